@@ -1,0 +1,1 @@
+"""The offline engine: rules and small trained models that run on this machine."""

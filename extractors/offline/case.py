@@ -1,0 +1,41 @@
+"""What an offline extractor works on."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias, TypeVar, cast
+
+from clausebook.documents.document import Document
+from clausebook.extractors.engine import Preferences
+from clausebook.facts import Finding
+
+T = TypeVar("T")
+Extractor: TypeAlias = Callable[["Case"], Finding]
+
+
+class Case:
+    """One document under extraction, with the work that its extractors share."""
+
+    def __init__(
+        self,
+        document: Document,
+        extractors: Mapping[str, Extractor],
+        preferences: Preferences | None = None,
+        known: Mapping[str, Finding] | None = None,
+    ) -> None:
+        self.document = document
+        self.text = document.text
+        self.preferences = preferences or Preferences()
+        self._extractors = extractors
+        self._findings = dict(known or {})
+        self._shared: dict[Callable[[Case], Any], Any] = {}
+
+    def finding(self, field: str) -> Finding:
+        """The finding for a field: the one already held, else its extractor's."""
+        if field not in self._findings:
+            self._findings[field] = self._extractors[field](self)
+        return self._findings[field]
+
+    def once(self, compute: Callable[["Case"], T]) -> T:
+        """The result of `compute` for this document, worked out on first use."""
+        if compute not in self._shared:
+            self._shared[compute] = compute(self)
+        return cast(T, self._shared[compute])

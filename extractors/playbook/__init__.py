@@ -1,0 +1,1 @@
+"""Risks, computed from facts by the rules of a playbook."""

@@ -1,0 +1,1 @@
+"""Dates, durations, amounts and numbers as people write them."""

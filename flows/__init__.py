@@ -1,0 +1,1 @@
+"""Prefect flows and tasks: wiring, with no rules of their own."""

@@ -1,0 +1,1 @@
+"""The built-in JSON Schemas and the default playbook."""

@@ -1,0 +1,1 @@
+"""Finds files and reads them into text that keeps its pages and offsets."""

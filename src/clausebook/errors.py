@@ -1,0 +1,21 @@
+"""Errors that are told to the user. Each message names the thing, the cause and the way out."""
+
+
+class ClausebookError(Exception):
+    """Something the user can put right; its message is complete without a traceback."""
+
+
+class UsageError(ClausebookError):
+    """A wrong argument, setting, schema or workspace. Nothing was done."""
+
+
+class RunStoppedError(ClausebookError):
+    """No document can make progress (a wrong key, a spent budget, Ctrl-C). Finished work is kept."""
+
+
+class UnreadableError(ClausebookError):
+    """A file of a supported type gave no text that can be trusted."""
+
+
+class UnsupportedError(ClausebookError):
+    """A file is of a type that cannot be read here."""

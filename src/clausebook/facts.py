@@ -1,0 +1,87 @@
+"""The plain types that pass between layers: what was found in a document, and where."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any, NamedTuple, Self, TypeAlias
+
+Json: TypeAlias = Any
+
+REVIEW_BELOW = 0.5
+"""A value with less confidence than this is kept, and listed for review."""
+
+
+class State(StrEnum):
+    FOUND = "found"
+    DERIVED = "derived"
+    NOT_STATED = "not_stated"
+    NOT_FOUND = "not_found"
+    BLANK = "blank"
+    CONFLICTING = "conflicting"
+    UNVERIFIED = "unverified"
+    FAILED = "failed"
+
+    @property
+    def supported(self) -> bool:
+        """Whether a value in this state may enter a record."""
+        return self in (State.FOUND, State.DERIVED)
+
+    @property
+    def unresolved(self) -> bool:
+        """Whether this state keeps a record from being done."""
+        return self in (State.CONFLICTING, State.UNVERIFIED, State.FAILED)
+
+
+class Span(NamedTuple):
+    """A stretch of a document's text, in code points. Quotes are only ever stored as spans."""
+
+    start: int
+    end: int
+
+    def of(self, text: str) -> str:
+        return text[self.start : self.end]
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """One value or list item with its evidence, or the reason why there is none."""
+
+    state: State
+    value: Json = None
+    span: Span | None = None
+    confidence: float | None = None
+    reason: str | None = None
+    pointer: str = ""
+    """JSON Pointer from the field's value to this piece of it; empty for the whole value."""
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """All that is known of one field in one document. `value` holds supported facts only."""
+
+    value: Json
+    facts: tuple[Fact, ...]
+
+    @classmethod
+    def of(cls, *facts: Fact) -> Self:
+        """A single value, or the rival values of a conflict."""
+        return cls(next((fact.value for fact in facts if fact.state.supported), None), facts)
+
+    @classmethod
+    def of_items(cls, items: Iterable[Fact], if_empty: State = State.NOT_FOUND) -> Self:
+        """A list. Supported items come first, so that their pointers match the record."""
+        ordered = sorted(items, key=lambda item: not item.state.supported)
+        facts = tuple(replace(item, pointer=f"/{index}") for index, item in enumerate(ordered))
+        return cls([fact.value for fact in facts if fact.state.supported], facts or (Fact(if_empty),))
+
+    @classmethod
+    def absent(cls, state: State = State.NOT_FOUND, reason: str | None = None) -> Self:
+        return cls(None, (Fact(state, reason=reason),))
+
+    @property
+    def failed(self) -> bool:
+        return any(fact.state is State.FAILED for fact in self.facts)
+
+    @property
+    def unresolved(self) -> bool:
+        return any(fact.state.unresolved for fact in self.facts)

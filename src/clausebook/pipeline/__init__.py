@@ -1,0 +1,1 @@
+"""Plans, budgets and commits a run, without Prefect."""

@@ -1,0 +1,1 @@
+"""The workspace's databases. All SQL lives here."""
