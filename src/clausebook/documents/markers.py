@@ -1,0 +1,107 @@
+"""The numbers and letters that open a clause, and the citation that a run of them adds up to."""
+
+import re
+from dataclasses import dataclass
+
+_COUNT = r"[零〇一二三四五六七八九十百千\d]{1,8}"
+_DECIMAL = r"[1-9]\d?\d?(?:\.\d\d?){1,5}"
+_ITEM = r"\d\d?|[a-z]|(?:aa|bb|cc|dd|ee|ff|gg|hh)|[ivx]{2,6}|[A-Z]|[IVX]{2,6}"
+_UNIT = r"(?:%|(?:percent|per cent|million|billion|times)\b|[万亿元倍米吨]|个月|平方)"
+_OPENS = r"(?=[ \t]*+(?:\n|$|[\[\"“‘'(A-Z\u4e00-\u9fff]))"
+_MARKER = re.compile(
+    rf"""
+      (?P<article>第[ ]?{_COUNT}[ ]?条)(?![第的和至或]|规定|约定|所)
+    | (?P<chapter>第[ ]?{_COUNT}[ ]?(?:章|节|部分))
+    | (?i:section|clause|article|§)\s{{0,3}}(?P<named>{_DECIMAL}|\d{{1,3}}|[IVXL]{{1,7}})\b
+        (?!\.?\d)(?:[ ]{{0,3}}[.:–—-])?{_OPENS}
+    | (?P<decimal>{_DECIMAL})(?!\.?\d)(?![ ]?{_UNIT})(?:\.?(?=\s)|\.?{_OPENS})
+    | (?P<number>[1-9]\d?\d?)(?:[.．](?=\s)|[.．]{_OPENS}|、|(?=[ \t]+[A-Z][A-Za-z ,&'’-]{{3,60}}(?:\n\n|$)))
+    | (?P<counted>[一二三四五六七八九十]{{1,3}})、
+    | [（(](?P<counted_item>[一二三四五六七八九十]{{1,3}})[）)]
+    | [（(](?P<bracket>{_ITEM})[）)]
+    | (?P<half>{_ITEM})[）)](?=\s|[\u4e00-\u9fff])
+    | (?P<dotted>[a-z]|[ivx]{{2,6}}|[A-Z]|[IVX]{{2,6}})\.(?=\s)(?![ ][A-Z]\.)
+    """,
+    re.VERBOSE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Marker:
+    form: str
+    """How it is written: the name of a group in the pattern above."""
+    label: str
+    end: int
+
+
+def marker_at(text: str, start: int = 0, end: int | None = None) -> Marker | None:
+    match = _MARKER.match(text, start, len(text) if end is None else end)
+    if match is None or match.lastgroup is None:
+        return None
+    return Marker(match.lastgroup, match[match.lastgroup].replace(" ", ""), match.end())
+
+
+class Outline:
+    """The clause that a reader is in, given each marker in turn."""
+
+    def __init__(self) -> None:
+        self._levels: list[tuple[str, str]] = []
+
+    def clear(self) -> None:
+        self._levels.clear()
+
+    def enter(self, marker: Marker) -> None:
+        kind = self._kind(marker)
+        kinds = [kind for kind, _ in self._levels]
+        if kind in ("article", "chapter", "decimal", "named"):
+            self._levels.clear()
+        elif kind in kinds:
+            del self._levels[kinds.index(kind) :]
+        elif kind == "number" and not self._opens_list(marker):
+            self._levels.clear()
+        elif (kind == "counted" and "article" not in kinds) or kinds == ["chapter"]:
+            self._levels.clear()
+        self._levels.append((kind, marker.label))
+
+    def leave_list(self) -> None:
+        """An unnumbered paragraph after "(c)" may belong to (c) or to the clause, so cite the clause."""
+        del self._levels[1:]
+
+    @property
+    def depth(self) -> int:
+        return len(self._levels)
+
+    @property
+    def citation(self) -> str | None:
+        cited = ""
+        for kind, label in self._levels:
+            if kind == "counted_item":
+                cited += f"（{label}）"
+            else:
+                cited += f"({label})" if cited or kind.startswith("bracket") else label
+        return cited or None
+
+    def _opens_list(self, marker: Marker) -> bool:
+        """Whether "1." starts a list inside the present clause, as it does under 第五条 or 4.2."""
+        if not self._levels:
+            return False
+        kind = self._levels[0][0]
+        return kind in ("article", "counted") or (marker.label == "1" and kind in ("decimal", "named"))
+
+    def _kind(self, marker: Marker) -> str:
+        form, label = marker.form, marker.label
+        if form == "number" and self._levels:
+            # "5." after 4.2 is the next clause, unless a list inside 4.2 has just reached 4.
+            top = self._levels[0][1].split(".")[0]
+            follows = top.isdigit() and int(label) == int(top) + 1
+            if follows and ("number", str(int(label) - 1)) not in self._levels:
+                self._levels.clear()
+        if form not in ("bracket", "half", "dotted"):
+            return form
+        if label.isdigit():
+            return f"{form} digit"
+        case = "upper" if label.isupper() else "lower"
+        letter = f"{form} {case} letter"
+        if len(label) == 1 and (letter, chr(ord(label) - 1)) in self._levels:
+            return letter  # The (i) after (h).
+        return f"{form} {case} roman" if not label.lower().strip("ivx") else letter
