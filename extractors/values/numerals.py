@@ -1,0 +1,136 @@
+"""Numbers in figures, English words and Chinese numerals. The patterns expect folded text."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+
+from clausebook.extractors.values.folding import fold
+
+_ONES = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ORDINAL_ONES = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
+    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+)
+_SMALL = {word: n for n, word in enumerate(_ONES.split())} | {
+    word: 10 * n for n, word in enumerate(_TENS.split(), 2)
+}
+_ORDINALS = {word: n for n, word in enumerate(_ORDINAL_ONES.split(), 1)} | {"thirtieth": 30}
+SCALES = {"thousand": 10**3, "lakh": 10**5, "million": 10**6, "crore": 10**7, "billion": 10**9}
+
+_HAN_DIGITS = {
+    sign: n
+    for n, signs in enumerate(
+        ("零〇○oο", "一壹", "二贰两", "三叁", "四肆", "五伍", "六陆", "七柒", "八捌", "九玖")
+    )
+    for sign in signs
+}
+_HAN_PLACES = {"十": 10, "拾": 10, "百": 100, "佰": 100, "千": 1000, "仟": 1000}
+_HAN_GROUPS = {"万": 10**4, "亿": 10**8}
+
+_JOIN = r"[\s-]{1,4}"
+_DIGIT_WORD = "(?:one|two|three|four|five|six|seven|eight|nine)"
+_TENS_WORD = f"(?:{'|'.join(_TENS.split())})"
+_UNDER_100 = rf"(?:{_TENS_WORD}(?:[\s-]{{0,4}}{_DIGIT_WORD})?|{'|'.join(_ONES.split())})\b"
+_UNDER_1000 = rf"{_UNDER_100}(?:{_JOIN}hundred\b(?:{_JOIN}(?:and{_JOIN})?{_UNDER_100})?)?"
+_SCALE = rf"(?:{'|'.join(SCALES)})s?\b"
+_HALF = rf"{_JOIN}and{_JOIN}(?:a|one){_JOIN}half\b"
+
+WORDS = (
+    rf"\b{_UNDER_1000}(?:{_HALF})?"
+    rf"(?:{_JOIN}{_SCALE}(?:,?{_JOIN}(?:and{_JOIN})?{_UNDER_1000})?){{0,4}}"
+)
+ORDINAL = rf"\b(?:{_TENS_WORD}{_JOIN})?(?:{'|'.join(_ORDINALS)})\b"
+FIGURES = (
+    r"(?<!\d)(?:"
+    r"\d{1,3}(?:,\d{2}){0,4}(?:,\d{3}){1,6}(?:\.\d{1,6})?"  # 1,234.56 and 12,34,567
+    r"|\d{1,3}(?:\.\d{3}){1,6},\d{1,2}|\d{1,3}(?:\.\d{3}){2,6}"  # 1.234,56 and 1.234.567
+    r"|\d{1,3}(?:['\u00a0]\d{3}){1,6}(?:[.,]\d{1,2})?"  # 1'234.56, and no-break spaces
+    r"|\d{1,18}(?:\.\d{1,6}|,\d{1,2}(?![,.]?\d))?"
+    r")(?!\d)"
+)
+SCALED_FIGURES = rf"{FIGURES}(?:\s{{0,2}}(?:{_SCALE}|[百千]?[万亿]|千(?![克米瓦])))?"
+HAN_DIGIT = "[零〇○一壹二贰两三叁四肆五伍六陆七柒八捌九玖]"
+_HAN_SIGN = f"[{HAN_DIGIT[1:-1]}十拾百佰千仟万亿廿卅]"
+HAN_NUMBER = rf"(?:{HAN_DIGIT}|[十拾廿卅]){_HAN_SIGN}{{0,30}}(?:点{HAN_DIGIT}{{1,6}}[万亿]?)?"
+
+_NUMBER = re.compile(rf"{SCALED_FIGURES}|{ORDINAL}|{WORDS}|{HAN_NUMBER}")
+_TOKEN = re.compile("|".join(sorted([*_SMALL, *_ORDINALS, *SCALES, "hundred", "half"], key=len)[::-1]))
+_LEADING_FIGURES = re.compile(r"[\d.,'\s]*\d")
+
+
+@dataclass(frozen=True, slots=True)
+class NumberMention:
+    start: int
+    end: int
+    value: Decimal
+
+
+def numbers(text: str) -> list[NumberMention]:
+    """Every number in the text. "30%" is 30, and "1.5 million" is one number."""
+    return [NumberMention(*match.span(), value_of(match[0])) for match in _NUMBER.finditer(fold(text))]
+
+
+def value_of(number: str) -> Decimal:
+    """The value of a number that one of this module's patterns matched."""
+    if figures := _LEADING_FIGURES.match(number):
+        return _of_figures(figures[0]) * _scale(number[figures.end() :].strip())
+    return _of_words(number) if "a" <= number[0] <= "z" else _of_han(number)
+
+
+def _scale(word: str) -> int:
+    scale = SCALES.get(word.removesuffix("s"), 1)
+    for sign in word:
+        scale *= _HAN_PLACES.get(sign) or _HAN_GROUPS.get(sign, 1)
+    return scale
+
+
+def _of_figures(figures: str) -> Decimal:
+    figures = re.sub(r"['\s]", "", figures)
+    if re.search(r",\d{1,2}$", figures) or figures.count(".") > 1:
+        return Decimal(figures.replace(".", "").replace(",", "."))
+    return Decimal(figures.replace(",", ""))
+
+
+def _of_words(words: str) -> Decimal:
+    total = group = Decimal(0)
+    for word in _TOKEN.findall(re.sub(r"one[\s-]+half", "half", words)):
+        if word in SCALES:
+            total, group = (total + group * SCALES[word] if group else total * SCALES[word]), Decimal(0)
+        elif word == "hundred":
+            group *= 100
+        elif word == "half":
+            group += Decimal("0.5")
+        else:
+            group += _SMALL.get(word) or _ORDINALS.get(word, 0)
+    return total + group
+
+
+def _of_han(signs: str) -> Decimal:
+    whole, _, fraction = signs.replace("廿", "二十").replace("卅", "三十").partition("点")
+    if fraction:
+        digits = "".join(str(_HAN_DIGITS[sign]) for sign in fraction if sign in _HAN_DIGITS)
+        return (_of_han(whole) + Decimal(f"0.{digits}")) * _HAN_GROUPS.get(fraction[-1], 1)
+    if all(sign in _HAN_DIGITS for sign in whole):
+        return Decimal("".join(str(_HAN_DIGITS[sign]) for sign in whole))
+    total = group = digit = 0
+    for sign in whole:
+        if sign in _HAN_PLACES:
+            group, digit = group + (digit or 1) * _HAN_PLACES[sign], 0
+        elif sign == "万":
+            total, group, digit = total + (group + digit) * 10**4, 0, 0
+        elif sign == "亿":
+            total, group, digit = (total + group + digit) * 10**8, 0, 0
+        else:
+            digit = _HAN_DIGITS.get(sign, 0)
+    # A last digit straight after a place takes the next place down: 一万五 is 15,000.
+    last_place = (_HAN_PLACES | _HAN_GROUPS).get(whole[-2:-1], 10)
+    return Decimal(total + group + digit * last_place // 10)
+
+
+def han_digits(signs: str) -> int:
+    """A year written digit by digit, where typists put any round letter for zero: 二O二四."""
+    return int("".join(str(_HAN_DIGITS.get(sign, sign)) for sign in signs if not sign.isspace()))
