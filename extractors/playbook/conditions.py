@@ -1,0 +1,143 @@
+"""One test on one field. Its answer is yes, no, or that the facts cannot tell."""
+
+import operator
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+
+from clausebook.facts import Fact, Finding, Json, State
+
+ORDERINGS: dict[str, Callable[[float, float], bool]] = {
+    "above": operator.gt,
+    "below": operator.lt,
+    "at_least": operator.ge,
+    "at_most": operator.le,
+}
+LISTINGS = ("one_of", "not_one_of", "contains")
+TESTS = ("is", *ORDERINGS, *LISTINGS)
+
+_UNITS = ("year", "month", "week", "day", "hour")
+_DURATION = re.compile(
+    r"P(?=T?\d)(?:(\d{1,6})Y)?(?:(\d{1,6})M)?(?:(\d{1,6})W)?(?:(\d{1,6})D)?(?:T(\d{1,6})H)?"
+)
+
+
+@dataclass(frozen=True)
+class Answer:
+    holds: bool | None
+    """None when the facts cannot tell; `remark` then says why."""
+    evidence: tuple[Fact, ...] = ()
+    remark: str | None = None
+
+
+@dataclass(frozen=True)
+class Condition:
+    path: str
+    """A field's name, then any properties within it: `contract_value.amount`."""
+    test: str
+    operand: Json
+
+    @property
+    def field(self) -> str:
+        return self.path.partition(".")[0]
+
+    def check(self, finding: Finding | None) -> Answer:
+        held = values_at(self.path, finding)
+        try:
+            evidence = tuple(fact for value, fact in held if self._passes(value))
+        except TypeError:
+            return Answer(None, remark=f"{self.path} cannot be compared with {self.operand}")
+        wants_none = (self.test, self.operand) == ("is", "absent")
+        if evidence:
+            return Answer(False) if wants_none else Answer(True, evidence)
+        if doubt := doubt_about(self.field, finding):
+            return Answer(None, remark=doubt)
+        return Answer(True, remark=_absence(finding)) if wants_none and finding else Answer(False)
+
+    def _passes(self, value: Json) -> bool:
+        if self.test == "is":
+            return value is not False
+        if self.test == "contains":
+            return any(_contains(_plain(value), _plain(words)) for words in self.operand)
+        if self.test in LISTINGS:
+            return (_plain(value) in map(_plain, self.operand)) == (self.test == "one_of")
+        ours, limit = measure(value), measure(self.operand)
+        if ours is None or limit is None or ours[0] != limit[0]:
+            raise TypeError(self.path)
+        return ORDERINGS[self.test](ours[1], limit[1])
+
+
+def doubt_about(field: str, finding: Finding | None) -> str | None:
+    """Why a field cannot be relied on, if it cannot."""
+    if finding is None:
+        return f"{field} was not extracted"
+    if finding.failed:
+        return f"{field} failed"
+    return next((f"{field} is {fact.state}" for fact in finding.facts if fact.state.unresolved), None)
+
+
+def values_at(path: str, finding: Finding | None) -> list[tuple[Json, Fact]]:
+    """Each supported value at a dotted path, with the fact that holds it. Lists give their items."""
+    wanted = path.split(".")[1:]
+    held = []
+    for fact in finding.facts if finding else ():
+        within = [step for step in fact.pointer.split("/")[1:] if not step.isdigit()]
+        if fact.state.supported and within[: len(wanted)] == wanted[: len(within)]:
+            held += [(value, fact) for value in _descend(fact.value, wanted[len(within) :])]
+    return held
+
+
+def measure(value: Json) -> tuple[str, float] | None:
+    """A number, a duration or a date as its kind and its size. A month is 30 days and a year 365."""
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return "number", value
+    if counts := _counts(value):
+        years, months, weeks, days, hours = counts
+        return "duration", (years + months // 12) * 365 + months % 12 * 30 + weeks * 7 + days + hours / 24
+    try:
+        return "date", date.fromisoformat(value).toordinal()
+    except (TypeError, ValueError):
+        return None
+
+
+def in_words(value: Json) -> str:
+    """A value as it reads in a reason: `P30D` is "30 days"."""
+    if counts := _counts(value):
+        parts = [f"{n} {unit}{'s' * (n != 1)}" for n, unit in zip(counts, _UNITS, strict=True) if n]
+        return " ".join(parts) or "0 days"
+    if isinstance(value, dict):
+        return " ".join(in_words(part) for part in value.values() if part is not None)
+    return f"{value:,}" if isinstance(value, int | float) and not isinstance(value, bool) else str(value)
+
+
+def _counts(value: Json) -> list[int] | None:
+    match = _DURATION.fullmatch(value) if isinstance(value, str) else None
+    return [int(count or 0) for count in match.groups()] if match else None
+
+
+def _descend(value: Json, steps: list[str]) -> list[Json]:
+    if isinstance(value, list):
+        return [leaf for item in value for leaf in _descend(item, steps)]
+    if steps:
+        return _descend(value.get(steps[0]), steps[1:]) if isinstance(value, dict) else []
+    return [] if value is None or value == "" else [value]
+
+
+def _absence(finding: Finding) -> str:
+    states = {fact.state for fact in finding.facts}
+    if State.BLANK in states:
+        return "left blank"
+    return "none found, check" if State.NOT_FOUND in states or not states else "not stated"
+
+
+def _plain(value: Json) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return " ".join(unicodedata.normalize("NFKC", str(value)).casefold().split())
+
+
+def _contains(text: str, words: str) -> bool:
+    # A line can wrap anywhere in Chinese, which has no spaces of its own.
+    return words in text or (not words.isascii() and words.replace(" ", "") in text.replace(" ", ""))
