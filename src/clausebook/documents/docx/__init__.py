@@ -1,0 +1,1 @@
+"""Reads Word files as Word shows them with all changes accepted."""

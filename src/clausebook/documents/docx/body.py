@@ -1,0 +1,185 @@
+"""Walks a Word document's paragraphs and tables in reading order."""
+
+import re
+from collections.abc import Iterator
+from io import BytesIO
+from pathlib import Path
+from zipfile import ZipFile
+
+from clausebook.documents.counting import written
+from clausebook.documents.document import Document
+from clausebook.documents.docx.numbering import Numbering
+from clausebook.documents.docx.package import Element, Package, R, W, child, children, integer, is_on, value
+from clausebook.documents.docx.runs import ALTERNATIVES, REMOVED, Runs, as_prompt, is_prompt
+from clausebook.documents.docx.styles import Styles
+from clausebook.documents.flowing import STRUCK_NOTE, paragraph, row
+from clausebook.documents.options import ReadOptions
+from clausebook.errors import UnreadableError
+
+_WRAPPERS = {W + "sdt", W + "sdtContent", W + "customXml", W + "ins", W + "moveTo"}
+_PAGE_NUMBER = re.compile(r"(?i:page|of|[\d\W第页共])*+|[ivx]{1,5}")
+_EXTENT = "{http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing}extent"
+_PICTURE = "{http://schemas.openxmlformats.org/drawingml/2006/picture}pic"
+_PAGE_SIZED = 30 * 914400**2  # Thirty square inches, in Word's units.
+_MAX_EMBEDDING = 3
+
+
+def read_docx(source: Path | BytesIO, name: str, options: ReadOptions, depth: int = 0) -> Document:
+    with ZipFile(source) as archive:
+        package = Package(archive, name, options)
+        body = child(package.xml(package.main), "body")
+        if body is None:
+            raise UnreadableError(f"{name} is a damaged Word file, without a body. Get a fresh copy.")
+        story = _Story(package, options, depth)
+        paragraphs = story.blocks(body)
+        pictures = _page_sized_pictures(body)
+        if pictures and not paragraphs:
+            raise UnreadableError(f"{name} holds only pictures. Save it as a PDF, so that OCR can read them.")
+        paragraphs = [*story.margins(body, "header"), *paragraphs, *story.margins(body, "footer")]
+    notes = []
+    if next(body.iter(W + "ins", W + "moveTo", *REMOVED), None) is not None:
+        notes.append("It has pending tracked changes, and was read as if all were accepted.")
+    if story.runs.met_struck_text:
+        notes.append(STRUCK_NOTE)
+    if pictures:
+        notes.append(f"Large pictures were not read ({pictures}). If they are scans, save the file as a PDF.")
+    return Document("\n\n".join(paragraphs), notes=tuple(notes))
+
+
+def _page_sized_pictures(body: Element) -> int:
+    return sum(
+        integer(size.get("cx"), 0) * integer(size.get("cy"), 0) > _PAGE_SIZED
+        for size in body.iter(_EXTENT)
+        if next(size.getparent().iter(_PICTURE), None) is not None
+    )
+
+
+class _Story:
+    def __init__(self, package: Package, options: ReadOptions, depth: int) -> None:
+        self._package, self._options, self._depth = package, options, depth
+        self._styles = Styles(package.related("styles"))
+        self._numbering = Numbering(package.related("numbering"), self._styles)
+        self._settings = package.related("settings")
+        self._notes = {
+            kind: {note.get(W + "id"): note for note in children(package.related(f"{kind}s"), kind)}
+            for kind in ("footnote", "endnote")
+        }
+        self._note_counts = dict.fromkeys(self._notes, 0)
+        self._cited: list[tuple[str, Element]] = []
+        self.runs = Runs(self._styles, self._cite)
+
+    def blocks(self, parent: Element) -> list[str]:
+        found: list[str] = []
+        carried: list[str] = []
+        for node in _unwrapped(parent):
+            if node.tag == W + "p":
+                if not self._read_paragraph(node, carried):
+                    continue
+                found += self._close_paragraph(carried)
+            elif node.tag == W + "tbl":
+                found += self._close_paragraph(carried) + self._table(node)
+            elif node.tag == W + "altChunk":
+                found += self._close_paragraph(carried) + self._embedded(node)
+        return found + self._close_paragraph(carried)
+
+    def margins(self, body: Element, kind: str) -> list[str]:
+        """Each paragraph of the headers or footers that Word shows, once, without page numbers."""
+        parts: dict[str, None] = {}
+        for section in body.iter(W + "sectPr"):
+            shown = {
+                "first": is_on(child(section, "titlePg")),
+                "even": is_on(child(self._settings, "evenAndOddHeaders")),
+            }
+            for reference in children(section, f"{kind}Reference"):
+                relation = self._package.relations.get(reference.get(R + "id"))
+                if relation and shown.get(reference.get(W + "type"), True):
+                    parts[relation[1]] = None
+        roots = (root for root in map(self._package.xml, parts) if root is not None)
+        texts = dict.fromkeys(text for root in roots for text in self.blocks(root))
+        return [text for text in texts if len(text) > 20 or not _PAGE_NUMBER.fullmatch(text)]
+
+    def _read_paragraph(self, node: Element, carried: list[str]) -> bool:
+        """Adds its text to `carried`. False if its mark is deleted or hidden, so that the next runs on."""
+        properties = child(node, "pPr")
+        style = self._styles.of_paragraph(properties)
+        text = self.runs.text(node, style)
+        if node.getparent().tag == W + "sdtContent" and is_prompt(node.getparent().getparent()):
+            text = as_prompt(text)
+        mark = self._styles.look(style, child(properties, "rPr"))
+        ends = not (mark.get("deleted") or mark.get("hidden"))
+        only_section_break = not text and child(properties, "sectPr") is not None
+        if not carried and (text.strip() or ends) and not only_section_break:
+            label = self._numbering.label(properties)
+            carried.append(label if text.strip() or not (mark.get("struck") or label == "• ") else "")
+        if carried:
+            carried.append(text)
+        return ends
+
+    def _close_paragraph(self, carried: list[str]) -> list[str]:
+        """The paragraph, then the text boxes and notes that hang from it."""
+        found = paragraph("".join(carried))
+        carried.clear()
+        boxes, self.runs.text_boxes = self.runs.text_boxes, []
+        cited, self._cited = self._cited, []
+        for box in boxes:
+            found += self.blocks(box)
+        for label, note in cited:
+            first, *rest = self.blocks(note) or [""]
+            found += [f"{label} {first}".strip(), *rest]
+        return found
+
+    def _cite(self, kind: str, reference: Element) -> str:
+        note = self._notes[kind].pop(reference.get(W + "id"), None)
+        if note is None:
+            return ""
+        label = ""
+        if reference.get(W + "customMarkFollows") not in ("1", "true"):
+            self._note_counts[kind] += 1
+            form = value(self._settings, f"{kind}Pr", "numFmt")
+            usual = "decimal" if kind == "footnote" else "lowerRoman"
+            label = f"[{written(self._note_counts[kind], form or usual)}]"
+        self._cited.append((label, note))
+        return label
+
+    def _table(self, table: Element) -> list[str]:
+        found = []
+        for line in _unwrapped(table):
+            if line.tag == W + "tr" and child(line, "trPr", "del") is None:
+                found += row([self.blocks(cell) for cell in _unwrapped(line) if _is_shown(cell)])
+        return found
+
+    def _embedded(self, chunk: Element) -> list[str]:
+        """Document generators leave whole files inside, for Word to merge in when it opens them."""
+        from clausebook.documents.encoding import decode
+        from clausebook.documents.markup import html_document
+
+        name = self._package.name
+        _, part = self._package.relations.get(chunk.get(R + "id"), ("", ""))
+        data = self._package.data(part) or b""
+        if data.startswith(b"PK") and self._depth < _MAX_EMBEDDING:
+            return paragraph(read_docx(BytesIO(data), name, self._options, self._depth + 1).text)
+        if part.lower().endswith((".htm", ".html", ".xhtml")):
+            return paragraph(html_document(decode(data), name).text)
+        if part.lower().endswith(".txt"):
+            return paragraph(decode(data))
+        raise UnreadableError(
+            f"{name} has another file embedded in its text. Open it in Word and save it again."
+        )
+
+
+def _unwrapped(parent: Element) -> Iterator[Element]:
+    for node in parent:
+        if node.tag in _WRAPPERS:
+            yield from _unwrapped(node)
+        elif node.tag == ALTERNATIVES and len(node):
+            yield from _unwrapped(node[0])
+        else:
+            yield node
+
+
+def _is_shown(cell: Element) -> bool:
+    """A merged cell shows only the first of the cells that it covers."""
+    properties = child(cell, "tcPr")
+    merges = children(properties, "vMerge") + children(properties, "hMerge")
+    covered = any(merge.get(W + "val") != "restart" for merge in merges)
+    return cell.tag == W + "tc" and not covered and child(properties, "cellDel") is None

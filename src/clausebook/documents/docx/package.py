@@ -1,0 +1,110 @@
+"""The XML parts inside a DOCX file, unpacked within limits."""
+
+import posixpath
+from typing import Any, TypeAlias
+from urllib.parse import unquote
+from zipfile import ZipFile
+
+from lxml import etree
+
+from clausebook.documents.options import MEGABYTE, ReadOptions
+from clausebook.errors import UnreadableError
+
+Element: TypeAlias = Any
+
+W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
+MAX_NESTING = 256
+"""libxml2's own limit on the depth of elements: about 80 tables, one inside another."""
+
+_STRICT_NAMESPACES = {
+    b"http://purl.oclc.org/ooxml/wordprocessingml/main": W[1:-1].encode(),
+    b"http://purl.oclc.org/ooxml/officeDocument/relationships": R[1:-1].encode(),
+}
+
+
+class Package:
+    def __init__(self, archive: ZipFile, name: str, options: ReadOptions) -> None:
+        self.name = name
+        self._archive = archive
+        self._parts = {info.filename.replace("\\", "/").lower(): info for info in archive.infolist()}
+        self._limit_mb = options.max_unpacked_mb
+        self._unpacked = 0
+        self.main = next(
+            (target for kind, target in self._relations("").values() if kind == "officeDocument"),
+            "word/document.xml",
+        )
+        self.relations = self._relations(self.main)
+
+    def data(self, part: str) -> bytes | None:
+        info = self._parts.get(part.lower())
+        if info is None:
+            return None
+        self._unpacked += info.file_size
+        if self._unpacked > self._limit_mb * MEGABYTE:
+            raise UnreadableError(
+                f"{self.name} unpacks to more than the limit of {self._limit_mb} MB. Split it into parts."
+            )
+        with self._archive.open(info) as stream:
+            return stream.read(info.file_size)
+
+    def xml(self, part: str) -> Element | None:
+        data = self.data(part)
+        if data is None:
+            return None
+        for strict, usual in _STRICT_NAMESPACES.items():
+            data = data.replace(strict, usual)
+        parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+        try:
+            root = etree.fromstring(data, parser)
+        except etree.XMLSyntaxError as error:
+            if "depth" in str(error):
+                raise UnreadableError(
+                    f"{self.name} is nested deeper than the limit of {MAX_NESTING} levels. Save it as a PDF."
+                ) from error
+            raise
+        if root.getroottree().docinfo.doctype:
+            raise UnreadableError(f"{self.name} declares XML entities, as Word never does. Get a fresh copy.")
+        return root
+
+    def related(self, kind: str) -> Element | None:
+        """The main part's styles, numbering, footnotes and so on."""
+        return next((self.xml(target) for its, target in self.relations.values() if its == kind), None)
+
+    def _relations(self, part: str) -> dict[str, tuple[str, str]]:
+        folder, file = posixpath.split(part)
+        listed = self.xml(posixpath.join(folder, "_rels", f"{file}.rels"))
+        return {
+            relation.get("Id"): (
+                relation.get("Type", "").rpartition("/")[2],
+                posixpath.normpath(posixpath.join(folder, unquote(relation.get("Target", "")))).lstrip("/"),
+            )
+            for relation in (() if listed is None else listed)
+            if relation.get("TargetMode") != "External"
+        }
+
+
+def children(parent: Element | None, name: str) -> list[Element]:
+    return [] if parent is None else list(parent.iterchildren(W + name))
+
+
+def child(parent: Element | None, *names: str) -> Element | None:
+    for name in names:
+        parent = None if parent is None else next(parent.iterchildren(W + name), None)
+    return parent
+
+
+def value(parent: Element | None, *names: str) -> str | None:
+    found = child(parent, *names)
+    return None if found is None else found.get(W + "val")
+
+
+def integer(text: str | None, default: int) -> int:
+    try:
+        return int(text or "")
+    except ValueError:
+        return default
+
+
+def is_on(switch: Element | None) -> bool:
+    return switch is not None and switch.get(W + "val") not in ("0", "false", "off", "none")

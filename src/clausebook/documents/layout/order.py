@@ -1,0 +1,167 @@
+"""Puts the lines of one page in reading order, with what was typed onto the page in its place."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby, pairwise
+
+from clausebook.documents.characters import is_wide
+from clausebook.documents.layout.lines import Line
+
+_BLANK = re.compile(r"[_＿]{2,}|\.{5,}|…{2,}")
+_FEWEST_IN_COLUMN = 4
+_MOST_COMPARED = 400
+"""Placing overlays compares each line with the others, which a chart of loose labels is not worth."""
+
+
+def arrange(drawn: Sequence[Line], typed: Sequence[Line] = ()) -> list[Line]:
+    """`drawn` is in the file's own order, which is nearly always right; `typed` holds fields and notes."""
+    lines, overlays = _without_overlays(drawn)
+    if overlays or typed:
+        lines = _filled(lines, [*overlays, *typed])
+    lines = _rejoined(_in_columns(lines))
+    for line in lines:
+        line.glyph = None
+    return lines
+
+
+def _without_overlays(drawn: Sequence[Line]) -> tuple[list[Line], list[Line]]:
+    """Sets aside text that was drawn later in among the lines, as signing and flattening tools do."""
+    if len(drawn) > _MOST_COMPARED:
+        return list(drawn), []
+    lines: list[Line] = []
+    overlays: list[Line] = []
+    lowest = float("-inf")
+    for line in drawn:
+        if line.bottom <= lowest + 1 and any(_takes(host, line) for host in lines):
+            overlays.append(line)
+        else:
+            lines.append(line)
+            lowest = max(lowest, line.bottom)
+    return lines, overlays
+
+
+def _takes(host: Line, line: Line) -> bool:
+    if line.top > host.bottom or line.bottom < host.top or not host.level_with(line):
+        return False
+    if host.left < line.left < host.right - line.height / 2:
+        return True
+    return host.text.endswith((":", "：")) and 0 < line.left - host.right < 3 * line.height
+
+
+def _filled(lines: list[Line], entries: Sequence[Line]) -> list[Line]:
+    hosted: dict[int, list[Line]] = {}
+    loose = []
+    for entry in entries:
+        beside = [at for at, line in enumerate(lines[:_MOST_COMPARED]) if line.level_with(entry)]
+        if beside:
+            hosted.setdefault(min(beside, key=lambda at: _distance(lines[at], entry)), []).append(entry)
+        else:
+            loose.append(entry)
+    lines = [_with_entries(line, hosted[at]) if at in hosted else line for at, line in enumerate(lines)]
+    for entry in sorted(loose, key=lambda entry: (entry.top, entry.left)):
+        above = [at for at, line in enumerate(lines) if line.top <= entry.top]
+        lines.insert(max(above, key=lambda at: (lines[at].top, at), default=-1) + 1, entry)
+    return lines
+
+
+def _distance(line: Line, entry: Line) -> float:
+    sideways = max(line.left - entry.right, entry.left - line.right, 0)
+    return sideways + abs(line.top + line.bottom - entry.top - entry.bottom)
+
+
+def _with_entries(host: Line, entries: Sequence[Line]) -> Line:
+    """Each entry takes the place of the blank under it, or else stands between the nearest words."""
+    text, pieces, done = host.text, [], 0
+    blanks = [blank.span() for blank in _BLANK.finditer(text)]
+    for entry in sorted(entries, key=lambda entry: entry.left):
+        first, last = host.index_at(entry.left), host.index_at(entry.right)
+        under = [span for span in blanks if span[0] <= last and span[1] >= first and span[0] >= done]
+        if under:
+            start, end = max(under, key=lambda span: min(span[1], last) - max(span[0], first))
+        else:
+            start = max(first, done)
+            while 0 < start < len(text) and _one_word(text[start - 1], text[start]):
+                start += 1
+            end = start
+        pieces += [text[done:start], entry.text]
+        done = end
+    whole = ""
+    for piece in filter(None, map(str.strip, [*pieces, text[done:]])):
+        tight = not whole or piece[0] in ",.;:)%" or whole[-1] in "($£€¥"
+        whole += piece if tight or is_wide(piece[0]) or is_wide(whole[-1]) else f" {piece}"
+    left, right = min(line.left for line in (host, *entries)), max(line.right for line in (host, *entries))
+    return Line(whole, left, host.top, right, host.bottom)
+
+
+def _one_word(before: str, after: str) -> bool:
+    return (before + after).isalnum() and not is_wide(before)
+
+
+def _in_columns(lines: list[Line]) -> list[Line]:
+    """Reads down each column where two columns of prose were drawn row by row."""
+    if len(lines) < _FEWEST_IN_COLUMN:
+        return lines
+    left, right = min(line.left for line in lines), max(line.right for line in lines)
+    middle = (left + right) / 2
+    across = [line for line in lines if line.left < middle < line.right]
+    sample = across[:: max(1, len(across) // 5)]
+    if len(across) > len(lines) / 3 and sum(len(_halves(line, middle)) == 2 for line in sample) < 2:
+        return lines
+    ordered: list[Line] = []
+    parted = [(line, _halves(line, middle)) for line in lines]
+    for whole, group in groupby(
+        parted, lambda pair: any(half.left < middle < half.right for half in pair[1])
+    ):
+        rows = list(group)
+        halves = [half for _, pair in rows for half in pair]
+        first = [half for half in halves if half.right <= middle]
+        second = [half for half in halves if half.right > middle]
+        if not whole and _is_prose(first, middle - left) and _is_prose(second, right - middle):
+            ordered += first + second
+        else:
+            ordered += [line for line, _ in rows]
+    return ordered
+
+
+def _halves(line: Line, middle: float) -> list[Line]:
+    if not line.glyph or not line.left < middle < line.right:
+        return [line]
+    cut = line.index_at(middle)
+    before, after = line.text[:cut].rstrip(), line.text[cut:].lstrip()
+    if not before or not after:
+        return [line]
+    skipped = len(line.text) - len(after)
+    end, start = line.edges(len(before) - 1)[1], line.edges(skipped)[0]
+    if start - end < 0.9 * line.height:
+        return [line]
+    return [
+        replace(line, text=before, right=end),
+        replace(line, text=after, left=start, first=line.first + skipped),
+    ]
+
+
+def _is_prose(column: Sequence[Line], width: float) -> bool:
+    """Prose fills its column and runs on from line to line; the cells of a table do neither."""
+    runs_on = sum(
+        above.right - above.left > 0.7 * width
+        and above.text[-1] not in ".。:：;；"
+        and (below.text[0].islower() or (is_wide(above.text[-1]) and "：" not in below.text))
+        for above, below in pairwise(column)
+    )
+    return len(column) >= _FEWEST_IN_COLUMN and runs_on >= max(2, 0.3 * len(column))
+
+
+def _rejoined(lines: list[Line]) -> list[Line]:
+    """Makes one line of pieces that stand side by side, such as "6", a raised "th" and "day"."""
+    joined = lines[:1]
+    for line in lines[1:]:
+        last = joined[-1]
+        if line.top < last.bottom and line.left > last.right - line.height and last.level_with(line):
+            touching = line.left - last.right < 0.15 * max(line.height, last.height)
+            space = "" if touching and not (last.text[-1] + line.text[0]).isdigit() else " "
+            main = max(last, line, key=lambda piece: len(piece.text))
+            joined[-1] = Line(last.text + space + line.text, last.left, main.top, line.right, main.bottom)
+        else:
+            joined.append(line)
+    return joined

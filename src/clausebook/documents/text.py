@@ -1,0 +1,52 @@
+"""Reads plain text."""
+
+import re
+from itertools import pairwise
+
+from clausebook.documents.characters import is_wide, plain
+from clausebook.documents.document import Document
+from clausebook.documents.layout.lines import Line
+from clausebook.documents.layout.paragraphs import assemble
+
+_WIDEST_WRAP = 140
+_INVISIBLE = re.compile("([\xad\u200b])")
+
+
+def read_text(text: str) -> Document:
+    """Text that is not hard-wrapped keeps its offsets, so that spans can be found in the file itself."""
+    if "\f" not in text.strip() and not _is_wrapped(text.split("\n")):
+        pieces = _INVISIBLE.split(text)
+        return Document("".join(piece if at % 2 else plain(piece) for at, piece in enumerate(pieces)))
+    pages = [_lines(page) for page in text.strip("\n").rstrip().split("\f")]
+    joined, starts = assemble(pages)
+    return Document(joined, starts if len(pages) > 1 else ())
+
+
+def _is_wrapped(rows: list[str]) -> bool:
+    long = sum(len(row) for row in rows if len(row) > _WIDEST_WRAP)
+    if long > sum(map(len, rows)) / 5:
+        return False
+    rows = [row.strip() for row in rows]
+    margin = max((_width(row) for row in rows if len(row) <= _WIDEST_WRAP), default=0)
+    broken = sum(
+        _width(above) > max(35, 0.6 * margin)
+        and above[-1] not in ".:;。：；"
+        and (below[0].islower() or (is_wide(above[-1]) and _width(above) > margin - 6))
+        for above, below in pairwise(rows)
+        if above and below
+    )
+    return broken > len(rows) / 50
+
+
+def _lines(page: str) -> list[Line]:
+    lines = []
+    for number, row in enumerate(page.expandtabs().split("\n")):
+        if words := row.strip():
+            # A character is about half as wide as a line is high.
+            left = _width(row[: row.index(words[0])])
+            lines.append(Line(words, left, 2 * number, left + _width(words), 2 * number + 2))
+    return lines
+
+
+def _width(row: str) -> int:
+    return len(row) if row.isascii() else len(row) + sum(map(is_wide, row))
