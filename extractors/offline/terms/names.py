@@ -1,0 +1,174 @@
+"""Finds the names of organisations and people in English text, by their shape."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from clausebook.extractors.offline.terms.places import ADJECTIVES, NAMES
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+LEGAL_FORMS = _words(
+    "inc incorporated corp corporation co llc lc lp llp lllp ltd limited plc gmbh ag sa sas sarl srl spa nv bv "
+    "ab as asa oy oyj aps kg kgaa se pty pte pvt kk na pc pllc ulc bhd sdn ltda fsb sl gie"
+)
+_ORGANISATION_WORDS = _words(
+    "company group holdings holding bank trust fund funds partners partnership associates association "
+    "university institute foundation college hospital enterprises industries systems solutions technologies "
+    "technology services capital management international laboratories pharmaceuticals communications "
+    "investments ventures consulting stores council authority center centre development research logistics "
+    "telephone engineering manufacturing marketing sons gas electric loan savings supply media energy"
+)
+ROLES = _words(
+    "company corporation employee employer executive consultant contractor recipient discloser disclosing "
+    "receiving party parties buyer seller purchaser supplier vendor customer client provider licensor licensee "
+    "distributor reseller landlord tenant lessor lessee lender borrower director officer participant "
+    "counterparty associate agent sponsor manufacturer franchisee franchisor owner shareholder stockholder "
+    "investor advisor adviser grantee indemnitee developer member affiliate affiliates subsidiaries service"
+)
+_NEVER_IN_A_NAME = _words(
+    "agreement agreements contract amendment addendum this that these between among by whereas witnesseth "
+    "recitals exhibit schedule section article dated date effective made entered into is are hereinafter "
+    "an with having its in on to from as at or each both you your we our i my dear re attention attn name title "
+    "signature signed print printed witness whereof accepted agreed acknowledged confirmed sincerely very truly "
+    "yours confidential confidentiality non-disclosure nondisclosure non-competition non-solicitation logo page "
+    "president ceo cfo coo chairman chief vice secretary treasurer counsel evp svp vp mr mrs ms dr esq md phd "
+    "ladies gentlemen now therefore execution version copy address source dba d/b/a f/k/a parties it if "
+    "january february september october november december background authorized signatory"
+)
+_LINKS = _words("of for de du la van von der y & +")
+_GENERATIONS = _words("jr sr ii iii iv")
+_SHORT_FORMS = _words("st intl mfg bros no")
+_ADDRESS_WORDS = _words(
+    "street avenue ave road rd drive boulevard blvd suite floor way lane parkway plaza box"
+)
+
+_TOKEN = re.compile(r"\((?:[A-Z][A-Za-z.]{0,14} ?){1,2}\)|[^\W_](?:[\w¢!]|[.'’&/+-](?=\w))*\.?|[&+]")
+
+
+@dataclass(frozen=True)
+class Name:
+    start: int
+    end: int
+    text: str
+    words: tuple[str, ...]
+    """In lower case, without full stops."""
+
+    @property
+    def key(self) -> str:
+        """The same for every spelling of one name."""
+        short = {"incorporated": "inc", "corporation": "corp", "limited": "ltd", "company": "co", "&": "and"}
+        return re.sub(r"\W", "", "".join(short.get(word, word) for word in self.words if word != "the"))
+
+    @property
+    def has_legal_form(self) -> bool:
+        return len(self.words) > 1 and self.words[-1] in LEGAL_FORMS
+
+    @property
+    def is_organisation(self) -> bool:
+        return self.has_legal_form or not _ORGANISATION_WORDS.isdisjoint(self.words)
+
+    @property
+    def is_person(self) -> bool:
+        plain = all(re.fullmatch(r"[^\W\d]+(?:['’-][^\W\d]+)?", word) for word in self.words)
+        return (
+            plain and 2 <= len(self.words) <= 5 and not self.is_organisation and ROLES.isdisjoint(self.words)
+        )
+
+
+def names(text: str, start: int, end: int) -> Iterator[Name]:
+    """The runs of capitalised words in `text[start:end]` that could be somebody's name."""
+    tokens = list(_TOKEN.finditer(text, start, end))
+    index = 0
+    while index < len(tokens):
+        last = index
+        if _can_start(tokens[index][0]):
+            while last - index < 12 and (step := _continues(text, tokens, index, last)):
+                last += step
+            if name := _name(text, tokens[index : last + 1]):
+                yield name
+        index = last + 1
+
+
+def _plain(token: str) -> str:
+    return token.lower().replace(".", "")
+
+
+def _is_name_word(token: str) -> bool:
+    capitalised = not token.islower() or token[0].isdigit() or token.endswith((".com", ".com."))
+    is_initial = len(token) == 2 and token[1] == "."
+    return capitalised and (is_initial or (_plain(token) not in _NEVER_IN_A_NAME and _plain(token) != "and"))
+
+
+def _can_start(token: str) -> bool:
+    is_number = token.rstrip(".").replace(".", "").isdigit() and (len(token) < 6 or "." in token)
+    return token[0] not in "(&+" and _is_name_word(token) and not is_number and _plain(token) not in {*_LINKS}
+
+
+def _continues(text: str, tokens: list[re.Match[str]], first: int, last: int) -> int:
+    """How many more tokens belong to the name that runs from `first` to `last`."""
+    if last + 1 == len(tokens):
+        return 0
+    this, following = tokens[last], tokens[last + 1]
+    word, next_word, gap = _plain(this[0]), _plain(following[0]), text[this.end() : following.start()]
+    closed = word in LEGAL_FORMS and last > first
+    if gap in (" ", ", ", ",", "\n", ",\n", " , ") and (
+        next_word in LEGAL_FORMS or next_word in _GENERATIONS
+    ):
+        is_word = (
+            next_word in ("as", "co", "limited", "corporation", "incorporated", "na")
+            and following[0].islower()
+        )
+        return int(not is_word and (following[0] not in ("As", "AS") or gap == " "))
+    ends_sentence = this[0].endswith(".") and len(word) > 1 and this[0].count(".") == 1
+    if (closed and (word, next_word) != ("corporation", "of")) or (
+        ends_sentence and word not in _SHORT_FORMS
+    ):
+        return 0
+    beyond = tokens[last + 2] if last + 2 < len(tokens) else None
+    linked = beyond and text[following.end() : beyond.start()] in (" ", "") and _is_name_word(beyond[0])
+    if gap == ", " and last == first and beyond and _plain(beyond[0]) in ("and", "&"):
+        return int(_is_name_word(following[0]) and _repeats(text, this.start(), beyond.end() + 3))
+    if gap != " ":
+        return 0
+    if next_word == "and":
+        if not (beyond and linked) or word in ROLES:
+            return 0
+        return 2 * (_plain(beyond[0]) in _ORGANISATION_WORDS | LEGAL_FORMS)
+    if next_word in _LINKS:
+        is_address = beyond and beyond[0][0].isdigit()
+        of_a_body = next_word not in ("of", "for") or word in _ORGANISATION_WORDS | {"corporation", "city"}
+        return 2 * bool(linked and of_a_body and not is_address)
+    if following[0][0] == "(":
+        return 2 * bool(beyond and linked and _plain(beyond[0]) in LEGAL_FORMS | _ORGANISATION_WORDS)
+    if following[0].rstrip(".").isdigit():
+        return int(bool(beyond and _plain(beyond[0]) in LEGAL_FORMS))
+    return int(_is_name_word(following[0]) and next_word != "the")
+
+
+def _repeats(text: str, start: int, end: int) -> bool:
+    return text.find(text[start:end], end, end + 50_000) >= 0 or text[end - 2 : end].lower() == "co"
+
+
+def _name(text: str, tokens: list[re.Match[str]]) -> Name | None:
+    words = tuple(_plain(token[0]) for token in tokens)
+    core = [word for word in words if word not in LEGAL_FORMS and word not in ("the", "a", "company")]
+    place = " ".join(core).removesuffix(" liability")
+    is_place = place in NAMES or place in ADJECTIVES
+    if (
+        not core
+        or is_place
+        or all(word in ROLES or len(word) == 1 for word in core)
+        and words[-1] not in LEGAL_FORMS
+    ):
+        return None
+    if words[-1] in _ADDRESS_WORDS:
+        return None
+    start, end, last = tokens[0].start(), tokens[-1].end(), tokens[-1][0]
+    abbreviated = last.count(".") > 1 or words[-1] in ("inc", "corp", "co", "ltd", "jr", "sr", "pty", "bhd")
+    if last.endswith(".") and not abbreviated:
+        end -= 1
+    return Name(start, end, " ".join(text[start:end].split()), words)
