@@ -1,5 +1,12 @@
-"""Offline extractors for obligations."""
+"""Offline extractors for party B's obligations, and for the playbook's profile of a contract."""
 
 from clausebook.extractors.offline.case import Extractor
+from clausebook.extractors.offline.obligations.duties import obligations
+from clausebook.extractors.offline.obligations.profile import automatic_renewal, blank_form, contract_kind
 
-EXTRACTORS: dict[str, Extractor] = {}
+EXTRACTORS: dict[str, Extractor] = {
+    "obligations": obligations,
+    "contract_kind": contract_kind,
+    "automatic_renewal": automatic_renewal,
+    "blank_form": blank_form,
+}

@@ -1,0 +1,91 @@
+"""Party B's obligations: each statement that binds it, alone or together with the other side."""
+
+import re
+from types import ModuleType
+
+from clausebook.extractors.offline.case import Case
+from clausebook.extractors.offline.obligations import chinese, english
+from clausebook.extractors.offline.obligations.binding import Binding
+from clausebook.extractors.offline.obligations.deadlines import chinese_deadline, english_deadline
+from clausebook.extractors.offline.obligations.sides import BOTH, B, Sides, sides
+from clausebook.extractors.offline.obligations.statements import Statement, statements
+from clausebook.extractors.values.folding import HAN
+from clausebook.facts import Fact, Finding, Span, State
+
+_HAN = re.compile(f"[{HAN}]")
+_MAY_BIND = re.compile(
+    rf"shall|will|must|should|may|cannot|agree|undertake|covenant|promise|commit|responsib|required|oblig"
+    rf"|permitted|allowed|prohibited|duties|[{HAN}]"
+)
+_HEADING = re.compile(r"[A-Z][\w'’/-]*(?:[\s,;&]+(?:[A-Z][\w'’/-]*|of|and|or|to|the|for|in|on|by)){0,9}[.:]?")
+_SAME_TOPIC = 400
+"""How far back a passive that names nobody looks for the side that is acting."""
+_LEAD_IN_REACH = 1500
+_STATED, _IMPLIED = 0.85, 0.6
+
+
+def obligations(case: Case) -> Finding:
+    text, named = case.text, case.once(sides)
+
+    def leads_in(words: str) -> bool:
+        return bool(_MAY_BIND.search(words.lower()) and _language(words).lead_in(named.mask(words)))
+
+    facts = []
+    actor: tuple[str, int] | None = None
+    for statement in statements(text, leads_in):
+        found = _bindings(text, statement, named)
+        acting = actor[0] if actor and statement.span.start - actor[1] <= _SAME_TOPIC else None
+        ours = [each for each in found if (each.side or acting) in (B, BOTH)]
+        if ours:
+            facts.append(_fact(text, statement, named, found, ours))
+        if stated := [each.side for each in found if each.side and not each.implied]:
+            actor = stated[-1], statement.span.end
+    return Finding.of_items(facts)
+
+
+def _language(words: str) -> ModuleType:
+    return chinese if len(_HAN.findall(words[:200])) * 4 > len(words[:200]) else english
+
+
+def _bindings(text: str, statement: Statement, named: Sides) -> list[Binding]:
+    words = statement.span.of(text)
+    found: list[Binding] = []
+    if statement.lead and not _HEADING.fullmatch(words):
+        language, lead = _language(statement.lead.of(text)), named.mask(statement.lead.of(text))
+        found = language.under(language.lead_in(lead), lead, named.mask(words), statement.opens_item)
+    elif _MAY_BIND.search(words.lower()):
+        found = _language(words).bindings(named.mask(words))
+    return found
+
+
+def _fact(text: str, statement: Statement, named: Sides, found: list[Binding], ours: list[Binding]) -> Fact:
+    """An item's text is its own words. Its quote starts at the lead-in, which says who and whether "not"."""
+    span, lead = statement.span, statement.lead
+    deadline = _deadline(text, span, named, found, ours)
+    reason = None
+    if lead and statement.opens_item:
+        reason = f"Listed under: {' '.join(lead.of(text).split())}"
+        inherited = None if deadline or ours[0].forbids else _deadline(text, lead, named, ours[:1], ours[:1])
+        deadline = deadline or inherited
+        if inherited or span.end - lead.start <= _LEAD_IN_REACH:
+            span = Span(lead.start, span.end)
+    value = {
+        "text": statement.span.of(text),
+        "kind": "prohibition" if ours[0].forbids else "duty",
+        "deadline": deadline,
+    }
+    return Fact(State.FOUND, value, span, _IMPLIED if ours[0].implied else _STATED, reason)
+
+
+def _deadline(text: str, span: Span, named: Sides, found: list[Binding], ours: list[Binding]) -> str | None:
+    """Only in party B's part of the sentence: the other side's time limit is not its deadline."""
+    duty = next((each for each in ours if not each.forbids), None)
+    if duty is None:
+        return None
+    words = span.of(text)
+    theirs = [each.start for each in found if each not in ours]
+    start = duty.start if any(at < duty.start for at in theirs) else 0
+    end = min((at for at in theirs if at > duty.start), default=len(words))
+    find = chinese_deadline if _language(words) is chinese else english_deadline
+    limit = find(named.mask(words), start, end)
+    return (limit.of(words).strip() or None) if limit else None
