@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+# One sign stands for each side in a masked sentence, whatever the contract calls it.
+B, OTHER, BOTH, NEITHER = "Ⓑ", "Ⓐ", "Ⓜ", "Ⓝ"
+SIGN = f"[{B}{OTHER}{BOTH}{NEITHER}]"
+
 
 @dataclass(frozen=True, slots=True)
 class Binding:
@@ -10,7 +14,7 @@ class Binding:
     side: str | None
     """The side's sign; None where the clause is passive and names nobody."""
     forbids: bool
-    start: int
+    start: int = 0
     """Where the clause begins in its sentence."""
     implied: bool = False
     """Whether the side was inferred, and not the clause's own subject."""

@@ -5,10 +5,8 @@ Chinese leaves out a subject that it has already given, so the subject is carrie
 
 import re
 
-from clausebook.extractors.offline.obligations.binding import Binding
-from clausebook.extractors.offline.obligations.sides import BOTH, OTHER, B
+from clausebook.extractors.offline.obligations.binding import BOTH, SIGN, Binding
 
-_SIGN = f"[{B}{OTHER}{BOTH}]"
 _SEGMENT = re.compile(r"(?:[^,;:。]|(?<=\d)[,:](?=\d))+")
 _FORBIDS = r"不得|不准|不应(?!由|当由|承担|被视|视为)|禁止(?![的性生])|严禁|无权|不可(?![抗分归撤预避])|(?:承诺|保证|同意)不"
 _REQUIRES = (
@@ -22,22 +20,34 @@ _ACTS = re.compile(r"支付|缴纳|交纳|提供|提交|交付|开具|返还|退
 _CONDITION = re.compile(rf"^(?:如|若|因|由于|倘|一旦|除|未经|经|当|为)|(?:的|后|时|前|之一|情况下)$")
 _OPENER = r"(?:如果?|若|但是?|且|并且?|则|否则|同时|另外|此外|其中|因|由于|当)?"
 _SUBJECT = re.compile(
-    rf"(?:^{_OPENER}|(?<=[内前后时间日起的]))(?P<side>{_SIGN})(?P<second>[和与及、]{_SIGN})?(?!(?:书面)?(?:同意|通知|要求)后|所在)"
+    rf"(?:^{_OPENER}|(?<=[内前后时间日起的]))(?P<side>{SIGN})(?P<second>[和与及、]{SIGN})?(?!(?:书面)?(?:同意|通知|要求)后|所在)"
 )
 _AGENT = re.compile(
-    rf"(?<!不)(?<!不应)由(?P<side>{_SIGN})(?:自行|全部|全额|另行|共同|各自)?(?:承担|负责|负担|支付|缴纳|赔偿|提供|办理)(?![的部])"
+    rf"(?<!不)(?<!不应)由(?P<side>{SIGN})(?:自行|全部|全额|另行|共同|各自)?(?:承担|负责|负担|支付|缴纳|赔偿|提供|办理)(?![的部])"
 )
 _NOT_A_DUTY = re.compile(r"协商(?:解决|确定)|(?:仲裁|诉讼|起诉)$|一式.{1,3}份|其他(?:权利)?义务|的情形$")
 _HEADING = re.compile(
-    rf"(?P<side>{_SIGN})的?(?:主要|基本)?(?:(?:权利|责任)[和与及、]?)?(?:义务|责任|职责|承诺)(?:[和与及、]?(?:权利|责任|保证))?"
+    rf"(?P<side>{SIGN})的?(?:主要|基本)?(?:(?:权利|责任)[和与及、]?)?(?:义务|责任|职责|承诺)(?:[和与及、]?(?:权利|责任|保证))?"
     r"(?:如下|包括|为)?:?$"
 )
+_GUIDANCE = re.compile(r"^ *(?:使用|填写|签约)? *(?:说 *明|须 *知|特别提示) *$", re.MULTILINE)
+_PARTY_LABEL = re.compile(r"^.{0,12}甲 *方.{0,10}[:：]", re.MULTILINE)
+_COVER = 1000
 _OPEN_ENDED = re.compile(r"(?:[^,;]{0,12}(?:下列|以下|如下)[^,;]{0,8}|当|做到)?:$")
+
+
+def body_start(text: str) -> int:
+    """Where the contract begins, after the notes on how to use it that open a government model form."""
+    notes = _GUIDANCE.search(text, 0, _COVER)
+    parties = notes and _PARTY_LABEL.search(text, notes.end(), notes.end() + 4 * _COVER)
+    return parties.start() if parties else 0
 
 
 def bindings(sentence: str, subject: str | None = None) -> list[Binding]:
     """Every duty and prohibition in a sentence, on any side, in order."""
-    found = []
+    found: list[Binding] = []
+    if "是指" in sentence:
+        return found
     for segment in _SEGMENT.finditer(sentence):
         words = "".join(segment[0].split())
         modal = _MODAL.search(words)
@@ -88,6 +98,6 @@ def under(lead: Binding, words: str, item: str, opens_item: bool) -> list[Bindin
 
 def _states_an_act(words: str, named: bool) -> bool:
     """ "乙方每月向甲方提交报告" binds without a modal."""
-    if _CONDITION.search(words) or re.search("未|逾期|拒绝|不|违反|委托|已", words):
+    if _CONDITION.search(words) or not _ACTS.search(words):
         return False
-    return bool(_ACTS.search(words)) and (named or words.startswith(("向", "按")))
+    return words.startswith(("向", "按")) or (named and not re.search("未|逾期|拒绝|不|违反|委托|已", words))

@@ -2,18 +2,18 @@
 
 import re
 
-from clausebook.extractors.offline.obligations.sides import BOTH, NEITHER, OTHER, B
+from clausebook.extractors.offline.obligations.binding import SIGN
 from clausebook.facts import Span
 
-_SIGN = f"[{B}{OTHER}{BOTH}{NEITHER}]"
 _UNIT = r"(?:hours?|days?|weeks?|months?|years?|minutes?|period of time|reasonable (?:time|period))\b'?"
-_COUNT = rf"(?:\[[*\s]{{1,20}}\](?:\s*{_UNIT})?|(?:[\w()\[\]*.-]{{1,30}}\s+){{0,7}}?\(?{_UNIT}\)?)"
+_REDACTED = r"\[[*\s]{1,20}\]"
+_COUNT = rf"(?:{_REDACTED}(?:\s*{_UNIT})?|(?:[\w()\[\]*.-]{{1,30}}\s+){{0,7}}?\(?{_UNIT}\)?)"
 _MONTH = r"(?:january|february|march|april|may|june|july|august|september|october|november|december)"
 _DAY = rf"(?:{_MONTH}\s+\d|\d\d?(?:st|nd|rd|th)?\s+{_MONTH}|\d\d?/\d|the\s+(?:[\w()-]+\s+){{1,4}}?(?:day|date)\b|the\s+(?:end|\d))"
 _AFTER = r"(?:after|of|from|following|before|prior\s+to|in\s+advance\s+of|upon|on|thereafter|thereof)\b"
 _SOON = r"(?:promptly|immediately|forthwith|without\s+(?:undue\s+)?delay|as\s+soon\s+as\s+(?:\w+\s+){0,2}?(?:practica\w+|possible))"
 _EVENT = (
-    rf"(?:(?:the|any|its|an?|such|{_SIGN}\s*'s|written|earlier\s+of)\s+){{0,4}}"
+    rf"(?:(?:the|any|its|an?|such|{SIGN}\s*'s|written|earlier\s+of)\s+){{0,4}}"
     r"(?:termination|expiration|expiry|request|demand|completion|receipt|execution|signing|delivery)"
 )
 
@@ -40,7 +40,7 @@ _VERBS = (
 )
 _TRIGGER_END = re.compile(
     rf"(?<!\d),|,(?!\s*\d)|[;:]|(?<![ap]\.m)\.(?=\s|$)|\s\((?![\d$]+\))|\s(?:and|or|but)\s+(?={_VERBS})"
-    rf"|\s(?:{_SIGN}\s+)?(?:shall|will|must|agrees)\b|\s(?:unless|provided|except|if|so\s+that|in\s+the\s+amount"
+    rf"|\s(?:{SIGN}\s+)?(?:shall|will|must|agrees)\b|\s(?:unless|provided|except|if|so\s+that|in\s+the\s+amount"
     r"|in\s+accordance|in\s+order|pursuant|by\s+wire|together\s+with|return|destroy|deliver|provide|pay|notify)\b|\)(?<!\d\))"
 )
 _CONDITION = re.compile(
@@ -54,16 +54,17 @@ _LONGEST = 220
 _NUMBER = r"[\d零〇一二两三四五六七八九十百半_]+\s*"
 _CHINESE_LIMIT = (
     rf"(?:{_NUMBER})?个?\s*(?:工作日|自然日|日历日|日|天|月|年|周|小时|分钟)\s*[之以]?内(?<!年内)|{_NUMBER}年[之以]?内"
-    rf"|(?:\d|[一二三四五六七八九十]|起租|交付|到期)\s*[日号]\s*[之以]?前|(?:月底|月末|年底|期满|届满)[之以]?前"
+    rf"|(?:[\d_一二三四五六七八九十]|起租|交付|到期)\s*[日号]\s*[之以]?前|(?:月底|月末|年底|期满|届满)[之以]?前"
     rf"|提前\s*{_NUMBER}个?\s*(?:工作日|日|天|月|周|小时)|前\s*{_NUMBER}个?(?:工作日|日|天|月)(?![之以]?内)"
 )
 _CHINESE = [
     re.compile(_CHINESE_LIMIT),
-    re.compile(r"(?:终止|解除|届满|期满)[时后]|立即|每(?:月|季度|周|年|学期)"),
+    re.compile(r"(?:终止|解除|届满|期满)(?:时(?!间)|后)|立即|每(?:月|季度|周|年|学期)"),
 ]
 _CHINESE_OPENER = re.compile(
-    rf"[,;:。]|(?:应当?|必?须|需要?|承诺|保证|负责|并)(?:[在于])?|(?:^|(?<=[,;{B}{OTHER}{BOTH}]))\s*[在于]"
+    rf"[,;:。]|(?:应当?|必?须|需要?|承诺|保证|负责|并)(?:[在于])?|(?:^|(?<=[,;])|(?<={SIGN}))\s*[在于]"
 )
+_CHINESE_EVENT = re.compile(r"[^,;:。]{1,60}[后时起的],[^,;:。]{0,12}$")
 
 
 def english_deadline(sentence: str, start: int, end: int) -> Span | None:
@@ -93,10 +94,12 @@ def chinese_deadline(sentence: str, start: int, end: int) -> Span | None:
         for match in pattern.finditer(sentence, start, end):
             if re.match(r"[^,;。]*的,", sentence[match.end() : end]):
                 continue  # Part of a condition.
-            if match[0].startswith(("每", "立即", "提前")):
+            if match[0].startswith(("每", "立即")):
                 return Span(*match.span())
             openers = list(_CHINESE_OPENER.finditer(sentence, start, match.start()))
             first = openers[-1].end() if openers else start
+            if first == match.start() and (event := _CHINESE_EVENT.search(sentence, start, first)):
+                first = event.start()
             return Span(max(first, match.end() - _LONGEST), match.end())
     return None
 

@@ -5,9 +5,9 @@ from types import ModuleType
 
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.obligations import chinese, english
-from clausebook.extractors.offline.obligations.binding import Binding
+from clausebook.extractors.offline.obligations.binding import BOTH, B, Binding
 from clausebook.extractors.offline.obligations.deadlines import chinese_deadline, english_deadline
-from clausebook.extractors.offline.obligations.sides import BOTH, B, Sides, sides
+from clausebook.extractors.offline.obligations.sides import Sides, sides
 from clausebook.extractors.offline.obligations.statements import Statement, statements
 from clausebook.extractors.values.folding import HAN
 from clausebook.facts import Fact, Finding, Span, State
@@ -15,7 +15,7 @@ from clausebook.facts import Fact, Finding, Span, State
 _HAN = re.compile(f"[{HAN}]")
 _MAY_BIND = re.compile(
     rf"shall|will|must|should|may|cannot|agree|undertake|covenant|promise|commit|responsib|required|oblig"
-    rf"|permitted|allowed|prohibited|duties|[{HAN}]"
+    rf"|liable|permitted|allowed|prohibited|duties|[{HAN}]"
 )
 _HEADING = re.compile(r"[A-Z][\w'’/-]*(?:[\s,;&]+(?:[A-Z][\w'’/-]*|of|and|or|to|the|for|in|on|by)){0,9}[.:]?")
 _SAME_TOPIC = 400
@@ -32,7 +32,10 @@ def obligations(case: Case) -> Finding:
 
     facts = []
     actor: tuple[str, int] | None = None
+    body = chinese.body_start(text)
     for statement in statements(text, leads_in):
+        if statement.span.start < body:
+            continue
         found = _bindings(text, statement, named)
         acting = actor[0] if actor and statement.span.start - actor[1] <= _SAME_TOPIC else None
         ours = [each for each in found if (each.side or acting) in (B, BOTH)]
@@ -40,6 +43,10 @@ def obligations(case: Case) -> Finding:
             facts.append(_fact(text, statement, named, found, ours))
         if stated := [each.side for each in found if each.side and not each.implied]:
             actor = stated[-1], statement.span.end
+    if named.unplaced:
+        roles = " or ".join(f"the {role.title()}" for role in named.unplaced)
+        reason = f"Nothing says whether party B is {roles}. Correct party_b to its role to list its duties."
+        facts.append(Fact(State.UNVERIFIED, reason=reason))
     return Finding.of_items(facts)
 
 
@@ -63,7 +70,7 @@ def _fact(text: str, statement: Statement, named: Sides, found: list[Binding], o
     span, lead = statement.span, statement.lead
     deadline = _deadline(text, span, named, found, ours)
     reason = None
-    if lead and statement.opens_item:
+    if lead and statement.opens_item and not _stands_alone(span.of(text), named):
         reason = f"Listed under: {' '.join(lead.of(text).split())}"
         inherited = None if deadline or ours[0].forbids else _deadline(text, lead, named, ours[:1], ours[:1])
         deadline = deadline or inherited
@@ -75,6 +82,10 @@ def _fact(text: str, statement: Statement, named: Sides, found: list[Binding], o
         "deadline": deadline,
     }
     return Fact(State.FOUND, value, span, _IMPLIED if ours[0].implied else _STATED, reason)
+
+
+def _stands_alone(words: str, named: Sides) -> bool:
+    return any(each.side and not each.implied for each in _language(words).bindings(named.mask(words)))
 
 
 def _deadline(text: str, span: Span, named: Sides, found: list[Binding], ours: list[Binding]) -> str | None:

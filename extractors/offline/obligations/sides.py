@@ -1,16 +1,15 @@
 """The words by which a contract refers to party B, to the other side, and to both."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 from clausebook.extractors.offline.case import Case
+from clausebook.extractors.offline.obligations.binding import BOTH, NEITHER, OTHER, B
 from clausebook.extractors.offline.terms import aliases
 from clausebook.extractors.values.folding import HAN, fold
-
-# One sign stands for each side in a masked sentence, whatever the contract calls it.
-B, OTHER, BOTH, NEITHER = "Ⓑ", "Ⓐ", "Ⓜ", "Ⓝ"
 
 _ANY_PARTY = (
     r"(?:receiving|disclosing|indemnifying|indemnified|affected|defaulting|breaching|requesting|paying"
@@ -25,7 +24,13 @@ _NO_PARTY = r"(?:neither|no)\s+party|(?:neither|none)\s+of\s+(?:the\s+parties|us
 _MUTUAL_CHINESE = (
     r"甲[、\s]?乙\s?(?:双方|两方|任何一方)|双方|各方|任何?意?一方|另?一方|违约方|接收方|责任方|受影响方"
 )
-_ADDRESSEE = ("you", "i", "undersigned", "employee", "executive")
+_EVERYONE = re.compile(rf"\b(?:the\s+)?(?:{_MUTUAL})\b|{_MUTUAL_CHINESE}|\b(?P<none>{_NO_PARTY})\b")
+_ADDRESSEE = ("you", "i", "undersigned")
+_PERSON = ("employee", "executive")
+_ROLE_ACTING = re.compile(
+    r"(supplier|vendor|seller|buyer|purchaser|customer|client|distributor|reseller|licensee|licensor|agent"
+    r"|contractor|consultant|provider|manufacturer|tenant|landlord|sponsor) (?:shall|will|agrees) "
+)
 _OFTEN = 3
 _NOT_A_PARTY = re.compile(
     r"agreement|contract|date|part(?:y|ies)$|information|purpose|transaction|product|services?$|material"
@@ -51,44 +56,35 @@ _DESCRIPTION = 450
 class Sides:
     signs: dict[str, str]
     """Each name, folded, with the sign of its side."""
+    unplaced: tuple[str, ...] = ()
+    """Roles that bear duties and may be party B, though nothing says so."""
 
     def mask(self, sentence: str) -> str:
         """The sentence folded, with a sign in place of each mention of a party. Offsets are kept."""
 
         def sign(match: re.Match[str]) -> str:
-            if match["mutual"] or match["none"]:
-                return (BOTH if match["mutual"] else NEITHER).ljust(len(match[0]))
-            if _is_common_noun(sentence[match.start() : match.end()]):
-                return match[0]
-            name = re.sub(r"^the ", "", " ".join(match[0].split()))
+            name = " ".join(match[0].split()).removeprefix("the ")
             side = self.signs.get(name) or self.signs.get(name.replace(" ", "")) or self.signs.get(name[:-1])
-            return side.ljust(len(match[0])) if side else match[0]
+            if side is None or _is_common_noun(sentence[match.start() : match.end()]):
+                return match[0]
+            return side.ljust(len(match[0]))
 
-        return self._mention.sub(sign, fold(sentence))
+        named = self._mention.sub(sign, fold(sentence))
+        return _EVERYONE.sub(lambda match: (NEITHER if match["none"] else BOTH).ljust(len(match[0])), named)
 
     @cached_property
     def _mention(self) -> re.Pattern[str]:
         longest_first = sorted(self.signs, key=len, reverse=True)
         latin = "|".join(_spaced(name) for name in longest_first if name[0] < "\u2e80")
         han = "|".join(r"\s?".join(map(re.escape, name)) for name in longest_first if name[0] >= "\u2e80")
-        return re.compile(
-            rf"(?<![a-z(-])(?:the\s+)?(?:{latin})(?:(?<=[a-z]{{5}})s)?(?![a-z])(?!\.e\.)|{han}"
-            rf"|(?P<mutual>\b(?:the\s+)?(?:{_MUTUAL})\b(?!\s+[ab]\b)|{_MUTUAL_CHINESE})"
-            rf"|(?P<none>\b(?:{_NO_PARTY})\b(?!\s+[ab]\b))"
-        )
+        return re.compile(rf"(?<![a-z(-])(?:the\s+)?(?:{latin})(?:(?<=[a-z]{{5}})s)?(?![a-z])(?!\.e\.)|{han}")
 
 
 def sides(case: Case) -> Sides:
     """Party B may be a name, a role or a person's correction; everyone else named is the other side."""
     text = fold(case.text)
     opening = " ".join(text[:_PREAMBLE].split())
-    called = {label: set(names) for label, names in aliases(case).items()}
-    for party in case.finding("parties").value or []:
-        if isinstance(party, dict) and party.get("name"):
-            label = next(
-                (each for each in called if _letters(each) == _letters(party["name"])), party["name"]
-            )
-            called.setdefault(label, set()).update(re.split(r"[/;()（）]", party.get("role") or ""))
+    called = _called(case)
     named = [_plain(label) for label in called]
     known = [_names(_plain(label), names, opening, named) for label, names in called.items()]
     party_b = _plain(case.finding("party_b").value or "")
@@ -100,11 +96,24 @@ def sides(case: Case) -> Sides:
     signs = {name: side for name, side in signs.items() if side != BOTH or not party_b.startswith(name + " ")}
     _add_lettered(signs, opening)
     _add_unstated(signs, text, ours, others)
-    return Sides({name: side for name, side in signs.items() if name})
+    unplaced = _add_undefined_roles(signs, text)
+    return Sides({name: side for name, side in signs.items() if name}, unplaced)
+
+
+def _called(case: Case) -> dict[str, set[str]]:
+    """The aliases in the text, and the roles in `parties`, which a person may have corrected."""
+    called = {label: set(names) for label, names in aliases(case).items()}
+    for party in case.finding("parties").value or []:
+        if isinstance(party, dict) and (name := party.get("name")):
+            label = next((each for each in called if _letters(each) == _letters(name)), name)
+            called.setdefault(label, set()).update(re.split(r"[/;()（）]", party.get("role") or ""))
+    return called
 
 
 def _is_common_noun(mention: str) -> bool:
-    """As in "an insurance company", where "the company" and "Company" are a party."""
+    """As in "an insurance company" and "give each party a copy"; "the company" and "Company" are a party."""
+    if mention.endswith(" a"):
+        return True
     return mention.isascii() and mention.isalpha() and mention.islower() and mention not in ("you", "we")
 
 
@@ -165,14 +174,15 @@ def _add_unstated(signs: dict[str, str], text: str, ours: list[str], others: lis
         return max((text.count(name) for name in names if len(name) > 2), default=0)
 
     # A letter says "you", and a pledge "I", for the person, or else for the party that it seldom names.
-    spoken_to = next((signs[word] for word in _ADDRESSEE if signs.get(word) in (B, OTHER)), None)
+    spoken_to = next((signs[word] for word in _ADDRESSEE + _PERSON if signs.get(word) in (B, OTHER)), None)
     if spoken_to is None and ours and others:
         is_firm = [bool(_LEGAL_FORM.search(names[0])) or "company" in names for names in (ours, others[0])]
         seldom_named = uses(ours) <= max(map(uses, others))
         spoken_to = B if (is_firm[1] if is_firm[0] != is_firm[1] else seldom_named) else OTHER
     spoken_to = spoken_to or B
     writer = OTHER if spoken_to == B else B
-    for word in _ADDRESSEE:
+    is_personal = not all(_LEGAL_FORM.search(names[0]) for names in (ours or [""], *others))
+    for word in _ADDRESSEE + _PERSON * is_personal:
         signs.setdefault(word, spoken_to)
     if text.count("you ") + text.count(" i ") + text.count("employee ") > _OFTEN:
         # The recipient may write the letter, too: "we agree to keep your information secret".
@@ -184,6 +194,26 @@ def _add_unstated(signs: dict[str, str], text: str, ours: list[str], others: lis
     if discloser in (B, OTHER):
         for word in ("recipient", "receiving party"):
             signs.setdefault(word, B if discloser == OTHER else OTHER)
+
+
+def _add_undefined_roles(signs: dict[str, str], text: str) -> tuple[str, ...]:
+    """A "Supplier" that no one is defined as belongs to the one side that never acts under its own names."""
+    acting = Counter(_ROLE_ACTING.findall(text))
+    roles = [role for role, count in acting.most_common() if count > _OFTEN and role not in signs]
+    for role in list(roles):
+        if side := next((side for name, side in signs.items() if name.endswith(f" {role}")), None):
+            signs[role] = side  # "Provider" for "Service Provider".
+            roles.remove(role)
+    if not roles:
+        return ()
+    acts = {
+        side
+        for name, side in signs.items()
+        if len(name) > 2 and any(f"{name} {modal} " in text for modal in ("shall", "will", "agrees"))
+    }
+    if len(roles) == 1 and OTHER in acts and B not in acts:
+        signs[roles.pop()] = B
+    return () if B in acts else tuple(roles)
 
 
 def _plain(name: str) -> str:

@@ -31,9 +31,12 @@ _COUNTED_SECTION = re.compile(r"\n\s*[一二三四五六七八九十]{1,3}、")
 _OPENING_MARKS = re.compile(
     rf"(?:(?:第\S{{1,5}}条|(?i:section|article)\s+[\dIVX.]+(?=\s+[A-Z])|\d{{1,3}}(?:\.\d\d?){{1,4}}\.?(?![\d%万])"
     rf"|[(（]?(?:\d\d?|[a-zA-Z]|[ivx]{{2,5}}|[一二三四五六七八九十]{{1,3}})(?:[)）、]|[.．](?=\s))"
-    rf"|\d\d?[.．](?!\d)|[①-⑳{_BULLETS}])\s*){{0,3}}"
+    rf"|\d\d?[.．](?!\d)|[①-⑳{_BULLETS}]|-(?=\s))\s*){{0,3}}"
 )
-_RUN_IN_HEADING = re.compile(r"[A-Z][\w'-]*(?: (?:[A-Z][\w'-]*|of|and|or|to)){0,5}[:.]\s+(?=[A-Z])")
+_RUN_IN_HEADING = re.compile(
+    r"[A-Z][\w'-]*(?:\s+(?:[A-Z][\w'-]*|of|and|or|to)){0,5}"
+    r"(?:[:.]\s+(?=[A-Z])|\s+(?=(?:\d\d?\.1\.?|\(?[aA]\))\s+[A-Z]))"
+)
 _TRAILING = re.compile(r"[;；,，]\s*(?:(?:and|or|and/or)\s*)?\Z")
 _FURNITURE = re.compile(r"[-\s]*(?:(?i:page) )?\d{1,3}(?: of \d+)?[-\s]*|Source: .{5,100}|[-_=*\s]+")
 _STOPS = (*".;:!?。；：！？", '."', ".”", ".)")
@@ -187,7 +190,7 @@ def _markers(text: str, first: re.Match[str], limit: int) -> list[Span]:
 def _bare(text: str, span: Span) -> Span:
     """Without the number and heading before it, or the "; and" after it."""
     start, end = trimmed(text, *span)
-    for opening in (_OPENING_MARKS, _RUN_IN_HEADING):
+    for opening in (_OPENING_MARKS, _RUN_IN_HEADING, _OPENING_MARKS):
         if match := opening.match(text, start, end):
             start = match.end()
     trailing = _TRAILING.search(text, max(start, end - 20), end)

@@ -1,0 +1,71 @@
+"""Duties in the passive: "Goods shall be replaced by Supplier", and "Records shall be kept"."""
+
+import re
+
+from clausebook.extractors.offline.obligations.binding import BOTH, NEITHER, OTHER, SIGN, B, Binding
+from clausebook.extractors.offline.obligations.english_subjects import is_aside, subject
+from clausebook.extractors.offline.obligations.english_verbs import BE, polarity
+
+_PAYING = ("paid", "payable", "reimbursed")
+_ACT = re.compile(
+    r"(?:\w+ed,? (?:and |or )?){0,2}(?:disclosed|released|used|copied|reproduced|assigned|assignable|sold"
+    r"|transferred|transferable|sublicensed|subcontracted|delegated|kept|held|returned|destroyed|surrendered"
+    r"|maintained|preserved|retained|submitted|presented|reported|treated as conf\w+|provided|furnished"
+    rf"|delivered|shipped|performed|{'|'.join(_PAYING)})\b"
+)
+_NOT_AN_ACT = re.compile(
+    r"deemed|construed|governed|considered|interpreted|owned|binding|effective|entitled|subject|valid|void"
+    r"|amended|modified|terminated|waived|changed|altered|determined|agreed|executed|signed|enforceable"
+    r"|limited|affected|settled|resolved|extended|renewed|given|in writing|retained by|decided|selected"
+    r"|reduced|increased|calculated|supplemented|superseded|prejudiced|excused|suspended|released from"
+    r"|chosen|appointed|accepted|brought|held to|held in\b(?! (?:strict|conf|trust))|treated as (?!conf)"
+)
+_PARTICIPLE = r"(?:\w+(?:ed|ne|id|ade|ept|eld|ent|en)|(?:assign|transfer|pay)able)\b"
+# In "delivered in a form approved by Buyer", the buyer delivers nothing.
+_NOT_THE_DOER = "".join(
+    rf"(?<!\b{verb} )"
+    for verb in "approved requested designated specified provided signed executed agreed determined".split()  # noqa: SIM905
+)
+_AGENT = re.compile(
+    rf"(?:provided by|{_PARTICIPLE}[^;.]{{0,90}}?{_NOT_THE_DOER}\bby"
+    rf"|the (?:sole )?(?:responsibility|obligation) of) (?P<side>{SIGN})(?! ?')"
+)
+_FORMALITY = re.compile(
+    r"\b(?:notices?|amendments?|waivers?|modifications?|arbitrat\w+|disputes?|counterparts?)\b"
+)
+_FACING = re.compile(rf"\b(?:to|consent of) ({SIGN})|({SIGN}) ?'s (?:\w+ ){{0,3}}consent")
+_PROMISE = re.compile(rf"({SIGN}) (?:\w+ ){{0,3}}agrees? that")
+
+
+def passive(modal: re.Match[str], before: str, after: str) -> Binding | None:
+    if modal["agrees"] or modal["bound"] or is_aside(before) or before.startswith("nothing"):
+        return None
+    negated, verb = polarity(modal, after, bool(re.match(r"(?:neither|no|none)\b", before)))
+    be = BE.match(verb)
+    if be is None:
+        return None
+    act = verb[be.end() :]
+    if _NOT_AN_ACT.match(act) or (modal["may"] and not (negated and _ACT.match(act))):
+        return None
+    agent = _AGENT.match(act)
+    side = agent["side"].replace(NEITHER, BOTH) if agent else None
+    if side not in (B, OTHER) and _FORMALITY.search(before):
+        return None
+    if side:
+        return Binding(side, negated, modal.start())
+    if not _ACT.match(act) or subject(before, None):
+        return None
+    side = _doer(before, act)
+    # The side that last acted is as often the one that is paid as the one that pays.
+    if side is None and act.startswith(_PAYING):
+        return None
+    return Binding(side, negated, modal.start(), implied=True)
+
+
+def _doer(before: str, act: str) -> str | None:
+    """Whoever does not receive the thing or give the consent; else whoever makes the promise."""
+    if facing := _FACING.search(act[:160]):
+        return {OTHER: B, B: OTHER}.get(facing[1] or facing[2], BOTH)
+    if promise := _PROMISE.search(before):
+        return promise[1]
+    return BOTH if act.startswith(("assign", "transfer")) and "this agreement" in before else None
