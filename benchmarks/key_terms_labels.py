@@ -11,6 +11,11 @@ from clausebook.documents.document import Document
 from clausebook.extractors.values import dates, durations
 from clausebook.extractors.values.periods import months_and_hours
 
+_ALIASED = re.compile(r"\([\"“](?!Part(?:y|ies)[\"”])")
+_REMARK = re.compile(
+    r"\([^()]*[\"“”][^()]*\)?|\((?:each|collectively|together|indiv|formerly|referred)[^()]*\)"
+)
+
 
 @dataclass(frozen=True)
 class Labelled:
@@ -73,7 +78,11 @@ def _cuad_terms(answers: dict[str, str]) -> dict[str, list[str]]:
 
 
 def _party_names(typed: str) -> list[str]:
-    without_aliases = re.sub(
-        r"\([^()]*[\"“”][^()]*\)?|\((?:each|collectively|together|indiv)[^()]*\)", "", typed
+    """The names in an answer, without its bracketed aliases and its remarks on who "the Parties" are."""
+    entries = (
+        entry
+        for entry in typed.split(";")
+        if not re.search(r"[\"“]Part(?:y|ies)\b", entry) or _ALIASED.search(entry)
     )
-    return [name.strip() for name in without_aliases.split(";") if re.search(r"\w\w", name)]
+    names = (_REMARK.sub("", entry).strip() for entry in entries)
+    return [name for name in names if re.search(r"[^\W_]{2}", name)]

@@ -16,7 +16,7 @@ MONTH = (
 )
 # A date typed into a form keeps the form's underscores or brackets around its parts.
 _GAP = r"[\s_\[\]]{0,12}"
-_DAY = rf"(?P<day>(?<!\d)\d{{1,2}}(?!\d)|{ORDINAL})(?:{_GAP}(?:st|nd|rd|th)(?![a-z])\.?)?"
+_DAY = rf"(?P<day>(?<!\d)\d{{1,2}}(?!\d)|{ORDINAL})(?:{_GAP}(?:s ?t|n ?d|r ?d|t ?h)(?![a-z])\.?)?"
 _YEAR = rf"(?P<year>(?:19|2[01])[ _]?\d\d(?!\d)|(?=two\s+thousand|nineteen\s+hundred){WORDS})"
 _BEFORE_YEAR = rf"\.?{_GAP}[,./-]?{_GAP}(?:of\s+|in\s+the\s+year\s+(?:of\s+)?|a\.d\.,?\s+)?"
 
@@ -98,7 +98,7 @@ def _readings(match: re.Match[str]) -> tuple[str | None, str | None]:
     first, separator, second, third = match.groups()
     if len(first) == 4:
         return _iso(int(first), int(second), int(third)), None
-    is_clause_number = separator == "." and len(third) == 2 and not (first[0] == "0" or second[0] == "0")
+    is_clause_number = separator == "." and len(third) == 2 and "0" not in first[0] + second[0] + third[0]
     if len(third) == 1 or is_clause_number:
         return None, None
     return _iso(_year(third), int(first), int(second)), _iso(_year(third), int(second), int(first))

@@ -21,8 +21,10 @@ _THE_START = re.compile(
     r"effective|commencement date|start date|hereof|(?:such|that) date|date (?:of this|first|set forth|above)"
     r"|this agreement|execution|sign"
 )
-_CHINESE_OTHER_EVENT = re.compile(r"自[^,。]{0,12}(?:验收|交付|开通|到账|发放|上线|开业)")
-_TO_THE_ANNIVERSARY = re.compile(r"anniversary|^(?: period)? (?:after|following)")
+_STARTS_ON_EVENT = re.compile(
+    r"(?:commenc\w+|begin\w*|effective) (?:on|upon|as of) (?:the|that) (?:date|day) (?:(?:up)?on which|that|when|of (?!this|exec|sig|last|the last|its))|自[^,。]{0,12}(?:验收|交付|开通|到账|发放|上线|开业)"
+)
+_TO_THE_ANNIVERSARY = re.compile(r"anniversary|^(?: period| term)? (?:after|following|from|thereafter)")
 
 
 def expiry_date(case: Case) -> Finding:
@@ -40,10 +42,10 @@ def expiry_date(case: Case) -> Finding:
     first_day = _day_in_sentence(case, stated.mention.start) or start.value
     counted_from = _COUNTED_FROM.match(context.after)
     from_other_event = counted_from and not re.search(rf"{_THE_START.pattern}|\d{{4}}", counted_from["event"])
-    if from_other_event or _CHINESE_OTHER_EVENT.search(context.sentence):
+    if from_other_event or _STARTS_ON_EVENT.search(context.sentence):
         return Finding.absent(reason="The term runs from an event that the contract does not date.")
     end = _plus_months(date.fromisoformat(first_day), parts[0]) + timedelta(hours=parts[1])
-    # The first day counts as part of the term, unless the contract counts from the day after.
+    # A term "commencing on" a day includes it; one that runs "from" or "after" a day does not.
     if not (_TO_THE_ANNIVERSARY.search(context.words) or _TO_THE_ANNIVERSARY.search(context.after[:20])):
         end -= _DAY
     return _derived(end.isoformat(), f"Worked out as {length.value} from {first_day}.", length, start)

@@ -17,13 +17,14 @@ from clausebook.extractors.offline.terms.ranking import Candidate, Cue, Mention,
 from clausebook.extractors.offline.terms.reading import BLANK, Reading
 from clausebook.extractors.values import date_order_of, dates
 from clausebook.extractors.values.days import MONTH
+from clausebook.extractors.values.folding import fold
 from clausebook.facts import Finding
 
-_ON = r"[ ,:]*(?:(?:as )?(?:of|on|from|at|upon|with effect from|for all purposes as of|as)[ :]+)?(?:this |the )?_*"
+_ON = r"(?: for (?:all|reference)(?: purposes)?(?: only)?)?[ ,:]*(?:(?:as )?(?:of|on|from|at|upon|with effect from|as)[ :]+)?(?:this |the )?_*"
 _START_NAME = r"(?:effective|commencement|start) date"
 _BEGINS = r"(?:commenc|begin|start)(?:e|es|s|n?ing)?"
-_UNTIL = r"(?:until|till|through(?: and including)?|thru|to(?: and including)?|(?:expir|terminat|end)(?:e|es|s|ing)?)"
-_AT_HOUR = r"(?: automatically)?(?: at [^,;]{0,40})?"
+_UNTIL = r"(?:until|till|through(?: and including)?|thru|to(?: and including)?|(?:expir|terminat|end|conclud)(?:e|es|s|ing)?)"
+_AT_HOUR = r"(?: automatically)?(?: at (?:midnight|noon|\d|the (?:close|end))[^,;]{0,40})?"
 
 START = Rules(
     topic="",
@@ -44,33 +45,44 @@ START = Rules(
         Cue(
             "this contract takes effect",
             2,
-            before=rf"{THIS}[^.;]{{0,70}}(?:effective|effect|into force){_ON}$",
+            before=rf"(?:{THIS}[^.;]{{0,70}}|{THIS}[^.;]*\b(?:is|be|becomes?) )(?:effective|effect|into force){_ON}$",
         ),
         Cue(
             "the term begins",
-            4.5,
+            7,
             just_before=rf"(?:{_BEGINS}|from){_ON}",
-            before=rf"{TERM_IS}|{THIS} (?:shall|will|\w+s)\b|^term",
+            before=rf"(?:{TERM_IS}|{THIS} (?:(?:shall|will) (?:be|comm|beg|start|run|rem|cont|take)|runs|is (?:for|valid)|(?={_BEGINS}))|^term)[^;]{{0,110}}$",
         ),
-        Cue("made on", 2, just_before=rf"(?:dated?|made|entered(?: into)?|executed|signed|as of){_ON}"),
+        Cue(
+            "made on",
+            2,
+            just_before=rf"(?:dated?|made|entered(?: into)?|executed|signed|as of){_ON}",
+            unless_mark="signature",
+        ),
+        Cue("the term, labelled", 6, just_before=r"\bterm[ :|]+", just_after=r" (?:to|through|until|-) "),
+        Cue("dated at the head", -1, just_before="dated?[ :]*", mark="head"),
         Cue(
             "this contract is made",
-            1,
+            1.5,
             before=rf'\bthis [^.]{{0,120}}{INSTRUMENT}|"{INSTRUMENT}"',
             mark="opening",
         ),
         Cue("in the preamble", 2.5, mark="preamble"),
         Cue("at the head", 3.5, mark="head"),
         Cue("beside a signature", 1.5, mark="signature"),
-        Cue("the last signature", 1.6, mark="last signature"),
+        Cue("the last signature", 2, mark="last signature"),
         Cue("the contract points to it", 2, mark="pointed to"),
         Cue(
             "another document's date",
             -5,
-            just_before=rf"(?:\bthe|\ban?|certain|\bits|\byour|\bour) (?:(?!this )[^()]){{0,70}}"
+            just_before=rf"(?:\bthe|(?<!this is )\ban?|certain|\bits|\byour|\bour) (?:(?!this )[^()]){{0,70}}"
             rf"(?:{INSTRUMENT}|plan|note)s?,? (?:\([^()]*\),? )?(?:(?:dated|effective|entered into|made|executed){_ON})",
         ),
-        Cue("in a recital", -2.5, before=r"\bwhereas\b|reference is made|that certain"),
+        Cue("in a recital", -2.5, before=r"\bwhereas\b|reference is made|that certain|previously"),
+        Cue("a blank in an exhibit", -3.5, mark="exhibit"),
+        Cue(
+            "said of an older contract", -5, just_before=rf"{INSTRUMENT}.{{0,30}} with an effective date of "
+        ),
         Cue(
             "some other day",
             -2,
@@ -105,7 +117,12 @@ END = Rules(
     english=(
         Cue("until", 1.5, just_before=rf"\b{_UNTIL}{_AT_HOUR}{_ON}"),
         Cue("the contract runs", 2.5, before=CONTRACT_RUNS),
-        Cue("the term is", 2.5, before=rf"{TERM_IS}|^term\b"),
+        Cue(
+            "the term is",
+            2.5,
+            before=rf"{TERM_IS}|^(?:[\d. ]*)term\b|\bterm (?:of the parties )?(?:is|shall be) ",
+        ),
+        Cue("a blank in an exhibit", -3.5, mark="exhibit"),
         Cue("named the term", 2, just_after=rf"[^.;]{{0,100}}{NAMED_TERM}"),
         Cue("named the end", 4, just_after=r'[ ,]*\([^()]{0,20}"(?:expir\w+|end) date'),
         Cue("labelled", 6, just_before=r'(?:expir\w+|end) date"?[ :|]*(?:means |is |shall be |shall mean )?'),
@@ -144,7 +161,8 @@ _ON_SIGNING = re.compile(
     r"date (?:of (?:the )?)?(?:last|latest|later|signed|(?:set forth|written|stated|indicated|shown) (?:below|on the sig))"
     r"|(?:last|latest|later) (?:date|signature)|(?:签字|盖章|签署|签订|签章)[^,。]{0,8}生效"
 )
-_SIGNATURE_DATE = re.compile(r"(?:\bdated?|as of|\bon|\bthis|日期|时间)[ :|_]*(?:the |this )?\Z")
+_SIGNATURE_DATE = re.compile(r"(?:\bdate|\bdated:|^dated|日期|时间)[ :|_]*\Z|/s/")
+_ATTESTING = re.compile(r"in witness|\b(?:executed|signed|accepted|agreed|acknowledged)\b[^.]{0,90}\Z")
 
 
 def days(case: Case) -> list[Mention]:
@@ -175,31 +193,8 @@ def days(case: Case) -> list[Mention]:
 
 
 def _placed(reading: Reading, parts: Layout, mentions: list[Mention]) -> list[Mention]:
-    marks: dict[Mention, set[str]] = {mention: set(mention.marks) for mention in mentions}
-    signed = []
-    for mention in mentions:
-        line = reading.text[max(0, mention.start - 30) : mention.start].rpartition("\n")[2]
-        rest = reading.text[mention.end : mention.end + 30].partition("\n")[0]
-        alone = len(line.strip()) < 8 and len(rest) < 3
-        if mention.start < parts.preamble.end:
-            marks[mention].add("opening")
-            if mention.start < (parts.greeting or 0) or (alone and mention.start < 1000):
-                marks[mention].add("head")
-            elif mention.start >= parts.preamble.start:
-                marks[mention].add("preamble")
-        elif (
-            mention.value
-            and parts.is_signature(mention.start)
-            and (
-                alone
-                or len(rest) < 3
-                or "/s/" in line
-                or _SIGNATURE_DATE.search(line.lower().replace("：", ":"))
-            )
-        ):
-            marks[mention].add("signature")
-            signed.append(mention)
-    if signed:
+    marks = {mention: {*mention.marks, *_place(reading, parts, mention)} for mention in mentions}
+    if signed := [mention for mention in mentions if "signature" in marks[mention]]:
         # Later signature blocks belong to exhibits.
         block = [mention for mention in signed if mention.start < signed[0].start + 1500]
         last = max(block, key=lambda mention: (mention.value, not mention.other))
@@ -207,6 +202,26 @@ def _placed(reading: Reading, parts: Layout, mentions: list[Mention]) -> list[Me
         if _ON_SIGNING.search(reading.low, 0, len(reading.low) if reading.chinese else parts.preamble.end):
             marks[last].add("pointed to")
     return [replace(mention, marks=frozenset(marks[mention])) for mention in mentions]
+
+
+def _place(reading: Reading, parts: Layout, mention: Mention) -> tuple[str, ...]:
+    start, end = mention.start, mention.end
+    line = fold(reading.text[max(0, start - 40) : start].rpartition("\n")[2])
+    ends_line = len(reading.text[end : end + 4].partition("\n")[0]) < 3
+    alone = len(line.strip()) < 8 and ends_line
+    if start < parts.preamble.end:
+        if start < (parts.greeting or 0) or (alone and start < 1000):
+            return "opening", "head"
+        return ("opening", "preamble") if start >= parts.preamble.start else ("opening",)
+    if mention.value and (parts.is_signature(start) or len(reading.low) - end < 300):
+        attested = _ATTESTING.search(reading.low, max(0, start - 200), start)
+        if (
+            attested
+            or _SIGNATURE_DATE.search(line)
+            or (ends_line and "source:" not in line and len(line) < 30)
+        ):
+            return ("signature",)
+    return ("exhibit",) if start > parts.exhibits and not mention.value else ()
 
 
 def starts(case: Case) -> list[Candidate]:

@@ -12,7 +12,7 @@ INSTRUMENT = r"(?:agreement|contract|amendment|addendum|lease|licen[cs]e|deed|nd
 
 _SEARCHED = 30_000
 _JOINING = re.compile(
-    r"\b(?:between|among(?:st)?)\b|parties ?:|(?:entered into|made)(?: and entered into)? by\b"
+    r"\b(?:between|among(?:st)?)\b|parties ?:|(?:entered into|made)(?: and entered into)? by\b(?!,? (?:and|&) )"
 )
 _MAKING = re.compile(rf"{INSTRUMENT}|\b(?:made|entered|dated|effective)\b|parties ?:")
 _DESCRIBING = re.compile(r'\([^()]{0,60}"|\(herein|\(the |, an? [a-z .]{0,40}(?:corporation|company)')
@@ -26,6 +26,7 @@ _SIGNING = re.compile(
     r"/s/|\bby ?:|in witness|\bsigned (?:by|for|on)\b|signature ?[:)]|very truly|sincerely|yours faithfully"
     r"|(?:accepted|agreed|acknowledged|confirmed),? (?:and|&) (?:agreed|accepted)|\bby _|盖章|签字|签章"
 )
+_EXECUTED = re.compile(r"/s/|in witness")
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Layout:
     greeting: int | None
     """Where a letter's salutation is."""
     signatures: tuple[Span, ...]
+    exhibits: int
+    """Where the contract proper has been signed, and whatever is attached begins."""
 
     def is_signature(self, offset: int) -> bool:
         return any(start <= offset < end for start, end in self.signatures)
@@ -56,7 +59,9 @@ def layout(case: Case) -> Layout:
         anchor = start + 150
     body = _BODY.search(low, anchor, anchor + 1800)
     end = body.start() if body else min(len(low), anchor + 1200)
-    return Layout(Span(start, end), joining, greeting.start() if greeting else None, _signatures(low, end))
+    signatures = _signatures(low, end)
+    exhibits = next((zone.end for zone in signatures if _EXECUTED.search(low, *zone)), len(low))
+    return Layout(Span(start, end), joining, greeting.start() if greeting else None, signatures, exhibits)
 
 
 def _joining(reading: Reading) -> int | None:

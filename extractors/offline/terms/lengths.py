@@ -12,19 +12,17 @@ from clausebook.facts import Finding
 
 THIS = rf"(?:this|the) (?:[a-z-]+ ){{0,2}}{INSTRUMENT}\b"
 _RUNS = (
-    r"(?:terminat(?:e|es)|expir(?:e|es)|ends?|ceases?|continues?|remains?|lasts?|runs?|be (?:valid|effective|for)"
+    r"(?:terminat(?:e|es)|expir(?:e|es)|ends?|ceases?|continues?|remains?|lasts?|govern|runs?|be (?:valid|effective|for)"
     r"|in (?:full )?(?:force|effect)|is (?:valid|effective|for))\b"
 )
 CONTRACT_RUNS = rf"{THIS}(?:(?!\bmay\b).){{0,260}}\b{_RUNS}"
 TERM_IS = (
     rf"\b(?:term|duration|period) (?:of {THIS}|hereof)(?<!during the term of this agreement)"
     r"|(?<!during the )\b(?:initial|original|primary|contract|subscription|lease) (?:term|period)\b"
-    r'|(?<!during )\bthe term(?: of [a-z\' ]{3,30})? (?:shall|will|is|commences|begins|starts)\b|"term" (?:shall )?mean'
+    r'|(?<!during )\bthe term(?: of [a-z\' ]{3,30})? (?:shall|will|is|commences|begins|starts)\b|\bterm"? (?:shall )?mean|"(?:contract|agreement) (?:period|term)"'
 )
 NAMED_TERM = r'\([^()]{0,25}"(?:initial |original |primary )?term[.,]?"'
-_FROM = (
-    r"(?: period| term)?,? ?(?:\([^()]{0,40}\) )?(?:from|after|following|of|(?:commenc|beginn|start)ing \w+)"
-)
+_FROM = r"(?: period| term| anniversary)?,? ?(?:\([^()]{0,40}\) )?(?:from|after|following|of|(?:commenc|beginn|start)ing \w+)"
 _FROM_START = (
     rf"{_FROM} (?:and after )?(?:the |its |such |that )?(?:date (?:hereof|of this|first|set forth|of execution"
     rf"|above|signed)|effective date|commencement date|start date|execution|signing|{THIS})"
@@ -35,7 +33,7 @@ _FROM_END = (
     r"(?:terminat|expir|cessation|ceas|disclos|receipt|separation|last day|end of|completion|closing)"
 )
 _RENEWING = r"\brenew|\bexten[ds]|successive|\bcontinue[^.]{0,30}thereafter|thereafter[^.]{0,60}continue"
-_ANOTHER = r"(?:successive|additional|further|subsequent|consecutive|another|renewal|extension|succeeding)"
+_ANOTHER = r"(?:successive|additional|further(?! force| effect)|subsequent|consecutive|another|renewal|extension|succeeding)"
 _IS_NOTICE = (
     r"'?s?'? ?(?:(?:prior|advance|previous|written|of|in) ){0,3}(?:notice|notification)"
     r"|'?s?'? (?:prior|before|in advance|preceding)"
@@ -72,8 +70,11 @@ TERM = Rules(
         ),
         Cue("under its heading", 1.5, heading=r"(?:^|[.\d)] )(?:term|duration)(?: of \w+| and \w+)?[.:;]? "),
         Cue("from some ending", -4.5, just_after=_FROM_END),
-        Cue("what survives", -3.5, before=r"surviv[^;]{0,200}$"),
-        Cue("after the term", -3, just_after=" thereafter", before=r"\bduring\b|employment"),
+        Cue("after something has ended", -4, just_after=r" (?:have|has) (?:elapsed|passed)"),
+        Cue("what survives", -3.5, before=r"surviv(?:(?!agreement (?:shall|will))[^;]){0,200}$"),
+        Cue(
+            "after the term", -3, just_after=" thereafter", before=r"\bduring\b|employment|\bwhile\b|long as"
+        ),
         Cue("a restraint", -3, sentence=_RESTRAINT),
         Cue("a proviso", -1.5, before=r"provided,? (?:however|that)|except that"),
         Cue("a renewal", -5, before=rf"(?:renew|\bextended|{_ANOTHER} )[^;]{{0,70}}$"),
@@ -106,6 +107,8 @@ RENEWAL = Rules(
         Cue("one more", 2, just_before=rf"{_ANOTHER},? (?:\w+ ){{0,3}}\(?"),
         Cue("one more, by its own words", 2, words=rf"{_ANOTHER}|[ -]to[ -]|annual|yearly"),
         Cue("by itself", 1.5, before="automatic"),
+        Cue("rolls on afterwards", 2.5, words="[ -]to[ -]", sentence="thereafter"),
+        Cue("renews, in other words", 3, mark="derived"),
         Cue(
             "named a renewal",
             2,
@@ -128,7 +131,14 @@ RENEWAL = Rules(
         Cue("a deadline", -5, just_before=r"(?:within|at least|less than|later than|more than) (?:the )?"),
         Cue("from some ending", -2, just_after=_FROM_END),
         Cue("too short", -3, mark="short"),
-        Cue("something else is extended", -3, before=rf"{_RESTRAINT}|warranty|\bcure\b|insurance|surviv"),
+        Cue(
+            "something else is extended",
+            -3,
+            before=rf"{_RESTRAINT}|warranty|\bcure\b|insurance|surviv|force majeure",
+        ),
+        Cue("a unit of time is defined", -6, before=r'(?:year|quarter|month)" (?:means|shall)'),
+        Cue("only if both agree", -1.5, sentence=r"mutual|agreement of the parties"),
+        Cue("only in some case", -1.5, before=r"in the event"),
     ),
     chinese=(
         Cue("renews for", 5, just_before=rf"(?:{_CHINESE_RENEWING})[^,;。]{{0,10}}"),
@@ -139,7 +149,7 @@ RENEWAL = Rules(
     ),
 )
 NOTICE = Rules(
-    topic=r"noti[cf]|通知|提出|告知|异议",
+    topic=r"noti[cf]|unless terminated|通知|提出|告知|异议",
     english=(
         Cue("a notice", 1.5, just_after=_IS_NOTICE),
         Cue(
@@ -176,12 +186,18 @@ NOTICE = Rules(
             sentence=r"breach|default|\bcure|remed(?:y|ied)|insolven|bankrupt|force majeure|\bfail|(?<!without )(?<!or )\bcause\b(?! or)|change (?:of|in) control",
         ),
         Cue("only in some case", -1.5, before=r"\bif\b|in the event"),
-        Cue("a deadline", -2, just_before="within "),
+        Cue("a deadline", -2, just_before="within ", just_after="(?! prior| before)"),
         Cue("counted from an event", -1.5, just_after=r" (?:after|of|following|from)\b"),
         Cue(
             "about something else",
             -3,
-            before=r"insurance|\bpolic(?:y|ies)\b|\bprices?\b|\baudit|increase|\bfees?\b",
+            before=r"insurance|\bpolic(?:y|ies)\b|\bprices?\b|\baudit|increase|\bfees?\b|assistance",
+        ),
+        Cue("about insurance", -4, after=r"insurance|\bpolic(?:y|ies)\b"),
+        Cue(
+            "nothing ends",
+            -3,
+            sentence=r"^(?!.*(?:terminat|cancel|renew|exten[ds]|\bend\b|expir|notice period))",
         ),
         Cue("a length of term", -5, just_after=r" (?:renewal |extension )?(?:terms?|periods?)\b"),
     ),
@@ -202,8 +218,8 @@ _BLANK_LENGTH = re.compile(
     rf"|年(?! ?[{BLANK}\d月])|个?工作日|天|(?<![月]{BLANK})日)"
     rf"|(?:(?<=term of )|(?<=period of )|(?<=term: )|(?<=期限为)){BLANK}"
 )
-_YEARLY = re.compile(
-    r"(?:renew\w*|extend\w*|successive) (?:automatically |thereafter |for |on an |additional ){0,3}(annual|yearly)"
+_RECURRING = re.compile(
+    r"(?:renew\w*|extend\w*|successive) (?:automatically |thereafter |for |on an? |additional ){0,3}(annual|yearly|monthly)|(annual|yearly|monthly) renewal"
 )
 _SAME_AGAIN = re.compile(
     r"(?:of (?:the same|equal|like) (?:length|duration)|like (?:term|period)s?)|相同期限|同等期限"
@@ -235,7 +251,10 @@ def stated_terms(case: Case) -> list[Candidate]:
 def renewal_term(case: Case) -> Finding:
     reading = case.once(Reading)
     derived = frozenset({"derived"})
-    mentions = [Mention(*word.span(1), "P1Y", marks=derived) for word in _YEARLY.finditer(reading.low)]
+    mentions = [
+        Mention(*word.span(word.lastindex or 0), "P1M" if "monthly" in word[0] else "P1Y", marks=derived)
+        for word in _RECURRING.finditer(reading.low)
+    ]
     if first := best(case.once(stated_terms)):
         note = "As long as the initial term."
         mentions += [

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from clausebook.extractors.offline.terms.places import ADJECTIVES, NAMES
 
@@ -37,16 +38,28 @@ _NEVER_IN_A_NAME = _words(
     "yours confidential confidentiality non-disclosure nondisclosure non-competition non-solicitation logo page "
     "president ceo cfo coo chairman chief vice secretary treasurer counsel evp svp vp mr mrs ms dr esq md phd "
     "ladies gentlemen now therefore execution version copy address source dba d/b/a f/k/a parties it if "
-    "january february september october november december background authorized signatory"
+    "january february september october november december background authorized signatory officer "
+    "employee"
 )
+_NEVER_SET_OFF = _words("agreement this between dated effective undersigned each")
 _LINKS = _words("of for de du la van von der y & +")
+_LONGER_FORMS = {("corporation", "of"), ("limited", "partnership"), ("gmbh", "&")}
 _GENERATIONS = _words("jr sr ii iii iv")
 _SHORT_FORMS = _words("st intl mfg bros no")
 _ADDRESS_WORDS = _words(
     "street avenue ave road rd drive boulevard blvd suite floor way lane parkway plaza box"
 )
 
-_TOKEN = re.compile(r"\((?:[A-Z][A-Za-z.]{0,14} ?){1,2}\)|[^\W_](?:[\w¢!]|[.'’&/+-](?=\w))*\.?|[&+]")
+_TOKEN = re.compile(
+    r"\((?:[A-Z][A-Za-z.]{0,14} ?){1,2}\)|[^\W_](?:[\w¢!]|[.&/+*-](?=\w)|['’](?!s (?:\(|[a-z]))(?=\w))*\.?|[&+]"
+)
+_CAPITALISED = r"(?:[A-Z\dÀ-Þ]|[a-z](?=-?[A-Z\d]))[\w.'’&/*+!-]*"
+_JOINED = rf"(?: (?:of|for|de|the|and|[&/-]|\((?:[A-Z][a-z]\w+|UK|US|USA|HK|PTY)\)(?= [A-Z(]))){{0,2}} {_CAPITALISED}"
+_FORM = rf"(?:,? (?i:{'|'.join(sorted(LEGAL_FORMS, key=len, reverse=True))}|l\.l\.c|l\.p|n\.a|s\.a)\b\.?)"
+_SET_OFF = re.compile(
+    rf"{_CAPITALISED}(?:{_JOINED}){{0,9}}{_FORM}{{0,3}}"
+    r"(?=,? an? [A-Za-z]|,? ?\((?:the|here|[\"“])|,? (?:with|having|whose|located) )"
+)
 
 
 @dataclass(frozen=True)
@@ -78,6 +91,16 @@ class Name:
             plain and 2 <= len(self.words) <= 5 and not self.is_organisation and ROLES.isdisjoint(self.words)
         )
 
+    def resembles(self, other: "Name") -> bool:
+        """Whether one may be another way to write the other: "J. Smith" and "John A. Smith"."""
+        if self.is_person and other.is_person:
+            first, second = sorted((self.words[0], other.words[0]), key=len)
+            surnames = {word for word in self.words[1:] if len(word) > 1} & set(other.words[1:])
+            return second.startswith(first[:3]) and bool(surnames - _GENERATIONS)
+        if self.has_legal_form and other.has_legal_form:
+            return self.key.endswith(other.key) or other.key.endswith(self.key)
+        return self.key in other.key or other.key in self.key
+
 
 def names(text: str, start: int, end: int) -> Iterator[Name]:
     """The runs of capitalised words in `text[start:end]` that could be somebody's name."""
@@ -91,6 +114,19 @@ def names(text: str, start: int, end: int) -> Iterator[Name]:
             if name := _name(text, tokens[index : last + 1]):
                 yield name
         index = last + 1
+
+
+def set_off_name(text: str, start: int, may_hold_and: bool) -> Name | None:
+    """The name that runs from `start` right up to its description or alias, whatever words it holds."""
+    match = _SET_OFF.match(text, start, start + 200)
+    if not match or (not may_hold_and and " and " in match[0].lower()):
+        return None
+    tokens = list(_TOKEN.finditer(text, *match.span()))
+    words = [_plain(token[0]) for token in tokens]
+    runs_on = any(word in LEGAL_FORMS and following not in LEGAL_FORMS for word, following in pairwise(words))
+    if runs_on or not _NEVER_SET_OFF.isdisjoint(words):
+        return None
+    return _name(text, tokens)
 
 
 def _plain(token: str) -> str:
@@ -122,11 +158,12 @@ def _continues(text: str, tokens: list[re.Match[str]], first: int, last: int) ->
             next_word in ("as", "co", "limited", "corporation", "incorporated", "na")
             and following[0].islower()
         )
-        return int(not is_word and (following[0] not in ("As", "AS") or gap == " "))
+        after = text[following.end() : following.end() + 4]
+        is_state = following[0] in ("CO", "PA") and gap != " " and after.strip()[:1].isdigit()
+        is_preposition = next_word == "as" and (gap != " " or after[:1] == " " and after[1:2] != "(")
+        return int(not (is_word or is_state or is_preposition))
     ends_sentence = this[0].endswith(".") and len(word) > 1 and this[0].count(".") == 1
-    if (closed and (word, next_word) != ("corporation", "of")) or (
-        ends_sentence and word not in _SHORT_FORMS
-    ):
+    if (closed and (word, next_word) not in _LONGER_FORMS) or (ends_sentence and word not in _SHORT_FORMS):
         return 0
     beyond = tokens[last + 2] if last + 2 < len(tokens) else None
     linked = beyond and text[following.end() : beyond.start()] in (" ", "") and _is_name_word(beyond[0])
@@ -140,10 +177,20 @@ def _continues(text: str, tokens: list[re.Match[str]], first: int, last: int) ->
         return 2 * (_plain(beyond[0]) in _ORGANISATION_WORDS | LEGAL_FORMS)
     if next_word in _LINKS:
         is_address = beyond and beyond[0][0].isdigit()
-        of_a_body = next_word not in ("of", "for") or word in _ORGANISATION_WORDS | {"corporation", "city"}
+        of_a_body = next_word not in ("of", "for") or word in _ORGANISATION_WORDS | {
+            "corporation",
+            "city",
+            "town",
+            "county",
+            "regents",
+            "trustees",
+        }
         return 2 * bool(linked and of_a_body and not is_address)
     if following[0][0] == "(":
-        return 2 * bool(beyond and linked and _plain(beyond[0]) in LEGAL_FORMS | _ORGANISATION_WORDS)
+        # "Acme (Tianjin) Trading Co., Ltd." has a place in brackets, where "Jo Lee (Employee)" has an alias.
+        onward = {_plain(token[0]) for token in tokens[last + 2 : last + 7]}
+        is_alias = next_word.strip("()") in ROLES or word in LEGAL_FORMS
+        return 2 * bool(linked and not is_alias and onward & LEGAL_FORMS)
     if following[0].rstrip(".").isdigit():
         return int(bool(beyond and _plain(beyond[0]) in LEGAL_FORMS))
     return int(_is_name_word(following[0]) and next_word != "the")
@@ -165,7 +212,7 @@ def _name(text: str, tokens: list[re.Match[str]]) -> Name | None:
         and words[-1] not in LEGAL_FORMS
     ):
         return None
-    if words[-1] in _ADDRESS_WORDS:
+    if words[-1] in _ADDRESS_WORDS or core == ["us"]:
         return None
     start, end, last = tokens[0].start(), tokens[-1].end(), tokens[-1][0]
     abbreviated = last.count(".") > 1 or words[-1] in ("inc", "corp", "co", "ltd", "jr", "sr", "pty", "bhd")

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from clausebook.extractors.offline.terms.party import Party
 from clausebook.extractors.offline.terms.reading import BLANK, Reading
-from clausebook.extractors.values.folding import HAN
+from clausebook.extractors.values.folding import HAN, fold
 
 _STEM = "[甲乙丙丁戊]方"
 _ROLE = (
@@ -16,7 +16,7 @@ _ROLE = (
 )
 _NOTE = r"(?: ?\([^()\n]{1,24}\))"
 _LABEL = re.compile(
-    rf"(?<![{HAN}])(?:{_STEM}|{_ROLE})(?:名称|姓名|全称)?(?:/[{HAN}]{{2,4}})?{_NOTE}{{0,2}} ?[:|] ?"
+    rf"(?<![{HAN}])(?:{_STEM}|{_ROLE})(?:名称|姓名|全称)?(?:/[{HAN}]{{2,4}})?{_NOTE}{{0,2}} ?[:|]+ ?"
 )
 _ALIAS = re.compile(f"{_STEM}|{_ROLE}")
 _SHORT_NAME = re.compile(r" ?\((?:以下|下)?(?:简称|称)?为?[^()]{0,30}\)")
@@ -30,7 +30,7 @@ _FOREIGN = re.compile(r"[a-z][a-z\d .,&'-]{2,80}[a-z.]")
 _NEXT_LABEL = re.compile(
     rf"{_STEM}|法定代表|住所|地址|统一社会|身份证|联系|电话|授权代表|签[订署约字]|日期|盖章"
 )
-_NAME_LABEL = re.compile(r"\s?(?:单位|公司|企业)?(?:名称|姓名) ?[:|] ?")
+_NAME_LABEL = re.compile(r"\s?(?:单位|公司|企业)?(?:名称|姓名) ?[:|]+ ?")
 _LEAD_IN = re.compile(r".*(?:由|(?<=\))[与和及]|^[与和及]|[,:;、。 ])")
 
 
@@ -58,7 +58,7 @@ def _ordered(*aliases: str) -> tuple[str, ...]:
 
 
 def _labelled(reading: Reading) -> Iterator[Party]:
-    low = reading.low
+    low = fold(reading.text.replace("\t", "|")).replace("\n", " ")
     for label in _LABEL.finditer(low):
         start = label.end()
         if name_label := _NAME_LABEL.match(low, start):

@@ -17,7 +17,7 @@ _PROVINCES = (
 )
 _COUNTRIES = (
     "Argentina, Australia, Austria, Bahamas, Belgium, Bermuda, Brazil, British Virgin Islands, Canada, "
-    "Cayman Islands, Chile, China, People's Republic of China, PRC, Colombia, Cyprus, Czech Republic, "
+    "Cayman Islands, Chile, China, People's Republic of China, Colombia, Cyprus, Czech Republic, "
     "Denmark, Egypt, Estonia, Finland, France, Germany, Greece, Guernsey, Hungary, Iceland, India, "
     "Indonesia, Ireland, Israel, Italy, Japan, Jersey, Kenya, Korea, South Korea, Luxembourg, Malaysia, "
     "Malta, Mexico, Netherlands, New Zealand, Nigeria, Norway, Philippines, Poland, Portugal, Romania, "
@@ -38,7 +38,11 @@ FEDERATIONS = frozenset({"United States", "Canada", "Australia", "United Kingdom
 """Named beside one of their own states, they are not the answer."""
 
 NAMES = {name.lower(): name for name in f"{_US}, {_PROVINCES}, {_COUNTRIES}".split(", ")}
-NAMES |= {"england & wales": "England and Wales", "peoples republic of china": "People's Republic of China"}
+NAMES |= {
+    "prc": "People's Republic of China",
+    "england & wales": "England and Wales",
+    "peoples republic of china": "People's Republic of China",
+}
 PLACE = re.compile(rf"\b(?:{'|'.join(sorted([*NAMES, *ADJECTIVES], key=len, reverse=True))})\b")
 
 CHINESE_PLACE = re.compile(

@@ -30,6 +30,7 @@ RULES = Rules(
             just_after=rf'[^.;$]{{0,50}}\((?:the )?"(?:(?:total|contract|purchase) {_PRICE}|price|fees?)"',
         ),
         Cue("in total", 3.5, just_after=r",? in (?:total|the aggregate)", before=rf"\bpay\b|{_PRICE}"),
+        Cue("said plainly", 1.5, just_before=rf"{_TOTAL}[^,;]{{0,50}} (?:is|shall be|will be) "),
         Cue("a total of", 2.5, just_before=r"\btotal(?:ling|ing| of)?[ :|]+"),
         Cue("is to be paid", 1.5, before=r"(?:shall|will|agrees to|must) pay\b|payable"),
         Cue(
@@ -41,7 +42,7 @@ RULES = Rules(
         Cue(
             "a part",
             -3,
-            just_before=r"(?:deposit|instal+ment|advance|initial|upfront|milestone|balance)\b[^;]{0,40}",
+            just_before=r"(?:deposit|instal+ment|advance|initial(?! term| period)|upfront|milestone|balance)\b[^;]{0,40}",
         ),
         Cue(
             "a threshold",

@@ -60,9 +60,10 @@ class Cue:
     words: str = ""
     """Found in the mention itself."""
     mark: str = ""
+    unless_mark: str = ""
 
     def holds(self, context: Context) -> bool:
-        if self.mark and self.mark not in context.marks:
+        if (self.mark and self.mark not in context.marks) or self.unless_mark in context.marks:
             return False
         return all(pattern.search(getattr(context, part)) for part, pattern in self._patterns)
 

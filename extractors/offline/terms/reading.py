@@ -89,7 +89,7 @@ def _tidyings(text: str) -> Iterator[tuple[int, int, str]]:
         start, end = space.span()
         line_end = text.find("\n", start, end)
         if line_end < 0:
-            yield start, end, " "
+            yield start, end, "\t" if "\t" in space[0] else " "
         elif end == len(text) or line_ends_paragraph(text, line_end, end):
             yield start, end, "\n"
         else:

@@ -18,7 +18,10 @@ WEIGHTS = {
     "is called the Agreement": 1.0,
     "is repeated": 1.5,
     "comes first": 1.5,
-    "is one word": -2.5,
+    "holds the preamble's name for it": 3.5,
+    "names an agreement": 1.0,
+    "is in the body": -2.0,
+    "is one word": -3.5,
     "is another document": -3.0,
     "is in a filing's header": -2.0,
 }
@@ -27,9 +30,9 @@ _KIND = re.compile(
     r"\b(?:agreement|contract|amendment|addendum|lease|licen[cs]e|deed|nda|memorandum|understanding|order form"
     r"|purchase order|statement|terms|conditions|guarant(?:y|ee)|undertaking|release|covenant|note|schedule \d+)\b"
 )
-_WORD = r"(?:[A-Z][\w'’®™/&-]*,?|\d{1,2}(?:st|nd|rd|th)|No\. ?\d+|#?\d\b|[&/–-]|and|of|to|for|not|the)"
+_WORD = r"(?:N[Oo]\. ?\d+|agreement(?=\n)|[A-Z][\w'’®™/&-]*,?|\d{1,2}(?:st|nd|rd|th)|#?\d\b|[&/–-]|and|of|to|for|not|the)"
 _HEADING = re.compile(
-    rf"(?=[A-Z]){_WORD}(?:(?: |(?<=,)\n|(?<=AND)\n|(?<=and)\n|\n(?=AND |AGREEMENT|Agreement\n)){_WORD}){{0,24}}"
+    rf"(?=[A-Z]){_WORD}(?:(?: |(?<=,)\n|(?<=AND)\n|(?<=and)\n|(?<=\bTO)\n|(?<=TO THE)\n|(?<=\bOF)\n|\n(?=(?:AND|TO|OF)\s|AGREEMENT|Agreement\n)){_WORD}){{0,24}}"
 )
 _BREAK = re.compile(
     r"\b(?:this|between|by|among|dated|is|made|exhibit(?: [a-z\d]\b)?|execution (?:copy|version)|whereas|logo|re"
@@ -49,10 +52,10 @@ def title(case: Case) -> Finding:
     if chinese:
         return Finding.of(Fact(State.FOUND, chinese[0].strip(), reading.span(*chinese.span()), 0.93))
     preamble = case.once(layout).preamble
-    spans = list(_headings(reading, 0, min(max(preamble.start + 400, 900), 2500)))
+    spans = list(_headings(reading, 0, 2500))
     if preamble.start > 2100:
         spans += _headings(reading, max(2500, preamble.start - 200), preamble.start + 400)
-    scores = {span: _score(reading, span, spans) for span in spans}
+    scores = {span: _score(reading, span, spans, preamble) for span in spans}
     best = max(spans, key=scores.__getitem__, default=None)
     if best is None or scores[best] < ENOUGH:
         return Finding.absent()
@@ -94,10 +97,17 @@ def _is_line(text: str, span: Span) -> bool:
     )
 
 
-def _score(reading: Reading, span: Span, spans: list[Span]) -> float:
+def _score(reading: Reading, span: Span, spans: list[Span], preamble: Span) -> float:
     words, before = span.of(reading.low), reading.low[max(0, span.start - 40) : span.start]
     in_header = bool(re.search(r"\.(?:htm|txt) (?:[\w.-]+ ){0,2}\Z", before))
+    own_names = (
+        s.of(reading.low) for s in spans if s.start > span.start and reading.low.endswith("this ", 0, s.start)
+    )
     seen = {
+        "holds the preamble's name for it": not in_header
+        and any(" " in name and name in words and len(words) < len(name) + 40 for name in own_names),
+        "names an agreement": "agreement" in words or "contract" in words,
+        "is in the body": span.start > max(preamble.start + 400, 900),
         "is a line of its own": _is_line(reading.text, span) or before.endswith(("re: ", "subject: ")),
         "is in capitals": span.of(reading.text).isupper(),
         "follows This": before.endswith(("this ", "this is a ")),

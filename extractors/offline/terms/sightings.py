@@ -1,0 +1,195 @@
+"""Notes what is seen of each name in an English contract's opening and signature blocks."""
+
+import re
+from dataclasses import dataclass, field
+
+from clausebook.extractors.offline.terms.labels import BRACKET, UNNAMED, aliases_in, label_before
+from clausebook.extractors.offline.terms.layout import Layout
+from clausebook.extractors.offline.terms.names import Name, names, set_off_name
+from clausebook.extractors.offline.terms.reading import Reading
+
+LISTED = frozenset({"follows between", "follows and", "labelled as a party"})
+
+_ITEM = r"(?:\(?(?:\d|[a-c]|i{1,3})[.)] )?(?:the undersigned,? |(?:mr|mrs|ms|dr)\.? )?"
+_AFTER_BETWEEN = re.compile(rf"[ :,]*{_ITEM}")
+_AFTER_AND = re.compile(rf"(?:\band[,:]?(?: -)?|[;&]|\)[,.]?| (?=\(\d\))) ?{_ITEM}(?:the )?\Z")
+_NEXT_PARTY = re.compile(rf"[),;] and:? {_ITEM}|\); {_ITEM}")
+_AFTER_EMPLOYMENT = re.compile(
+    r"(?:employ\w+|services?|associate|engagement),? (?:[\w/]+ ){0,3}(?:with|by|of|to) \Z"
+)
+_AFTER_RELATION = re.compile(
+    r"(?:(?:subsidiary|division|affiliate|unit|series|director|officer|partner|laws|state|parent) of"
+    r"|known as|formerly|f/?k/?a|d/?b/?a\.?|a/k/a|business as|trading as|c/o|including|limitation|limited to"
+    r"|represented by|(?:together|collectively) with|successor (?:\w+ ){0,3}to|\ban?|\bat|\bin|\bby ?:"
+    r"|attention:|attn:|source:|engaged|retained),? (?:the )?\"?\Z"
+)
+_DESCRIPTION = re.compile(
+    r",? ?(?:\([^()]{0,80}\),? |[a-z.]{3,5}, )?(?:an? [^()]{0,60}?(?:corporation|company|partnership|individual"
+    r"|resident|bank|association|trust|entity)|(?:with|having) (?:\w+ ){0,3}(?:offices?|place|address)|whose"
+    r"|located|residing|incorporated|registered|organi[sz]ed|of \d)"
+)
+_IN_AN_ADDRESS = re.compile(r"(?:\d,?|\w,) \Z")
+_DATED = re.compile(r"\b(?:19|20)\d\d\b(?! [a-z]+ (?:st|ave|road|drive))")
+_SIGNS_BELOW = re.compile(r".{0,90}?(?:\bby\b ?[:_/]|/s/|\bby(?= (?:name|title))|signature|\bname ?:)")
+_SIGNS_FOR = re.compile(r"(?:behalf of|signed (?:by|for)|accepted by|executed by) \Z")
+_SIGNS_FOR_ANOTHER = re.compile(r"(?:\b(?:by|its|name|title) ?:?|c/o|source:) \Z")
+_IN_PROSE = re.compile(r",? (?!an? |by\b|and\b|for\b|d/b/a)[a-z]+ [a-z]+ ")
+_OFFICE = re.compile(
+    r"president|officer|\bc[efo]o\b|chair|secretary|counsel|director|manager|vp\b|title|\bits\b|partner"
+)
+
+
+@dataclass
+class Entity:
+    """One name, with what is seen at any of its mentions."""
+
+    name: Name
+    """Its mention in the preamble, or else its first."""
+    seen: set[str] = field(default_factory=set)
+    aliases: list[str] = field(default_factory=list)
+    introduced_until: int = 0
+
+    def call(self, *aliases: str) -> None:
+        self.aliases = list(dict.fromkeys([*self.aliases, *aliases]))
+
+
+class Sightings:
+    def __init__(self, reading: Reading, parts: Layout) -> None:
+        self._reading, self._parts = reading, parts
+        self._entities: dict[str, Entity] = {}
+        self._window = max(0, parts.preamble.start - 1500), min(len(reading.low), parts.preamble.end + 600)
+        self._brackets = list(BRACKET.finditer(reading.low, self._window[0], self._window[1] + 400))
+        self.signers: list[Name] = []
+        """People who sign, and not under "By:" for a company; those with no office come first."""
+        self._read_opening()
+        for zone in parts.signatures[:6]:
+            self._read_signatures(list(names(reading.text, zone.start, min(zone.end, zone.start + 4000))))
+        self.signers.sort(key=lambda name: bool(_OFFICE.search(reading.low, name.end, name.end + 25)))
+        self.entities = list(self._entities.values())
+
+    def _opening_names(self) -> list[Name]:
+        text, low, joining = self._reading.text, self._reading.low, self._parts.joining
+        set_off: list[Name | None] = []
+        if joining and (lead := _AFTER_BETWEEN.match(low, joining)):
+            leads = [lead, *_NEXT_PARTY.finditer(low, joining, self._parts.preamble.end)]
+            starts = [lead.end() + 4 * text.startswith("the ", lead.end()) for lead in leads]
+            set_off = [set_off_name(text, start, may_hold_and=start != starts[0]) for start in starts]
+        whole = [name for name in set_off if name]
+        others = (
+            n
+            for n in names(text, *self._window)
+            if not any(w.start < n.end and n.start < w.end for w in whole)
+        )
+        return sorted([*whole, *others], key=lambda name: name.start)
+
+    def _read_opening(self) -> None:
+        subjects: list[tuple[Name, Entity]] = []
+        for name in self._opening_names():
+            entity = self._entities.setdefault(name.key, Entity(name))
+            seen = self._seen_at(name)
+            if label := "itself" in seen and label_before(self._reading, name.start):
+                seen.add("labelled as a party")
+                entity.call(label)
+            introduced = seen & {*LISTED, "is the employer"}
+            if "itself" in seen and (introduced or name.has_legal_form or self._takes_alias(name, subjects)):
+                subjects.append((name, entity))
+            if ("preamble" in seen and "preamble" not in entity.seen) or (
+                seen & LISTED and not entity.seen & LISTED
+            ):
+                entity.name = name
+            entity.seen |= seen
+        for index, (name, entity) in enumerate(subjects, 1):
+            self._give_alias(
+                name, entity, subjects[index][0].start if index < len(subjects) else name.end + 450
+            )
+
+    def _seen_at(self, name: Name) -> set[str]:
+        reading, parts = self._reading, self._parts
+        before = reading.low[max(0, name.start - 60) : name.start]
+        employs = _AFTER_EMPLOYMENT.search(before) and name.is_organisation
+        in_brackets = any(bracket.start() < name.start < bracket.end() for bracket in self._brackets)
+        if in_brackets or (_AFTER_RELATION.search(before) and not employs):
+            return {"opening"}
+        seen = {"opening", "itself", *(["is the employer"] if employs else [])}
+        if parts.preamble.start <= name.start < parts.preamble.end:
+            seen.add("preamble")
+        if parts.joining and parts.joining <= name.start < parts.preamble.end:
+            listing = reading.sentence(parts.joining, parts.joining + 1)
+            in_list = name.start < listing.end or "\n" in reading.text[max(0, name.start - 9) : name.start]
+            if _AFTER_BETWEEN.fullmatch(reading.low[parts.joining : name.start].removesuffix("the ")):
+                seen.add("follows between")
+            elif in_list and _AFTER_AND.search(before):
+                seen.add("follows and")
+        if _DESCRIPTION.match(reading.low, name.end) and (
+            name.has_legal_form or name.is_person or "preamble" in seen
+        ):
+            seen.add("is described")
+        if parts.greeting and name.start < parts.greeting and self._is_addressee(name, parts.greeting):
+            seen.add("is addressed")
+        return seen
+
+    def _is_addressee(self, name: Name, greeting: int) -> bool:
+        """Whether the name is in a letter's inside address, which comes after the letterhead and the date."""
+        low = self._reading.low
+        starts_line = self._reading.text[name.start - 1 : name.start] in ("\n", "\t")
+        dated_above = _DATED.search(low, max(0, name.start - 200), name.start)
+        greeted = name.is_person and set(name.words) & set(
+            re.findall(r"\w{3,}", low[greeting : greeting + 25])
+        )
+        return bool(starts_line and dated_above and (name.is_organisation or greeted))
+
+    def _takes_alias(self, name: Name, subjects: list[tuple[Name, Entity]]) -> bool:
+        """Whether the bracket after a name is its own, and not that of a party whose address ends in it."""
+        low = self._reading.low
+        if not low.startswith((" (", "(", ", ("), name.end) or _IN_AN_ADDRESS.search(
+            low, max(0, name.start - 3), name.start
+        ):
+            return False
+        if not subjects or name.start - subjects[-1][0].end > 250:
+            return True
+        earlier, entity = subjects[-1]
+        has_its_own = any(earlier.end <= bracket.start() < name.start for bracket in self._brackets)
+        return has_its_own or not entity.seen & {*LISTED, "is described"}
+
+    def _give_alias(self, name: Name, entity: Entity, next_name: int) -> None:
+        reading = self._reading
+        sentence_end = reading.sentence(name.start, name.end).end + 150 * bool(entity.seen & LISTED)
+        for bracket in self._brackets:
+            if not name.end <= bracket.start() < min(next_name, name.end + 450, sentence_end):
+                continue
+            if UNNAMED.search(reading.low, name.end, bracket.start() + 5):
+                return
+            if aliases := aliases_in(reading, bracket):
+                entity.seen.add("is given an alias")
+                entity.call(*aliases)
+                if entity.name is name:
+                    entity.introduced_until = bracket.end()
+                return
+
+    def _known(self, name: Name) -> Entity | None:
+        """The entity that a name in a signature block stands for, where a title may run into it."""
+        if name.key in self._entities:
+            return self._entities[name.key]
+        for entity in self._entities.values():
+            same_company = entity.name.has_legal_form and name.key.endswith(entity.name.key)
+            if same_company or (name.is_person and entity.name.is_person and name.resembles(entity.name)):
+                return entity
+        return None
+
+    def _read_signatures(self, found: list[Name]) -> None:
+        text, low = self._reading.text, self._reading.low
+        for index, name in enumerate(found):
+            before, known = low[max(0, name.start - 30) : name.start], self._known(name)
+            if name.is_person:
+                if known and known.seen & {"preamble", "is addressed"}:
+                    known.seen.add("signs in person")
+                if before.rstrip(" _").endswith("/s/") and not re.search(r"\bby\W*/s/[ _]*\Z", before):
+                    printed = (n for n in found[index + 1 : index + 5] if n.is_person and n.resembles(name))
+                    self.signers.append(next(printed, name))
+            elif known or name.has_legal_form:
+                on_behalf = _SIGNS_FOR.search(before)
+                signs = on_behalf or (
+                    _SIGNS_BELOW.match(low, name.end) and not _SIGNS_FOR_ANOTHER.search(before)
+                )
+                if signs and not _IN_PROSE.match(text, name.end):
+                    (known or self._entities.setdefault(name.key, Entity(name))).seen |= {"signs", "itself"}
