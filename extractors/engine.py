@@ -2,11 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Protocol
 
-from clausebook.facts import Finding, Json
+from clausebook.documents.document import Document
+from clausebook.facts import Convention, Finding, Json
+from clausebook.messages import Reply, Request
 
 DateOrder = Literal["dmy", "mdy"]
+
+DEPENDS_ON = {"obligations": ("party_b",)}
+"""Fields whose right value changes with another's."""
 
 
 @dataclass(frozen=True)
@@ -21,16 +26,6 @@ class Field:
     @property
     def description(self) -> str:
         return str(self.definition.get("description", ""))
-
-
-@dataclass(frozen=True)
-class Convention:
-    """An instruction that a person pinned. It may be limited to one schema or one field."""
-
-    id: int
-    text: str
-    schema: str | None = None
-    field: str | None = None
 
 
 @dataclass(frozen=True)
@@ -51,3 +46,58 @@ class Task:
     known: Mapping[str, Finding] = field(default_factory=dict)
     """What is already held for this document, such as the `party_b` that `obligations` depends on."""
     conventions: Sequence[Convention] = ()
+    goal: str = ""
+    """What the schema says it is for."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far the batch is. Counts only, so that a request does not grow with the batch."""
+
+    finished: int = 0
+    total: int = 0
+
+
+@dataclass(frozen=True)
+class Working:
+    """The part of the state block that changes from request to request, all of one document."""
+
+    step: str
+    plan: str = ""
+    key_facts: Mapping[str, Json] = field(default_factory=dict)
+    findings: Sequence[str] = ()
+
+
+class Desk(Protocol):
+    """An engine's way to the model while it works on one document."""
+
+    def progress(self) -> Progress: ...
+
+    def ask(self, request: Request, key: str, working: Working) -> Reply:
+        """The model's reply, or the one kept under `key` by a run that did not finish."""
+
+    def reject(self, key: str) -> None:
+        """Mark a reply as bad, so that a later run does not take it for an answer."""
+
+
+class Engine(Protocol):
+    @property
+    def name(self) -> str:
+        """What a fact's `origin` shows."""
+
+    @property
+    def identity(self) -> str:
+        """Results of engines with different identities never stand in for each other."""
+
+    @property
+    def paid(self) -> bool:
+        """Whether an outdated result is kept as stale, rather than redone."""
+
+    def context(self, field: Field, conventions: Sequence[Convention]) -> str:
+        """A digest of all else that bears on a field's result: revision, conventions and settings."""
+
+    def check(self, task: Task) -> None:
+        """Raise UsageError if the task cannot be done for any document."""
+
+    def extract(self, document: Document, task: Task, desk: Desk) -> dict[str, Finding]:
+        """A finding for each of the task's fields."""

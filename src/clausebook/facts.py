@@ -78,6 +78,17 @@ class Finding:
     def absent(cls, state: State = State.NOT_FOUND, reason: str | None = None) -> Self:
         return cls(None, (Fact(state, reason=reason),))
 
+    @classmethod
+    def held_back(cls, facts: Iterable[Fact], reason: str) -> Self:
+        """Facts that were supported one by one, and still cannot enter the record."""
+        doubted = (
+            replace(fact, state=State.UNVERIFIED, confidence=None, reason=reason)
+            if fact.state.supported
+            else fact
+            for fact in facts
+        )
+        return cls(None, tuple(doubted))
+
     @property
     def failed(self) -> bool:
         return any(fact.state is State.FAILED for fact in self.facts)
@@ -85,3 +96,29 @@ class Finding:
     @property
     def unresolved(self) -> bool:
         return any(fact.state.unresolved for fact in self.facts)
+
+
+@dataclass(frozen=True)
+class Convention:
+    """An instruction that a person pinned. It may be limited to one schema or one field."""
+
+    id: int
+    text: str
+    schema: str | None = None
+    field: str | None = None
+
+    def covers(self, field: str) -> bool:
+        return self.field in (None, field)
+
+
+class Status(StrEnum):
+    """What became of a document under a schema."""
+
+    DONE = "done"
+    NEEDS_REVIEW = "needs_review"
+    FAILED = "failed"
+    PENDING = "pending"
+
+
+def pointer_to(*steps: str | int) -> str:
+    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps)

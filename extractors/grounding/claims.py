@@ -1,0 +1,180 @@
+"""Breaks a model's answer into claims, and finds each the quote that supports it."""
+
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from itertools import pairwise
+from typing import TypeAlias
+
+from clausebook.extractors import shapes, values
+from clausebook.extractors.engine import Field
+from clausebook.extractors.grounding import wording
+from clausebook.extractors.grounding.evidence import Evidence
+from clausebook.extractors.grounding.support import Slot, Verdict, judge
+from clausebook.extractors.validation import allows
+from clausebook.facts import Fact, Json, Span, State, pointer_to
+
+Path: TypeAlias = tuple[str | int, ...]
+
+# A model gives no confidence that can be trusted, so these only rank its values by how they were checked.
+CONFIDENCE = {State.FOUND: 0.8, State.DERIVED: 0.6}
+_BEST_FIRST = (State.FOUND, State.DERIVED, State.BLANK, State.CONFLICTING, State.UNVERIFIED)
+_LONGEST_JOINT_QUOTE = 1500
+
+
+@dataclass(frozen=True)
+class Answer:
+    value: Json
+    quotes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A single value at `path` in a field's value, or one item of the list at `path`."""
+
+    path: Path
+    fact: Fact
+    is_item: bool = False
+    members: tuple[Fact, ...] = ()
+    """Members of an item that its own quote does not support, with pointers from the item."""
+
+
+def ground(field: Field, answer: Answer, evidence: Evidence, part: Sequence[Span] = ()) -> list[Claim]:
+    """`part` is the text that the model was shown, where its quotes are looked for first."""
+    quotes = [evidence.locator.locate(quote, part) for quote in answer.quotes]
+    if answer.value in (None, "", []):
+        blank = next((q for q in quotes if q and values.blanks(q.of(evidence.text))), None)
+        return [Claim((), Fact(State.BLANK, span=blank))] if blank else []
+    grounder = _Grounder(evidence, part, quotes)
+    return list(grounder.claims(answer.value, field.definition, (), _slot(field.name, field.definition, "")))
+
+
+def _slot(name: str, schema: Json, inherited: str) -> Slot:
+    described = [form["description"] for form in shapes.branches(schema) if "description" in form]
+    return Slot(name, {}, described[0] if described else inherited)
+
+
+def _leaves(value: Json, schema: Json, slot: Slot, path: Path = ()) -> Iterator[tuple[Path, Json, Slot]]:
+    form = shapes.branch_for(schema, value)
+    if isinstance(value, dict):
+        for name, member in value.items():
+            definition = shapes.member_schema(form, name)
+            yield from _leaves(member, definition, _slot(name, definition, ""), (*path, name))
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            definition = shapes.item_schema(form, index)
+            yield from _leaves(item, definition, _slot(slot.name, definition, slot.about), (*path, index))
+    elif value not in (None, ""):
+        yield path, value, replace(slot, form=form)
+
+
+class _Grounder:
+    def __init__(self, evidence: Evidence, part: Sequence[Span], quotes: Sequence[Span | None]) -> None:
+        self.evidence = evidence
+        self.part = part
+        self.quotes = quotes
+        self.located = list(dict.fromkeys(quote for quote in quotes if quote))
+
+    def claims(self, value: Json, schema: Json, path: Path, slot: Slot) -> Iterator[Claim]:
+        form = shapes.branch_for(schema, value)
+        if isinstance(value, dict) and not _is_money(value):
+            for name, member in value.items():
+                definition = shapes.member_schema(form, name)
+                yield from self.claims(member, definition, (*path, name), _slot(name, definition, ""))
+        elif isinstance(value, list):
+            in_order = not path and len(value) == len(self.quotes)
+            for index, item in enumerate(value):
+                definition = shapes.item_schema(form, index)
+                item_slot = _slot(slot.name, definition, slot.about)
+                if claim := self._claim(item, definition, item_slot, index if in_order else None):
+                    yield replace(claim, path=path, is_item=True)
+        elif claim := self._claim(value, schema, slot, None):
+            yield replace(claim, path=path)
+
+    def _claim(self, value: Json, schema: Json, slot: Slot, position: int | None) -> Claim | None:
+        leaves = list(_leaves(value, schema, slot))
+        if not leaves:
+            return None
+        candidates = self._candidates([leaf for _, leaf, _ in leaves], position)
+        if not candidates:
+            reason = "The quote is not in the document." if self.quotes else "The model gave no quote."
+            return Claim((), Fact(State.UNVERIFIED, value, reason=reason))
+        table = [[self._judge(value, *leaf, quote) for leaf in leaves] for quote in candidates]
+        best = min(table, key=lambda row: sum(_BEST_FIRST.index(verdict.state) for verdict in row))
+        kept, members = deepcopy(value), []
+        for column, (path, leaf, _) in reversed(list(enumerate(leaves))):
+            if best[column].state.supported:
+                continue
+            verdict = min((row[column] for row in table), key=lambda v: _BEST_FIRST.index(v.state))
+            members.append(replace(_fact(verdict, leaf), pointer=pointer_to(*path)))
+            if not verdict.state.supported and not (path and _drop(kept, path, schema)):
+                return Claim((), _fact(verdict, value))
+        good = [verdict for verdict in best if verdict.state.supported]
+        if not good:
+            return Claim((), _fact(best[0], value))
+        state = State.FOUND if any(verdict.state is State.FOUND for verdict in good) else State.DERIVED
+        span = Span(min(v.span.start for v in good), max(v.span.end for v in good))
+        return Claim((), _fact(Verdict(state, span), kept), members=tuple(reversed(members)))
+
+    def _judge(self, whole: Json, path: Path, leaf: Json, slot: Slot, quote: Span) -> Verdict:
+        verdict = judge(leaf, slot, quote, self.evidence)
+        if path == ("currency",) and _is_money(whole) and verdict.state.supported:
+            # A quote may hold two sums; the currency must be that of this one.
+            sums = [m for m, _ in self.evidence.mentions(values.amounts, quote) if m.currency]
+            own = [m for m in sums if m.amount == Decimal(str(whole["amount"]))]
+            stated = {code for m in own for code in (m.currency, *self._currencies(m, quote))}
+            if own and len(leaf) == 3 and leaf not in stated:
+                return Verdict(State.UNVERIFIED, quote, f"The quote gives this amount in {own[0].currency}.")
+        return verdict
+
+    def _currencies(self, sum_: values.AmountMention, quote: Span) -> set[str]:
+        base = self.evidence.context_start(quote)
+        return values.currencies(self.evidence.text[base + sum_.start : base + sum_.end])
+
+    def _candidates(self, leaves: list[Json], position: int | None) -> list[Span]:
+        """The quotes that may support a value, the likeliest first."""
+        strings = [leaf for leaf in leaves if isinstance(leaf, str)]
+        locator = self.evidence.locator
+        own = [span for s in strings if wording.is_passage(s) and (span := locator.locate(s, self.part))]
+        if position is not None:
+            given = self.quotes[position]
+            if given is None:
+                # Its own quote was made up. Another item's may state it, but cannot be the ground of a judgement.
+                return own + [q for q in self.located if any(any(locator.occurrences(s, q)) for s in strings)]
+            own.insert(0, given)
+        words = " ".join(strings)
+        others = sorted(self.located, key=lambda quote: -wording.overlap(words, quote.of(self.evidence.text)))
+        joint = [
+            Span(first.start, max(first.end, second.end))
+            for first, second in pairwise(sorted(self.located))
+            if position is None and second.end - first.start <= _LONGEST_JOINT_QUOTE
+        ]
+        return list(dict.fromkeys(own + others + joint))
+
+
+def _is_money(value: Json) -> bool:
+    return (
+        isinstance(value, dict)
+        and value.keys() == {"amount", "currency"}
+        and type(value["amount"]) in (int, float)
+        and isinstance(value["currency"], str | None)
+    )
+
+
+def _fact(verdict: Verdict, value: Json) -> Fact:
+    shown = None if verdict.state is State.BLANK else value
+    return Fact(verdict.state, shown, verdict.span, CONFIDENCE.get(verdict.state), verdict.reason)
+
+
+def _drop(value: Json, path: Path, schema: Json) -> bool:
+    """Take an unsupported member out of an item, if the schema allows the item without it."""
+    holder = value
+    for step in path[:-1]:
+        holder = holder[step]
+    if isinstance(holder, dict):
+        holder[path[-1]] = None
+        if allows(schema, value):
+            return True
+    del holder[path[-1]]
+    return allows(schema, value)

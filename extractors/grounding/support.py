@@ -1,0 +1,184 @@
+"""Decides whether a quote supports a single value."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+
+from clausebook.extractors import shapes, values
+from clausebook.extractors.grounding import wording
+from clausebook.extractors.grounding.evidence import Evidence
+from clausebook.extractors.grounding.locate import fold
+from clausebook.extractors.validation import is_duration
+from clausebook.facts import Json, Span, State
+
+_ISO_DATE = re.compile(r"(\d{4}-\d\d-\d\d)(?:[T ](\d\d):(\d\d).*)?")
+_CURRENCY_CODE = re.compile(r"[A-Z]{3}")
+_SINGLE_UNIT = re.compile(r"P(\d+(?:\.\d+)?)([YMWD])")
+_UNIT_NAMES = {"Y": "year|年", "M": "month|月", "W": "week|周", "D": "day|天"}
+_ASKS_FOR_JUDGEMENT = re.compile(
+    r"summar|own words|paraphras|describe|explain|explanation|rationale|assess|classif|categor|translat"
+    r"|\b(?:score|rating|rate from|scale|in english|in chinese)\b|摘要|概括|总结|概述|评估|评分|翻译",
+    re.IGNORECASE,
+)
+_PART_OF_LONGER_PLACE = re.compile(r"\b(?:New|West|North|South|Northern)\s$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Slot:
+    """Where a value stands in the schema."""
+
+    name: str
+    form: shapes.Shape
+    about: str = ""
+    """The description of the value, or of the list that holds it."""
+
+    @property
+    def asks_for_judgement(self) -> bool:
+        return _ASKS_FOR_JUDGEMENT.search(f"{self.name.replace('_', ' ')} {self.about}") is not None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    state: State
+    span: Span
+    reason: str | None = None
+
+
+def judge(value: Json, slot: Slot, quote: Span, evidence: Evidence) -> Verdict:
+    """`found` if the quote states the value, `derived` if the value is a fair judgement of it."""
+    if isinstance(value, str):
+        return _string(value, slot, quote, evidence)
+    if isinstance(value, bool):
+        return Verdict(State.DERIVED, quote)
+    verdict = _number(Decimal(str(value)), slot, quote, evidence)
+    is_judgement = slot.asks_for_judgement or shapes.options_of(slot.form) is not None
+    return Verdict(State.DERIVED, quote) if verdict.state is State.UNVERIFIED and is_judgement else verdict
+
+
+def _string(value: str, slot: Slot, quote: Span, evidence: Evidence) -> Verdict:
+    words = quote.of(evidence.text)
+    if _ISO_DATE.fullmatch(value):
+        return _date(value, quote, evidence)
+    if is_duration(value):
+        return _duration(value, quote, evidence)
+    if _CURRENCY_CODE.fullmatch(value):
+        meant = values.currencies(words)
+        if value in meant:
+            return Verdict(State.FOUND, quote)
+        if meant and values.currencies(value):
+            return _unverified(quote, f"its currency is not {value}")
+    if (options := shapes.options_of(slot.form)) is not None:
+        return _choice(value, options, quote, evidence)
+    if wording.is_only_a_blank(value):
+        return Verdict(State.BLANK, quote)
+    if _stated(value, quote, evidence):
+        return Verdict(State.FOUND, quote)
+    if restated := _restated(value, quote, evidence):
+        return restated
+    if slot.asks_for_judgement or wording.is_prose(value, slot.name):
+        flaw = wording.flaw_in_summary(value, words, close=not slot.asks_for_judgement)
+        return _unverified(quote, flaw) if flaw else Verdict(State.DERIVED, quote)
+    return _unverified(quote, "it does not have these words")
+
+
+def _stated(value: str, quote: Span, evidence: Evidence) -> bool:
+    text = evidence.text
+    return any(
+        # "Virginia" is not stated by "West Virginia", nor "1.5%" by "15%".
+        not (len(value.split()) < 3 and _PART_OF_LONGER_PLACE.search(text, max(at.start - 10, 0), at.start))
+        and wording.same_figures(value, text[max(at.start - 1, 0) : at.end + 1], at.of(text))
+        for at in evidence.locator.occurrences(value, quote)
+    )
+
+
+def _restated(value: str, quote: Span, evidence: Evidence) -> Verdict | None:
+    """A date or a period in a plain text field: "30 days" for "thirty (30) days"."""
+    whole = fold(value)
+    for date in values.dates(value):
+        if fold(value[date.start : date.end]) == whole:
+            return _date(date.value, quote, evidence)
+    for period in values.durations(value):
+        if fold(value[period.start : period.end]) == whole:
+            return _duration(period.value, quote, evidence)
+    for sum_ in values.amounts(value):
+        if fold(value[sum_.start : sum_.end]) == whole:
+            for stated, span in evidence.mentions(values.amounts, quote):
+                if (stated.amount, stated.currency, stated.other) == (sum_.amount, sum_.currency, None):
+                    return Verdict(State.FOUND, span)
+    return None
+
+
+def _choice(value: str, options: list[Json], quote: Span, evidence: Evidence) -> Verdict:
+    """A choice is a judgement, except among names: "Delaware" is no reading of "the laws of Texas"."""
+    if value[:1].isupper() and not _stated(value, quote, evidence):
+        for option in options:
+            if (
+                option[:1].isupper()
+                and option in quote.of(evidence.text)
+                and _stated(option, quote, evidence)
+            ):
+                return _unverified(quote, f"it names {option}")
+    return Verdict(State.DERIVED, quote)
+
+
+def _date(value: str, quote: Span, evidence: Evidence) -> Verdict:
+    day = value[:10]
+    stated = evidence.mentions(evidence.dates, quote)
+    for date, span in sorted(stated, key=lambda pair: pair[0].other is not None):
+        if date.other and day in (date.value, date.other):
+            reason = f"The date can be read as {date.value} or {date.other}. Set date_order to settle it."
+            return Verdict(State.CONFLICTING, span, reason)
+        if day == date.value:
+            return Verdict(State.FOUND if value == day else State.DERIVED, span)
+    return _mismatch(quote, "date", [date.value for date, _ in stated], evidence)
+
+
+def _duration(value: str, quote: Span, evidence: Evidence) -> Verdict:
+    stated = evidence.mentions(values.durations, quote)
+    for period, span in sorted(stated, key=lambda pair: pair[0].other is not None):
+        if any(values.same_duration(value, reading) for reading in (period.value, period.other) if reading):
+            return _words_against_figures(span) if period.other else Verdict(State.FOUND, span)
+    return _mismatch(quote, "period", [period.value for period, _ in stated], evidence)
+
+
+def _number(value: Decimal, slot: Slot, quote: Span, evidence: Evidence) -> Verdict:
+    for sum_, span in evidence.mentions(values.amounts, quote):
+        if sum_.other is not None and value in (sum_.amount, sum_.other):
+            return _words_against_figures(span)
+    units = [
+        unit for unit, names in _UNIT_NAMES.items() if re.search(rf"(?:^|_)(?:{names})s(?:_|$)", slot.name)
+    ]
+    if units and evidence.mentions(values.durations, quote):
+        # `notice_days: 3` is not what "three months" says, and `term_months: 24` is what "two years" does.
+        return _duration(f"P{value.normalize():f}{units[0]}", quote, evidence)
+    for period, span in evidence.mentions(values.durations, quote):
+        counts = [_SINGLE_UNIT.fullmatch(reading) for reading in (period.value, period.other or "")]
+        if period.other and value in [Decimal(count[1]) for count in counts if count]:
+            return _words_against_figures(span)
+    stated = evidence.mentions(values.numbers, quote)
+    for number, span in stated:
+        if number.value == value:
+            return Verdict(State.FOUND, span)
+    words = quote.of(evidence.text)
+    for number, span in stated:
+        as_fraction = number.value == value * 100 and re.search(r"[%％]|per\s?cent|百分之", words)
+        as_negative = number.value == -value and re.search(r"[-−(]\D?\d|minus|negative|负", words)
+        if as_fraction or as_negative:
+            return Verdict(State.DERIVED, span)
+    return _mismatch(quote, "number", [f"{number.value:f}" for number, _ in stated], evidence)
+
+
+def _words_against_figures(span: Span) -> Verdict:
+    return Verdict(State.CONFLICTING, span, "The words and the figures disagree.")
+
+
+def _mismatch(quote: Span, kind: str, stated: list[str], evidence: Evidence) -> Verdict:
+    if stated:
+        return _unverified(quote, f"it says {', '.join(list(dict.fromkeys(stated))[:4])}")
+    if values.blanks(quote.of(evidence.text)):
+        return _unverified(quote, f"it has a blank, and no {kind}")
+    return _unverified(quote, f"it has no {kind}")
+
+
+def _unverified(quote: Span, because: str) -> Verdict:
+    return Verdict(State.UNVERIFIED, quote, f"The quote does not support the value: {because}.")

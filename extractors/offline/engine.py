@@ -1,0 +1,73 @@
+"""The offline engine: the same interface as a model's, and nothing leaves the machine."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from clausebook import documents, extractors
+from clausebook.digest import digest
+from clausebook.documents.document import Document
+from clausebook.errors import UsageError
+from clausebook.extractors.compatible import conform, is_built_in
+from clausebook.extractors.engine import Desk, Field, Preferences, Task
+from clausebook.extractors.offline.case import Case, Extractor
+from clausebook.extractors.schema import built_in_fields
+from clausebook.facts import Convention, Finding, State
+
+
+@cache
+def all_extractors() -> dict[str, Extractor]:
+    from clausebook.extractors.offline import clauses, obligations, terms
+
+    return terms.EXTRACTORS | obligations.EXTRACTORS | clauses.EXTRACTORS
+
+
+@cache
+def rules_version() -> str:
+    """A hash of the rules and weights themselves, so that no change to them can leave old results standing."""
+    rules, reading = Path(extractors.__file__).parent, Path(documents.__file__).parent
+    files = [path for folder in ("offline", "values") for path in sorted((rules / folder).rglob("*.*"))]
+    version = hashlib.sha256()
+    for path in (*files, rules / "compatible.py", reading / "passages.py", reading / "sentences.py"):
+        if "__pycache__" not in path.parts:
+            version.update(path.read_bytes())
+    return version.hexdigest()
+
+
+@dataclass(frozen=True)
+class OfflineEngine:
+    preferences: Preferences
+    name = "offline"
+    identity = "offline"
+    paid = False
+
+    def context(self, field: Field, conventions: Sequence[Convention]) -> str:
+        # Rules cannot follow a convention, so none applies.
+        return digest(rules_version(), self.preferences.own_parties, self.preferences.date_order)
+
+    def check(self, task: Task) -> None:
+        unknown = [
+            f"{field.name} (in this shape)" if field.name in built_in_fields() else field.name
+            for field in task.fields
+            if not is_built_in(field)
+        ]
+        if unknown:
+            raise UsageError(
+                f"The offline engine has no extractor for: {', '.join(unknown)}. "
+                "Choose a language model with --model, which can read any field."
+            )
+
+    def extract(self, document: Document, task: Task, desk: Desk | None = None) -> dict[str, Finding]:
+        # Only text is passed on from what is held: a user's `parties` may have another shape than the rules'.
+        known = {name: finding for name, finding in task.known.items() if name == "party_b"}
+        case = Case(document, all_extractors(), self.preferences, known)
+        return {field.name: _finding(case, field) for field in task.fields}
+
+
+def _finding(case: Case, field: Field) -> Finding:
+    try:
+        return conform(case.finding(field.name), field)
+    except Exception as error:  # A fault in one rule must not cost the document its other fields.
+        return Finding.absent(State.FAILED, f"The offline extractor failed: {type(error).__name__}: {error}")

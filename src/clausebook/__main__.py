@@ -1,0 +1,3 @@
+from clausebook.cli import main
+
+main()

@@ -1,0 +1,40 @@
+"""The command line. Commands import what they need as they run, so that each starts quickly."""
+
+import sys
+
+import typer
+
+from clausebook.cli import conventions, inspect, run
+from clausebook.cli.terminal import complain
+from clausebook.errors import ClausebookError, UsageError
+
+app = typer.Typer(
+    name="clausebook",
+    help="Turn a folder of contracts into schema-valid, quoted facts in DuckDB.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (
+    run.run,
+    inspect.read,
+    inspect.status,
+    inspect.sql,
+    inspect.state,
+    conventions.pin,
+    conventions.unpin,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # Under cron or in a Windows pipe, the default encoding may have no Chinese.
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app(prog_name="clausebook")
+    except ClausebookError as error:
+        complain(str(error))
+        sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -1,0 +1,28 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+WorkspaceOption = Annotated[
+    Path | None,
+    Option("--workspace", metavar="FOLDER", help="Where results are kept. [default: ./workspace]"),
+]
+JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
+SchemaOption = Annotated[
+    str | None,
+    Option("--schema", metavar="NAME|FILE", help="contract (the default), clauses, or a JSON Schema file."),
+]
+ModelOption = Annotated[
+    str | None, Option("--model", metavar="NAME", help="offline (the default), or a litellm model.")
+]
+ApiBaseOption = Annotated[str | None, Option("--api-base", metavar="URL", help="The model server's address.")]
+ConcurrencyOption = Annotated[
+    int | None, Option("--concurrency", metavar="N", help="Model calls at a time. [default: 4]")
+]
+WindowOption = Annotated[
+    int | None,
+    Option("--context-window", metavar="TOKENS", help="The model's window, if litellm does not know it."),
+]
+NoOcrOption = Annotated[bool, Option("--no-ocr", help="Do not read scanned pages.")]

@@ -1,0 +1,114 @@
+"""`clausebook run`, and the summary that it prints."""
+
+import shlex
+import shutil
+import signal
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from clausebook.cli import options
+from clausebook.cli.terminal import complain, counted, one_line, say, say_json
+from clausebook.summary import Summary
+
+_MOST_FAILURES = 20
+
+
+def run(
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="A folder of contracts, or one file.")],
+    schema: options.SchemaOption = None,
+    model: options.ModelOption = None,
+    api_base: options.ApiBaseOption = None,
+    concurrency: options.ConcurrencyOption = None,
+    context_window: options.WindowOption = None,
+    refresh: Annotated[bool, Option("--refresh", help="Redo paid results that are stale.")] = False,
+    redo: Annotated[bool, Option("--redo", help="Extract everything again.")] = False,
+    no_ocr: options.NoOcrOption = False,
+    workspace: options.WorkspaceOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Extract facts from the contracts in a folder. Finished work is never done twice."""
+    from clausebook.cli.progress import watching
+    from clausebook.flows.launch import launch
+    from clausebook.settings import load_settings
+
+    settings = load_settings(
+        schema=schema,
+        model=model,
+        api_base=api_base,
+        concurrency=concurrency,
+        context_window=context_window,
+        ocr=False if no_ocr else None,
+        workspace=workspace,
+    )
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with watching() as watcher:
+        summary = launch(folder, settings, watcher, refresh, redo)
+    if as_json:
+        say_json(asdict(summary))
+    else:
+        say("\n".join(summary_lines(summary)))
+    if summary.stopped:
+        sys.stdout.flush()
+        complain(f"\nThe run stopped early. {summary.stopped}")
+    raise Exit(0 if summary.ok else 1)
+
+
+def summary_lines(summary: Summary) -> list[str]:
+    counts = [
+        ("done", summary.done, ""),
+        ("to review", summary.needs_review, "see the review_queue table" if summary.needs_review else ""),
+        ("failed", summary.failed, ""),
+        ("reused", summary.reused, "of these, served from checkpoints" if summary.reused else ""),
+    ]
+    seldom = [
+        ("pending", summary.pending, "left for the next run"),
+        ("stale", summary.stale, "outdated and kept; --refresh redoes them"),
+        ("removed", summary.removed, "no longer in the folder"),
+    ]
+    lines = [
+        "",
+        f"{counted(summary.documents, 'document')}, {summary.schema}, {summary.model}, {summary.seconds:g} s",
+    ]
+    lines += [
+        f"  {label:<10}{n:>6,}  {hint}".rstrip() for label, n, hint in counts + [c for c in seldom if c[1]]
+    ]
+    if summary.failures:
+        lines += ["", "Failed:"]
+        for failure in summary.failures[:_MOST_FAILURES]:
+            named = (
+                failure.reason
+                if failure.reason.startswith(failure.name)
+                else f"{failure.name}: {failure.reason}"
+            )
+            lines.append(f"  {one_line(named)}")
+        if len(summary.failures) > _MOST_FAILURES:
+            lines.append(f"  and {len(summary.failures) - _MOST_FAILURES:,} more: see `clausebook status`")
+    cost = "unknown (set input_price and output_price)" if summary.cost is None else f"${summary.cost:,.4f}"
+    return [
+        *lines,
+        "",
+        f"Tokens   {summary.prompt_tokens:,} in, {summary.completion_tokens:,} out, {counted(summary.calls, 'call')}",
+        f"Cost     {cost}",
+        f"Results  {_short(summary.results)}",
+        f"Try      {_query_to_try(summary)}",
+    ]
+
+
+def _query_to_try(summary: Summary) -> str:
+    query = "SELECT name, field, value, page FROM facts WHERE value IS NOT NULL LIMIT 20"
+    if summary.schema == "contract":
+        query = "SELECT name, party_b, effective_date, term, risk_level FROM contract"
+    # `make run` works without the virtual environment being active, and so should this.
+    script = Path(sys.executable).with_name("clausebook")
+    program = (
+        "clausebook" if shutil.which("clausebook") or not script.exists() else shlex.quote(_short(script))
+    )
+    return f'{program} sql --workspace {shlex.quote(_short(summary.results.parent))} "{query}"'
+
+
+def _short(path: Path) -> str:
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)

@@ -1,0 +1,63 @@
+"""An engine's way to the model for one document: every attempt is recorded, and every reply kept."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+
+from clausebook.extractors.engine import Progress, Working
+from clausebook.llm.client import Client
+from clausebook.messages import Reply, Request, Usage
+from clausebook.store import checkpoints, runs
+from clausebook.store.database import Database
+from clausebook.store.files import File
+from clausebook.store.runs import StoredRun
+
+
+class RecordingDesk:
+    def __init__(
+        self,
+        database: Database,
+        client: Client,
+        run: StoredRun,
+        file: File,
+        engine: str,
+        progress: Callable[[], Progress],
+    ) -> None:
+        self._database = database
+        self._client = client
+        self._run = run
+        self._path = file.path
+        self._shelf = (str(file.text_sha), engine)
+        self._progress = progress
+        self._asked: set[str] = set()
+        self._key = ""
+        self._working = Working("")
+        self._call_id = 0
+
+    def progress(self) -> Progress:
+        return self._progress()
+
+    def ask(self, request: Request, key: str, working: Working) -> Reply:
+        self._key, self._working, self._call_id = key, working, 0
+        if key not in self._asked:
+            self._asked.add(key)
+            with self._database.transaction() as tx:
+                if kept := checkpoints.kept_reply(tx, *self._shelf, key, self._run.redo_since or 0):
+                    return kept
+        return self._client.complete(request, self)
+
+    def reject(self, key: str) -> None:
+        with self._database.transaction() as tx:
+            checkpoints.reject_reply(tx, *self._shelf, key)
+            runs.mark_bad_reply(tx, self._call_id)
+
+    def opened(self, request: Request) -> None:
+        with self._database.transaction() as tx:
+            runs.note_in_flight(tx, self._run.id, self._path, asdict(self._working))
+            size = len(request.system) + len(request.user)
+            self._call_id = runs.open_call(tx, self._run.id, self._path, self._working.step, size)
+
+    def closed(self, outcome: str, usage: Usage, reply: Reply | None) -> None:
+        with self._database.transaction() as tx:
+            runs.close_call(tx, self._call_id, outcome, usage)
+            if reply is not None:
+                checkpoints.keep_reply(tx, *self._shelf, self._key, reply, self._run.id)

@@ -1,0 +1,130 @@
+"""The extraction stage, for one document: plan the missing fields, extract them, commit."""
+
+import threading
+from dataclasses import asdict, dataclass
+from weakref import WeakValueDictionary
+
+from clausebook.digest import digest
+from clausebook.documents.document import Document
+from clausebook.documents.workers import WorkerLostError, Workers
+from clausebook.errors import ClausebookError
+from clausebook.extractors.engine import Task, Working
+from clausebook.facts import Finding, State
+from clausebook.pipeline.desk import RecordingDesk
+from clausebook.pipeline.job import Job
+from clausebook.pipeline.plan import Plan, Policy, carried_over, key_for, plan, ships_with_clausebook
+from clausebook.pipeline.record import result_of
+from clausebook.pipeline.tally import Tally
+from clausebook.store import checkpoints, files, results, runs
+from clausebook.store.checkpoints import Checkpoint
+from clausebook.store.database import Database, Transaction
+from clausebook.store.files import File
+from clausebook.store.runs import StoredRun
+
+
+def fingerprint(job: Job, file: File) -> str:
+    """While this is unchanged, a file's result stands and needs no look at all."""
+    return digest(job.digest, file.sha256, file.reader)
+
+
+@dataclass
+class Extraction:
+    job: Job
+    policy: Policy
+    run: StoredRun
+    database: Database
+    workers: Workers
+    tally: Tally
+
+    def __post_init__(self) -> None:
+        self._guard = threading.Lock()
+        self._turns: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
+
+    def process(self, file: File) -> None:
+        # Two copies of one text take turns, so that the second finds the first one's checkpoints.
+        with self._guard:
+            turn = self._turns.setdefault(str(file.text_sha), threading.Semaphore())
+        with turn:
+            self._process(file)
+
+    def _process(self, file: File) -> None:
+        with self.database.transaction() as tx:
+            document = files.load_document(tx, file)
+            held = self._checkpoints(tx, file, document)
+            current = plan(self.job, held, self.policy)
+            reused = not current.missing
+            if not reused:
+                runs.note_in_flight(tx, self.run.id, file.path, asdict(Working("extract")))
+        while current.missing:
+            held = self._extract(file, document, current) + held
+            current = plan(self.job, held, self.policy)
+        origins = {name: checkpoint.origin for name, checkpoint in current.held.items()}
+        result = result_of(self.job, document, current.findings, origins)
+        with self.database.transaction() as tx:
+            results.save_result(
+                tx,
+                file,
+                self.job.stored_schema,
+                result,
+                finding_ids=[checkpoint.id for checkpoint in current.held.values()],
+                fingerprint=fingerprint(self.job, file),
+                stale=bool(current.stale),
+                run_id=self.run.id,
+            )
+            runs.land(tx, file.path)
+            self.tally.add(file, result.status, result.reason, reused=reused, stale=bool(current.stale))
+            runs.save_counts(tx, self.run.id, self.tally.counts)
+
+    def _checkpoints(self, tx: Transaction, file: File, document: Document) -> list[Checkpoint]:
+        engine, text_sha = self.job.engine, str(file.text_sha)
+        held = checkpoints.checkpoints_for(tx, text_sha, engine.identity)
+        if engine.paid and not held:
+            for other in reversed(files.other_texts_of(tx, file)):
+                if earlier := checkpoints.checkpoints_for(tx, other, engine.identity):
+                    moved = carried_over(earlier[::-1], files.load_text(tx, other), document.text)
+                    return checkpoints.save_checkpoints(tx, text_sha, moved)[::-1]
+        return held
+
+    def _extract(self, file: File, document: Document, current: Plan) -> list[Checkpoint]:
+        job, text_sha = self.job, str(file.text_sha)
+        task = Task(current.missing, current.findings, job.conventions, job.schema.goal)
+        try:
+            findings = self._ask_the_engine(file, document, task)
+        except WorkerLostError as error:
+            findings = _all_failed(task, str(error))
+        except ClausebookError:
+            raise
+        except Exception as error:  # A fault that one document sets off must not cost the others their run.
+            findings = _all_failed(task, f"Extraction broke down: {type(error).__name__}: {error}")
+        known = current.findings | findings
+        made = [
+            Checkpoint(
+                key_for(job, f.name, known),
+                findings[f.name],
+                job.engine.name,
+                self.run.id,
+                ships_with_clausebook(f),
+            )
+            for f in task.fields
+        ]
+        with self.database.transaction() as tx:
+            if job.engine.paid:
+                # After a failure, the good replies still serve the parts that they were for.
+                any_failed = any(finding.failed for finding in findings.values())
+                checkpoints.drop_replies(tx, text_sha, job.engine.identity, only_rejected=any_failed)
+            return checkpoints.save_checkpoints(tx, text_sha, made)
+
+    def _ask_the_engine(self, file: File, document: Document, task: Task) -> dict[str, Finding]:
+        engine, client = self.job.engine, self.job.client
+        if client is None:
+            timeout = self.job.read_options.max_seconds
+            findings: dict[str, Finding] = self.workers.call(
+                engine.extract, document, task, None, timeout=timeout
+            )
+            return findings
+        desk = RecordingDesk(self.database, client, self.run, file, engine.identity, self.tally.progress)
+        return engine.extract(document, task, desk)
+
+
+def _all_failed(task: Task, reason: str) -> dict[str, Finding]:
+    return {field.name: Finding.absent(State.FAILED, reason) for field in task.fields}

@@ -1,0 +1,140 @@
+"""What a run is asked to do, settled and checked before any work starts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from importlib.metadata import PackageNotFoundError, version
+
+from clausebook.digest import digest
+from clausebook.documents.options import ReadOptions
+from clausebook.errors import UsageError
+from clausebook.extractors import shapes
+from clausebook.extractors.compatible import is_built_in
+from clausebook.extractors.engine import DEPENDS_ON, Engine, Field, Preferences, Task
+from clausebook.extractors.model.engine import ModelEngine
+from clausebook.extractors.offline.engine import OfflineEngine
+from clausebook.extractors.playbook import Playbook, load_playbook
+from clausebook.extractors.schema import Schema, built_in_fields, load_schema
+from clausebook.facts import Convention
+from clausebook.llm.client import Client, Model
+from clausebook.settings import Settings
+from clausebook.store.results import StoredSchema
+from clausebook.store.tables import RESERVED_NAMES
+from clausebook.workspace import Workspace
+
+_FROM_THE_PLAYBOOK = ("risks", "risk_level")
+_LIMITS = ("max_file_mb", "max_pages", "max_unpacked_mb", "max_seconds", "max_memory_mb")
+
+
+@dataclass(frozen=True)
+class Job:
+    schema: Schema
+    playbook: Playbook
+    engine: Engine
+    client: Client | None
+    read_options: ReadOptions
+    conventions: Sequence[Convention] = ()
+
+    @cached_property
+    def computed(self) -> tuple[Field, ...]:
+        """The schema's fields that the playbook gives. No engine is asked for them."""
+        return tuple(f for f in self.schema.fields if f.name in _FROM_THE_PLAYBOOK and is_built_in(f))
+
+    @cached_property
+    def fields(self) -> tuple[Field, ...]:
+        """What the engine is asked for: the schema's fields, and those that they and the playbook need."""
+        fields = {field.name: field for field in self.schema.fields if field not in self.computed}
+        needed = list(self.playbook.needs) if self.computed else []
+        needed += [name for f in fields.values() if is_built_in(f) for name in DEPENDS_ON.get(f.name, ())]
+        for name in needed:
+            if name not in fields and name not in built_in_fields():
+                raise UsageError(
+                    f"The playbook reads the field {name}, which is neither built in nor in the schema "
+                    f"{self.schema.name}. Add it to the schema, or take the rule out."
+                )
+            fields[name] = fields.get(name) or built_in_fields()[name]
+        return tuple(fields.values())
+
+    @property
+    def task(self) -> Task:
+        return Task(self.fields, conventions=self.conventions, goal=self.schema.goal)
+
+    @cached_property
+    def definitions(self) -> dict[str, str]:
+        return {field.name: digest(field.definition) for field in self.fields}
+
+    @cached_property
+    def contexts(self) -> dict[str, str]:
+        return {field.name: self.engine.context(field, self.conventions) for field in self.fields}
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for two jobs that would make the same record of the same reading."""
+        playbook = self.playbook.digest if self.computed else None
+        parts = (self.schema.definition, self.definitions, self.contexts, self.engine.identity, playbook)
+        return digest(*parts, _release())
+
+    @cached_property
+    def stored_schema(self) -> StoredSchema:
+        columns = {
+            field.name: {"type": shapes.outline(field.definition), "description": field.description}
+            for field in self.schema.fields
+        }
+        shape = digest(shapes.without_annotations(self.schema.definition))
+        return StoredSchema(self.schema.name, self.schema.definition, shape, columns)
+
+    def following(self, conventions: Sequence[Convention]) -> "Job":
+        return replace(self, conventions=tuple(conventions))
+
+
+def job_for(settings: Settings) -> Job:
+    schema = load_schema(settings.schema_)
+    if schema.name in RESERVED_NAMES:
+        raise UsageError(
+            f"The schema {settings.schema_} would get the table {schema.name}, which Clausebook uses itself. "
+            "Give the file another name."
+        )
+    playbook, preferences = (
+        load_playbook(settings.playbook),
+        Preferences(settings.own_parties, settings.date_order),
+    )
+    if settings.model == "offline":
+        job = Job(schema, playbook, OfflineEngine(preferences), None, read_options(settings))
+        job.engine.check(job.task)
+        return job
+    client = Client(_model(settings))
+    engine = ModelEngine(settings.model, settings.api_base, client.window, preferences)
+    return Job(schema, playbook, engine, client, read_options(settings))
+
+
+def read_options(settings: Settings) -> ReadOptions:
+    return ReadOptions(
+        pdf_reader=settings.pdf_reader,
+        pdf_password=settings.pdf_password.get_secret_value() if settings.pdf_password else None,
+        ocr=settings.ocr,
+        page_cache=Workspace(settings.workspace).page_cache,
+        **{limit: getattr(settings, limit) for limit in _LIMITS if getattr(settings, limit)},
+    )
+
+
+def _model(settings: Settings) -> Model:
+    return Model(
+        name=settings.model,
+        api_base=settings.api_base,
+        api_key=settings.api_key.get_secret_value() if settings.api_key else None,
+        context_window=settings.context_window,
+        max_output_tokens=settings.max_output_tokens,
+        timeout=settings.timeout,
+        attempts=settings.attempts,
+        backoff=settings.backoff,
+        input_price=settings.input_price,
+        output_price=settings.output_price,
+    )
+
+
+def _release() -> str:
+    """A new release may build records differently from the same checkpoints."""
+    try:
+        return version("clausebook")
+    except PackageNotFoundError:
+        return "unknown"

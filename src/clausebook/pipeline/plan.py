@@ -1,0 +1,104 @@
+"""Decides, field by field, what a document's checkpoints can serve and what is still to be done."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from clausebook.digest import digest
+from clausebook.extractors.engine import DEPENDS_ON, Field
+from clausebook.extractors.grounding.locate import Locator
+from clausebook.extractors.schema import built_in_fields
+from clausebook.extractors.validation import allows
+from clausebook.facts import Fact, Finding
+from clausebook.pipeline.job import Job
+from clausebook.store.checkpoints import Checkpoint, Key
+
+
+@dataclass(frozen=True)
+class Policy:
+    refresh: bool = False
+    """Redo paid results that are outdated."""
+    since_run: int = 0
+    """For `--redo`: disregard the work of earlier runs."""
+
+
+@dataclass
+class Plan:
+    held: dict[str, Checkpoint] = field(default_factory=dict)
+    stale: set[str] = field(default_factory=set)
+    missing: list[Field] = field(default_factory=list)
+
+    @property
+    def findings(self) -> dict[str, Finding]:
+        return {name: checkpoint.finding for name, checkpoint in self.held.items()}
+
+
+def key_for(job: Job, name: str, findings: Mapping[str, Finding]) -> Key:
+    inputs = [findings[needed].value for needed in DEPENDS_ON.get(name, ()) if needed in findings]
+    return Key(name, job.definitions[name], job.engine.identity, job.contexts[name], digest(*inputs))
+
+
+def ships_with_clausebook(wanted: Field) -> bool:
+    return wanted.name in built_in_fields() and built_in_fields()[wanted.name].definition == wanted.definition
+
+
+def plan(job: Job, checkpoints: Sequence[Checkpoint], policy: Policy) -> Plan:
+    """`checkpoints` are those of one text under the job's engine, newest first."""
+    by_field: dict[str, list[Checkpoint]] = {}
+    for checkpoint in checkpoints:
+        if checkpoint.run_id >= policy.since_run:
+            by_field.setdefault(checkpoint.key.field, []).append(checkpoint)
+    result = Plan()
+    for wanted in sorted(job.fields, key=lambda each: each.name in DEPENDS_ON):
+        candidates = by_field.get(wanted.name, [])
+        key = key_for(job, wanted.name, result.findings if wanted.name in DEPENDS_ON else {})
+        unsettled = [f for f in result.missing if f.name in DEPENDS_ON.get(wanted.name, ())]
+        if (
+            unsettled
+            and job.engine.paid
+            and any(replace(c.key, inputs=key.inputs) == key for c in candidates)
+        ):
+            # Its input is being redone, and may come out the same. The next plan will tell.
+            continue
+        if exact := next((c for c in candidates if c.key == key and not unsettled), None):
+            result.held[wanted.name] = exact
+        elif job.engine.paid and not policy.refresh and (kept := _outdated(wanted, key, candidates)):
+            result.held[wanted.name] = kept
+            result.stale.add(wanted.name)
+        else:
+            result.missing.append(wanted)
+    return result
+
+
+def _outdated(wanted: Field, key: Key, candidates: Sequence[Checkpoint]) -> Checkpoint | None:
+    """A result for the same question, from before a convention, a setting or an upgrade."""
+    for candidate in candidates:
+        value = candidate.finding.value
+        reworded = candidate.built_in and ships_with_clausebook(wanted)
+        same = candidate.key.definition == key.definition or (
+            reworded and (value is None or allows(wanted.definition, value))
+        )
+        if same and candidate.key.inputs == key.inputs:
+            return candidate
+    return None
+
+
+def carried_over(checkpoints: Sequence[Checkpoint], old_text: str, new_text: str) -> list[Checkpoint]:
+    """Paid results moved to another reading of the same file, so that a new reader re-bills nothing.
+
+    They come out stale, and a value whose quote is no longer there is held back.
+    """
+    locator = Locator(new_text)
+
+    def moved(finding: Finding) -> Finding:
+        facts: list[Fact] = [
+            replace(fact, span=locator.locate(fact.span.of(old_text))) if fact.span else fact
+            for fact in finding.facts
+        ]
+        if any(old.span and not new.span for old, new in zip(finding.facts, facts, strict=True)):
+            return Finding.held_back(facts, "The file now reads differently. Run with --refresh to redo it.")
+        return replace(finding, facts=tuple(facts))
+
+    return [
+        replace(c, key=replace(c.key, context="another reading"), finding=moved(c.finding))
+        for c in checkpoints
+    ]

@@ -1,0 +1,225 @@
+"""One run over a folder, as steps that a flow calls: survey, read, extract, publish."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import asdict
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+from clausebook.documents.discover import Entry
+from clausebook.documents.workers import Workers
+from clausebook.errors import ClausebookError
+from clausebook.facts import Status
+from clausebook.pipeline.extraction import Extraction, fingerprint
+from clausebook.pipeline.inventory import Item, list_folder, storable, take_stock
+from clausebook.pipeline.job import Job, job_for
+from clausebook.pipeline.plan import Policy
+from clausebook.pipeline.reading import read_copies
+from clausebook.pipeline.tally import Tally, Watcher
+from clausebook.settings import Settings
+from clausebook.store import conventions, results, runs
+from clausebook.store.database import Database, StoreError
+from clausebook.store.files import FileStatus
+from clausebook.store.publish import publish
+from clausebook.summary import Summary
+from clausebook.workspace import Workspace
+
+INTERRUPTED = "It was interrupted. Run the same command to go on."
+_PUBLISH_EVERY = 60.0
+_MOST_WORKERS = 8
+
+
+@contextmanager
+def open_run(
+    folder: Path, settings: Settings, watcher: Watcher, refresh: bool, redo: bool
+) -> Iterator["Run"]:
+    """Check all that can be checked, take the workspace, and survey the folder."""
+    root, workspace = folder.expanduser().resolve(), Workspace(settings.workspace)
+    job = job_for(settings)
+    entries = list_folder(root, workspace)
+    workspace.create()
+    with workspace.held_for_a_run(), Database(workspace) as database:
+        with database.transaction() as tx:
+            job = job.following(conventions.pinned(tx, job.schema.name))
+        with closing(Run(job, settings, database, watcher)) as run:
+            run.survey(root, entries, refresh, redo)
+            yield run
+
+
+class Run:
+    """Documents are known to a flow by their ids alone, so that no text passes through Prefect."""
+
+    def __init__(self, job: Job, settings: Settings, database: Database, watcher: Watcher) -> None:
+        self.job = job
+        self.outstanding: list[int] = []
+        """The ids of the documents that need work."""
+        self.stopped: str | None = None
+        self._database = database
+        self._watcher = watcher
+        self._began = time.monotonic()
+        self._next_publication = self._began + _PUBLISH_EVERY
+        self._items: list[Item] = []
+        self._readings: dict[int, Future[None]] = {}
+        self._guard = threading.Lock()
+        processes = settings.workers or min(_cores(), _MOST_WORKERS)
+        # One thread more than processes keeps them busy while a thread commits.
+        self.concurrency = settings.concurrency if job.client else processes + 1
+        self._parts = ExitStack()
+        self._readers = self._parts.enter_context(ThreadPoolExecutor(processes + 1, "read"))
+        self._extractors = self._parts.enter_context(ThreadPoolExecutor(self.concurrency, "extract"))
+        self._workers = Workers(processes)
+
+    def survey(self, root: Path, entries: Sequence[Entry], refresh: bool, redo: bool) -> None:
+        job = self.job
+        self._items, self._removed = take_stock(self._database, root, entries, job.read_options.version)
+        self._tally = Tally(len(self._items), self._watcher)
+        # A file that failed is tried again, but not at the price of starting Prefect every night.
+        self._start_reading([id_ for id_, item in enumerate(self._items) if item.failed_before])
+        for reading in self._readings.values():
+            reading.result()
+        with self._database.transaction() as tx:
+            shown = results.shown_under(tx, job.schema.name)
+        for id_, item in enumerate(self._items):
+            standing = shown.get(item.file.path)
+            if item.file.status in (FileStatus.UNREADABLE, FileStatus.UNSUPPORTED):
+                self._tally.add(item.file, Status.FAILED, item.file.reason, quietly=True)
+            elif (
+                standing is not None
+                and standing.fingerprint == fingerprint(job, item.file)
+                and standing.status is not Status.FAILED
+                and not (redo or (refresh and standing.stale))
+            ):
+                self._tally.add(item.file, standing.status, reused=True, stale=standing.stale, quietly=True)
+            else:
+                self.outstanding.append(id_)
+        if self.outstanding:
+            self._check_the_model()
+        with self._database.transaction() as tx:
+            self.stored = runs.begin_run(tx, storable(root), job.schema.name, job.engine.name, redo)
+            results.save_schema(tx, job.stored_schema)
+            results.enrol(
+                tx, [item.file.path for item in self._items if item.file.path not in shown], job.schema.name
+            )
+            runs.save_counts(tx, self.stored.id, self._tally.counts)
+        policy = Policy(refresh, self.stored.redo_since or 0)
+        self._extraction = Extraction(job, policy, self.stored, self._database, self._workers, self._tally)
+
+    def read_ahead(self) -> None:
+        """Start reading without waiting for it, so that it overlaps with Prefect's start."""
+        self._start_reading(self.outstanding)
+
+    def read(self, ids: Sequence[int]) -> None:
+        self._start_reading(ids)
+        wait([self._readings[id_] for id_ in ids if id_ in self._readings])
+
+    def extract(self, ids: Sequence[int]) -> None:
+        wait(
+            [
+                self._extractors.submit(self._unless_stopped, partial(self._extract, self._items[id_]))
+                for id_ in ids
+            ]
+        )
+
+    def stop(self, reason: str) -> None:
+        """Cancel what is in flight. The first reason given is the one that is told."""
+        with self._guard:
+            self.stopped = self.stopped or reason
+        self._workers.close()
+        if self.job.client:
+            self.job.client.close()
+
+    def publish(self) -> Summary:
+        """End the run, however far it got, and publish its results."""
+        self._drain()
+        spent = runs.Spending(0, 0, 0, None)
+        try:
+            with self._database.transaction() as tx:
+                spent = runs.spending(tx, self.stored.id)
+                runs.save_counts(tx, self.stored.id, self._tally.counts)
+                runs.end_run(tx, self.stored.id, "stopped" if self.stopped else "finished", self.stopped)
+            publish(self._database)
+        except StoreError as error:
+            self.stopped = self.stopped or str(error)
+        return Summary(
+            run_id=self.stored.id,
+            schema=self.job.schema.name,
+            model=self.job.engine.name,
+            **asdict(self._tally.counts),
+            pending=self._tally.counts.pending,
+            removed=self._removed,
+            failures=tuple(sorted(self._tally.failures, key=lambda failure: failure.path)),
+            stopped=self.stopped,
+            **asdict(spent),
+            seconds=round(time.monotonic() - self._began, 1),
+            results=self._database.workspace.results,
+        )
+
+    def close(self) -> None:
+        self.stop(INTERRUPTED)
+        self._drain()
+
+    def _drain(self) -> None:
+        self._parts.close()
+
+    def _check_the_model(self) -> None:
+        if client := self.job.client:
+            self.job.engine.check(self.job.task)
+            if not (client.model.context_window or client.listing.get("max_input_tokens")):
+                self._watcher.note(
+                    f"The window of {client.model.name} is not known, so {client.window().total:,} tokens are "
+                    "assumed. Set it with --context-window."
+                )
+        elif self.job.conventions:
+            self._watcher.note("The offline engine does not follow pinned conventions; a model does.")
+
+    def _start_reading(self, ids: Sequence[int]) -> None:
+        with self._guard:
+            by_content: dict[str | None, list[int]] = {}
+            for id_ in ids:
+                if self._items[id_].file.status is FileStatus.PENDING and id_ not in self._readings:
+                    by_content.setdefault(self._items[id_].file.sha256, []).append(id_)
+            finished = count(1)
+            for copies in by_content.values():
+                work = partial(self._read, [self._items[id_] for id_ in copies], finished, len(by_content))
+                self._readings |= dict.fromkeys(copies, self._readers.submit(self._unless_stopped, work))
+
+    def _read(self, copies: Sequence[Item], finished: Iterator[int], total: int) -> None:
+        name = copies[0].file.name
+        read_copies(copies, self._database, self._workers, self.job.read_options, self._watcher.note)
+        self._watcher.advanced("Reading", next(finished), total, name)
+
+    def _extract(self, item: Item) -> None:
+        if item.file.status is FileStatus.READ:
+            self._extraction.process(item.file)
+        elif item.file.status is FileStatus.PENDING:
+            self._watcher.note(str(item.file.reason))
+        else:
+            self._tally.add(item.file, Status.FAILED, item.file.reason)
+        self._publish_now_and_then()
+
+    def _publish_now_and_then(self) -> None:
+        with self._guard:
+            if (start := time.monotonic()) < self._next_publication:
+                return
+            self._next_publication = float("inf")
+        publish(self._database)
+        # Publishing copies the whole archive, so a larger one is published less often.
+        self._next_publication = time.monotonic() + max(_PUBLISH_EVERY, 30 * (time.monotonic() - start))
+
+    def _unless_stopped(self, work: Callable[[], None]) -> None:
+        try:
+            if not self.stopped:
+                work()
+        except ClausebookError as error:
+            self.stop(str(error))
+        except Exception as error:
+            self.stop(f"Clausebook broke down: {type(error).__name__}: {error}. Finished work is kept.")
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,123 @@
+"""Settings: flags first, then `CLAUSEBOOK_*` variables, then `clausebook.toml`."""
+
+import difflib
+import json
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
+
+from clausebook.documents.encoding import decode
+from clausebook.errors import ClausebookError, UsageError
+
+FILE = Path("clausebook.toml")
+_PREFIX = "CLAUSEBOOK_"
+
+Positive = Annotated[int, Field(gt=0)]
+Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class Settings(BaseModel):
+    """docs/settings.md describes each, and a test keeps the two in step."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", validate_default=True)
+
+    workspace: Path = Path("workspace")
+    schema_: str = Field("contract", alias="schema")
+    playbook: Path | None = None
+    own_parties: tuple[str, ...] = ()
+    date_order: Literal["dmy", "mdy"] | None = None
+
+    model: str = "offline"
+    api_base: str | None = None
+    api_key: SecretStr | None = None
+    concurrency: Annotated[int, Field(gt=0, le=256)] = 4
+    context_window: Positive | None = None
+    max_output_tokens: Positive | None = None
+    timeout: Seconds = 300
+    attempts: Positive = 6
+    backoff: Amount = 1
+    input_price: Amount | None = None
+    output_price: Amount | None = None
+
+    pdf_reader: Literal["pdfium", "pypdf"] = "pdfium"
+    pdf_password: SecretStr | None = None
+    ocr: bool = True
+    workers: Positive | None = None
+    max_file_mb: Positive | None = None
+    max_pages: Positive | None = None
+    max_unpacked_mb: Positive | None = None
+    max_seconds: Seconds | None = None
+    max_memory_mb: Positive | None = None
+
+    @field_validator("workspace", "playbook")
+    @classmethod
+    def _absolute(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser().resolve()
+
+    @field_validator("schema_", mode="before")
+    @classmethod
+    def _name_or_path(cls, schema: object) -> object:
+        return str(schema) if isinstance(schema, Path) else schema
+
+    @field_validator("own_parties", mode="before")
+    @classmethod
+    def _names(cls, names: object) -> object:
+        """Legal names have commas in them, so semicolons divide a list that is given as text."""
+        if not isinstance(names, str):
+            return names
+        if names.lstrip().startswith("["):
+            return json.loads(names)
+        return [name.strip() for name in names.replace("；", ";").split(";") if name.strip()]
+
+    @field_validator("api_base")
+    @classmethod
+    def _address(cls, address: str | None) -> str | None:
+        if address and not address.startswith(("http://", "https://")):
+            raise ValueError("it must start with http:// or https://")
+        return address and address.rstrip("/")
+
+
+NAMES = tuple(field.alias or name for name, field in Settings.model_fields.items())
+
+
+def load_settings(**given: Any) -> Settings:
+    """`given` holds flags or keyword arguments; None means that one was not given."""
+    variables = {name: os.environ.get(_PREFIX + name.upper()) or None for name in NAMES}
+    chosen: dict[str, Any] = {}
+    source: dict[str, str] = {}
+    for origin, layer in (
+        (f"in {FILE}", _from_file()),
+        ("in the environment", variables),
+        ("as given", given),
+    ):
+        for name, value in layer.items():
+            if value is not None:
+                chosen[name], source[name] = value, origin
+    try:
+        return Settings(**chosen)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0])
+        if problem["type"] == "extra_forbidden":
+            near = difflib.get_close_matches(name.lower(), NAMES, 1)
+            hint = f'Did you mean "{near[0]}"?' if near else f"The settings are: {', '.join(NAMES)}."
+            raise UsageError(f'There is no setting "{name}" ({source[name]}). {hint}') from None
+        label = _PREFIX + name.upper() if source[name] == "in the environment" else name
+        cause = problem["msg"].removeprefix("Value error, ")
+        raise UsageError(f"The setting {label} ({source[name]}) is wrong: {cause}.") from None
+
+
+def _from_file() -> dict[str, Any]:
+    try:
+        table = tomllib.loads(decode(FILE.read_bytes()))
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        raise UsageError(f"{FILE} cannot be opened: {error.strerror}.") from None
+    except (tomllib.TOMLDecodeError, ClausebookError) as error:
+        raise UsageError(f"{FILE} is not valid TOML: {error}.") from None
+    return {name.replace("-", "_"): value for name, value in table.items()}

@@ -1,0 +1,166 @@
+"""The private database: short transactions, shared in turn between processes."""
+
+import json
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any, Self
+
+import duckdb
+from filelock import FileLock, Timeout
+
+from clausebook.errors import ClausebookError, UsageError
+from clausebook.store.migrations import FORMAT_VERSION, MIGRATIONS
+from clausebook.workspace import Workspace
+
+NO_DOWNLOADS: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+_LINGER = 1.0
+_LONGEST_WAIT = 600
+
+
+class StoreError(ClausebookError):
+    """The workspace could not be read or written."""
+
+
+AMONG = "IN (SELECT unnest(from_json(?, '[\"VARCHAR\"]')))"
+"""Tests membership in a list that is passed as `as_json(values)`."""
+
+
+def as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def utc_now() -> datetime:
+    return datetime.now(UTC).replace(tzinfo=None)
+
+
+class Transaction:
+    def __init__(self, connection: duckdb.DuckDBPyConnection, now: datetime, layouts: dict[str, str]) -> None:
+        self._connection = connection
+        self._layouts = layouts
+        self.now = now
+
+    def run(self, sql: str, *parameters: object) -> None:
+        self._connection.execute(sql, parameters)
+
+    def rows(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
+        return self._connection.execute(sql, parameters).fetchall()
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        rows = self.rows(sql, *parameters)
+        return rows[0][0] if rows else None
+
+    def new_ids(self, count: int = 1) -> list[int]:
+        return sorted(id_ for (id_,) in self.rows("SELECT nextval('ids') FROM range(?)", count))
+
+    def insert(self, table: str, rows: Sequence[Mapping[str, object]]) -> None:
+        """All rows travel as one JSON parameter, which is many times quicker than `executemany`."""
+        if not rows:
+            return
+        if table not in self._layouts:
+            self._layouts[table] = json.dumps([{c[0]: c[1] for c in self.rows(f"DESCRIBE {table}")}])
+        parsed = f"SELECT unnest(from_json(?, '{self._layouts[table]}')) AS r"
+        self.run(f"INSERT INTO {table} SELECT r.* FROM ({parsed})", as_json(rows))
+
+
+class Database:
+    """DuckDB allows one writing process, so each holds the file only while it is busy.
+
+    Opening is slow, so the connection lingers between transactions. A process that wants its turn holds
+    the turnstile, and whoever has the file lets go at the end of the current transaction.
+    """
+
+    def __init__(self, workspace: Workspace, clock: Callable[[], datetime] = utc_now) -> None:
+        self.workspace = workspace
+        self._clock = clock
+        self._guard = threading.RLock()
+        self._file = FileLock(workspace.private / "store.lock", _LONGEST_WAIT, thread_local=False)
+        self._turnstile = FileLock(workspace.private / "store.turnstile", _LONGEST_WAIT, thread_local=False)
+        self._connection: duckdb.DuckDBPyConnection | None = None
+        self._layouts: dict[str, str] = {}
+        self._used = threading.Event()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[Transaction]:
+        with self.session() as session:
+            session.run("BEGIN")
+            try:
+                yield session
+            except BaseException:
+                self.close()  # Closing rolls back, whatever state the error left the connection in.
+                raise
+            session.run("COMMIT")
+
+    @contextmanager
+    def session(self) -> Iterator[Transaction]:
+        """The connection with no transaction begun, for statements that span two databases."""
+        with self._guard:
+            try:
+                yield Transaction(self._connect(), self._clock(), self._layouts)
+            except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException, OSError) as error:
+                self.close()
+                raise StoreError(
+                    f"The workspace {self.workspace.folder} could not be used: {error}. "
+                    "Check that the disk has room and that no other program has its private database open. "
+                    "What was committed is kept."
+                ) from None
+            finally:
+                self._used.set()
+                if self._connection is not None and self._someone_waits():
+                    self.close()
+
+    def close(self) -> None:
+        with self._guard:
+            connection, self._connection = self._connection, None
+            try:
+                if connection is not None:
+                    connection.close()
+            finally:
+                self._file.release(force=True)
+
+    def _connect(self) -> duckdb.DuckDBPyConnection:
+        if self._connection is None:
+            with self._turnstile:
+                self._file.acquire(poll_interval=0.01)
+            config = NO_DOWNLOADS | {"threads": 1, "python_enable_replacements": False}
+            self._connection = connection = duckdb.connect(self.workspace.database, config=config)
+            try:
+                self._migrate(connection)
+            except BaseException:
+                self.close()
+                raise
+            threading.Thread(target=self._close_when_idle, args=(connection,), daemon=True).start()
+        return self._connection
+
+    def _migrate(self, connection: duckdb.DuckDBPyConnection) -> None:
+        connection.execute("CREATE TABLE IF NOT EXISTS format (version INTEGER NOT NULL)")
+        version = connection.execute("SELECT coalesce(max(version), 0) FROM format").fetchall()[0][0]
+        if version > FORMAT_VERSION:
+            raise UsageError(
+                f"The workspace {self.workspace.folder} has format {version}, from a newer Clausebook; "
+                f"this one reads up to {FORMAT_VERSION}. Upgrade Clausebook. Nothing was changed."
+            )
+        for number, migration in enumerate(MIGRATIONS[version:], version + 1):
+            connection.execute(f"BEGIN; {migration}; INSERT INTO format VALUES ({number}); COMMIT")
+
+    def _someone_waits(self) -> bool:
+        try:
+            with self._turnstile.acquire(timeout=0):
+                return False
+        except Timeout:
+            return True
+
+    def _close_when_idle(self, connection: duckdb.DuckDBPyConnection) -> None:
+        while self._connection is connection:
+            self._used.clear()
+            if not self._used.wait(_LINGER):
+                with self._guard:
+                    if self._connection is connection and not self._used.is_set():
+                        self.close()

@@ -1,0 +1,136 @@
+"""Runs, their calls, and the documents that they have in flight."""
+
+import json
+from dataclasses import astuple, dataclass
+from datetime import datetime
+
+from clausebook.facts import Json
+from clausebook.messages import Usage
+from clausebook.store.database import Transaction, as_json
+
+
+@dataclass(frozen=True)
+class Counts:
+    """`done`, `needs_review` and `failed` divide the finished documents; `reused` and `stale` cut across them."""
+
+    documents: int = 0
+    done: int = 0
+    needs_review: int = 0
+    failed: int = 0
+    reused: int = 0
+    stale: int = 0
+
+    @property
+    def finished(self) -> int:
+        return self.done + self.needs_review + self.failed
+
+    @property
+    def pending(self) -> int:
+        return self.documents - self.finished
+
+
+@dataclass(frozen=True)
+class Spending:
+    calls: int
+    prompt_tokens: int
+    completion_tokens: int
+    cost: float | None
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    id: int
+    folder: str
+    schema: str
+    model: str
+    redo_since: int | None
+    """For `--redo`: work from this run on counts as redone."""
+    started_at: datetime
+    finished_at: datetime | None
+    outcome: str
+    reason: str | None
+    counts: Counts
+
+
+SPENDING = """
+    count(c.id) AS calls,
+    coalesce(sum(c.prompt_tokens), 0)::BIGINT AS prompt_tokens,
+    coalesce(sum(c.completion_tokens), 0)::BIGINT AS completion_tokens,
+    CASE WHEN count(c.id) FILTER (c.cost IS NULL AND c.outcome IN ('ok', 'bad_reply', 'cut_off', 'prompt_cut')) = 0
+         THEN coalesce(sum(c.cost), 0) END AS cost
+"""
+
+
+def begin_run(tx: Transaction, folder: str, schema: str, model: str, redo: bool) -> StoredRun:
+    """Only the holder of the run lock calls this, so any run still marked as running is dead."""
+    tx.run("UPDATE runs SET outcome = 'killed' WHERE outcome = 'running'")
+    tx.run("UPDATE calls SET outcome = 'unanswered' WHERE outcome = 'in_flight'")
+    tx.run("DELETE FROM in_flight")
+    id_ = tx.value("SELECT coalesce(max(id), 0) + 1 FROM runs")
+    # A `--redo` that was cut short goes on from where it was.
+    sql = (
+        "SELECT CASE WHEN outcome IN ('killed', 'stopped') THEN redo_since END FROM runs "
+        "WHERE folder = ? AND schema = ? AND model = ? ORDER BY id DESC LIMIT 1"
+    )
+    redo_since = (tx.value(sql, folder, schema, model) or id_) if redo else None
+    row = (id_, folder, schema, model, redo_since, tx.now)
+    tx.run("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, NULL, 'running', NULL, 0, 0, 0, 0, 0, 0)", *row)
+    return StoredRun(*row, None, "running", None, Counts())
+
+
+def save_counts(tx: Transaction, run_id: int, counts: Counts) -> None:
+    sql = "UPDATE runs SET documents = ?, done = ?, needs_review = ?, failed = ?, reused = ?, stale = ? WHERE id = ?"
+    tx.run(sql, *astuple(counts), run_id)
+
+
+def end_run(tx: Transaction, run_id: int, outcome: str, reason: str | None) -> None:
+    tx.run(
+        "UPDATE runs SET finished_at = ?, outcome = ?, reason = ? WHERE id = ?",
+        tx.now,
+        outcome,
+        reason,
+        run_id,
+    )
+
+
+def latest_run(tx: Transaction) -> StoredRun | None:
+    for id_, folder, schema, model, since, start, end, outcome, reason, *counts in tx.rows(
+        "FROM runs ORDER BY id DESC LIMIT 1"
+    ):
+        return StoredRun(id_, folder, schema, model, since, start, end, outcome, reason, Counts(*counts))
+    return None
+
+
+def spending(tx: Transaction, run_id: int) -> Spending:
+    return Spending(*tx.rows(f"SELECT {SPENDING} FROM calls c WHERE run_id = ?", run_id)[0])
+
+
+def note_in_flight(tx: Transaction, run_id: int, path: str, working: Json) -> None:
+    land(tx, path)
+    tx.run("INSERT INTO in_flight VALUES (?, ?, ?)", run_id, path, as_json(working))
+
+
+def land(tx: Transaction, path: str) -> None:
+    tx.run("DELETE FROM in_flight WHERE path = ?", path)
+
+
+def in_flight(tx: Transaction) -> dict[str, Json]:
+    return {
+        path: json.loads(working)
+        for path, working in tx.rows("SELECT path, working FROM in_flight ORDER BY 1")
+    }
+
+
+def open_call(tx: Transaction, run_id: int, path: str, step: str, request_chars: int) -> int:
+    """Written before the call is sent, so that one that is never answered still has its row."""
+    sql = "INSERT INTO calls VALUES (nextval('ids'), ?, ?, ?, ?, ?, NULL, 'in_flight', NULL, NULL, NULL) RETURNING id"
+    return int(tx.value(sql, run_id, path, step, request_chars, tx.now))
+
+
+def close_call(tx: Transaction, call_id: int, outcome: str, usage: Usage) -> None:
+    columns = "finished_at = ?, outcome = ?, prompt_tokens = ?, completion_tokens = ?, cost = ?"
+    tx.run(f"UPDATE calls SET {columns} WHERE id = ?", tx.now, str(outcome), *astuple(usage), call_id)
+
+
+def mark_bad_reply(tx: Transaction, call_id: int) -> None:
+    tx.run("UPDATE calls SET outcome = 'bad_reply' WHERE id = ? AND outcome = 'ok'", call_id)

@@ -1,0 +1,243 @@
+"""The public tables: each column's name, its SQL over the private tables, and its comment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from clausebook.facts import REVIEW_BELOW
+from clausebook.store.runs import SPENDING
+
+
+class Column(NamedTuple):
+    name: str
+    comment: str
+    sql: str | None = None
+    """By default, the source's column of the same name."""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    comment: str
+    columns: Sequence[Column]
+    source: str
+    """All that follows FROM."""
+
+
+# A result is shown while it was made from the file as it is now, under the schema as it is now.
+CURRENT_RECORDS = """
+    SELECT f.path, f.name, s.schema, r.id AS result_id, r.record, r.field_values, r.run_id,
+        coalesce(r.unresolved_fields, []) AS unresolved_fields, r.id IS NOT NULL AND s.stale AS stale,
+        CASE WHEN f.status IN ('unreadable', 'unsupported') THEN 'failed'
+             ELSE coalesce(r.status, 'pending') END AS status,
+        CASE WHEN r.id IS NOT NULL THEN nullif(concat_ws(' ', s.note, r.reason), '')
+             WHEN f.reason IS NOT NULL THEN f.reason
+             WHEN s.result_id IS NOT NULL THEN 'The file or the schema has changed. Run again on its folder.'
+             ELSE 'No run has finished this file yet.' END AS reason
+    FROM shown s JOIN files f USING (path) JOIN schemas k ON k.name = s.schema
+    LEFT JOIN results r ON r.id = s.result_id AND f.status = 'read' AND r.sha256 = f.sha256
+        AND r.text_sha = f.text_sha AND r.shape = k.shape
+    WHERE f.status <> 'removed'
+"""
+_CURRENT_FACTS = (
+    "(SELECT r.path, r.name, r.schema, r.status, f.* FROM current_records r JOIN facts f USING (result_id))"
+)
+
+PATH = Column("path", "The file's absolute path.")
+NAME = Column("name", "The file's name.")
+SCHEMA = Column("schema", "The schema that it was read under.")
+STATUS = Column("status", "The record's status: done, needs_review, failed or pending.")
+UNRESOLVED = Column("unresolved_fields", "Fields that are unverified, conflicting or failed.")
+_FIELD = Column("field", "The schema's top-level property.")
+_POINTER = Column("pointer", "JSON Pointer to the value in the record, such as /parties/0.")
+_VALUE = Column("value", "The value. Only found and derived ones are in the record.", "value::JSON")
+_STATE = Column("state", "found, derived, not_stated, not_found, blank, conflicting, unverified or failed.")
+_REASON = Column("reason", "Why the value is in doubt or missing, or how it was derived.")
+_CONFIDENCE = Column("confidence", "From 0 to 1.")
+_CITATION = (
+    Column("quote", "The contract's own words."),
+    Column("page", "The page on which the quote starts, from 1. NULL for a format without fixed pages."),
+    Column("clause", "The number of the clause in which the quote starts."),
+)
+_FACT = (
+    _FIELD,
+    _POINTER,
+    _VALUE,
+    _STATE,
+    *_CITATION,
+    Column("char_start", "quote = documents.text[char_start:char_end], in code points from 0."),
+    Column("char_end", "The offset just after the quote."),
+    _CONFIDENCE,
+    Column("origin", "What gave the value: offline, a model's name, or playbook."),
+    _REASON,
+)
+_TOKENS = (
+    Column("prompt_tokens", "Tokens sent, as the provider counted them."),
+    Column("completion_tokens", "Tokens received."),
+    Column("cost", "US dollars. NULL where the price or the usage is unknown."),
+)
+_TIMES = (Column("started_at", "UTC."), Column("finished_at", "UTC. NULL while it runs, and after a kill."))
+
+
+def _items_of(field: str, member: str) -> str:
+    return (
+        f"{_CURRENT_FACTS} WHERE regexp_full_match(pointer, '/{field}/\\d+') AND state IN ('found', 'derived') "
+        f"AND CASE WHEN field = '{field}' THEN json_exists(value, '$.{member}') END ORDER BY path, schema, position"
+    )
+
+
+TABLES = (
+    Table(
+        "documents",
+        "Every file that a run has seen, and what became of it.",
+        (
+            PATH,
+            NAME,
+            Column("sha256", "The hash of the file's bytes.", "f.sha256"),
+            Column("pages", "NULL for a format without fixed pages."),
+            Column("status", "read, unreadable, unsupported or removed; pending until a run has read it."),
+            Column("reason", "Why it was not read."),
+            Column("text", "The text as the pipeline sees it."),
+            Column("notes", "What to know of the reading, such as OCR or pending tracked changes."),
+        ),
+        "texts t RIGHT JOIN (files f LEFT JOIN readings r USING (sha256, reader, text_sha)) f USING (text_sha)",
+    ),
+    Table(
+        "records",
+        "The current record of each file under each schema.",
+        (
+            PATH,
+            NAME,
+            SCHEMA,
+            STATUS,
+            Column("reason", "Why it is not done."),
+            Column("stale", "Outdated by a convention, a setting or an upgrade. `run --refresh` redoes it."),
+            Column("record", "JSON that satisfies the schema, or NULL if there can be none.", "record::JSON"),
+            UNRESOLVED,
+            Column("run_id", "The run that last changed it."),
+        ),
+        "current_records ORDER BY path, schema",
+    ),
+    Table(
+        "facts",
+        "A row for each value and each list item, with its evidence.",
+        (PATH, NAME, SCHEMA, *_FACT),
+        _CURRENT_FACTS,
+    ),
+    Table(
+        "fact_history",
+        "Facts that a later result has replaced, or whose file has changed or gone.",
+        (
+            PATH,
+            NAME,
+            SCHEMA,
+            Column("sha256", "The file's hash at the time."),
+            Column("run_id", "The run that recorded it."),
+            Column("recorded_at", "UTC.", "created_at"),
+            *(column for column in _FACT if not column.name.startswith("char_")),
+        ),
+        "(SELECT r.path, d.name, r.schema, r.sha256, r.run_id, r.created_at, f.* FROM results r "
+        "JOIN facts f ON f.result_id = r.id JOIN files d USING (path) "
+        "WHERE r.id NOT IN (SELECT result_id FROM current_records WHERE result_id IS NOT NULL))",
+    ),
+    Table(
+        "obligations",
+        "What party B must or must not do.",
+        (
+            PATH,
+            NAME,
+            SCHEMA,
+            Column("text", "The obligation.", "value->>'text'"),
+            Column("kind", "duty or prohibition.", "value->>'kind'"),
+            Column("deadline", "The time limit with its trigger.", "value->>'deadline'"),
+            *_CITATION,
+            _CONFIDENCE,
+            STATUS,
+        ),
+        _items_of("obligations", "text"),
+    ),
+    Table(
+        "risks",
+        "The playbook's rules that each contract trips. A risk that is an absence has no quote.",
+        (
+            PATH,
+            NAME,
+            SCHEMA,
+            Column("rule", "The rule's name in the playbook.", "value->>'rule'"),
+            Column("severity", "low, medium or high.", "value->>'severity'"),
+            Column("reason", "What was found, or missed.", "value->>'reason'"),
+            *_CITATION,
+            _CONFIDENCE,
+            STATUS,
+        ),
+        _items_of("risks", "rule"),
+    ),
+    Table(
+        "review_queue",
+        "Facts that a person should look at: unverified, conflicting, failed, or of low confidence.",
+        (PATH, NAME, SCHEMA, _FIELD, _POINTER, _VALUE, _STATE, _REASON, _CONFIDENCE, *_CITATION),
+        f"{_CURRENT_FACTS} WHERE state IN ('unverified', 'conflicting', 'failed') "
+        f"OR (state IN ('found', 'derived') AND confidence < {REVIEW_BELOW}) "
+        "ORDER BY confidence NULLS FIRST, path, position",
+    ),
+    Table(
+        "runs",
+        "Every run.",
+        (
+            Column("id", "Counts from 1."),
+            *_TIMES,
+            Column("outcome", "running, finished, stopped or killed."),
+            Column("reason", "Why it stopped early."),
+            Column("folder", "What it was run on."),
+            SCHEMA,
+            Column("model", "offline, or the model's name."),
+            Column("documents", "Files in the folder."),
+            Column("done", "Files with a record that needs no review."),
+            Column("needs_review", "Files with an unverified or conflicting field."),
+            Column("failed", "Files that could not be read, or with a failed field."),
+            Column("pending", "Files that it did not reach.", "documents - done - needs_review - failed"),
+            Column("reused", "Files served wholly from checkpoints."),
+            Column("stale", "Files whose result is outdated and was kept."),
+            Column("calls", "Attempts to call the model, failed ones too."),
+            *_TOKENS,
+        ),
+        f"runs JOIN (SELECT r.id, {SPENDING} FROM runs r LEFT JOIN calls c ON c.run_id = r.id GROUP BY r.id) "
+        "USING (id) ORDER BY id",
+    ),
+    Table(
+        "calls",
+        "Every attempt to call a model.",
+        (
+            Column("id", "Rises with time."),
+            Column("run_id", "The run that made it."),
+            PATH,
+            Column("model", "The model's name."),
+            Column("step", "What it was for: a reading, a part or a repair."),
+            *_TIMES,
+            Column(
+                "outcome", "ok, bad_reply, cut_off, prompt_cut, in_flight, unanswered, or the kind of error."
+            ),
+            Column("request_chars", "The request's length."),
+            *_TOKENS,
+        ),
+        "calls JOIN (SELECT id AS run_id, model FROM runs) USING (run_id) ORDER BY id",
+    ),
+    Table(
+        "conventions",
+        "The instructions that are pinned to every request.",
+        (
+            Column("id", "What `clausebook unpin` takes."),
+            Column("text", "The instruction."),
+            Column("schema", "The schema that it is limited to."),
+            Column("field", "The field that it is limited to."),
+            Column("pinned_at", "UTC."),
+        ),
+        "conventions WHERE unpinned_at IS NULL ORDER BY id",
+    ),
+)
+
+RESERVED_NAMES = frozenset(
+    {table.name for table in TABLES}
+    | {"deadlines", "corrections", "changes", "amendments", "memories", "recalls"}
+)
+"""Names that a user's schema cannot have, since its table would take the place of one of ours."""

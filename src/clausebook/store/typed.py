@@ -1,0 +1,81 @@
+"""The table that each schema gets: a row for each file, and a typed column for each field."""
+
+from clausebook.facts import Json, pointer_to
+from clausebook.store.results import StoredSchema
+from clausebook.store.tables import NAME, PATH, STATUS, UNRESOLVED, Column, Table
+
+_SCALARS = {
+    "string": "VARCHAR",
+    "boolean": "BOOLEAN",
+    "integer": "BIGINT",
+    "number": "DECIMAL(28, 8)",
+    "date": "DATE",
+    "date-time": "TIMESTAMPTZ",
+}
+_UNITS = (
+    {"Y": "years", "M": "months", "W": "weeks", "D": "days"},
+    {"H": "hours", "M": "minutes", "S": "seconds"},
+)
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def table_for(schema: StoredSchema) -> Table:
+    taken = {column.name for column in (PATH, NAME, STATUS, UNRESOLVED)}
+    columns = [
+        Column(
+            _free_name(field, taken),
+            about["description"] or f"The field {field}.",
+            _typed(_member("field_values", field), about["type"]),
+        )
+        for field, about in schema.columns.items()
+    ]
+    return Table(
+        schema.name,
+        "Supported values only. NULL may mean not stated or failed: see status, unresolved_fields and facts.",
+        (PATH, NAME, *columns, STATUS, UNRESOLVED),
+        f"current_records WHERE schema = {literal(schema.name)} ORDER BY current_records.path",
+    )
+
+
+def _free_name(name: str, taken: set[str]) -> str:
+    """SQL names ignore case, and a user's field may be called `name` or `status`."""
+    while not name or name.lower() in taken:
+        name += "_value"
+    taken.add(name.lower())
+    return name
+
+
+def _member(holder: str, name: str) -> str:
+    return f"nullif(json_extract({holder}, {literal(pointer_to(name))}), 'null'::JSON)"
+
+
+def _typed(json: str, outline: Json, depth: int = 0) -> str:
+    if isinstance(outline, list):
+        item = f"item{depth}"
+        return f"list_transform(({json})::JSON[], lambda {item}: {_typed(item, outline[0], depth + 1)})"
+    if isinstance(outline, dict):
+        taken: set[str] = set()
+        members = [
+            f"{identifier(_free_name(name, taken))} := {_typed(_member(json, name), kind, depth)}"
+            for name, kind in outline.items()
+        ]
+        return f"CASE WHEN {json} IS NOT NULL THEN struct_pack({', '.join(members)}) END"
+    if outline == "duration":
+        return _interval(f"({json}->>'$')")
+    return f"TRY_CAST({json}->>'$' AS {_SCALARS[outline]})" if outline in _SCALARS else json
+
+
+def _interval(duration: str) -> str:
+    """`P1Y6M` as `1 years 6 months`, which DuckDB can read."""
+    halves = [f"split_part(substr({duration}, 2), 'T', {half})" for half in (1, 2)]
+    for index, units in enumerate(_UNITS):
+        for letter, unit in units.items():
+            halves[index] = f"replace({halves[index]}, '{letter}', ' {unit} ')"
+    return f"TRY_CAST(trim({halves[0]} || {halves[1]}) AS INTERVAL)"

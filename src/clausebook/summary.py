@@ -1,0 +1,43 @@
+"""What a run reports when it ends."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Failure:
+    path: str
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    """What a run did. `done`, `needs_review`, `failed` and `pending` add up to `documents`."""
+
+    run_id: int
+    schema: str
+    model: str
+    documents: int
+    done: int
+    needs_review: int
+    failed: int
+    pending: int
+    reused: int
+    """Documents that were served wholly from checkpoints."""
+    stale: int
+    removed: int
+    failures: tuple[Failure, ...]
+    stopped: str | None
+    """Why the run stopped early, if it did."""
+    calls: int
+    prompt_tokens: int
+    completion_tokens: int
+    cost: float | None
+    """US dollars; None where the model's price is unknown."""
+    seconds: float
+    results: Path
+
+    @property
+    def ok(self) -> bool:
+        return not self.failed and self.stopped is None

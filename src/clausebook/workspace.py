@@ -1,0 +1,78 @@
+"""The folder that holds everything Clausebook knows, and who may work in it."""
+
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from clausebook.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Workspace:
+    folder: Path
+
+    @property
+    def results(self) -> Path:
+        return self.folder / "results.duckdb"
+
+    @property
+    def private(self) -> Path:
+        """All but the results, so that nobody opens the wrong database and blocks a run."""
+        return self.folder / ".clausebook"
+
+    @property
+    def database(self) -> Path:
+        return self.private / "store.duckdb"
+
+    @property
+    def page_cache(self) -> Path:
+        return self.private / "pages"
+
+    def create(self) -> None:
+        try:
+            if not self.folder.exists() or not any(self.folder.iterdir()):
+                self.folder.mkdir(parents=True, exist_ok=True)
+                self.folder.chmod(0o700)
+            self.private.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise UsageError(
+                f"The workspace {self.folder} cannot be made: {error.strerror}. Choose another with --workspace."
+            ) from None
+
+    def require(self) -> None:
+        if not self.database.exists():
+            raise UsageError(
+                f"There is no workspace at {self.folder}. Start one with `clausebook run FOLDER`, "
+                "or name yours with --workspace."
+            )
+
+    @contextmanager
+    def held_for_a_run(self) -> Iterator[None]:
+        """One run at a time. The system drops the lock with the process, so a dead run holds nothing."""
+        lock, holder = FileLock(self.private / "run.lock"), self.private / "run.holder"
+        try:
+            lock.acquire(timeout=1)  # `is_running` takes the lock for an instant.
+        except Timeout:
+            who = holder.read_text("utf-8") if holder.exists() else "another process"
+            raise UsageError(
+                f"A run is already using {self.folder}: {who}. Wait for it, or stop it."
+            ) from None
+        try:
+            since = datetime.now().astimezone().isoformat(" ", "seconds")
+            holder.write_text(f"process {os.getpid()} on {socket.gethostname()}, since {since}", "utf-8")
+            yield
+        finally:
+            lock.release()
+
+    def is_running(self) -> bool:
+        try:
+            with FileLock(self.private / "run.lock", timeout=0):
+                return False
+        except Timeout:
+            return True
