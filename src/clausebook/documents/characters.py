@@ -3,6 +3,9 @@
 import re
 import unicodedata
 
+BLANK = "______"
+"""Stands for a place to write that the file only draws."""
+
 _REPLACEMENTS = {
     **dict.fromkeys("\xa0\u1680\u202f\u205f\u3000", " "),
     **dict.fromkeys(map(chr, range(0x2000, 0x200B)), " "),

@@ -11,8 +11,8 @@ from clausebook.errors import UsageError
 
 _LITTER = frozenset({
     ".ds_store", ".localized", ".directory", ".gitignore", ".gitkeep", "thumbs.db", "desktop.ini", "icon\r",
-    "__macosx", ".git", ".svn", ".hg", ".trash", ".trashes", ".spotlight-v100", ".fseventsd", ".temporaryitems",
-    "$recycle.bin", "system volume information",
+    "__macosx", ".git", ".svn", ".hg", ".trash", ".trashes", ".spotlight-v100", ".fseventsd",
+    ".temporaryitems", "$recycle.bin", "system volume information",
 })  # fmt: skip
 _LITTER_PREFIXES = ("~$", "._", ".~lock.", ".trash-", "~wrl")
 

@@ -57,9 +57,7 @@ class Outline:
             self._levels.clear()
         elif kind in kinds:
             del self._levels[kinds.index(kind) :]
-        elif kind == "number" and not self._opens_list(marker):
-            self._levels.clear()
-        elif (kind == "counted" and "article" not in kinds) or kinds == ["chapter"]:
+        elif not self._nests(kind, marker.label):
             self._levels.clear()
         self._levels.append((kind, marker.label))
 
@@ -81,12 +79,15 @@ class Outline:
                 cited += f"({label})" if cited or kind.startswith("bracket") else label
         return cited or None
 
-    def _opens_list(self, marker: Marker) -> bool:
-        """Whether "1." starts a list inside the present clause, as it does under 第五条 or 4.2."""
-        if not self._levels:
-            return False
-        kind = self._levels[0][0]
-        return kind in ("article", "counted") or (marker.label == "1" and kind in ("decimal", "named"))
+    def _nests(self, kind: str, label: str) -> bool:
+        """Whether a new kind of marker starts a list in the present clause, as "1." does under 第五条."""
+        outer = self._levels[0][0] if self._levels else None
+        if kind == "number":
+            return outer in ("article", "counted") or (label == "1" and outer in ("decimal", "named"))
+        if kind == "counted":
+            return outer == "article"
+        # Recitals and lists of parties are not inside one another.
+        return outer != "chapter" and not (kind.startswith("dotted upper") and outer == "bracket digit")
 
     def _kind(self, marker: Marker) -> str:
         form, label = marker.form, marker.label

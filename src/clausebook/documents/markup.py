@@ -6,6 +6,7 @@ from typing import Any
 
 from lxml import etree
 
+from clausebook.documents.characters import BLANK
 from clausebook.documents.counting import written
 from clausebook.documents.document import Document
 from clausebook.documents.encoding import decode
@@ -158,4 +159,4 @@ def _entered(control: Any) -> str:
         return "☐" if control.get("checked") is None else "☒"
     if kind in ("hidden", "password", "submit", "reset", "button", "image", "file"):
         return ""
-    return control.get("value") or "______"
+    return control.get("value") or BLANK

@@ -65,14 +65,14 @@ def _check_unpacked_size(path: Path, options: ReadOptions) -> None:
         size = sum(part.file_size for part in archive.infolist() if part.filename.endswith(".xml"))
     if size > options.max_unpacked_mb * MEGABYTE:
         raise UnreadableError(
-            f"{path.name} unpacks to more than the limit of {options.max_unpacked_mb} MB. Split it into parts."
+            f"{path.name} unpacks to more than the limit of {options.max_unpacked_mb} MB. Split it up."
         )
 
 
 def _profile(folder: Path) -> Path:
     items = "".join(
-        f'<item oor:path="/org.openoffice.Office.{group}"><prop oor:name="{name}"><value>{value}</value></prop>'
-        "</item>"
+        f'<item oor:path="/org.openoffice.Office.{group}"><prop oor:name="{name}">'
+        f"<value>{value}</value></prop></item>"
         for group, name, value in _SETTINGS
     )
     (folder / "user").mkdir(parents=True)

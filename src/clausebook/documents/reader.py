@@ -78,5 +78,5 @@ def _check_size(path: Path, limit_mb: int) -> None:
     size = path.stat().st_size / MEGABYTE
     if size > limit_mb:
         raise UnreadableError(
-            f"{path.name} is {size:,.0f} MB, and the limit for its type is {limit_mb} MB. Split it into parts."
+            f"{path.name} is {size:,.0f} MB, and the limit for its type is {limit_mb} MB. Split it up."
         )

@@ -96,7 +96,7 @@ class Workers:
             )
         except WorkerLostError as error:
             raise UnreadableError(
-                f"{path.name} could not be read: the reader {error}. Save a fresh copy, or split it into parts."
+                f"{path.name} could not be read: the reader {error}. Save a fresh copy, or split it up."
             ) from error
 
     def close(self) -> None:

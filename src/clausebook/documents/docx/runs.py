@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from itertools import groupby
 
+from clausebook.documents.characters import BLANK
 from clausebook.documents.docx.package import Element, W, child, children, integer, is_on, value
 from clausebook.documents.docx.styles import Styles
 
@@ -14,7 +15,6 @@ _CHARACTERS = {
 }  # fmt: skip
 _NOT_TEXT = {W + "pPr", W + "rPr", W + "sdtPr", W + "sdtEndPr", W + "rt", W + "instrText", *REMOVED}
 _NOTES = {W + "footnoteReference": "footnote", W + "endnoteReference": "endnote"}
-_BLANK = "______"
 
 
 class Runs:
@@ -35,7 +35,7 @@ class Runs:
             ("".join(text for text, _ in group), underlined)
             for underlined, group in groupby(self._pieces, key=lambda piece: piece[1])
         ]
-        text = "".join(_BLANK if underlined and _is_gap(text) else text for text, underlined in stretches)
+        text = "".join(BLANK if underlined and _is_gap(text) else text for text, underlined in stretches)
         return text.replace("\t", " ")
 
     def _walk(self, parent: Element, look: dict[str, bool]) -> None:

@@ -8,8 +8,13 @@ from clausebook.documents.layout.lines import Line
 
 _LAST_WORD = re.compile(r"[^\W\d_]{1,30}\Z")
 _FIRST_WORD = re.compile(r"[^\W\d_]{1,30}")
-_PREFIXES = frozenset({"non", "self", "third", "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"})  # fmt: skip
-_ENDINGS = frozenset({"tion", "tions", "sion", "ment", "ments", "ing", "ity", "ties", "ance", "ence", "tial", "ly", "ed", "ated"})  # fmt: skip
+_PREFIXES = frozenset({
+    "non", "self", "third", "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety",
+})  # fmt: skip
+_ENDINGS = frozenset({
+    "tion", "tions", "sion", "ment", "ments", "ing", "ity", "ties", "ance", "ence", "tial", "ly", "ed",
+    "ated",
+})  # fmt: skip
 
 
 class Hyphens:

@@ -9,7 +9,7 @@ Box: TypeAlias = tuple[float, float, float, float]
 """Left, top, right and bottom, with y growing down the page."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Line:
     text: str
     left: float

@@ -22,7 +22,16 @@ def arrange(drawn: Sequence[Line], typed: Sequence[Line] = ()) -> list[Line]:
     lines = _rejoined(_in_columns(lines))
     for line in lines:
         line.glyph = None
-    return lines
+    downward = sorted(lines, key=lambda line: line.top)
+    # Where nothing stands side by side, the order is plain from the page, however it was drawn.
+    if downward == lines or any(_side_by_side(*pair) for pair in pairwise(downward)):
+        return lines
+    return downward
+
+
+def _side_by_side(above: Line, below: Line) -> bool:
+    apart = above.right < below.left or below.right < above.left
+    return below.top - above.bottom < (below.height if apart else -0.3 * below.height)
 
 
 def _without_overlays(drawn: Sequence[Line]) -> tuple[list[Line], list[Line]]:
@@ -88,10 +97,14 @@ def _with_entries(host: Line, entries: Sequence[Line]) -> Line:
         done = end
     whole = ""
     for piece in filter(None, map(str.strip, [*pieces, text[done:]])):
-        tight = not whole or piece[0] in ",.;:)%" or whole[-1] in "($£€¥"
+        tight = not whole or _is_ordinal(whole, piece) or piece[0] in ",.;:)%" or whole[-1] in "($£€¥"
         whole += piece if tight or is_wide(piece[0]) or is_wide(whole[-1]) else f" {piece}"
     left, right = min(line.left for line in (host, *entries)), max(line.right for line in (host, *entries))
     return Line(whole, left, host.top, right, host.bottom)
+
+
+def _is_ordinal(before: str, after: str) -> bool:
+    return before[-1].isdigit() and after in ("st", "nd", "rd", "th")
 
 
 def _one_word(before: str, after: str) -> bool:
@@ -159,6 +172,7 @@ def _rejoined(lines: list[Line]) -> list[Line]:
         last = joined[-1]
         if line.top < last.bottom and line.left > last.right - line.height and last.level_with(line):
             touching = line.left - last.right < 0.15 * max(line.height, last.height)
+            touching = touching or _is_ordinal(last.text, line.text)
             space = "" if touching and not (last.text[-1] + line.text[0]).isdigit() else " "
             main = max(last, line, key=lambda piece: len(piece.text))
             joined[-1] = Line(last.text + space + line.text, last.left, main.top, line.right, main.bottom)

@@ -14,6 +14,7 @@ _LABELLED = re.compile(
     r"(?i:page) ?\d{1,4}(?: ?(?:of|/) ?\d{1,4})?|[-–—] ?(?:\d{1,4}|[ivx]{1,5}) ?[-–—]|\d{1,4} of \d{1,4}"
     r"|(?:[第共] ?\d{1,4} ?[页頁][ ，,/]{0,3}){1,2}|<PAGE>(?: {1,9}\d{1,4})?"
 )
+_OLD_NUMBER = re.compile(r"- ?[1-9]\d? ?-|<PAGE>(?: \d{1,4})?|Page \d{1,4} of \d{1,4}")
 _BARE = re.compile(r"(?:[A-Z]-)?\d{1,4}(?: ?/ ?\d{1,4})?")
 _HEADING = re.compile(r"(?i:schedule|exhibit|annex|appendix|attachment|part) \d{1,3}\W?$|附件")
 
@@ -51,7 +52,8 @@ def sheets(pages: Sequence[Sequence[Line]]) -> list[Sheet]:
             # Copies of one short page are not all header.
             header = footer = []
             gone = {id(line) for line in lines if _LABELLED.fullmatch(line.text)}
-        body = [line for line in lines if id(line) not in gone]
+        # A filing printed to PDF has its old page numbers in the middle of the new pages.
+        body = [line for line in lines if id(line) not in gone and not _OLD_NUMBER.fullmatch(line.text)]
         result.append(Sheet(_worded(header), body, _worded(footer)))
     return result
 

@@ -1,6 +1,7 @@
 """The default PDF reader: pdfium gives the text, and pypdf what was typed into forms."""
 
 import ctypes
+import re
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
@@ -12,6 +13,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from clausebook.documents.document import Document
+from clausebook.documents.layout.blanks import ruled_blanks
 from clausebook.documents.layout.lines import Box, Line
 from clausebook.documents.layout.order import arrange
 from clausebook.documents.options import ReadOptions
@@ -25,6 +27,8 @@ if TYPE_CHECKING:
 
 _ONE_AT_A_TIME = Lock()  # pdfium is not thread-safe.
 _TYPED = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT)
+_CHINESE_FORM = re.compile("[：，]|年 月")
+"""English forms type their blanks; Chinese ones underline space, which leaves no text."""
 _LONGEST_SIDE = 2000
 """In pixels, of a page drawn for OCR: about 180 dots an inch on A4 and Letter."""
 
@@ -67,6 +71,8 @@ def _pages(pdf: pdfium.PdfDocument, path: Path, options: ReadOptions) -> Iterato
             text = _text(textpage)
             garbled = is_garbled(text)
             drawn = [] if garbled else _lines(text, _glyphs(textpage, page.get_rotation()))
+            if _CHINESE_FORM.search(text):
+                typed += ruled_blanks(_rules(page), drawn, typed)
             recognised = bool(drawn) and _is_invisible(textpage, drawn[len(drawn) // 2].first)
             pictured = garbled or (
                 len(text) < FEW_LETTERS and not recognised and hides_text(len(text.strip()), *_graphics(page))
@@ -143,6 +149,14 @@ def _graphics(page: pdfium.PdfPage) -> tuple[float, int]:
         area += (bounds[2] - bounds[0]) * (bounds[3] - bounds[1])
     width, height = page.get_size()
     return area / max(width * height, 1), strokes
+
+
+def _rules(page: pdfium.PdfPage) -> list[Box]:
+    paths = page.get_objects(filter=(raw.FPDF_PAGEOBJ_PATH,), max_depth=1)
+    rotation = page.get_rotation()
+    bounds = (path.get_bounds() for path in paths)
+    boxes = (upright(left, bottom, right, top, rotation) for left, bottom, right, top in bounds)
+    return [box for box in boxes if box[3] - box[1] < 2.5 < box[2] - box[0]]
 
 
 def _picture(page: pdfium.PdfPage) -> "Image":

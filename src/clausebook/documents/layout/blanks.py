@@ -1,0 +1,40 @@
+"""Finds the lines that a form draws for people to write on."""
+
+from collections.abc import Sequence
+
+from clausebook.documents.characters import BLANK
+from clausebook.documents.layout.lines import Box, Line
+
+_MOST_RULES = 400
+
+
+def ruled_blanks(rules: Sequence[Box], lines: Sequence[Line], typed: Sequence[Line]) -> list[Line]:
+    """A blank for each horizontal rule that runs along a line's foot with nothing written on it."""
+    blanks = []
+    for left, y, right in _merged(rules)[:_MOST_RULES]:
+        beside = [line for line in lines if -0.4 * line.height < y - line.bottom < 0.3 * line.height]
+        if not beside or right - left < 0.9 * beside[0].height:
+            continue
+        blank = Line(BLANK, left, beside[0].top, right, beside[0].bottom)
+        if not any(_is_written_on(blank, line) for line in (*lines, *typed)):
+            blanks.append(blank)
+    return blanks
+
+
+def _merged(rules: Sequence[Box]) -> list[tuple[float, float, float]]:
+    """An underline is drawn in pieces, one for each run of text."""
+    merged: list[tuple[float, float, float]] = []
+    for y, left, right in sorted(
+        (round((top + bottom) / 2), left, right) for left, top, right, bottom in rules
+    ):
+        if merged and merged[-1][1] == y and left < merged[-1][2] + 1:
+            merged[-1] = merged[-1][0], y, max(right, merged[-1][2])
+        else:
+            merged.append((left, y, right))
+    return merged
+
+
+def _is_written_on(blank: Line, line: Line) -> bool:
+    if not blank.level_with(line) or line.right < blank.left or line.left > blank.right:
+        return False
+    return bool(line.text[line.index_at(blank.left) : line.index_at(blank.right)].strip())

@@ -1,0 +1,151 @@
+"""Reads the picture of a page, in English and Chinese, with the models that come in rapidocr's wheel."""
+
+import hashlib
+import json
+import os
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
+from math import atan2, cos, dist, sin
+from pathlib import Path
+from statistics import median
+from tempfile import NamedTemporaryFile
+from typing import Any, NamedTuple
+
+from PIL.Image import Image, Resampling
+
+from clausebook.documents.layout.lines import Line
+from clausebook.documents.layout.order import arrange
+
+_LONGEST_SIDE = 2000
+_SURE = 0.9
+_LEGIBLE = 0.7
+"""A page read with less than this mean score is noise, or handwriting, and counts as unread."""
+
+
+class UnavailableError(Exception):
+    """OCR is installed and does not start. The message says what to do."""
+
+
+class _Piece(NamedTuple):
+    text: str
+    score: float
+    corners: list[list[float]]
+    """Clockwise from the top left."""
+
+
+def read_picture(picture: Image, page_cache: Path | None) -> list[Line]:
+    picture = picture.convert("L")
+    # A receipt or a long screenshot would lose its letters if its length set the scale.
+    longest = max(_LONGEST_SIDE, max(picture.size) * 1200 // min(picture.size))
+    picture.thumbnail((longest, longest), Resampling.LANCZOS)
+    key = hashlib.sha256(f"{version('rapidocr')} {picture.size}".encode() + picture.tobytes()).hexdigest()
+    checkpoint = page_cache / f"{key}.json" if page_cache else None
+    pieces = _load(checkpoint) if checkpoint else None
+    if pieces is None:
+        pieces = _recognise_any_way_up(picture)
+        if checkpoint:
+            _save(checkpoint, pieces)
+    return arrange(_lines(pieces)) if _score(pieces) >= _LEGIBLE else []
+
+
+def _load(checkpoint: Path) -> list[_Piece] | None:
+    try:
+        return [_Piece(*piece) for piece in json.loads(checkpoint.read_bytes())]
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def _save(checkpoint: Path, pieces: list[_Piece]) -> None:
+    with suppress(OSError):  # Without its checkpoint, a page only has to be read again.
+        checkpoint.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with NamedTemporaryFile("w", dir=checkpoint.parent, suffix=".part", delete=False) as file:
+            json.dump(pieces, file)
+        Path(file.name).replace(checkpoint)
+
+
+def _recognise_any_way_up(picture: Image) -> list[_Piece]:
+    readings = [_recognise(picture)]
+    if _is_sideways(readings[0]):
+        readings, turns = [], [90, 270]
+    else:
+        turns = [180] if readings[0] and _score(readings[0]) < _SURE else []
+    for degrees in turns:
+        readings.append(_recognise(picture.rotate(degrees, expand=True)))
+        if _score(readings[-1]) >= _SURE:
+            break
+    return max(readings, key=_score)
+
+
+def _is_sideways(pieces: list[_Piece]) -> bool:
+    across = sum(dist(*piece.corners[:2]) for piece in pieces)
+    return sum(dist(*piece.corners[1:3]) for piece in pieces) > 2 * across
+
+
+def _score(pieces: list[_Piece]) -> float:
+    """The mean score, weighted by each piece's length on the page."""
+    lengths = [dist(piece.corners[0], piece.corners[2]) for piece in pieces]
+    return sum(piece.score * length for piece, length in zip(pieces, lengths, strict=True)) / (
+        sum(lengths) or 1
+    )
+
+
+def _recognise(picture: Image) -> list[_Piece]:
+    found = _engine()(picture.convert("RGB"))
+    if not getattr(found, "txts", None):
+        return []
+    pieces = zip(found.txts, found.scores, found.boxes, strict=True)
+    return [_Piece(text.strip(), float(score), box.tolist()) for text, score, box in pieces if text.strip()]
+
+
+@cache
+def _engine() -> Any:
+    try:
+        import rapidocr
+
+        # Told where its models are, it never goes to download them.
+        models = Path(rapidocr.__file__).parent / "models"
+        paths = {
+            f"{step}.model_path": str(max(models.glob(f"*_{step.lower()}_*.onnx")))
+            for step in ("Det", "Cls", "Rec")
+        }
+        threads = os.environ.get("OMP_NUM_THREADS", "")
+        return rapidocr.RapidOCR(
+            params={
+                **paths,
+                "Global.use_cls": False,
+                "Global.text_score": 0.0,
+                "Global.max_side_len": 4 * _LONGEST_SIDE,
+                "Global.log_level": "critical",
+                "EngineConfig.onnxruntime.intra_op_num_threads": int(threads) if threads.isdecimal() else -1,
+            }
+        )
+    except (ImportError, OSError, ValueError) as error:
+        raise UnavailableError(
+            f"OCR does not start ({error}). Reinstall it with `pip install --force-reinstall rapidocr`."
+        ) from error
+
+
+def _lines(pieces: list[_Piece]) -> list[Line]:
+    """The pieces in rows, with the page's tilt taken out."""
+    longest = sorted(pieces, key=lambda piece: -len(piece.text))[:15]
+    tilt = median(atan2(y1 - y0, x1 - x0) for (x0, y0), (x1, y1), *_ in (piece.corners for piece in longest))
+    # A box's height depends on the letters in it, so every line is given the usual one.
+    height = median(dist(*piece.corners[1:3]) for piece in longest)
+    lines = []
+    for text, score, corners in pieces:
+        xs = [x * cos(tilt) + y * sin(tilt) for x, y in corners]
+        middle = sum(y * cos(tilt) - x * sin(tilt) for x, y in corners) / 4
+        if score >= 0.5:
+            lines.append(Line(text, min(xs), middle - 0.4 * height, max(xs), middle + 0.4 * height))
+    rows: list[list[Line]] = []
+    for line in sorted(lines, key=lambda line: line.top):
+        if rows and rows[-1][0].level_with(line):
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+    for row in rows:
+        row.sort(key=lambda line: line.left)
+        for line in row[:-1]:
+            line.right -= 0.3 * height  # Boxes are padded, and would hide the space between two of them.
+    return [line for row in rows for line in row]
