@@ -153,8 +153,9 @@ def _check_properties(path: str, place: _Place) -> None:
     definition = _built_in_fields().get(name, {})
     for step in steps:
         properties = definition.get("items", definition).get("properties", {})
-        if properties and step not in properties:
-            place.refuse(f"{name} has no {step}. {suggest(step, properties)}", path)
+        if definition and step not in properties:
+            advice = suggest(step, properties) if properties else "Test the field itself."
+            place.refuse(f"{name} has no {step}. {advice}", path)
         definition = properties.get(step, {})
 
 

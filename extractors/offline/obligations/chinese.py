@@ -8,7 +8,10 @@ import re
 from clausebook.extractors.offline.obligations.binding import BOTH, SIGN, Binding
 
 _SEGMENT = re.compile(r"(?:[^,;:。]|(?<=\d)[,:](?=\d))+")
-_FORBIDS = r"不得|不准|不应(?!由|当由|承担|被视|视为)|禁止(?![的性生])|严禁|无权|不可(?![抗分归撤预避])|(?:承诺|保证|同意)不"
+_FORBIDS = (
+    r"不得|不准|不应(?!由|当由|承担|被视|视为)|禁止(?![的性生])|严禁|无权"
+    r"|不可(?![抗分归撤预避])|(?:承诺|保证|同意)不"
+)
 _REQUIRES = (
     r"(?<![相对供响适反效回答不])应(?![用急聘收诉]|付[款的未]|[有得尽]的|当?(?:视为|认为|被|适用|承担的))"
     r"|(?<![无毋不])须(?!知)|(?<![无不所按供])需(?![求方]|要?的)|有(?:义务|责任)|(?<!不)负责(?![人的])"
@@ -17,7 +20,7 @@ _REQUIRES = (
 _MODAL = re.compile(f"(?P<forbids>{_FORBIDS})|{_REQUIRES}")
 _RIGHT = re.compile(r"有权|享有|拥有|可以|(?<![不许认])可(?![能用靠行抗])|不承担|不负|无需|无须|免除")
 _ACTS = re.compile(r"支付|缴纳|交纳|提供|提交|交付|开具|返还|退还|归还|赔偿|通知|报告|移交|配合|遵守|保守")
-_CONDITION = re.compile(rf"^(?:如|若|因|由于|倘|一旦|除|未经|经|当|为)|(?:的|后|时|前|之一|情况下)$")
+_CONDITION = re.compile(r"^(?:如|若|因|由于|倘|一旦|除|未经|经|当|为)|(?:的|后|时|前|之一|情况下)$")
 _OPENER = r"(?:如果?|若|但是?|且|并且?|则|否则|同时|另外|此外|其中|因|由于|当)?"
 _SUBJECT = re.compile(
     rf"(?:^{_OPENER}|(?<=[内前后时间日起的]))(?P<side>{SIGN})(?P<second>[和与及、]{SIGN})?(?!(?:书面)?(?:同意|通知|要求)后|所在)"
@@ -87,13 +90,12 @@ def under(lead: Binding, words: str, item: str, opens_item: bool) -> list[Bindin
     if lead.forbids and opens_item:
         return [Binding(lead.side, True, 0)]
     other_subject = any(each["side"] != lead.side for each in _SUBJECT.finditer(packed[:4]))
-    is_heading = len(packed) < 10 and not re.search("[。;]", packed) and not words.rstrip().endswith(":")
     if own or not opens_item or other_subject or _RIGHT.search(packed) or _NOT_A_DUTY.search(packed):
         return own
     # Under "rights and duties", an item with no modal may be either.
     if "权利" in words and re.search("权利|要求|收取|获得|取得|监督|检查", packed[:20]):
         return []
-    return [] if is_heading and "权利" in words else [Binding(lead.side, False, 0, implied="权利" in words)]
+    return [Binding(lead.side, False, 0, implied="权利" in words)]
 
 
 def _states_an_act(words: str, named: bool) -> bool:

@@ -9,31 +9,39 @@ _UNIT = r"(?:hours?|days?|weeks?|months?|years?|minutes?|period of time|reasonab
 _REDACTED = r"\[[*\s]{1,20}\]"
 _COUNT = rf"(?:{_REDACTED}(?:\s*{_UNIT})?|(?:[\w()\[\]*.-]{{1,30}}\s+){{0,7}}?\(?{_UNIT}\)?)"
 _MONTH = r"(?:january|february|march|april|may|june|july|august|september|october|november|december)"
-_DAY = rf"(?:{_MONTH}\s+\d|\d\d?(?:st|nd|rd|th)?\s+{_MONTH}|\d\d?/\d|the\s+(?:[\w()-]+\s+){{1,4}}?(?:day|date)\b|the\s+(?:end|\d))"
+_DAY = (
+    rf"(?:{_MONTH}\s+\d|\d\d?(?:st|nd|rd|th)?\s+{_MONTH}|\d\d?/\d|\d{{4}}-\d"
+    r"|the\s+(?:[\w()-]+\s+){1,4}?(?:day|date)\b|the\s+(?:end|\d))"
+)
 _AFTER = r"(?:after|of|from|following|before|prior\s+to|in\s+advance\s+of|upon|on|thereafter|thereof)\b"
-_SOON = r"(?:promptly|immediately|forthwith|without\s+(?:undue\s+)?delay|as\s+soon\s+as\s+(?:\w+\s+){0,2}?(?:practica\w+|possible))"
+_SOON = (
+    r"(?:promptly|immediately|forthwith|without\s+(?:undue\s+)?delay"
+    r"|as\s+(?:soon|promptly)\s+as\s+(?:\w+\s+){0,2}?(?:practica\w+|possible))"
+)
 _EVENT = (
     rf"(?:(?:the|any|its|an?|such|{SIGN}\s*'s|written|earlier\s+of)\s+){{0,4}}"
     r"(?:termination|expiration|expiry|request|demand|completion|receipt|execution|signing|delivery)"
 )
 
 # From the most exact to the least. `trigger` is set when the words run on to an event or a date.
-_ENGLISH = [
-    re.compile(rf"\b{pattern}")
-    for pattern in (
-        rf"within\s+{_COUNT}(?P<trigger>\s*{_AFTER})?",
-        rf"(?:not?\s+later\s+than|on\s+or\s+(?:before|prior\s+to)|(?:by|before|prior\s+to)(?=\s+{_DAY}))(?P<trigger>)",
-        rf"(?:at\s+least|not?\s+(?:less|fewer)\s+than)\s+{_COUNT}"
-        r"(?P<trigger>\s+(?:before|prior|in\s+advance|(?:advance\s+|written\s+){0,2}notice))",
-        rf"{_SOON}(?P<trigger>,?\s+(?:upon|after|following|on(?=\s+{_EVENT})))",
-        rf"(?:upon|on|at(?!\s+(?:the\s+)?deliver))\s+{_EVENT}\b(?!\s+date)(?P<trigger>)",
-        r"(?:(?:at\s+least|not\s+less\s+than)\s+)?(?:(?:once|twice|[\w()]+\s+(?:\(\d+\)\s+)?times)\s+"
-        rf"(?:a|per|(?:in\s+)?(?:each|every))\s+(?:\w+\s+)?(?:{_UNIT}|quarter)|every\s+{_COUNT}|annually"
-        r"|on\s+an?\s+(?:daily|weekly|monthly|quarterly|annual)\s+basis|(?:monthly|quarterly)\s+in\s+a\w+)",
-        _SOON,
-        r"(?<![\w,]\s)(?:before|prior\s+to)\b(?P<trigger>)",
-    )
-]
+_WITHIN = re.compile(rf"\bwithin\s+{_COUNT}(?P<trigger>\s*{_AFTER})?")
+_BY_A_DAY = re.compile(
+    rf"\b(?:not?\s+later\s+than|on\s+or\s+(?:before|prior\s+to)|(?:by|before|prior\s+to)(?=\s+{_DAY}))(?P<trigger>)"
+)
+_AHEAD = re.compile(
+    rf"\b(?:at\s+least|not?\s+(?:less|fewer)\s+than)\s+{_COUNT}"
+    r"(?P<trigger>\s+(?:before|prior|in\s+advance|(?:advance\s+|written\s+){0,2}notice))"
+)
+_SOON_AFTER = re.compile(rf"\b{_SOON}(?P<trigger>,?\s+(?:upon|after|following|on(?=\s+{_EVENT})))")
+_ON_AN_EVENT = re.compile(rf"\b(?:upon|on|at(?!\s+(?:the\s+)?deliver))\s+{_EVENT}\b(?!\s+date)(?P<trigger>)")
+_RECURRING = re.compile(
+    r"\b(?:(?:at\s+least|not\s+less\s+than)\s+)?(?:(?:once|twice|\w+\s+(?:\(\d+\)\s+)?times)\s+"
+    rf"(?:a|per|(?:in\s+)?(?:each|every))\s+(?:\w+\s+)?(?:{_UNIT}|quarter)|every\s+{_COUNT}|annually"
+    r"|on\s+an?\s+(?:daily|weekly|monthly|quarterly|annual)\s+basis|(?:monthly|quarterly)\s+in\s+a\w+)"
+)
+_AT_ONCE = re.compile(rf"\b{_SOON}")
+_BEFORE = re.compile(r"(?:^|(?<=,)\s+)(?:before|prior\s+to)\b(?P<trigger>)")
+_ENGLISH = (_WITHIN, _BY_A_DAY, _AHEAD, _SOON_AFTER, _ON_AN_EVENT, _RECURRING, _AT_ONCE, _BEFORE)
 _VERBS = (
     r"(?:shall|will|must|provide|deliver|return|destroy|pay|notify|submit|certify|erase|cease|make|give|furnish"
     r"|send|report|promptly|immediately|use|take|at|in|to|if|for)\b"
@@ -70,7 +78,7 @@ _CHINESE_EVENT = re.compile(r"[^,;:。]{1,60}[后时起的],[^,;:。]{0,12}$")
 def english_deadline(sentence: str, start: int, end: int) -> Span | None:
     """The deadline between two offsets of a masked sentence."""
     conditions = [range(*match.span()) for match in _CONDITION.finditer(sentence, start, end)]
-    for rank, pattern in enumerate(_ENGLISH):
+    for pattern in _ENGLISH:
         for match in pattern.finditer(sentence, start, end):
             if any(match.start() in each and not _has_modal(sentence, each, match) for each in conditions):
                 continue
@@ -81,7 +89,7 @@ def english_deadline(sentence: str, start: int, end: int) -> Span | None:
                     last = sentence.rfind(" ", match.end(), match.start() + _LONGEST)
                 return Span(match.start(), max(last, match.end()))
             # "On termination, Supplier shall within ten days": the trigger came first.
-            recurs = rank == len(_ENGLISH) - 3
+            recurs = pattern is _RECURRING
             if not recurs and _OPENING_EVENT.match(sentence, start) and match.end() - start <= _LONGEST:
                 return Span(start, match.end())
             return Span(*match.span())

@@ -41,7 +41,7 @@ def obligations(case: Case) -> Finding:
         ours = [each for each in found if (each.side or acting) in (B, BOTH)]
         if ours:
             facts.append(_fact(text, statement, named, found, ours))
-        if stated := [each.side for each in found if each.side and not each.implied]:
+        if stated := [each.side for each in found if each.side]:
             actor = stated[-1], statement.span.end
     if named.unplaced:
         roles = " or ".join(f"the {role.title()}" for role in named.unplaced)

@@ -74,7 +74,8 @@ def lead_in(words: str) -> Binding | None:
     for _, modal, after, party, _ in reversed(list(_clauses(words))[-2:]):
         if party is None:
             continue
-        if modal["agrees"] and not INFINITIVE.match(after) and not _agrees_to_a_list(party, words, after):
+        reports = bool(modal["agrees"]) and not INFINITIVE.match(after)
+        if reports and not _agrees_to_a_list(party, words, after):
             continue
         forbids, rest = polarity(modal, after, party.negated)
         if _OPEN_ENDED.fullmatch(rest.lstrip(", ")):
@@ -86,7 +87,7 @@ def lead_in(words: str) -> Binding | None:
                 )
             if forbids and "responsible" in rest:
                 return None
-            return Binding(party.side, forbids) if forbids or not modal["may"] else None
+            return Binding(party.side, forbids, implied=reports) if forbids or not modal["may"] else None
     return None
 
 
@@ -98,6 +99,12 @@ def under(lead: Binding, words: str, item: str, opens_item: bool) -> list[Bindin
     modal = MODAL.search(item)
     if modal and not item[: modal.start()].strip():
         return [Binding(each.side, each.forbids) for each in bindings(f"{lead.side} {item}")]
+    if lead.implied:
+        # After "Supplier agrees:" an item may as well state a fact as a duty.
+        joint = "" if re.match(r"\s*(?:(?:not\s+)?to|that)\b", item) else "that "
+        return own or [
+            Binding(each.side, each.forbids) for each in bindings(f"{lead.side} agrees {joint}{item}")
+        ]
     if modal and (_OWN_SUBJECT.match(item) or (own and modal.start() < 60)):
         promised = bindings(f"{lead.side} agrees that {item}")
         return own or [Binding(each.side, each.forbids) for each in promised]
@@ -120,6 +127,7 @@ def _clauses(sentence: str) -> Iterator[_Clause]:
     """Each modal with the words around it, and with its subject if that is a party."""
     plain = _BRACKETS.sub(lambda match: " " * len(match[0]), sentence)
     carried: str | None = None
+    speaker: str | None = None
     reports = False
     for modal in MODAL.finditer(plain):
         before = _tidy(plain[max(0, modal.start() - _REACH) : modal.start()])
@@ -130,8 +138,9 @@ def _clauses(sentence: str) -> Iterator[_Clause]:
         elif reports and not modal["agrees"] and is_coordinated(before):
             party = None  # "Supplier agrees that the data is secret and will remain so."
         else:
-            party = subject(before, carried)
+            party = subject(before, (modal["agrees"] and speaker) or carried)
         if party:
+            speaker = party.side if modal["agrees"] else speaker
             carried, reports = party.side, bool(modal["agrees"]) and after.startswith("that")
         elif not (modal["agrees"] or modal["may"] or is_aside(before)):
             carried = None

@@ -17,7 +17,7 @@ _NOT_AN_ACT = re.compile(
     r"deemed|construed|governed|considered|interpreted|owned|binding|effective|entitled|subject|valid|void"
     r"|amended|modified|terminated|waived|changed|altered|determined|agreed|executed|signed|enforceable"
     r"|limited|affected|settled|resolved|extended|renewed|given|in writing|retained by|decided|selected"
-    r"|reduced|increased|calculated|supplemented|superseded|prejudiced|excused|suspended|released from"
+    r"|reduced|increased|calculated|supplemented|superseded|prejudiced|excused|suspended|released from|provided with"
     r"|chosen|appointed|accepted|brought|held to|held in\b(?! (?:strict|conf|trust))|treated as (?!conf)"
 )
 _PARTICIPLE = r"(?:\w+(?:ed|ne|id|ade|ept|eld|ent|en)|(?:assign|transfer|pay)able)\b"

@@ -39,11 +39,11 @@ _REPORTED = re.compile(
     r"|\bin (?:which|such|that|each|any) (?:event|case),? $"
 )
 _ITEM_LETTER = re.compile(r"\(\w{1,4}\) $")
-_BEFORE_THE_MODAL = re.compile(rf"(?:(?:^| )(?:{ADVERB}|(?:{_SAYS}|accepts?)(?:,| and))){{1,5}}$")
+_BEFORE_THE_MODAL = re.compile(rf"(?:(?:^|(?<!that) )(?:{ADVERB}|(?:{_SAYS}|accepts?)(?:,| and))){{1,5}}$")
 _COORDINATED = re.compile(r"(?:\b(?:and|but|or|nor)|^|;)$")
 _MAIN_SUBJECT = re.compile(rf"(?:^|, |\bthat )({SIGN}) (?!')")
 _ANOTHER_CLAUSE = re.compile(r"\b(?:if|unless|which|who|shall|will|can)\b|;")
-_ASIDE = re.compile(rf"\b(?:which|that|who|as|if|unless)(?: {SIGN}| it)?$")
+_ASIDE = re.compile(rf"\b(?:which|that|who|as|if|unless)(?: {SIGN}| it)?$|\bwhich (?:the|such) \w+$")
 
 
 class Subject(NamedTuple):
@@ -82,7 +82,7 @@ def is_coordinated(before: str) -> bool:
 
 def is_aside(before: str) -> bool:
     """Whether the modal stands in a relative clause or a condition."""
-    return bool(_ASIDE.search(before[-16:]))
+    return bool(_ASIDE.search(before[-32:]))
 
 
 def _named(head: str) -> tuple[str, Subject] | None:

@@ -16,7 +16,8 @@ MODAL = re.compile(
     r"(?=\b|not\b)"
 )
 INFINITIVE = re.compile(
-    r"(?:(?:and (?:agrees?|undertakes?|covenants?)|with \S+|during [^,]{0,40}?) )?(?:,[^;:]{0,160}?,)? ?"
+    r"(?:(?:and (?:agrees?|undertakes?|covenants?)|with \S+|from time to time|at all times|during [^,]{0,40}?) )?"
+    r"(?:,[^;:]{0,160}?,)? ?"
     r"(?P<not>not |never )?to(?:\b ?|(?=:))"
 )
 BE = re.compile(rf"be (?:(?:{ADVERB}|as|at all times|held|and remain|\w+ly) )*+")

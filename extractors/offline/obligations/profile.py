@@ -36,7 +36,7 @@ _ROLE_WORDS = {kind: re.compile(rf"(?<![a-z])(?:{words})") for kind, words in _R
 _ROLE_MENTIONS = 5
 _OPENING = 12_000
 
-_RENEWAL_CUE = re.compile(r"renew|extend|thereafter|续|顺\s*延|延\s*[长期]")
+_RENEWAL_CUE = re.compile(r"renew|extend|thereafter|continue\s+(?:from|auto|on|for)|续|顺\s*延|延\s*[长期]")
 _RENEWS = re.compile(
     r"automatic(?:ally)?,? (?:\S+ ){0,4}?(?:renew|exten[ds]|continu)|auto-?renew"
     r"|(?:renew|extend|continu)\w*,? (?:\S+ ){0,4}?automatically"
@@ -49,7 +49,8 @@ _RENEWS = re.compile(
 )
 _DENIED = re.compile(r"(?:\b(?:not|no|never|nor)\b(?: \S+){0,3} |不[会得再予能]?\s?)$")
 _DENIED_WITHIN = re.compile(r"^(?:shall|will) not\b")
-_OF_THE_TERM = re.compile(r"agreement|\bterms?\b|contract|lease|subscription|合\s?同|协\s?议|期")
+_MODAL = re.compile(r"shall|will|renews|extends|continues|\bis\b|[\u4e00-\u9fff]")
+_OF_THE_TERM = re.compile(r"agreement|\bterms?\b|contract|lease|subscription|合\s?同|协\s?议|期满|租期")
 
 _PARTY_GAP = re.compile(
     r"(?:between|\band|[甲乙]\s*方[^\n：:]{0,12}[：:]|(?:人|方)[）)]?[：:])\s*$", re.IGNORECASE
@@ -84,7 +85,9 @@ def automatic_renewal(case: Case) -> Finding:
         seen = span.end
         sentence = " ".join(span.of(case.text).lower().split())
         match = _RENEWS.search(sentence)
-        if not match or not _OF_THE_TERM.search(sentence) or len(sentence) < len(match[0]) + 12:
+        if not match or not _MODAL.search(sentence):
+            continue
+        if not _OF_THE_TERM.search(sentence, max(0, match.start() - 120), match.end() + 60):
             continue
         if not _DENIED.search(sentence[: match.start()][-60:]) and not _DENIED_WITHIN.match(match[0]):
             return Finding.of(Fact(State.DERIVED, True, span, 0.85))
