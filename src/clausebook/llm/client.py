@@ -8,7 +8,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol
 
-from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt, wait_exponential_jitter
+from tenacity import (
+    RetryCallState,
+    Retrying,
+    retry_if_exception,
+    stop_after_attempt,
+    wait_exponential,
+    wait_random,
+)
 
 from clausebook.errors import RunStoppedError
 from clausebook.llm import provider
@@ -188,7 +195,7 @@ class Client:
     def _wait(self, state: RetryCallState) -> float:
         fault = state.outcome.exception() if state.outcome else None
         asked = getattr(fault, "retry_after", None) or 0.0
-        backoff = wait_exponential_jitter(self.model.backoff, 60, jitter=self.model.backoff)(state)
+        backoff = (wait_exponential(self.model.backoff, 60) + wait_random(0, self.model.backoff))(state)
         return min(max(asked, backoff), _LONGEST_WAIT)
 
     def _pause(self, seconds: float) -> None:

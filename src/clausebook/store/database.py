@@ -148,7 +148,7 @@ class Database:
                 f"this one reads up to {FORMAT_VERSION}. Upgrade Clausebook. Nothing was changed."
             )
         for number, migration in enumerate(MIGRATIONS[version:], version + 1):
-            connection.execute(f"BEGIN; {migration}; INSERT INTO format VALUES ({number}); COMMIT")
+            connection.execute(f"BEGIN; {migration}\n; INSERT INTO format VALUES ({number}); COMMIT")
 
     def _someone_waits(self) -> bool:
         try:
