@@ -20,7 +20,7 @@ _SOON = (
 )
 _EVENT = (
     rf"(?:(?:the|any|its|an?|such|{SIGN}\s*'s|written|earlier\s+of)\s+){{0,4}}"
-    r"(?:termination|expiration|expiry|request|demand|completion|receipt|execution|signing|delivery)"
+    r"(?:time\s+of|termination|expiration|expiry|request|demand|completion|receipt|execution|signing|delivery)"
 )
 
 # From the most exact to the least. `trigger` is set when the words run on to an event or a date.

@@ -18,6 +18,8 @@ _MAY_BIND = re.compile(
     rf"|liable|permitted|allowed|prohibited|duties|[{HAN}]"
 )
 _HEADING = re.compile(r"[A-Z][\w'’/-]*(?:[\s,;&]+(?:[A-Z][\w'’/-]*|of|and|or|to|the|for|in|on|by)){0,9}[.:]?")
+_PAID = re.compile(r"\bbe\s+(?:paid|payable|reimbursed)", re.IGNORECASE)
+_PAYS = re.compile(r"\b(?:pay|reimburse|paid)\b", re.IGNORECASE)
 _SAME_TOPIC = 400
 """How far back a passive that names nobody looks for the side that is acting."""
 _LEAD_IN_REACH = 1500
@@ -31,23 +33,30 @@ def obligations(case: Case) -> Finding:
         return bool(_MAY_BIND.search(words.lower()) and _language(words).lead_in(named.mask(words)))
 
     facts = []
-    actor: tuple[str, int] | None = None
+    actor: tuple[str, Span] | None = None
     body = chinese.body_start(text)
     for statement in statements(text, leads_in):
         if statement.span.start < body:
             continue
         found = _bindings(text, statement, named)
-        acting = actor[0] if actor and statement.span.start - actor[1] <= _SAME_TOPIC else None
+        acting = _still_acting(text, actor, statement.span) if found else None
         ours = [each for each in found if (each.side or acting) in (B, BOTH)]
         if ours:
             facts.append(_fact(text, statement, named, found, ours))
         if stated := [each.side for each in found if each.side]:
-            actor = stated[-1], statement.span.end
+            actor = stated[-1], statement.span
     if named.unplaced:
         roles = " or ".join(f"the {role.title()}" for role in named.unplaced)
         reason = f"Nothing says whether party B is {roles}. Correct party_b to its role to list its duties."
         facts.append(Fact(State.UNVERIFIED, reason=reason))
     return Finding.of_items(facts)
+
+
+def _still_acting(text: str, actor: tuple[str, Span] | None, span: Span) -> str | None:
+    if actor is None or span.start - actor[1].end > _SAME_TOPIC:
+        return None
+    # After "Supplier shall send invoices", it is not the supplier by whom "invoices shall be paid".
+    return None if _PAID.search(span.of(text)) and not _PAYS.search(actor[1].of(text)) else actor[0]
 
 
 def _language(words: str) -> ModuleType:

@@ -6,12 +6,11 @@ from clausebook.extractors.offline.obligations.binding import BOTH, NEITHER, OTH
 from clausebook.extractors.offline.obligations.english_subjects import is_aside, subject
 from clausebook.extractors.offline.obligations.english_verbs import BE, polarity
 
-_PAYING = ("paid", "payable", "reimbursed")
 _ACT = re.compile(
     r"(?:\w+ed,? (?:and |or )?){0,2}(?:disclosed|released|used|copied|reproduced|assigned|assignable|sold"
     r"|transferred|transferable|sublicensed|subcontracted|delegated|kept|held|returned|destroyed|surrendered"
     r"|maintained|preserved|retained|submitted|presented|reported|treated as conf\w+|provided|furnished"
-    rf"|delivered|shipped|performed|{'|'.join(_PAYING)})\b"
+    r"|delivered|distributed|communicated|supplied|installed|shipped|performed|paid|payable|reimbursed)\b"
 )
 _NOT_AN_ACT = re.compile(
     r"deemed|construed|governed|considered|interpreted|owned|binding|effective|entitled|subject|valid|void"
@@ -24,7 +23,7 @@ _PARTICIPLE = r"(?:\w+(?:ed|ne|id|ade|ept|eld|ent|en)|(?:assign|transfer|pay)abl
 # In "delivered in a form approved by Buyer", the buyer delivers nothing.
 _NOT_THE_DOER = "".join(
     rf"(?<!\b{verb} )"
-    for verb in "approved requested designated specified provided signed executed agreed determined".split()  # noqa: SIM905
+    for verb in "upon approved requested designated specified provided signed executed agreed determined".split()  # noqa: SIM905
 )
 _AGENT = re.compile(
     rf"(?:provided by|{_PARTICIPLE}[^;.]{{0,90}}?{_NOT_THE_DOER}\bby"
@@ -34,6 +33,9 @@ _FORMALITY = re.compile(
     r"\b(?:notices?|amendments?|waivers?|modifications?|arbitrat\w+|disputes?|counterparts?)\b"
 )
 _FACING = re.compile(rf"\b(?:to|consent of) ({SIGN})|({SIGN}) ?'s (?:\w+ ){{0,3}}consent")
+_AT_THE_COST_OF = re.compile(
+    rf"\bat (?:the (?:sole )?(?:cost|expense)(?: and \w+)? of ({SIGN})|({SIGN}) ?'s (?:\w+ )?(?:cost|expense))"
+)
 _PROMISE = re.compile(rf"({SIGN}) (?:\w+ ){{0,3}}agrees? that")
 
 
@@ -53,13 +55,11 @@ def passive(modal: re.Match[str], before: str, after: str) -> Binding | None:
         return None
     if side:
         return Binding(side, negated, modal.start())
+    if payer := _AT_THE_COST_OF.search(act[:160]):
+        return Binding((payer[1] or payer[2]).replace(NEITHER, BOTH), negated, modal.start(), implied=True)
     if not _ACT.match(act) or subject(before, None):
         return None
-    side = _doer(before, act)
-    # The side that last acted is as often the one that is paid as the one that pays.
-    if side is None and act.startswith(_PAYING):
-        return None
-    return Binding(side, negated, modal.start(), implied=True)
+    return Binding(_doer(before, act), negated, modal.start(), implied=True)
 
 
 def _doer(before: str, act: str) -> str | None:

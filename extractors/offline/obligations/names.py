@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 
+from rapidfuzz import fuzz
+
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.terms import aliases
 from clausebook.extractors.values.folding import fold
@@ -11,24 +13,29 @@ LEGAL_FORM = re.compile(
     r"(?:[\s,]+(?:inc|incorporated|corp|corporation|company|co|ltd|limited|llc|l\.l\.c|llp|lp|l\.p|plc|gmbh"
     r"|ag|s\.?a|n\.?v|b\.?v|pty|pte)\.?){1,3}$"
 )
-_DEFINED = re.compile(r"""["']([^\W\d][^"'()]{0,45}?)[,.]?["'](?= ?\)|,? or )""")
+_DEFINED = re.compile(r"""["']([^\W\d][^"'()]{0,45}?)[,.]?["'](?= ?[)/]|,? or )""")
 _NOT_A_PARTY = re.compile(
     r"agreement|contract\b|date|^part(?:y|ies)$|information|purpose|transaction|product|services$|material"
     r"|representative|affiliate[sd]|合同|协议|双方|一方"
 )
 _NAME_WITHHELD = re.compile(r"\band,? (?:\[[^\]]{0,40}\]|_{3,})")
+_MOVES_ON = re.compile(r"\)[,;]? (?:and|on the one)\b|\)\. |\bwhereas\b")
+_LABEL = re.compile(r"\b([a-z]{4,20}): ?$")
 _COMMON_OPENINGS = frozenset({"the", "first", "new", "general", "american", "united", "national", "party"})
+_SAME_SPELLING = 95
 _DESCRIPTION = 450
 """How far after a name its alias may be defined."""
 
 
-def party_names(case: Case, opening: str) -> tuple[list[str], list[list[str]]]:
-    """Party B's names, and those of each other party. `opening` is the start of the folded text."""
+def party_names(case: Case, text: str, opening: str) -> tuple[list[str], list[list[str]]]:
+    """Party B's names, and those of each other party. `opening` is the start of the folded `text`."""
     called = _called(case)
     party_b = _plain(case.finding("party_b").value or "")
     if party_b and _label(party_b, called) is None:
-        called[party_b] = set()
-    _settle_aliases(called, opening)
+        party_b = _nearly(party_b, called) or party_b
+        called.setdefault(party_b, set())
+    _settle_aliases(called, opening, text)
+    _add_labels(called, opening, text)
     ours = _label(party_b, called)
     taken = Counter(word for label, names in called.items() for word in {*names, *_short_forms(label)})
     names = {
@@ -48,7 +55,7 @@ def _called(case: Case) -> dict[str, set[str]]:
     return {label: names - {"", "party", "parties"} for label, names in called.items() if label}
 
 
-def _settle_aliases(called: dict[str, set[str]], opening: str) -> None:
+def _settle_aliases(called: dict[str, set[str]], opening: str, text: str) -> None:
     """An alias in brackets belongs to the name just before it. One wrong alias swaps two parties' duties."""
     seen = set()
     for defined in _DEFINED.finditer(opening):
@@ -58,14 +65,33 @@ def _settle_aliases(called: dict[str, set[str]], opening: str) -> None:
             continue
         seen.add(alias)
         before = opening[max(0, defined.start() - _DESCRIPTION) : defined.start()]
-        places = {label: before.rfind(label.rstrip(".")) for label in called}
-        places[alias] = max((gap.start() for gap in _NAME_WITHHELD.finditer(before)), default=-1)
-        owner = max(places, key=lambda label: (places[label], len(label)))
-        is_next_to_name = places[owner] >= 0 and ")" not in before[places[owner] + len(owner) :]
-        if is_next_to_name and (holders or (owner in called and not called[owner])):
+        # By where each name ends, since "Larch, Inc." also stands inside "New Larch, Inc.".
+        ends = {label: at + len(label) for label in called if (at := before.rfind(label.rstrip("."))) >= 0}
+        if withheld := [gap.end() for gap in _NAME_WITHHELD.finditer(before)]:
+            ends[alias] = withheld[-1]
+        if not ends:
+            continue
+        owner = max(ends, key=lambda label: (ends[label], len(label)))
+        between = before[ends[owner] :]
+        if _MOVES_ON.search(between) or (")" in between and holders):
+            continue
+        if holders or _acts(alias, text):
             for names in called.values():
                 names.discard(alias)
             called.setdefault(owner, set()).add(alias)
+
+
+def _add_labels(called: dict[str, set[str]], opening: str, text: str) -> None:
+    """A cover sheet gives the role first: "Reseller: Larch Foods, Inc."."""
+    for label, names in called.items():
+        for at in re.finditer(re.escape(label.rstrip(".")), opening):
+            role = _LABEL.search(opening, max(0, at.start() - 30), at.start())
+            if role and _acts(role[1], text) and _label(role[1], called) is None:
+                names.add(role[1])
+
+
+def _acts(name: str, text: str) -> bool:
+    return any(f"{name} {modal} " in text for modal in ("shall", "will", "agrees"))
 
 
 def _label(name: str, called: dict[str, set[str]]) -> str | None:
@@ -76,6 +102,19 @@ def _label(name: str, called: dict[str, set[str]]) -> str | None:
         if name and (label := next(by_name, None) or next(by_alias, None)):
             return label
     return None
+
+
+def _nearly(name: str, called: dict[str, set[str]]) -> str | None:
+    """The one party that a name means when a person shortens it, misspells it or adds to it."""
+    typed = _letters(name)
+    close = [
+        label
+        for label in called
+        if _letters(label).startswith(typed)
+        or (typed.startswith(_letters(label)) and LEGAL_FORM.search(label))
+        or fuzz.ratio(typed, _letters(label)) >= _SAME_SPELLING
+    ]
+    return close[0] if typed and len(close) == 1 else None
 
 
 def _short_forms(name: str) -> set[str]:

@@ -50,7 +50,9 @@ _RENEWS = re.compile(
 _DENIED = re.compile(r"(?:\b(?:not|no|never|nor)\b(?: \S+){0,3} |不[会得再予能]?\s?)$")
 _DENIED_WITHIN = re.compile(r"^(?:shall|will) not\b")
 _MODAL = re.compile(r"shall|will|renews|extends|continues|\bis\b|[\u4e00-\u9fff]")
-_OF_THE_TERM = re.compile(r"agreement|\bterms?\b|contract|lease|subscription|合\s?同|协\s?议|期满|租期")
+_OF_THE_TERM = re.compile(
+    r"agreement|\bterms?\b|contract|lease|subscription|successive|合\s?同|协\s?议|期满|租期"
+)
 
 _PARTY_GAP = re.compile(
     r"(?:between|\band|[甲乙]\s*方[^\n：:]{0,12}[：:]|(?:人|方)[）)]?[：:])\s*$", re.IGNORECASE

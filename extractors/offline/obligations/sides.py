@@ -70,7 +70,7 @@ def sides(case: Case) -> Sides:
     """Party B may be a name, a role or a person's correction; everyone else named is the other side."""
     text = fold(case.text)
     opening = " ".join(text[:_PREAMBLE].split())
-    ours, others = party_names(case, opening)
+    ours, others = party_names(case, text, opening)
     signs = {name: OTHER for names in others for name in names}
     # A role that both sides bear ("Recipient") binds both.
     signs |= {name: BOTH if name in signs else B for name in ours}

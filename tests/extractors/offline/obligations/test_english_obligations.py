@@ -138,7 +138,7 @@ def test_passive_that_names_nobody_follows_the_side_that_is_acting():
 
 
 @pytest.mark.parametrize(
-    "party_b", ["Larch Foods, Inc.", "larch foods inc", "Larch Foods", "Buyer", "the Buyer"]
+    "party_b", ["Larch Foods, Inc.", "larch foods inc", "Larch", "Larch Foodss, Inc.", "Buyer", "the Buyer"]
 )
 def test_corrected_party_b_swaps_the_sides(party_b):
     text = ENGLISH + "Supplier shall deliver. Buyer shall pay."
@@ -151,6 +151,24 @@ def test_unnamed_party_keeps_its_duties_by_role():
         "Reseller shall stock the bread. Larch shall bake it."
     )
     assert texts_in(text, party_b="Reseller") == ["Reseller shall stock the bread."]
+
+
+def test_name_inside_the_other_partys_name_does_not_take_its_alias():
+    text = 'This Agreement is between Northern Larch, Inc. ("Northern") and Larch, Inc. ("LI").\n\n'
+    assert texts_in(text + "Northern shall bake. LI shall pay.", party_b="Larch, Inc.") == ["LI shall pay."]
+
+
+def test_role_given_as_a_label_is_an_alias():
+    text = (
+        "This Agreement is between Larch Foods, Inc. and the firm named here. Stockist: Oakum Mills LLC\n\n"
+    )
+    assert texts_in(text + "Stockist shall pay.", party_b="Oakum Mills LLC") == ["Stockist shall pay."]
+
+
+def test_passive_payment_follows_only_a_side_that_pays():
+    monthly = " Invoices shall be paid monthly."
+    assert len(texts_in(ENGLISH + "Supplier shall pay the tolls." + monthly)) == 2
+    assert len(texts_in(ENGLISH + "Supplier shall send invoices." + monthly)) == 1
 
 
 def test_letter_binds_the_person_it_is_written_to():
