@@ -40,7 +40,7 @@ _MEANINGS = [
     *((re.compile(sign), codes) for sign, codes in _SHARED.items()),
 ]
 _SIGN = re.compile(
-    rf"(?:(?<![a-z])|(?![a-z]))(?:{'|'.join(pattern.pattern for pattern, _ in _MEANINGS)})"
+    rf"(?<![a-z](?=[a-z]))(?=[^\s,.\d])(?:{'|'.join(pattern.pattern for pattern, _ in _MEANINGS)})"
     r"(?:(?![a-z])|(?<![a-z]))"
 )
 

@@ -22,7 +22,8 @@ _THE_START = re.compile(
     r"|this agreement|execution|sign"
 )
 _STARTS_ON_EVENT = re.compile(
-    r"(?:commenc\w+|begin\w*|effective) (?:on|upon|as of) (?:the|that) (?:date|day) (?:(?:up)?on which|that|when|of (?!this|exec|sig|last|the last|its))|自[^,。]{0,12}(?:验收|交付|开通|到账|发放|上线|开业)"
+    r"(?:commenc\w+|begin\w*|effective) (?:on|upon|as of) (?:the|that) (?:date|day) "
+    r"(?:(?:up)?on which|that|when|of (?!this|exec|sig|last|the last|its))|自[^,。]{0,12}(?:验收|交付|开通|到账|发放|上线|开业)"
 )
 _TO_THE_ANNIVERSARY = re.compile(r"anniversary|^(?: period| term)? (?:after|following|from|thereafter)")
 

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from clausebook.extractors.offline.case import Case
-from clausebook.extractors.offline.terms.layout import INSTRUMENT
+from clausebook.extractors.offline.terms.layout import INSTRUMENT, layout
 from clausebook.extractors.offline.terms.places import ADJECTIVES, CHINESE_PLACE, FEDERATIONS, NAMES, PLACE
 from clausebook.extractors.offline.terms.ranking import Cue, Mention, Rules, decide, rank
 from clausebook.extractors.offline.terms.reading import BLANK, Reading
@@ -19,6 +20,10 @@ _LAWS_OF = (
 )
 _GOVERNS = r"\bgovern(?:ed|s)?\b|constru(?:ed|ction)|interpret(?:ed|ation)|governing law|choice of law"
 _APPLIES = r"(?:subject to|determined|enforced|decided|resolved|controlled|made under|appl(?:y|ies))\b"
+_CONTRACT_GOVERNED = (
+    rf"{INSTRUMENT}\b.{{0,200}}(?:governed|construed|interpreted)|govern (?:this|the) {INSTRUMENT}"
+)
+_PROCEEDING = r"(?:arbitrat|\bpanel\b|tribunal|\bopinion\b|merits of|privileges)"
 _LABEL = r"(?:governing|applicable|choice of|proper) laws?"
 
 RULES = Rules(
@@ -45,6 +50,7 @@ RULES = Rules(
             -5,
             just_before=r"(?:courts?|venue|jurisdiction|arbitration|located|sitting|held|county|district)"
             r"(?:(?!law)[^;]){0,45}",
+            just_after="(?! laws?\\b)",
         ),
         Cue(
             "a statute or a body",
@@ -53,6 +59,22 @@ RULES = Rules(
         ),
         Cue("a duty to comply", -2.5, before=r"\bcompl(?:y|ies|iance)\b|violat|permitted by|required by"),
         Cue("only in some case", -1.5, before=r"\bif\b|in the event"),
+        Cue(
+            "said in the negative",
+            -4.5,
+            before=r"^[\d. ]*nothing\b|other than (?:the )?laws? of [a-z ]{0,20}$",
+        ),
+        Cue(
+            "the law of a proceeding or an opinion",
+            -3.5,
+            sentence=rf"^(?!.*{_CONTRACT_GOVERNED}).*{_PROCEEDING}",
+        ),
+        Cue(
+            "the law of an attached paper",
+            -7,
+            mark="exhibit",
+            before=rf"\bthis (?!(?:[\w-]+ ){{0,3}}{INSTRUMENT})",
+        ),
         Cue("not said of law", -3, mark="apart"),
         Cue("the federation", -2, mark="federation"),
         Cue("not a known place", -2, mark="unlisted"),
@@ -82,7 +104,11 @@ _GOVERNING = re.compile(rf"{_GOVERNS}|{_APPLIES}|{_LABEL}|适用|適用|管辖|�
 
 def governing_law(case: Case) -> Finding:
     reading = case.once(Reading)
-    return decide(reading, rank(reading, _mentions(reading), RULES))
+    exhibits = case.once(layout).exhibits
+    mentions = (
+        m if m.start < exhibits else replace(m, marks=m.marks | {"exhibit"}) for m in _mentions(reading)
+    )
+    return decide(reading, rank(reading, mentions, RULES))
 
 
 def _mentions(reading: Reading) -> Iterator[Mention]:

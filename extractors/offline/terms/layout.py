@@ -26,6 +26,7 @@ _SIGNING = re.compile(
     r"/s/|\bby ?:|in witness|\bsigned (?:by|for|on)\b|signature ?[:)]|very truly|sincerely|yours faithfully"
     r"|(?:accepted|agreed|acknowledged|confirmed),? (?:and|&) (?:agreed|accepted)|\bby _|盖章|签字|签章"
 )
+_CLOSING = re.compile(r"in witness|very truly|sincerely|yours faithfully")
 _EXECUTED = re.compile(r"/s/|in witness")
 
 
@@ -59,6 +60,8 @@ def layout(case: Case) -> Layout:
         anchor = start + 150
     body = _BODY.search(low, anchor, anchor + 1800)
     end = body.start() if body else min(len(low), anchor + 1200)
+    if closing := _CLOSING.search(low, anchor, end):
+        end = closing.start()
     signatures = _signatures(low, end)
     exhibits = next((zone.end for zone in signatures if _EXECUTED.search(low, *zone)), len(low))
     return Layout(Span(start, end), joining, greeting.start() if greeting else None, signatures, exhibits)

@@ -160,7 +160,7 @@ def _continues(text: str, tokens: list[re.Match[str]], first: int, last: int) ->
         )
         after = text[following.end() : following.end() + 4]
         is_state = following[0] in ("CO", "PA") and gap != " " and after.strip()[:1].isdigit()
-        is_preposition = next_word == "as" and (gap != " " or after[:1] == " " and after[1:2] != "(")
+        is_preposition = next_word == "as" and (gap != " " or (after[:1] == " " and after[1:2] != "("))
         return int(not (is_word or is_state or is_preposition))
     ends_sentence = this[0].endswith(".") and len(word) > 1 and this[0].count(".") == 1
     if (closed and (word, next_word) not in _LONGER_FORMS) or (ends_sentence and word not in _SHORT_FORMS):
@@ -208,8 +208,7 @@ def _name(text: str, tokens: list[re.Match[str]]) -> Name | None:
     if (
         not core
         or is_place
-        or all(word in ROLES or len(word) == 1 for word in core)
-        and words[-1] not in LEGAL_FORMS
+        or (all(word in ROLES or len(word) == 1 for word in core) and words[-1] not in LEGAL_FORMS)
     ):
         return None
     if words[-1] in _ADDRESS_WORDS or core == ["us"]:

@@ -16,12 +16,16 @@ _ROLE = (
 )
 _NOTE = r"(?: ?\([^()\n]{1,24}\))"
 _LABEL = re.compile(
-    rf"(?<![{HAN}])(?:{_STEM}|{_ROLE})(?:名称|姓名|全称)?(?:/[{HAN}]{{2,4}})?{_NOTE}{{0,2}} ?[:|]+ ?"
+    rf"(?<![{HAN}])(?:{_STEM}|{_ROLE})(?:名称|姓名|全称)?(?:/[{HAN}]{{2,4}})?{_NOTE}{{0,2}}"
+    r"(?: ?[:|]+ ?|(?= (?:单位|公司)?(?:名称|姓名)))"
 )
 _ALIAS = re.compile(f"{_STEM}|{_ROLE}")
 _SHORT_NAME = re.compile(r" ?\((?:以下|下)?(?:简称|称)?为?[^()]{0,30}\)")
 _CALLED = re.compile(rf'\((?:以下|下)?(?:简称|称)?为?:? ?"?(?:{_STEM}|{_ROLE})"?[^()]{{0,16}}\)')
-_BODY = "公司|企业|中心|大学|学院|学校|[小中]学|医院|研究[院所]|事务所|[银支分]行|合作社|委员会|协会|集团|工作室|政府|[厂店局社部]"
+_BODY = (
+    "公司|企业|中心|大学|学院|学校|[小中]学|医院|研究[院所]|事务所|[银支分]行|合作社|委员会|协会"
+    "|集团|工作室|政府|[厂店局社部]"
+)
 _ORGANISATION = re.compile(
     rf"(?:[{HAN}a-z\d·&-]|\([{HAN}]{{2,6}}\)){{2,40}}(?:{_BODY})(?:\((?:有限|普通|特殊普通)合伙\))?"
 )
@@ -30,6 +34,7 @@ _FOREIGN = re.compile(r"[a-z][a-z\d .,&'-]{2,80}[a-z.]")
 _NEXT_LABEL = re.compile(
     rf"{_STEM}|法定代表|住所|地址|统一社会|身份证|联系|电话|授权代表|签[订署约字]|日期|盖章"
 )
+_PROSE = re.compile("^(?:应|须|指|系|为)|应当|负责|有权|..的")
 _NAME_LABEL = re.compile(r"\s?(?:单位|公司|企业)?(?:名称|姓名) ?[:|]+ ?")
 _LEAD_IN = re.compile(r".*(?:由|(?<=\))[与和及]|^[与和及]|[,:;、。 ])")
 
@@ -69,7 +74,7 @@ def _labelled(reading: Reading) -> Iterator[Party]:
         limit = following.start() if following else start + len(line)
         on_next_line = "\n" in reading.text[label.end() - 1 : label.end()] and not name_label
         name = _ORGANISATION.match(low, start, limit)
-        if name and re.search("应当?|负责|有权|[须的]", name[0]):
+        if name and _PROSE.search(name[0]):
             continue
         if not name and not on_next_line:
             name = _PERSON.match(low, start, limit) or _FOREIGN.match(low, start, limit)

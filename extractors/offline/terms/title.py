@@ -30,9 +30,13 @@ _KIND = re.compile(
     r"\b(?:agreement|contract|amendment|addendum|lease|licen[cs]e|deed|nda|memorandum|understanding|order form"
     r"|purchase order|statement|terms|conditions|guarant(?:y|ee)|undertaking|release|covenant|note|schedule \d+)\b"
 )
-_WORD = r"(?:N[Oo]\. ?\d+|agreement(?=\n)|[A-Z][\w'’®™/&-]*,?|\d{1,2}(?:st|nd|rd|th)|#?\d\b|[&/–-]|and|of|to|for|not|the)"
+_WORD = (
+    r"(?:N[Oo]\. ?\d+|agreement(?=\n)|[A-Z][\w'’®™/&-]*,?|\d{1,2}(?:st|nd|rd|th)|#?\d\b|[&/–-]"
+    r"|and|of|to|for|not|the)"
+)
 _HEADING = re.compile(
-    rf"(?=[A-Z]){_WORD}(?:(?: |(?<=,)\n|(?<=AND)\n|(?<=and)\n|(?<=\bTO)\n|(?<=TO THE)\n|(?<=\bOF)\n|\n(?=(?:AND|TO|OF)\s|AGREEMENT|Agreement\n)){_WORD}){{0,24}}"
+    rf"(?=[A-Z]){_WORD}(?:(?: |(?<=,)\n|(?<=AND)\n|(?<=and)\n|(?<=\bTO)\n|(?<=TO THE)\n"
+    rf"|(?<=\bOF)\n|\n(?=(?:AND|TO|OF)\s|AGREEMENT|Agreement\n)){_WORD}){{0,24}}"
 )
 _BREAK = re.compile(
     r"\b(?:this|between|by|among|dated|is|made|exhibit(?: [a-z\d]\b)?|execution (?:copy|version)|whereas|logo|re"

@@ -1,0 +1,197 @@
+import pytest
+
+from clausebook.extractors.offline.terms import aliases
+from clausebook.facts import REVIEW_BELOW
+from tests.extractors.offline.terms.cases import PREAMBLE, case_of, states
+
+LETTER = """Alder Mills, Inc.
+4 Quay Street
+May 2, 2024
+Birch Capital Partners LLC
+9 Hill Road
+Attention: Dana Reeve
+Dear Ms. Reeve:
+You have asked for information about Alder Mills, Inc. (the "Company"), which has engaged Cedar Securities LLC
+("Cedar") as its adviser. You will keep it secret.
+Very truly yours,
+ALDER MILLS, INC.
+By: /s/ Omar Haddad
+Accepted and agreed:
+BIRCH CAPITAL PARTNERS LLC
+By: /s/ Dana Reeve
+"""
+UNDERTAKING = """INVENTION AGREEMENT
+As a condition of my employment with Alder Mills, Inc. (the "Company"), I agree as follows:
+1. Secrets. I will keep the Company's secrets during and after my employment.
+ALDER MILLS, INC.
+By: /s/ Omar Haddad
+Title: President
+/s/ Priya Raman
+Priya K. Raman
+"""
+
+
+def named(text):
+    return [(party["name"], party["role"]) for party in case_of(text).finding("parties").value]
+
+
+@pytest.mark.parametrize(
+    ("text", "parties"),
+    [
+        (PREAMBLE, [("Alder Mills, Inc.", "Buyer"), ("Birch Grain LLC", "Supplier")]),
+        (
+            "This Agreement is entered into by and between Jo A. Marsh, an individual residing at 4 Elm Street, "
+            'Salem, Oregon ("Employee"), and Fir\nand Gale Trust Company (the "Company").',
+            [("Jo A. Marsh", "Employee"), ("Fir and Gale Trust Company", "Company")],
+        ),
+        (
+            "This Agreement is made between Alder Mills, Inc. (f/k/a Old Mills, Inc.), a subsidiary of Oak "
+            'Holdings Ltd. ("Alder"), and ON TIME NOW, LLC, a Texas company ("Carrier").\n'
+            'WHEREAS, Carrier works for Pine Stores Corp., a Utah corporation ("Pine").',
+            [("Alder Mills, Inc.", "Alder"), ("ON TIME NOW, LLC", "Carrier")],
+        ),
+        (
+            "THIS DEED is dated 1 May 2024\n\nPARTIES:\n\n(1) Wren Analytics Limited, registered in England with "
+            "number 01234567 (the Licensor); and\n\n(2) Tern Water plc of 2 Dock Road, Leeds (the Licensee).",
+            [("Wren Analytics Limited", "Licensor"), ("Tern Water plc", "Licensee")],
+        ),
+        (
+            "SERVICE CONTRACT\nParty A: Heron (Tianjin) Trading Co., Ltd.\nParty B: Ibis Systeme GmbH & Co. KG\n",
+            [("Heron (Tianjin) Trading Co., Ltd.", "Party A"), ("Ibis Systeme GmbH & Co. KG", "Party B")],
+        ),
+        (
+            "ORDER FORM\nCustomer\tAlder Mills, Inc.\nSupplier\tBirch Grain LLC\n",
+            [("Alder Mills, Inc.", "Customer"), ("Birch Grain LLC", "Supplier")],
+        ),
+        (
+            'This Agreement is made among Alder Mills, Inc. ("Alder"), Birch Grain LLC ("Birch") and the '
+            'University of Upper Vale, a public body ("University").',
+            [
+                ("Alder Mills, Inc.", "Alder"),
+                ("Birch Grain LLC", "Birch"),
+                ("University of Upper Vale", "University"),
+            ],
+        ),
+        (
+            "This Agreement is made between Alder Mills and Birch Grain.",
+            [("Alder Mills", None), ("Birch Grain", None)],
+        ),
+        (LETTER, [("Alder Mills, Inc.", "Company"), ("Birch Capital Partners LLC", "you")]),
+        (UNDERTAKING, [("Alder Mills, Inc.", "Company"), ("Priya K. Raman", None)]),
+    ],
+)
+def test_english_parties_are_those_who_enter_into_the_contract(text, parties):
+    assert named(text) == parties
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "second"),
+    [
+        (
+            "甲方（买方）：青禾（杭州）食品有限公司\n地址：杭州市\n乙方（卖方）：白鹭机械厂",
+            "青禾（杭州）食品有限公司",
+            "白鹭机械厂",
+        ),
+        ("甲　方：青禾食品有限公司　　乙　方：王小明　身份证号：略", "青禾食品有限公司", "王小明"),
+        ("出租方（以下简称甲方）：李建国\n承租方（以下简称乙方）：欧阳明月", "李建国", "欧阳明月"),
+        (
+            "本协议由青禾食品有限公司（以下简称“甲方”）与和风科技有限公司（以下简称“乙方”）签订。",
+            "青禾食品有限公司",
+            "和风科技有限公司",
+        ),
+        ("甲方\t青禾食品有限公司\t乙方\t白鹭律师事务所", "青禾食品有限公司", "白鹭律师事务所"),
+        (
+            "甲方（用人单位）\n名称：青禾食品有限公司\n住所：杭州\n乙方（劳动者）\n姓名：陈静\n性别：女",
+            "青禾食品有限公司",
+            "陈静",
+        ),
+        (
+            "委托方：青禾食品有限公司（以下简称甲方）\n受托方：江南理工大学（以下简称乙方）",
+            "青禾食品有限公司",
+            "江南理工大学",
+        ),
+        (
+            "甲方：\n青禾食品有限公司\n乙方：\n白鹭投资中心（有限合伙）",
+            "青禾食品有限公司",
+            "白鹭投资中心（有限合伙）",
+        ),
+        (
+            "甲方：青禾食品有限公司\n乙方：Ibis Systems Pte. Ltd.\n双方经友好协商，就采购事宜达成如下协议。",
+            "青禾食品有限公司",
+            "Ibis Systems Pte. Ltd.",
+        ),
+        (
+            "甲方：青禾食品有限公司南京分公司，住所地南京市\n乙方：张伟，男，汉族",
+            "青禾食品有限公司南京分公司",
+            "张伟",
+        ),
+        (
+            "甲方：青禾食品有限公司\n乙方：的卢应用技术有限责任公司",
+            "青禾食品有限公司",
+            "的卢应用技术有限责任公司",
+        ),
+    ],
+)
+def test_chinese_parties_follow_their_labels(text, first, second):
+    assert named(f"合作协议\n{text}") == [(first, "甲方"), (second, "乙方")]
+    assert case_of(f"合作协议\n{text}").finding("party_b").value == second
+
+
+def test_a_chinese_contract_may_use_roles_alone():
+    assert named("借款合同\n出借人：周明\n借款人：白鹭科技有限公司") == [
+        ("周明", "出借人"),
+        ("白鹭科技有限公司", "借款人"),
+    ]
+
+
+def test_aliases_hold_everything_that_a_party_is_called():
+    english = (
+        'This Agreement is between Alder Mills, Inc. ("Alder" or the "Company") and ______ ("Consultant").'
+    )
+    assert aliases(case_of(english)) == {
+        "Alder Mills, Inc.": {"Alder", "Company"},
+        "Consultant": {"Consultant"},
+    }
+    assert aliases(case_of("甲方（委托人）：周明\n乙方（受托人）：陈静"))["陈静"] == {"乙方", "受托人"}
+
+
+@pytest.mark.parametrize(
+    ("text", "role"),
+    [
+        ('This Agreement is between Alder Mills, Inc. ("Company") and [Name] ("Consultant").', "Consultant"),
+        ("租赁合同\n甲方：青禾食品有限公司\n乙方：＿＿＿＿\n地址：＿＿＿＿", "乙方"),
+    ],
+)
+def test_an_unnamed_party_is_blank_and_goes_by_its_role(text, role):
+    case = case_of(text)
+    assert states(case.finding("parties")) == ["found", "blank"]
+    assert case.finding("party_b").value == role
+
+
+@pytest.mark.parametrize("own", ["Birch Grain, L.L.C.", "birch grain", "Birch"])
+def test_party_b_is_the_party_that_is_not_our_own(own):
+    (fact,) = case_of(PREAMBLE, own_parties=(own,)).finding("party_b").facts
+    assert fact.value == "Alder Mills, Inc."
+    assert fact.confidence > 0.8
+
+
+def test_the_contracts_own_party_b_outranks_the_setting():
+    case = case_of("甲方：青禾食品有限公司\n乙方：白鹭科技有限公司", own_parties=("白鹭科技",))
+    assert case.finding("party_b").value == "白鹭科技有限公司"
+
+
+@pytest.mark.parametrize(
+    ("title", "first", "second", "reviewed"),
+    [
+        ("Agreement", "Alder", "Birch", True),
+        ("Agreement", "Supplier", "Buyer", True),
+        ("Agreement", "Buyer", "Supplier", False),
+        ("Mutual Non-Disclosure Agreement", "Alder", "Birch", False),
+    ],
+)
+def test_the_second_named_is_a_guess_reviewed_unless_it_is_safe(title, first, second, reviewed):
+    text = f'This {title} is between Alder Mills, Inc. ("{first}") and Birch Grain LLC ("{second}").'
+    (fact,) = case_of(text).finding("party_b").facts
+    assert (fact.value, fact.state) == ("Birch Grain LLC", "derived")
+    assert fact.confidence < 0.6
+    assert (fact.confidence < REVIEW_BELOW) == reviewed
