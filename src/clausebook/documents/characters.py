@@ -34,7 +34,7 @@ _SPACES = re.compile(r"  +")
 
 def plain(text: str) -> str:
     """Spells out ligatures, makes odd spaces plain, and drops controls and lone surrogates."""
-    return _ODD.sub(_replacement, text)
+    return text if text.isascii() and text.isprintable() else _ODD.sub(_replacement, text)
 
 
 def tidy(text: str) -> str:

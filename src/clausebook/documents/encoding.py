@@ -73,7 +73,7 @@ def _is_utf8(data: bytes) -> bool:
 def _is_chinese(text: str) -> bool:
     """Windows-1252 often decodes as GB18030 too, but into lone characters amid Latin words."""
     foreign = len(text) - len(text.encode("ascii", errors="ignore"))
-    in_runs = sum(map(len, _CHINESE_RUN.findall(text)))
+    in_runs = sum(map(len, _CHINESE_RUN.findall(text))) + sum(map(text.count, "“”‘’—…"))
     return in_runs > 0.6 * foreign and text.count("\ufffd") <= 1 + foreign / 50
 
 

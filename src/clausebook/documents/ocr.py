@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
@@ -14,10 +15,13 @@ from typing import Any, NamedTuple
 
 from PIL.Image import Image, Resampling
 
+from clausebook.documents.characters import is_wide
 from clausebook.documents.layout.lines import Line
 from clausebook.documents.layout.order import arrange
 
 _LONGEST_SIDE = 2000
+_UNDERLINE = re.compile(r"(?<=[A-Z]{2})_(?=[A-Z])")
+_SPECK = re.compile(r"(?<![\u4e00-\u9fff])一(?![\u4e00-\u9fff、])")
 _SURE = 0.9
 _LEGIBLE = 0.7
 """A page read with less than this mean score is noise, or handwriting, and counts as unread."""
@@ -132,11 +136,14 @@ def _lines(pieces: list[_Piece]) -> list[Line]:
     tilt = median(atan2(y1 - y0, x1 - x0) for (x0, y0), (x1, y1), *_ in (piece.corners for piece in longest))
     # A box's height depends on the letters in it, so every line is given the usual one.
     height = median(dist(*piece.corners[1:3]) for piece in longest)
+    is_english = sum(is_wide(letter) for piece in longest for letter in piece.text) < 2
     lines = []
-    for text, score, corners in pieces:
+    for raw_text, score, corners in pieces:
+        # Underlining is read as "_" between words, and a speck on an English page as 一.
+        text = _UNDERLINE.sub(" ", _SPECK.sub("", raw_text) if is_english else raw_text).strip()
         xs = [x * cos(tilt) + y * sin(tilt) for x, y in corners]
         middle = sum(y * cos(tilt) - x * sin(tilt) for x, y in corners) / 4
-        if score >= 0.5:
+        if text and score >= 0.5:
             lines.append(Line(text, min(xs), middle - 0.4 * height, max(xs), middle + 0.4 * height))
     rows: list[list[Line]] = []
     for line in sorted(lines, key=lambda line: line.top):

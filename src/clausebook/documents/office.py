@@ -47,7 +47,8 @@ def read_converted(path: Path, kind: Kind, options: ReadOptions) -> Document:
         # A profile of its own keeps clear of a LibreOffice that the user has open.
         profile = f"-env:UserInstallation={_profile(folder / 'profile').as_uri()}"
         command = [program, profile, "--headless", "--convert-to", "docx", "--outdir", scratch, str(source)]
-        if not _finishes(command, options.max_seconds):
+        # Giving up a little before the worker would be killed lets the copies be cleared away.
+        if not _finishes(command, 0.9 * options.max_seconds):
             raise UnreadableError(
                 f"{path.name} took LibreOffice longer than the limit of {options.max_seconds:g} seconds. "
                 "Save it as DOCX."

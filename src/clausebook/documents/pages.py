@@ -30,6 +30,8 @@ class Page:
     """Draws the page. Set only where the page's own text does not account for what it shows."""
     recognised: bool = False
     """Whether its own text is the result of somebody else's OCR."""
+    struck: bool = False
+    """Whether struck-through text was taken out of its lines."""
 
 
 def check_page_count(path: Path, count: int, options: ReadOptions) -> None:
@@ -50,7 +52,7 @@ def read_pages(
     check_page_count(path, count, options)
     scanner = _Scanner(path, options, progress, count)
     texts: list[list[Line]] = []
-    recognised, unread, size = [], [], 0
+    recognised, unread, struck, size = [], [], [], 0
     for number, page in enumerate(pages, 1):
         lines = page.lines
         if page.picture:
@@ -61,6 +63,8 @@ def read_pages(
                 lines = scanned
         if page.recognised or lines is not page.lines:
             recognised.append(number)
+        if page.struck:
+            struck.append(number)
         texts.append(lines)
         size += _letters(lines)
         if size > options.max_unpacked_mb * MEGABYTE:
@@ -73,6 +77,8 @@ def read_pages(
     notes = []
     if recognised:
         notes.append(f"OCR gave the text of {_listed(recognised)}, and may have misread it.")
+    if struck:
+        notes.append(f"Struck-through text on {_listed(struck)} was left out.")
     if unread:
         notes.append(f"No text could be read on {_listed(unread)}. {scanner.way_out}")
     return Document(text, starts, tuple(recognised), tuple(notes), tuple(unread))

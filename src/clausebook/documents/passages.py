@@ -32,7 +32,10 @@ _ANNEX = re.compile(
 )
 _SIGNATURES = re.compile(r"(?i:in witness whereof|as witness the|\[signature page)|[（(]以下无正文")
 _HEADING_END = re.compile(r"[.:：。](?:\s|$)|[：。]|\n")
-_SMALL_WORDS = frozenset({"with", "from", "upon", "under", "into", "this", "that", "against", "after"})
+_SMALL_WORDS = frozenset({
+    "a", "an", "the", "and", "or", "of", "to", "in", "on", "by", "for", "at", "as", "not", "no", "etc", "with",
+    "from", "upon", "under", "into", "this", "against", "after",
+})  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +65,7 @@ def _passages(text: str) -> tuple[Passage, ...]:
     for paragraph, is_heading in _cited(text):
         start = paragraph.start
         # A heading says little alone, so it opens the passage that follows.
-        if waiting and paragraph.start - waiting.start < 2 * _MAX_HEADING:
+        if waiting and paragraph.start - waiting.start < 2 * _MAX_HEADING and _is_under(paragraph, waiting):
             start = waiting.start
         elif waiting:
             found.append(waiting)
@@ -73,6 +76,17 @@ def _passages(text: str) -> tuple[Passage, ...]:
             pieces = _pieces(text, start, paragraph.end)
             found.extend(Passage(*piece, paragraph.clause, paragraph.heading) for piece in pieces)
     return (*found, waiting) if waiting else tuple(found)
+
+
+def _is_under(paragraph: Passage, heading: Passage) -> bool:
+    """A short clause can look like a heading, but must not be cited as the clause that follows it."""
+    if (
+        heading.clause is None
+        or heading.clause.endswith(("章", "节", "部分"))
+        or not heading.clause.strip("IVXL")
+    ):
+        return True
+    return (paragraph.clause or "").startswith(heading.clause)
 
 
 def _cited(text: str) -> Iterator[tuple[Passage, bool]]:
@@ -161,7 +175,7 @@ def _heading(text: str, start: int, end: int, marker: Marker | None) -> tuple[st
         titled = len(words) <= 20 and not any(mark in words for mark in "，；,;_")
         titled = titled and not (stop and (stop[0] == "。" or not marker))
     else:
-        long_words = [word for word in words.split() if len(word) > 3 and word not in _SMALL_WORDS]
+        long_words = [word for word in words.split() if word not in _SMALL_WORDS]
         titled = words[0].isupper() and not words.endswith((",", ";", " and", " or"))
         capitals = not any(word[0].islower() for word in long_words)
         # "12. Ending the contract" is a heading; "12. Fees are due." is not.

@@ -31,11 +31,18 @@ def _is_wrapped(rows: list[str]) -> bool:
     broken = sum(
         _width(above) > max(35, 0.6 * margin)
         and above[-1] not in ".:;。：；"
-        and (below[0].islower() or (is_wide(above[-1]) and _width(above) > margin - 6))
+        and (below[0].islower() or _runs_out(above, margin))
         for above, below in pairwise(rows)
         if above and below
     )
     return broken > len(rows) / 50
+
+
+def _runs_out(row: str, margin: int) -> bool:
+    """Whether a line reaches the margin in the middle of a sentence."""
+    if is_wide(row[-1]):
+        return _width(row) > margin - 6
+    return len(row) > max(55, margin - 12) and (row[-1].isalpha() or row[-1] == ",") and ": " not in row
 
 
 def _lines(page: str) -> list[Line]:

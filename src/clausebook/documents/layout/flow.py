@@ -12,6 +12,7 @@ from clausebook.documents.markers import marker_at
 _CLOSED = re.compile(r"""(?:[.:;!?。：；！？]["”’)\]）]?|; (?:and|or))\Z""")
 _LEADS_ON = re.compile(r"(?:,|\b(?:the|of|to|a|an|by|in|with|between|for|on|from|under|Mr\.|Ms\.|No\.))\Z")
 _NUMBER_WORD = re.compile(r"(?:\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve)|teen|rty)\Z")
+_WORD = re.compile(r"[a-z]++[ ,]")
 _LABEL = re.compile(r"[A-Z][A-Za-z ]{1,24}:(?: |$)|[\u4e00-\u9fff（）() ]{2,12}：")
 _BOXES = "☐☒□☑"
 _BULLETS = (*_BOXES, "•", "●", "▪", "■", "◦", "·", "- ", "* ", "– ")
@@ -22,7 +23,9 @@ class Flow:
 
     def __init__(self, pages: Sequence[Sequence[Line]], slack: float) -> None:
         self._slack = slack
-        self._usual_pitch = _pitch([pair for lines in pages for pair in pairwise(lines)]) or 1.25
+        wrapped = [_steps(pair for pair in pairwise(lines) if _wraps(*pair)) for lines in pages if lines]
+        self._wrapped = iter(wrapped)
+        self._usual_pitch = _pitch([step for steps in wrapped for step in steps]) or 1.25
         self._pitch = self._usual_pitch
         self._widest = median([_margin(lines) for lines in pages if len(lines) > 8] or [0.0])
         self._spread = median([_spread(_densest(lines)) for lines in pages if lines] or [0.0])
@@ -38,11 +41,11 @@ class Flow:
         if not lines:
             self._last = None
             return
-        pairs = list(pairwise(lines))
-        self._pitch = _pitch(pairs) or max(self._usual_pitch, min(_steps(pairs), default=0))
+        wrapped = next(self._wrapped)
+        self._pitch = _pitch(wrapped) or max(self._usual_pitch, min(_steps(pairwise(lines)), default=0))
         self._left = min(line.left for line in lines)
         self._right = _margin(lines)
-        if sum(_wraps(*pair) for pair in pairs) < 3:
+        if len(wrapped) < 3:
             # Nothing shows that any line here reaches the margin: a page of short lines is no narrow page.
             self._right = max(self._right, self._widest, self._left + 22 * lines[0].height)
         self._middle = (self._left + self._right) / 2
@@ -72,10 +75,18 @@ class Flow:
         jumped = self._new_page or (line.bottom < last.top and line.left > last.left)
         pitch = 0.0 if jumped else (line.bottom - last.bottom) / max(last.height, line.height, 0.1)
         spaced = pitch > self._pitch * 1.22 or pitch < 0
+        if not spaced and last.text[-1].isalpha() and text[0].islower() and _WORD.match(text):
+            return True
         closed = _CLOSED.search(last.text[-6:]) is not None
         marker = marker_at(text)
-        if text[0].islower() and not marker and not closed and pitch >= 0:
-            return not spaced or self._is_full(last, line) or len(last.text) > 60
+        if not marker and not closed and pitch >= 0:
+            # The middle of a paragraph may be followed by a page's end or by an old page break.
+            mid_sentence = self._lines_in_paragraph > 1 and last.text[-1].isalpha()
+            if text[0].islower():
+                return not spaced or mid_sentence or self._is_full(last, line) or len(last.text) > 60
+            leads_on = mid_sentence and len(text) > 60 and not _LABEL.match(text) and not text[:9].isupper()
+            if leads_on and (self._new_page or (pitch < 2.7 and _LEADS_ON.search(last.text[-9:]))):
+                return True
         if is_wide(last.text[-1]) and _wraps(last, line) and 0 <= pitch < 2.7 and not marker:
             return self._is_full(last, line)
         if (
@@ -104,7 +115,7 @@ class Flow:
         return not (indented and (closed or marker))
 
     def _is_table_row(self, line: Line) -> bool:
-        return _spread(line) > 1.5 * self._spread and line.text.isascii() and not line.text.isupper()
+        return _spread(line) > min(1.5 * self._spread, 1) and line.text.isascii() and not line.text.isupper()
 
     def _is_full(self, last: Line, line: Line) -> bool:
         """Whether the next line's first word would not have fitted on this one."""
@@ -121,9 +132,8 @@ def _margin(lines: Sequence[Line]) -> float:
     return rights[-1 - min(2, len(rights) // 15)]
 
 
-def _pitch(pairs: Sequence[tuple[Line, Line]]) -> float | None:
+def _pitch(steps: Sequence[float]) -> float | None:
     """The usual step from a line to the next of the same paragraph, in line heights."""
-    steps = _steps(pair for pair in pairs if _wraps(*pair))
     return median(steps) if len(steps) >= 2 else None
 
 

@@ -7,6 +7,8 @@ from typing import TypeAlias
 
 Box: TypeAlias = tuple[float, float, float, float]
 """Left, top, right and bottom, with y growing down the page."""
+OUTSIZE = 2.5
+"""Letters this many times the size of those under them are a watermark."""
 
 
 @dataclass(slots=True, eq=False)
@@ -20,6 +22,7 @@ class Line:
     """The box of a character by its index on the page, while the page is open."""
     first: int = 0
     """The index on the page of this line's first character."""
+    slanted: bool = False
 
     @property
     def height(self) -> float:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from clausebook.documents.characters import is_wide
-from clausebook.documents.layout.lines import Line
+from clausebook.documents.layout.lines import OUTSIZE, Line
 
 _BLANK = re.compile(r"[_＿]{2,}|\.{5,}|…{2,}")
 _FEWEST_IN_COLUMN = 4
@@ -53,6 +53,8 @@ def _without_overlays(drawn: Sequence[Line]) -> tuple[list[Line], list[Line]]:
 def _takes(host: Line, line: Line) -> bool:
     if line.top > host.bottom or line.bottom < host.top or not host.level_with(line):
         return False
+    if line.height > OUTSIZE * host.height or host.height > OUTSIZE * line.height:
+        return False
     if host.left < line.left < host.right - line.height / 2:
         return True
     return host.text.endswith((":", "：")) and 0 < line.left - host.right < 3 * line.height
@@ -85,7 +87,8 @@ def _with_entries(host: Line, entries: Sequence[Line]) -> Line:
     blanks = [blank.span() for blank in _BLANK.finditer(text)]
     for entry in sorted(entries, key=lambda entry: entry.left):
         first, last = host.index_at(entry.left), host.index_at(entry.right)
-        under = [span for span in blanks if span[0] <= last and span[1] >= first and span[0] >= done]
+        doubt = 0 if host.glyph else 2 + len(text) // 10
+        under = [span for span in blanks if done <= span[0] <= last + doubt and span[1] >= first - doubt]
         if under:
             start, end = max(under, key=lambda span: min(span[1], last) - max(span[0], first))
         else:
@@ -118,8 +121,8 @@ def _in_columns(lines: list[Line]) -> list[Line]:
     left, right = min(line.left for line in lines), max(line.right for line in lines)
     middle = (left + right) / 2
     across = [line for line in lines if line.left < middle < line.right]
-    sample = across[:: max(1, len(across) // 5)]
-    if len(across) > len(lines) / 3 and sum(len(_halves(line, middle)) == 2 for line in sample) < 2:
+    sample = [across[len(across) * quarter // 4] for quarter in (1, 2, 3) if across]
+    if len(across) > len(lines) / 3 and all(len(_halves(line, middle)) == 1 for line in sample):
         return lines
     ordered: list[Line] = []
     parted = [(line, _halves(line, middle)) for line in lines]
@@ -165,12 +168,18 @@ def _is_prose(column: Sequence[Line], width: float) -> bool:
     return len(column) >= _FEWEST_IN_COLUMN and runs_on >= max(2, 0.3 * len(column))
 
 
+def _is_next_to(last: Line, line: Line) -> bool:
+    smaller, larger = sorted((last, line), key=lambda piece: piece.height)
+    is_watermark = larger.height > OUTSIZE * smaller.height and len(smaller.text) > 4 and len(larger.text) > 2
+    return line.left > last.right - line.height and last.level_with(line) and not is_watermark
+
+
 def _rejoined(lines: list[Line]) -> list[Line]:
     """Makes one line of pieces that stand side by side, such as "6", a raised "th" and "day"."""
     joined = lines[:1]
     for line in lines[1:]:
         last = joined[-1]
-        if line.top < last.bottom and line.left > last.right - line.height and last.level_with(line):
+        if line.top < last.bottom and _is_next_to(last, line):
             touching = line.left - last.right < 0.15 * max(line.height, last.height)
             touching = touching or _is_ordinal(last.text, line.text)
             space = "" if touching and not (last.text[-1] + line.text[0]).isdigit() else " "

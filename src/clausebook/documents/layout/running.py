@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
-from clausebook.documents.layout.lines import Line
+from clausebook.documents.layout.lines import OUTSIZE, Line
 from clausebook.documents.markers import marker_at
 
 _DEPTH = 5
@@ -35,6 +35,8 @@ class Sheet:
 
 def sheets(pages: Sequence[Sequence[Line]]) -> list[Sheet]:
     """Each page in three parts. Lines that are only a page number are dropped."""
+    marks = [_watermarks(lines) for lines in pages]
+    pages = [[line for line in lines if line not in own] for lines, own in zip(pages, marks, strict=True)]
     edges = []
     seen: dict[Hashable, dict[int, float]] = defaultdict(dict)
     for number, lines in enumerate(pages, 1):
@@ -54,8 +56,26 @@ def sheets(pages: Sequence[Sequence[Line]]) -> list[Sheet]:
             gone = {id(line) for line in lines if _LABELLED.fullmatch(line.text)}
         # A filing printed to PDF has its old page numbers in the middle of the new pages.
         body = [line for line in lines if id(line) not in gone and not _OLD_NUMBER.fullmatch(line.text)]
+        footer += [(mark, mark.text) for mark in marks[number - 1]]
         result.append(Sheet(_worded(header), body, _worded(footer)))
     return result
+
+
+def _watermarks(lines: Sequence[Line]) -> list[Line]:
+    """Large words laid across the text. They count as a footer, so that they interrupt nothing."""
+    if len(lines) < 2:
+        return []
+    usual = max(lines, key=lambda line: len(line.text)).height
+    large = [line for line in lines if line.bottom - line.top > OUTSIZE * usual][:20]
+    # A drop capital is large too, but has the text beside it.
+    return [line for line in large if len(line.text) > 2 and (line.slanted or _covers_text(line, lines))]
+
+
+def _covers_text(mark: Line, lines: Sequence[Line]) -> bool:
+    return any(
+        line is not mark and line.left < mark.right and mark.left < line.right and line.level_with(mark)
+        for line in lines
+    )
 
 
 def _worded(peeled: list[tuple[Line, Hashable]]) -> list[Running]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
+from itertools import compress, count, repeat
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -13,9 +14,9 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from clausebook.documents.document import Document
-from clausebook.documents.layout.blanks import ruled_blanks
-from clausebook.documents.layout.lines import Box, Line
+from clausebook.documents.layout.lines import OUTSIZE, Box, Line
 from clausebook.documents.layout.order import arrange
+from clausebook.documents.layout.rules import ruled_blanks, strike_out
 from clausebook.documents.options import ReadOptions
 from clausebook.documents.pages import Page, Progress, read_pages
 from clausebook.documents.pdf.geometry import FEW_LETTERS, hides_text, is_garbled, upright
@@ -31,6 +32,12 @@ _CHINESE_FORM = re.compile("[：，]|年 月")
 """English forms type their blanks; Chinese ones underline space, which leaves no text."""
 _LONGEST_SIDE = 2000
 """In pixels, of a page drawn for OCR: about 180 dots an inch on A4 and Letter."""
+
+# These run for every line and object, and plain addresses cost less than pypdfium2's typed pointers.
+_ADDRESS, _INT = ctypes.c_void_p, ctypes.c_int
+_OBJECT_AT = ctypes.cast(raw.FPDFPage_GetObject, ctypes.PYFUNCTYPE(_ADDRESS, _ADDRESS, _INT))
+_OBJECT_KIND = ctypes.cast(raw.FPDFPageObj_GetType, ctypes.PYFUNCTYPE(_INT, _ADDRESS))
+_MEASURE = ctypes.cast(raw.FPDFText_GetLooseCharBox, ctypes.PYFUNCTYPE(_INT, _ADDRESS, _INT, _ADDRESS))
 
 
 def read_pdf(path: Path, options: ReadOptions, progress: Progress) -> Document:
@@ -71,31 +78,36 @@ def _pages(pdf: pdfium.PdfDocument, path: Path, options: ReadOptions) -> Iterato
             text = _text(textpage)
             garbled = is_garbled(text)
             drawn = [] if garbled else _lines(text, _glyphs(textpage, page.get_rotation()))
-            if _CHINESE_FORM.search(text):
-                typed += ruled_blanks(_rules(page), drawn, typed)
             recognised = bool(drawn) and _is_invisible(textpage, drawn[len(drawn) // 2].first)
+            rules = _rules(page)
+            if rules and _CHINESE_FORM.search(text):
+                typed += ruled_blanks(rules, drawn, typed)
+            struck = strike_out(rules, drawn)
             pictured = garbled or (
                 len(text) < FEW_LETTERS and not recognised and hides_text(len(text.strip()), *_graphics(page))
             )
-            yield Page(arrange(drawn, typed), partial(_picture, page) if pictured else None, recognised)
+            lines = arrange([line for line in drawn if line.text.strip()], typed)
+            yield Page(lines, partial(_picture, page) if pictured else None, recognised, struck)
 
 
 def _text(textpage: pdfium.PdfTextPage) -> str:
     """The page's text with one character for each of pdfium's, so that indexes find their boxes."""
-    count = textpage.count_chars()
-    text: str = textpage.get_text_range(errors="surrogatepass") if count else ""
-    if len(text) == count:
+    length = textpage.count_chars()
+    text: str = textpage.get_text_range(errors="surrogatepass") if length else ""
+    if len(text) == length:
         return text
-    codes = (raw.FPDFText_GetUnicode(textpage.raw, index) for index in range(count))
+    codes = (raw.FPDFText_GetUnicode(textpage.raw, index) for index in range(length))
     return "".join("\ufffe" if code == 2 else chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
 
 
 def _glyphs(textpage: pdfium.PdfTextPage, rotation: int) -> Callable[[int], Box]:
-    handle, box, measure = textpage.raw, raw.FS_RECTF(), raw.FPDFText_GetLooseCharBox
-    reference = ctypes.byref(box)
+    handle, box = ctypes.cast(textpage.raw, _ADDRESS), raw.FS_RECTF()
+    place = ctypes.addressof(box)
 
     def glyph(index: int) -> Box:
-        measure(handle, index, reference)
+        _MEASURE(handle, index, place)
+        if not rotation:
+            return box.left, -box.top, box.right, -box.bottom
         return upright(box.left, box.bottom, box.right, box.top, rotation)
 
     return glyph
@@ -106,18 +118,28 @@ def _lines(text: str, glyph: Callable[[int], Box]) -> list[Line]:
     offset = 0
     # pdfium writes U+FFFE, and no line break, for a hyphen at a line's end.
     for row in text.replace("\ufffe", "\ufffe\n").split("\n"):
-        words = row.strip()
-        if words:
-            first = offset + row.index(words[0])
-            left, top, _, bottom = glyph(first)
-            _, end_top, right, end_bottom = glyph(first + len(words) - 1)
-            if end_bottom - end_top > bottom - top and end_top < bottom:
-                top, bottom = end_top, end_bottom
-            lines.append(
-                Line(words.replace("\ufffe", "-"), left, top, max(left, right), bottom, glyph, first)
-            )
+        if words := row.strip():
+            lines += _measured(words.replace("\ufffe", "-"), offset + row.index(words[0]), glyph)
         offset += len(row) + (not row.endswith("\ufffe"))
     return lines
+
+
+def _measured(words: str, first: int, glyph: Callable[[int], Box], whole: bool = False) -> list[Line]:
+    """One line, or two where pdfium has run a watermark into it."""
+    left, top, _, bottom = glyph(first)
+    _, end_top, right, end_bottom = glyph(first + len(words) - 1)
+    height, end_height = bottom - top, end_bottom - end_top
+    if not whole and (end_height > OUTSIZE * height or height > OUTSIZE * end_height):
+        boxes = ((at, glyph(first + at)) for at, letter in enumerate(words) if not letter.isspace())
+        halfway = (height + end_height) / 2
+        cut = next((at for at, box in boxes if (box[3] - box[1] > halfway) != (height > halfway)), 0)
+        if 2 < cut < len(words) - 2:
+            before = _measured(words[:cut].rstrip(), first, glyph, whole=True)
+            return before + _measured(words[cut:], first + cut, glyph, whole=True)
+    slanted = end_bottom < top + height / 4 or end_top > bottom - height / 4
+    if end_height > height and not slanted:
+        top, bottom = end_top, end_bottom
+    return [Line(words, left, top, right if right > left else left, bottom, glyph, first, slanted)]
 
 
 def _has_typing(page: pdfium.PdfPage) -> bool:
@@ -152,11 +174,17 @@ def _graphics(page: pdfium.PdfPage) -> tuple[float, int]:
 
 
 def _rules(page: pdfium.PdfPage) -> list[Box]:
-    paths = page.get_objects(filter=(raw.FPDF_PAGEOBJ_PATH,), max_depth=1)
-    rotation = page.get_rotation()
-    bounds = (path.get_bounds() for path in paths)
-    boxes = (upright(left, bottom, right, top, rotation) for left, bottom, right, top in bounds)
-    return [box for box in boxes if box[3] - box[1] < 2.5 < box[2] - box[0]]
+    """The thin horizontal lines on a page."""
+    rotation, rules = page.get_rotation(), []
+    address = ctypes.cast(page.raw, _ADDRESS)
+    kinds = map(_OBJECT_KIND, map(_OBJECT_AT, repeat(address), range(raw.FPDFPage_CountObjects(page.raw))))
+    left, bottom, right, top = sides = [ctypes.c_float() for _ in range(4)]
+    for index in compress(count(), map(raw.FPDF_PAGEOBJ_PATH.__eq__, kinds)):
+        raw.FPDFPageObj_GetBounds(raw.FPDFPage_GetObject(page.raw, index), *sides)
+        box = upright(left.value, bottom.value, right.value, top.value, rotation)
+        if box[3] - box[1] < 2.5 < box[2] - box[0]:
+            rules.append(box)
+    return rules
 
 
 def _picture(page: pdfium.PdfPage) -> "Image":

@@ -1,4 +1,4 @@
-"""Finds the lines that a form draws for people to write on."""
+"""What the horizontal lines drawn on a page mean: a place to write, or words struck out."""
 
 from collections.abc import Sequence
 
@@ -19,6 +19,25 @@ def ruled_blanks(rules: Sequence[Box], lines: Sequence[Line], typed: Sequence[Li
         if not any(_is_written_on(blank, line) for line in (*lines, *typed)):
             blanks.append(blank)
     return blanks
+
+
+def strike_out(rules: Sequence[Box], lines: Sequence[Line]) -> bool:
+    """Puts spaces in place of the words that a rule runs through, as in a redline. True if there were any."""
+    struck = False
+    for left, y, right in _merged(rules)[:_MOST_RULES]:
+        for line in lines:
+            if not line.top < y < line.bottom or not 0.35 < (y - line.top) / line.height < 0.68:
+                continue
+            # A table's border or a leader runs on past the words; a strike stops with them.
+            first, last = line.index_at(left), line.index_at(right)
+            words = line.text[first:last].rstrip()
+            if any(map(str.isalnum, words)) and not line.slanted:
+                start = line.edges(first + len(words) - len(words.lstrip()))[0]
+                end = line.edges(first + len(words) - 1)[1]
+                if start - left < line.height and right - end < line.height:
+                    line.text = line.text[:first] + " " * (last - first) + line.text[last:]
+                    struck = True
+    return struck
 
 
 def _merged(rules: Sequence[Box]) -> list[tuple[float, float, float]]:

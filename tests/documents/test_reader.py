@@ -1,0 +1,125 @@
+import os
+import subprocess
+import textwrap
+from zipfile import ZipFile
+
+import docx
+import pytest
+
+from clausebook.documents import office
+from clausebook.documents.discover import discover
+from clausebook.documents.options import ReadOptions
+from clausebook.documents.reader import read
+from clausebook.errors import UnreadableError, UnsupportedError, UsageError
+from tests.documents.printing import wrapped, write_pdf
+from tests.documents.word import p, write_docx
+
+CONTRACT = [
+    "SUPPLY AGREEMENT",
+    "1. The Supplier shall deliver the goods to the yard of Norwood Mills Limited in Leeds within thirty (30) "
+    "days of each order that the Customer places, and shall keep them insured until then.",
+    "2. The term is two years.",
+]
+RTF = rb"{\rtf1\ansi The term is two years.\par}"
+
+
+def test_one_contract_gives_one_text_in_every_format(tmp_path):
+    write_pdf(tmp_path / "a.PDF", [line for text in CONTRACT for line in (*wrapped(text), "")])
+    write_docx(tmp_path / "docx named.doc", "".join(map(p, CONTRACT)))
+    (tmp_path / "合同 'v1.2'").write_text("\n\n".join(textwrap.fill(text, 72) for text in CONTRACT))
+    (tmp_path / "a.md").write_text("# " + "\n".join(CONTRACT))
+    (tmp_path / "web page named.doc").write_text("<html><p>" + "<p>".join(CONTRACT))
+    (tmp_path / "pdf named.txt").write_bytes((tmp_path / "a.PDF").read_bytes())
+    assert [read(entry.path).text for entry in discover(tmp_path)] == ["\n\n".join(CONTRACT)] * 6
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "error", "cause"),
+    [
+        ("a.pdf", b"", UnreadableError, "is empty"),
+        ("a.txt", b" \n", UnreadableError, "holds no text"),
+        ("a.pdf", b"<html>Please sign in</html>", UnreadableError, "is not a PDF file inside"),
+        ("a.docx", b"PK\x03\x04 cut off", UnreadableError, "damaged or incomplete"),
+        ("a.png", b"\x89PNG\r\n\x1a\n cut off", UnreadableError, "seems damaged"),
+        (
+            "a.docx",
+            b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + "EncryptedPackage".encode("utf-16-le"),
+            UnreadableError,
+            "password-protected",
+        ),
+        ("a.csv", b"name,fee\n", UnsupportedError, "not of a supported type"),
+        ("a.txt", bytes(range(256)), UnsupportedError, "not of a supported type"),
+    ],
+)
+def test_bad_file_is_refused_by_name_and_cause(tmp_path, name, content, error, cause):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(error, match=f"^{name} .*{cause}"):
+        read(tmp_path / name)
+
+
+def test_missing_and_oversized_files_and_archives_are_refused(tmp_path):
+    with pytest.raises(UnreadableError, match=r"^a\.txt cannot be opened"):
+        read(tmp_path / "a.txt")
+    (tmp_path / "a.txt").write_bytes(b"a" * 2_100_000)
+    with pytest.raises(UnreadableError, match="is 2 MB, and the limit for its type is 1 MB"):
+        read(tmp_path / "a.txt", ReadOptions(max_file_mb=1))
+    with ZipFile(tmp_path / "all.zip", "w") as archive:
+        archive.writestr("a.txt", "Terms.")
+    with pytest.raises(UnsupportedError, match="Unpack it"):
+        read(tmp_path / "all.zip")
+
+
+def test_without_libreoffice_the_reason_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr(office, "libreoffice", lambda: None)
+    (tmp_path / "a.doc").write_bytes(RTF)
+    with pytest.raises(UnsupportedError, match=r"^a\.doc is in RTF format.*Install LibreOffice"):
+        read(tmp_path / "a.doc")
+
+
+@pytest.mark.skipif(not office.libreoffice(), reason="needs LibreOffice")
+@pytest.mark.parametrize("suffix", ["doc", "odt", "rtf"])
+def test_older_formats_are_read_through_libreoffice(tmp_path, tmp_path_factory, suffix):
+    path = tmp_path / f"a.{suffix}"
+    if suffix == "rtf":
+        path.write_bytes(RTF)
+    else:
+        source = docx.Document()
+        source.add_paragraph("The term is two years.")
+        source.save(tmp_path / "a.docx")
+        profile = f"-env:UserInstallation={(tmp_path_factory.getbasetemp() / 'office').as_uri()}"
+        command = [office.libreoffice(), profile, "--headless", "--convert-to", suffix, "a.docx"]
+        subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    document = read(path)
+    assert (document.text, document.pages) == ("The term is two years.", None)
+
+
+def found(root, **settings):
+    return {entry.path.relative_to(root).as_posix(): entry.problem for entry in discover(root, **settings)}
+
+
+def test_nested_files_are_found_in_order_without_litter_or_the_workspace(tmp_path):
+    wanted = ['a/b/合同 "1".pdf', "a/z.txt", "b.docx"]
+    for name in (*wanted, "~$b.docx", "a/.DS_Store", "a/._z.txt", "__MACOSX/b.docx", "work/results.duckdb"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    assert list(found(tmp_path, skip=[tmp_path / "a/../work", tmp_path / "absent"])) == wanted
+    assert [entry.path for entry in discover(tmp_path / "b.docx")] == [tmp_path / "b.docx"]
+    with pytest.raises(UsageError, match="does not exist"):
+        discover(tmp_path / "absent")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs links and pipes")
+def test_links_are_followed_once_and_what_cannot_be_read_gets_an_entry(tmp_path):
+    (tmp_path / "real").mkdir()
+    (tmp_path / "real/a.txt").touch()
+    for name, target in (("alias", "real"), ("real/up", ".."), ("gone.pdf", "nowhere"), ("self", "self")):
+        (tmp_path / name).symlink_to(target)
+    os.mkfifo(tmp_path / "pipe.pdf")
+    entries = found(tmp_path)
+    assert list(entries) == ["gone.pdf", "pipe.pdf", "real/a.txt", "self"]
+    assert "broken link" in entries["gone.pdf"]
+    assert "broken link" in entries["self"]
+    assert "pipe" in entries["pipe.pdf"]
+    assert entries["real/a.txt"] is None
+    with pytest.raises(UnreadableError, match="not a regular file"):
+        read(tmp_path / "pipe.pdf")

@@ -1,0 +1,129 @@
+import codecs
+import textwrap
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from clausebook.documents.characters import plain
+from clausebook.documents.encoding import decode
+from clausebook.documents.reader import read
+from clausebook.documents.text import read_text
+from clausebook.errors import UnreadableError
+
+ENGLISH = "Café Léon (the “Buyer”) pays €40 — in the Seller’s bank.\nIt is due in May."
+CHINESE = "甲方：青禾科技有限公司\n本合同的有效期为两年，自签订之日起计算。"
+DUTY = (
+    "The Supplier shall deliver the goods to the yard of Norwood Mills Limited in Leeds within thirty days of "
+    "each order that the Customer places, and shall keep them insured until then."
+)
+QUICK = settings(max_examples=100, derandomize=True, deadline=None, database=None)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def read_saved(name, content):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return read(tmp_path / name)
+
+    return read_saved
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *(
+            (text, name)
+            for text in (ENGLISH, CHINESE)
+            for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le")
+        ),
+        (ENGLISH, "utf-16-be"),
+        (ENGLISH, "cp1252"),
+        (CHINESE, "gb18030"),
+        ("甲方應於本合同生效之日起三十日內付款。", "cp950"),
+        ("The Seller’s “goods” and the Buyer’s.", "gb18030"),
+        ("The Seller’s goods and the Buyer’s.", "cp1252"),
+    ],
+)
+def test_text_is_read_in_any_usual_encoding(saved, text, encoding, line_end):
+    assert saved("deal.txt", text.replace("\n", line_end).encode(encoding)).text == text
+
+
+@QUICK
+@given(st.sampled_from([b"", codecs.BOM_UTF16_LE, codecs.BOM_UTF8]), st.binary(max_size=200))
+def test_any_bytes_decode_to_text_that_can_be_stored(mark, data):
+    text = decode(mark + data)
+    assert "\0" not in text
+    assert text.encode().decode() == text
+
+
+def test_ligatures_odd_spaces_and_surrogates_are_made_plain():
+    assert plain("con\ufb01den\xadtial\xa030\u2009days\ud800\0 \u2f08\u2ea0") == "confidential 30 days 人民"
+
+
+def test_hard_wrapped_text_is_rejoined(saved):
+    text = f"SUPPLY AGREEMENT\n\n1. Delivery\n{textwrap.fill(DUTY, 66)}\n\n{textwrap.fill(DUTY, 66)}\n"
+    assert saved("deal.txt", text).text.split("\n\n") == ["SUPPLY AGREEMENT", "1. Delivery", DUTY, DUTY]
+
+
+def test_text_that_is_not_wrapped_keeps_its_offsets(saved):
+    text = f"  Title\n\n\n{DUTY}   1.2\u200b Next\nlast line \n"
+    document = saved("deal.txt", text)
+    assert (document.text, document.pages) == (text, None)
+
+
+def test_form_feeds_are_pages(saved):
+    first, *rest = textwrap.wrap(DUTY, 66)
+    document = saved("deal.txt", f"{first}\n\nPage 1\n\f" + "\n".join(rest) + "\n\nPage 2\n\f")
+    assert (document.text, document.page_starts) == (DUTY, (0, len(first) + 1))
+
+
+@QUICK
+@given(
+    st.lists(
+        st.sampled_from([*DUTY.split(), "\n", "\n", "\n\n", "\f", "agree-\n", "\xad\n", "合同\n", "(a)"])
+    )
+)
+def test_joining_lines_keeps_every_word_in_order(words):
+    source = " ".join(words)
+    document = read_text(source)
+    if "\f" not in source:
+        assert list(filter(str.isalnum, document.text)) == list(filter(str.isalnum, source))
+    assert list(document.page_starts) == sorted(document.page_starts)
+    assert all(start <= len(document.text) for start in document.page_starts)
+
+
+def test_html_is_read_as_a_browser_shows_it(saved):
+    document = saved(
+        "deal.html",
+        """<html><head><title>tab</title><style>p {}</style></head><body><h1>Terms &amp; Fees</h1>
+        <ol start=4><li>The term is <del>30</del> <ins>60</ins>
+           days.<ol type=a><li><p>in Leeds</ol></ol><script>x = 1</script><p style="DISPLAY: none">90 days
+        </p><!-- note --><table><tr><td>Fee<td>£<b>1</b>00</table>
+        <p><input type=checkbox checked> Renews<br>Law: <input value=Wales></body></html><p>Signed.""",
+    )
+    expected = ["Terms & Fees", "4. The term is 60 days.", "a. in Leeds", "Fee\t£100", "☒ Renews\nLaw: Wales"]
+    assert document.text.split("\n\n") == [*expected, "Signed."]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gb18030"])
+def test_html_is_read_by_its_bytes_whatever_it_declares(saved, encoding):
+    page = '<meta charset="gb2312"><p>合同期限\n  为两年。'
+    assert saved("deal.htm", page.encode(encoding)).text == "合同期限为两年。"
+
+
+def test_html_nested_past_the_limit_is_refused(saved):
+    with pytest.raises(UnreadableError, match="nested deeper"):
+        saved("deal.html", "<p>Terms</p>" + "<div>" * 3000 + "Fee")
+
+
+def test_markdown_loses_its_marks_and_keeps_its_numbers(saved):
+    source = (
+        f"# Terms\n\n**Buyer:** <Name>\n**Date:** ____ May ____\n\n{textwrap.fill(DUTY, 66)}\n\n"
+        "3. It lasts ~~30~~ *60* days.\n7. See [the list](list.md).\n\n| Fee | £100 |\n|-|-|\n| Tax | £20 |\n"
+    )
+    assert saved("deal.md", source).text.split("\n\n") == [
+        "Terms", "Buyer: <Name>\nDate: ____ May ____", DUTY, "3. It lasts 60 days.", "7. See the list.",
+        "Fee\t£100", "Tax\t£20",
+    ]  # fmt: skip
