@@ -7,16 +7,16 @@ from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.obligations import chinese, english
 from clausebook.extractors.offline.obligations.binding import BOTH, B, Binding
 from clausebook.extractors.offline.obligations.deadlines import chinese_deadline, english_deadline
+from clausebook.extractors.offline.obligations.english_verbs import MODAL
 from clausebook.extractors.offline.obligations.sides import Sides, sides
 from clausebook.extractors.offline.obligations.statements import Statement, statements
 from clausebook.extractors.values.folding import HAN
 from clausebook.facts import Fact, Finding, Span, State
 
 _HAN = re.compile(f"[{HAN}]")
-_MAY_BIND = re.compile(
-    rf"shall|will|must|should|may|cannot|agree|undertake|covenant|promise|commit|responsib|required|oblig"
-    rf"|liable|permitted|allowed|prohibited|duties|[{HAN}]"
-)
+# Most sentences bind nobody, and are passed over before the costly masking.
+_MAY_BIND = re.compile(rf"\b(?=[acimpsuw]){MODAL.pattern}|[{HAN}]")
+_NAMES_DUTIES = re.compile("duties|obligations|responsibilities|covenants")
 _HEADING = re.compile(r"[A-Z][\w'’/-]*(?:[\s,;&]+(?:[A-Z][\w'’/-]*|of|and|or|to|the|for|in|on|by)){0,9}[.:]?")
 _PAID = re.compile(r"\bbe\s+(?:paid|payable|reimbursed)", re.IGNORECASE)
 _PAYS = re.compile(r"\b(?:pay|reimburse|paid)\b", re.IGNORECASE)
@@ -30,7 +30,8 @@ def obligations(case: Case) -> Finding:
     text, named = case.text, case.once(sides)
 
     def leads_in(words: str) -> bool:
-        return bool(_MAY_BIND.search(words.lower()) and _language(words).lead_in(named.mask(words)))
+        hinted = _MAY_BIND.search(words.lower()) or _NAMES_DUTIES.search(words[:160].lower())
+        return bool(hinted and _language(words).lead_in(named.mask(words)))
 
     facts = []
     actor: tuple[str, Span] | None = None

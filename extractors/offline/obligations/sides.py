@@ -23,7 +23,8 @@ _NO_PARTY = r"(?:neither|no)\s+party|(?:neither|none)\s+of\s+(?:the\s+parties|us
 _MUTUAL_CHINESE = (
     r"甲[、\s]?乙\s?(?:双方|两方|任何一方)|双方|各方|任何?意?一方|另?一方|违约方|接收方|责任方|受影响方"
 )
-_EVERYONE = re.compile(rf"\b(?:the\s+)?(?:{_MUTUAL})\b|{_MUTUAL_CHINESE}|\b(?P<none>{_NO_PARTY})\b")
+_EVERYONE = re.compile(rf"\b(?:(?:the\s+)?(?:{_MUTUAL})|(?P<none>{_NO_PARTY}))\b|{_MUTUAL_CHINESE}")
+_EVERYONE_HINT = re.compile(r"part[yi]|of\sus|rec[ie]|indemnitor|方")
 _ADDRESSEE = ("you", "i", "undersigned")
 _PERSON = ("employee", "executive")
 _ROLE_ACTING = re.compile(
@@ -56,6 +57,8 @@ class Sides:
             return side.ljust(len(match[0]))
 
         named = self._mention.sub(sign, fold(sentence))
+        if not _EVERYONE_HINT.search(named):
+            return named
         return _EVERYONE.sub(lambda match: (NEITHER if match["none"] else BOTH).ljust(len(match[0])), named)
 
     @cached_property
