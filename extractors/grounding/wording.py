@@ -15,7 +15,11 @@ _NAME_FIELD = re.compile(r"name|part(?:y|ies)|title|address|law|jurisdiction|名
 _CHINESE_SENTENCE = re.compile(r"[，。；]|应|须|不得|负责|有权|支付|之日|内")
 _NEGATION = re.compile(r"\b(?:not|no|never|neither|nor|cannot|without)\b|n[’']t|[不无未]|禁止", re.IGNORECASE)
 _NEAR_COPY = 85
-_LEAST_OVERLAP = 0.3
+_LEAST_OVERLAP = 0.5
+_IN_EVERY_CLAUSE = {
+    *("shall", "must", "will", "party", "parti", "agree", "with", "that", "this", "from", "such", "other"),
+    *("甲方", "乙方", "双方", "应当", "合同"),
+}
 _PASSAGE_LENGTH = 40
 
 
@@ -91,4 +95,4 @@ def flaw_in_summary(value: str, quote: str, close: bool) -> str | None:
 
 
 def _stems(text: str) -> set[str]:
-    return {match[1] or match[0][:5] for match in _WORD.finditer(text.casefold())}
+    return {match[1] or match[0][:5] for match in _WORD.finditer(text.casefold())} - _IN_EVERY_CLAUSE

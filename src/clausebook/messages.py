@@ -14,6 +14,8 @@ class Request:
     schema: dict[str, Json] | None = None
     """The shape of the reply, for servers that take structured output."""
     strict: bool = True
+    recalled: tuple[str, ...] = ()
+    """Names the memories and corrections that are in it, for the record of calls."""
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,10 @@ class Settings(BaseModel):
     input_price: Amount | None = None
     output_price: Amount | None = None
 
+    embedder: str | None = None
+    embedder_api_base: str | None = None
+    recall_tokens: Annotated[int, Field(ge=0)] = 600
+
     pdf_reader: Literal["pdfium", "pypdf"] = "pdfium"
     pdf_password: SecretStr | None = None
     ocr: bool = True
@@ -73,7 +77,7 @@ class Settings(BaseModel):
             return json.loads(names)
         return [name.strip() for name in names.replace("；", ";").split(";") if name.strip()]
 
-    @field_validator("api_base")
+    @field_validator("api_base", "embedder_api_base")
     @classmethod
     def _address(cls, address: str | None) -> str | None:
         if address and not address.startswith(("http://", "https://")):

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from clausebook.cli import conventions, inspect, run
+from clausebook.cli import conventions, inspect, run, sql
 from clausebook.cli.terminal import complain
 from clausebook.errors import ClausebookError, UsageError
 
@@ -20,7 +20,7 @@ for command in (
     run.run,
     inspect.read,
     inspect.status,
-    inspect.sql,
+    sql.sql,
     inspect.state,
     conventions.pin,
     conventions.unpin,

@@ -1,4 +1,4 @@
-"""Commands that look and change nothing: `read`, `status`, `sql` and `state`."""
+"""Commands that look and change nothing: `read`, `status` and `state`."""
 
 from dataclasses import asdict, astuple, replace
 from pathlib import Path
@@ -71,23 +71,6 @@ def status(workspace: options.WorkspaceOption = None, as_json: options.JsonOptio
         say_table(("name", "schema", "status", "reason"), shown)
     if len(problems) > _MOST_PROBLEMS:
         say(f"and {len(problems) - _MOST_PROBLEMS:,} more: --json lists them all")
-
-
-def sql(
-    query: Annotated[str, Argument(metavar="QUERY")],
-    workspace: options.WorkspaceOption = None,
-    as_json: options.JsonOption = False,
-) -> None:
-    """Run a query on results.duckdb, read-only. Start with: SHOW TABLES"""
-    from clausebook.settings import load_settings
-    from clausebook.store.query import query_for_display
-    from clausebook.workspace import Workspace
-
-    found = query_for_display(Workspace(load_settings(workspace=workspace).workspace), query)
-    if as_json:
-        say_json(found.as_dicts())
-    else:
-        say_table(found.columns, found.rows)
 
 
 def state(workspace: options.WorkspaceOption = None, as_json: options.JsonOption = False) -> None:

@@ -54,7 +54,9 @@ class RecordingDesk:
         with self._database.transaction() as tx:
             runs.note_in_flight(tx, self._run.id, self._path, asdict(self._working))
             size = len(request.system) + len(request.user)
-            self._call_id = runs.open_call(tx, self._run.id, self._path, self._working.step, size)
+            self._call_id = runs.open_call(
+                tx, self._run.id, self._path, self._working.step, size, request.recalled
+            )
 
     def closed(self, outcome: str, usage: Usage, reply: Reply | None) -> None:
         with self._database.transaction() as tx:

@@ -32,7 +32,7 @@ class Job:
     playbook: Playbook
     engine: Engine
     client: Client | None
-    read_options: ReadOptions
+    settings: Settings
     conventions: Sequence[Convention] = ()
 
     @cached_property
@@ -44,16 +44,18 @@ class Job:
     def fields(self) -> tuple[Field, ...]:
         """What the engine is asked for: the schema's fields, and those that they and the playbook need."""
         fields = {field.name: field for field in self.schema.fields if field not in self.computed}
-        needed = list(self.playbook.needs) if self.computed else []
+        needed: list[str] = []
+        if self.computed:
+            self.playbook.check_fields([*fields, *built_in_fields()])
+            needed += self.playbook.needs
         needed += [name for f in fields.values() if is_built_in(f) for name in DEPENDS_ON.get(f.name, ())]
         for name in needed:
-            if name not in fields and name not in built_in_fields():
-                raise UsageError(
-                    f"The playbook reads the field {name}, which is neither built in nor in the schema "
-                    f"{self.schema.name}. Add it to the schema, or take the rule out."
-                )
             fields[name] = fields.get(name) or built_in_fields()[name]
         return tuple(fields.values())
+
+    @cached_property
+    def read_options(self) -> ReadOptions:
+        return read_options(self.settings)
 
     @property
     def task(self) -> Task:
@@ -81,7 +83,8 @@ class Job:
             for field in self.schema.fields
         }
         shape = digest(shapes.without_annotations(self.schema.definition))
-        return StoredSchema(self.schema.name, self.schema.definition, shape, columns)
+        settings = self.settings.model_dump(mode="json", include={"playbook", "own_parties", "date_order"})
+        return StoredSchema(self.schema.name, self.schema.definition, shape, columns, settings)
 
     def following(self, conventions: Sequence[Convention]) -> "Job":
         return replace(self, conventions=tuple(conventions))
@@ -99,12 +102,12 @@ def job_for(settings: Settings) -> Job:
         Preferences(settings.own_parties, settings.date_order),
     )
     if settings.model == "offline":
-        job = Job(schema, playbook, OfflineEngine(preferences), None, read_options(settings))
+        job = Job(schema, playbook, OfflineEngine(preferences), None, settings)
         job.engine.check(job.task)
         return job
     client = Client(_model(settings))
     engine = ModelEngine(settings.model, settings.api_base, client.window, preferences)
-    return Job(schema, playbook, engine, client, read_options(settings))
+    return Job(schema, playbook, engine, client, settings)
 
 
 def read_options(settings: Settings) -> ReadOptions:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from clausebook.facts import Fact, Finding, Span, State
 from clausebook.messages import Reply
@@ -29,15 +30,32 @@ class Checkpoint:
     built_in: bool = False
     """The definition was one that ships with Clausebook, and so may be reworded by an upgrade."""
     id: int = 0
+    taught: Sequence[int] = ()
+    """The corrections that the model was shown as examples."""
 
 
-_COLUMNS = "field, definition, engine, context, inputs, finding, origin, run_id, built_in, id"
+_COLUMNS = "field, definition, engine, context, inputs, finding, origin, run_id, built_in, id, taught"
 
 
 def checkpoints_for(tx: Transaction, text_sha: str, engine: str) -> list[Checkpoint]:
     """Newest first. Failures are never reused, so they are not among them."""
     sql = f"SELECT {_COLUMNS} FROM findings WHERE text_sha = ? AND engine = ? AND NOT failed ORDER BY id DESC"
-    return [Checkpoint(Key(*row[:5]), _decode(row[5]), *row[6:]) for row in tx.rows(sql, text_sha, engine)]
+    return [_checkpoint(row) for row in tx.rows(sql, text_sha, engine)]
+
+
+def checkpoints_by_id(tx: Transaction, ids: Sequence[int]) -> list[Checkpoint]:
+    sql = f"SELECT {_COLUMNS} FROM findings WHERE id IN ({', '.join(map(str, ids)) or 'NULL'})"
+    return [_checkpoint(row) for row in tx.rows(sql)]
+
+
+def was_sent_to_a_model(tx: Transaction, text_sha: str) -> bool:
+    return bool(
+        tx.value("SELECT true FROM findings WHERE text_sha = ? AND engine <> 'offline' LIMIT 1", text_sha)
+    )
+
+
+def _checkpoint(row: tuple[Any, ...]) -> Checkpoint:
+    return Checkpoint(Key(*row[:5]), decode(row[5]), *row[6:])
 
 
 def save_checkpoints(tx: Transaction, text_sha: str, checkpoints: Sequence[Checkpoint]) -> list[Checkpoint]:
@@ -46,8 +64,8 @@ def save_checkpoints(tx: Transaction, text_sha: str, checkpoints: Sequence[Check
     ]
     rows = [
         {name: getattr(each.key, name) for name in Key.__slots__}
-        | {name: getattr(each, name) for name in ("id", "origin", "run_id", "built_in")}
-        | {"text_sha": text_sha, "failed": each.finding.failed, "finding": _encode(each.finding)}
+        | {name: getattr(each, name) for name in ("id", "origin", "run_id", "built_in", "taught")}
+        | {"text_sha": text_sha, "failed": each.finding.failed, "finding": encode(each.finding)}
         for each in saved
     ]
     tx.insert("findings", rows)
@@ -87,12 +105,12 @@ def drop_replies(tx: Transaction, text_sha: str, engine: str, only_rejected: boo
     tx.run(sql, text_sha, engine, only_rejected)
 
 
-def _encode(finding: Finding) -> str:
+def encode(finding: Finding) -> str:
     facts = [[f.state, f.value, f.span, f.confidence, f.reason, f.pointer] for f in finding.facts]
     return as_json([finding.value, facts])
 
 
-def _decode(encoded: str) -> Finding:
+def decode(encoded: str) -> Finding:
     whole, facts = json.loads(encoded)
     return Finding(
         whole, tuple(Fact(State(s), value, span and Span(*span), *rest) for s, value, span, *rest in facts)

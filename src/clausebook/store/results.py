@@ -46,6 +46,8 @@ class StoredSchema:
     """A digest of what it allows. A record made under another shape is not shown."""
     columns: Mapping[str, Json]
     """For each field, its `type` in outline and its `description`."""
+    settings: Mapping[str, Json]
+    """Those that its latest run made records with, so that a correction remakes them the same way."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,14 +61,20 @@ class Shown:
 
 def save_schema(tx: Transaction, schema: StoredSchema) -> None:
     tx.run("DELETE FROM schemas WHERE name = ?", schema.name)
-    row = (schema.name, as_json(schema.definition), schema.shape, as_json(schema.columns))
-    tx.run("INSERT INTO schemas VALUES (?, ?, ?, ?)", *row)
+    row = (
+        schema.name,
+        as_json(schema.definition),
+        schema.shape,
+        as_json(schema.columns),
+        as_json(schema.settings),
+    )
+    tx.run("INSERT INTO schemas VALUES (?, ?, ?, ?, ?)", *row)
 
 
 def stored_schemas(tx: Transaction) -> dict[str, StoredSchema]:
     return {
-        name: StoredSchema(name, json.loads(definition), shape, json.loads(columns))
-        for name, definition, shape, columns in tx.rows("FROM schemas ORDER BY name")
+        name: StoredSchema(name, json.loads(definition), shape, json.loads(columns), json.loads(settings))
+        for name, definition, shape, columns, settings in tx.rows("FROM schemas ORDER BY name")
     }
 
 

@@ -1,6 +1,7 @@
 """Runs, their calls, and the documents that they have in flight."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from datetime import datetime
 
@@ -121,10 +122,14 @@ def in_flight(tx: Transaction) -> dict[str, Json]:
     }
 
 
-def open_call(tx: Transaction, run_id: int, path: str, step: str, request_chars: int) -> int:
+def open_call(
+    tx: Transaction, run_id: int, path: str, step: str, request_chars: int, recalled: Sequence[str]
+) -> int:
     """Written before the call is sent, so that one that is never answered still has its row."""
-    sql = "INSERT INTO calls VALUES (nextval('ids'), ?, ?, ?, ?, ?, NULL, 'in_flight', NULL, NULL, NULL) RETURNING id"
-    return int(tx.value(sql, run_id, path, step, request_chars, tx.now))
+    (id_,) = tx.new_ids()
+    call = {"id": id_, "run_id": run_id, "path": path, "step": step, "request_chars": request_chars}
+    tx.insert("calls", [call | {"started_at": tx.now, "outcome": "in_flight", "recalled": recalled}])
+    return id_
 
 
 def close_call(tx: Transaction, call_id: int, outcome: str, usage: Usage) -> None:

@@ -68,7 +68,7 @@ _FACT = (
     Column("char_start", "quote = documents.text[char_start:char_end], in code points from 0."),
     Column("char_end", "The offset just after the quote."),
     _CONFIDENCE,
-    Column("origin", "What gave the value: offline, a model's name, or playbook."),
+    Column("origin", "What gave the value: offline, a model's name, playbook, correction or confirmation."),
     _REASON,
 )
 _TOKENS = (
@@ -218,9 +218,29 @@ TABLES = (
                 "outcome", "ok, bad_reply, cut_off, prompt_cut, in_flight, unanswered, or the kind of error."
             ),
             Column("request_chars", "The request's length."),
+            Column("recalled", "What memory put into it, such as 'correction 12' or 'memory 7'."),
             *_TOKENS,
         ),
         "calls JOIN (SELECT id AS run_id, model FROM runs) USING (run_id) ORDER BY id",
+    ),
+    Table(
+        "corrections",
+        "What people corrected or confirmed, undone ones too.",
+        (
+            Column("id", "Rises with time."),
+            Column("path", "Where the file was at the time."),
+            Column("sha256", "The hash of the file that it attaches to."),
+            SCHEMA,
+            _FIELD,
+            Column("kind", "correction or confirmation."),
+            Column("value", "What the person said.", "nullif(finding->0, 'null'::JSON)"),
+            Column("was", "What the engine had.", "was::JSON"),
+            Column("who", "The person."),
+            Column("why", "Their reason."),
+            Column("made_at", "UTC."),
+            Column("undone_at", "UTC. NULL unless it was undone."),
+        ),
+        "corrections ORDER BY id",
     ),
     Table(
         "conventions",

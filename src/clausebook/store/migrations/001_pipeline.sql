@@ -15,7 +15,8 @@ CREATE TABLE texts (text_sha VARCHAR NOT NULL, text VARCHAR NOT NULL);
 CREATE TABLE findings (
     id BIGINT NOT NULL, text_sha VARCHAR NOT NULL, field VARCHAR NOT NULL, definition VARCHAR NOT NULL,
     engine VARCHAR NOT NULL, context VARCHAR NOT NULL, inputs VARCHAR NOT NULL, built_in BOOLEAN NOT NULL,
-    origin VARCHAR NOT NULL, failed BOOLEAN NOT NULL, finding VARCHAR NOT NULL, run_id BIGINT NOT NULL
+    origin VARCHAR NOT NULL, failed BOOLEAN NOT NULL, finding VARCHAR NOT NULL, run_id BIGINT NOT NULL,
+    taught BIGINT[] NOT NULL
 );
 -- Replies for documents that are not finished.
 CREATE TABLE replies (
@@ -40,7 +41,8 @@ CREATE TABLE shown (
     fingerprint VARCHAR, stale BOOLEAN NOT NULL, note VARCHAR
 );
 CREATE TABLE schemas (
-    name VARCHAR NOT NULL, definition VARCHAR NOT NULL, shape VARCHAR NOT NULL, columns VARCHAR NOT NULL
+    name VARCHAR NOT NULL, definition VARCHAR NOT NULL, shape VARCHAR NOT NULL, columns VARCHAR NOT NULL,
+    settings VARCHAR NOT NULL
 );
 
 -- The state block: what is pinned, how far each run is, and the documents in flight.
@@ -58,5 +60,14 @@ CREATE TABLE in_flight (run_id BIGINT NOT NULL, path VARCHAR NOT NULL, working V
 CREATE TABLE calls (
     id BIGINT NOT NULL, run_id BIGINT NOT NULL, path VARCHAR NOT NULL, step VARCHAR NOT NULL,
     request_chars INTEGER NOT NULL, started_at TIMESTAMP NOT NULL, finished_at TIMESTAMP,
-    outcome VARCHAR NOT NULL, prompt_tokens BIGINT, completion_tokens BIGINT, cost DOUBLE
+    outcome VARCHAR NOT NULL, prompt_tokens BIGINT, completion_tokens BIGINT, cost DOUBLE,
+    recalled VARCHAR[] NOT NULL
+);
+
+-- What people said. It lives apart from engine output, and attaches to a file's hash.
+CREATE TABLE corrections (
+    id BIGINT NOT NULL, path VARCHAR NOT NULL, sha256 VARCHAR NOT NULL, text_sha VARCHAR NOT NULL,
+    schema VARCHAR NOT NULL, field VARCHAR NOT NULL, definition VARCHAR NOT NULL, kind VARCHAR NOT NULL,
+    finding VARCHAR NOT NULL, was VARCHAR, misread VARCHAR[] NOT NULL, overlooked VARCHAR[] NOT NULL,
+    who VARCHAR NOT NULL, why VARCHAR, made_at TIMESTAMP NOT NULL, undone_at TIMESTAMP
 );

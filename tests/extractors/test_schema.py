@@ -1,0 +1,103 @@
+import json
+
+import pytest
+
+from clausebook import UsageError
+from clausebook.extractors.schema import built_in, load_schema, parse_schema
+from clausebook.extractors.shapes import outline
+from clausebook.extractors.validation import allows
+
+
+def with_field(definition):
+    return json.dumps({"type": "object", "properties": {"a": definition}})
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{\n "type": "object",\n "properties": {,}\n}', "line 3"),
+        ("", "line 1"),
+        ("[]", "must be a JSON object"),
+        ('{"type": "object"}', '"properties"'),
+        ('{"properties": {"a": {}, "a": {}}}', '"a" is given twice'),
+        ('{"properties": {"a": {}}, "required": ["b"]}', '"b" is required'),
+        ('{"properties": {"a": {}}, "requried": ["a"]}', 'did you mean "required"'),
+        (with_field({"type": "text"}), "/properties/a/type"),
+        (with_field({"type": "string", "pattern": "("}), "/properties/a/pattern"),
+        (with_field({"type": "string", "format": "datetime"}), 'did you mean "date-time"'),
+        (with_field({"type": "string", "nullable": True}), '"nullable"'),
+        (with_field({"$ref": "#/$defs/missing"}), "does not point to a place in this file"),
+        (with_field({"$ref": "other.json"}), "does not point to a place in this file"),
+    ],
+)
+def test_broken_schema_is_refused_naming_the_file_and_the_cause(tmp_path, text, cause):
+    (path := tmp_path / "lease.json").write_text(text)
+    with pytest.raises(UsageError) as refusal:
+        load_schema(path)
+    assert "lease.json" in str(refusal.value)
+    assert cause in str(refusal.value)
+
+
+def test_remote_reference_is_refused_and_not_fetched(tmp_path, model):
+    (path := tmp_path / "lease.json").write_text(with_field({"$ref": f"{model.url}/party.json"}))
+    with pytest.raises(UsageError, match="does not point"):
+        load_schema(path)
+
+
+def test_missing_schema_names_the_built_in_ones():
+    with pytest.raises(UsageError, match="contract, clauses"):
+        load_schema("contracts")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gb18030"])
+def test_schema_loads_as_windows_saves_it(tmp_path, encoding):
+    text = '{\r\n"properties": {"租金": {"type": "number", "description": "每月应当支付的租金"}}\r\n}'
+    (path := tmp_path / "Office-Lease.schema.json").write_bytes(text.encode(encoding))
+    schema = load_schema(path)
+    assert (schema.name, schema.fields[0].name) == ("office_lease", "租金")
+
+
+def test_fields_named_like_keywords_and_private_keywords_are_fine():
+    properties = {"requried": {"type": "string", "x-owner": "legal"}, "$ref": {"const": {"tpye": 1}}}
+    assert [field.name for field in parse_schema("s", {"properties": properties}).fields] == list(properties)
+
+
+def test_fields_come_through_a_root_reference_and_all_of():
+    base = {"properties": {"a": {"type": "string"}}, "required": ["a"]}
+    schema = parse_schema(
+        "s", {"allOf": [{"$ref": "#/$defs/b"}, {"properties": {"c": {}}}], "$defs": {"b": base}}
+    )
+    assert [(field.name, field.required) for field in schema.fields] == [("a", True), ("c", False)]
+
+
+def test_older_draft_keeps_its_meaning():
+    definition = {
+        "$schema": "http://json-schema.org/draft-04/schema#",
+        "properties": {"a": {"type": "number", "minimum": 5, "exclusiveMinimum": True}},
+    }
+    (field,) = parse_schema("s", definition).fields
+    assert [allows(field.definition, value) for value in (5, 6)] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("schema", "value", "valid"),
+    [
+        ({"multipleOf": 0.01}, 19.99, True),
+        ({"multipleOf": 0.01}, 19.995, False),
+        ({"format": "date"}, "2023-02-29", False),
+        ({"format": "date-time"}, "2024-02-29", False),
+        ({"format": "duration"}, "P1Y6M", True),
+        ({"format": "duration"}, "P", False),
+        ({"format": "email"}, "nobody", False),
+        ({"format": "uri"}, "not a uri", False),
+    ],
+)
+def test_formats_and_decimal_steps_are_checked(schema, value, valid):
+    assert allows(schema, value) is valid
+
+
+def test_outline_gives_each_field_its_type():
+    types = {field.name: outline(field.definition) for field in built_in("contract").fields}
+    assert types["parties"] == [{"name": "string", "role": "string"}]
+    assert (types["term"], types["expiry_date"], types["risk_level"]) == ("duration", "date", "string")
+    assert outline({"type": ["string", "number"]}) == "json"

@@ -1,0 +1,127 @@
+import stat
+import subprocess
+import sys
+
+import duckdb
+import pytest
+
+from clausebook import UsageError
+from clausebook.store.database import Database
+from clausebook.store.migrations import FORMAT_VERSION
+from tests.office import FIELDS, faithful
+from tests.scripted import said
+
+DESIGNED = {
+    "documents": "path name sha256 pages status reason text",
+    "records": "path name schema status reason stale record",
+    "facts": "path name schema field pointer value state quote page clause char_start char_end confidence origin",
+}
+
+
+def holding(path, mode):
+    """An SQL client that has been left open."""
+    code = f"import duckdb, sys; c = duckdb.connect(sys.argv[1], read_only={mode}); print('open', flush=True); input()"
+    client = subprocess.Popen(
+        [sys.executable, "-c", code, path], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    )
+    assert client.stdout.readline().strip() == b"open"
+    return client
+
+
+@pytest.mark.parametrize("read_only", [True, False])
+def test_client_left_open_never_blocks_a_run(office, read_only):
+    office.add()
+    office.run()
+    client = holding(office.workspace.results, read_only)
+    try:
+        office.add("b.txt", law="Nevada")
+        assert office.run().done == 2
+        assert office.sql("SELECT law FROM deal") == [("Oregon",), ("Nevada",)]
+    finally:
+        client.communicate(b"\n")
+
+
+def test_results_hold_the_public_tables_alone_with_comments_for_duckdb_1(office):
+    office.add()
+    office.run()
+    columns = office.sql("SELECT table_name, column_name, comment FROM duckdb_columns() WHERE NOT internal")
+    for table, names in DESIGNED.items():
+        assert {(table, name) for name in names.split()} <= {row[:2] for row in columns}
+    assert all(comment for *_, comment in columns)
+    assert not {"findings", "replies"} & {row[0] for row in columns}
+    ((tags,),) = office.sql("SELECT tags FROM duckdb_databases() WHERE database_name = 'results'")
+    assert tags["storage_version"] == "v1.0.0+"
+    assert stat.S_IMODE(office.workspace.folder.stat().st_mode) == 0o700
+
+
+def test_quote_is_its_slice_in_code_points_with_its_clause(office):
+    office.add(supplier="𠮷野家 😀 Ltd")
+    office.run()
+    rows = office.sql("SELECT quote, text, char_start, char_end FROM facts JOIN documents USING (path)")
+    assert len(rows) == 3
+    assert all(quote == text[start:end] for quote, text, start, end in rows)
+    assert office.facts("law", "clause, page") == [("3", None)]
+
+
+def test_field_names_and_descriptions_stay_text_in_sql(office, model):
+    odd = "a/b\"; DROP TABLE facts; --'"
+    office.add()
+    office.define(
+        {odd: {"type": "string", "description": "it's '; --"}, "Law": FIELDS["law"], "law": FIELDS["law"]}
+    )
+    model.script = lambda asked: faithful(asked) | {odd: said("Oregon", "laws of Oregon")}
+    office.run()
+    assert office.sql("SELECT * EXCLUDE (path, unresolved_fields) FROM deal") == [
+        ("a.txt", "Oregon", None, "Oregon", "done")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("value", "interval"), [("P1Y6M", "18 months"), ("P2W", "14 days"), ("PT48H", "48 hours")]
+)
+def test_duration_becomes_an_interval(office, model, value, interval):
+    office.add(text=f"The term is {interval}.")
+    office.define({"term": {"type": "string", "format": "duration"}})
+    model.script = lambda asked: {"term": said(value, interval)}
+    office.run()
+    assert office.sql("SELECT term = ?::INTERVAL FROM deal", interval) == [(True,)]
+
+
+def test_schema_cannot_take_the_name_of_a_public_table(office):
+    office.add()
+    with pytest.raises(UsageError, match="table facts"):
+        office.run(schema=office.schema.rename(office.schema.with_name("facts.json")))
+
+
+def test_workspace_from_a_newer_version_is_refused_untouched(office):
+    office.add()
+    office.run()
+    with duckdb.connect(office.workspace.database) as connection:
+        connection.execute("INSERT INTO format VALUES (?)", [FORMAT_VERSION + 1])
+    with pytest.raises(UsageError, match="newer Clausebook"):
+        office.run()
+    assert office.sql("SELECT count(*) FROM runs") == [(1,)]
+
+
+def test_another_process_gets_its_turn_while_this_one_is_busy(office):
+    office.workspace.create()
+    pin = [sys.executable, "-m", "clausebook", "pin", "Be exact.", "--workspace", office.workspace.folder]
+    with Database(office.workspace) as database, subprocess.Popen(pin, stdout=subprocess.DEVNULL) as other:
+        while other.poll() is None:
+            with database.transaction() as tx:
+                tx.value("SELECT count(*) FROM runs")
+    assert office.sql("SELECT text FROM conventions") == [("Be exact.",)]
+
+
+def test_transaction_that_raises_leaves_nothing(office):
+    def half_done(database):
+        with database.transaction() as tx:
+            tx.run("INSERT INTO texts VALUES ('a', 'b')")
+            raise KeyError
+
+    office.workspace.create()
+    with Database(office.workspace) as database:
+        with pytest.raises(KeyError):
+            half_done(database)
+        with database.transaction() as tx:
+            assert tx.value("SELECT count(*) FROM texts") == 0
