@@ -90,3 +90,18 @@ def test_passages_and_sentences_cover_all_text_once_and_in_order(text):
 
 def test_short_clause_is_not_taken_for_the_heading_of_the_next():
     assert [each.clause for each in passages(Document("5. Two Years\n\n6. The fee is ten."))] == ["5", "6"]
+
+
+def test_numbering_after_a_title_or_an_annex_is_not_cited_under_the_last_clause():
+    cited = {
+        "7.4 The Supplier shall hold the cover that is listed.": "7.4",
+        "(a) for its vans,": "7.4(a)",
+        "and as follows:": "7.4",
+        "(i) in full.": "7.4(a)(i)",
+        "ORDER FORM": None,
+        "We order ten.": None,
+        "ANNEX: COVER": "Annex, 1",
+        "1. It is a million.": "Annex, 1",
+    }
+    text = "\n\n".join(cited)
+    assert {words: clause_at(passages(Document(text)), text.index(words)) for words in cited} == cited

@@ -231,3 +231,14 @@ def test_watermark_breaks_no_sentence(path, degrees):
 
     duty = wrapped(DUTY)
     assert read(write_pdf(path, marked(duty[:2]), marked(duty[2:]))).text == f"{DUTY}\n\nDRAFT"
+
+
+def test_damaged_page_does_not_pass_as_blank(path, options):
+    writer = PdfWriter(clone_from=write_pdf(path, ["Terms."], wrapped(FEE)))
+    writer.pages[1].compress_content_streams()
+    writer.write(path)
+    packed = writer.pages[1]["/Contents"]._data
+    path.write_bytes(path.read_bytes().replace(packed, b"\xff" * len(packed)))
+    document = read(path, options)
+    assert (document.text, document.unread_pages) == ("Terms.", (2,))
+    assert "nothing is left of page 2" in document.notes[0]

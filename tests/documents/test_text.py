@@ -127,3 +127,9 @@ def test_markdown_loses_its_marks_and_keeps_its_numbers(saved):
         "Terms", "Buyer: <Name>\nDate: ____ May ____", DUTY, "3. It lasts 60 days.", "7. See the list.",
         "Fee\t£100", "Tax\t£20",
     ]  # fmt: skip
+
+
+def test_wide_table_does_not_move_the_margin_of_wrapped_text(saved):
+    table = "Fee" + " " * 110 + "£100\n"
+    text = table * 5 + f"\n{textwrap.fill(DUTY + ' ' + DUTY, 52)}\n" * 6
+    assert saved("deal.txt", text).text.split("\n\n")[5:] == [f"{DUTY} {DUTY}"] * 6

@@ -61,9 +61,10 @@ class Outline:
             self._levels.clear()
         self._levels.append((kind, marker.label))
 
-    def leave_list(self) -> None:
-        """An unnumbered paragraph after "(c)" may belong to (c) or to the clause, so cite the clause."""
-        del self._levels[1:]
+    @property
+    def clause(self) -> str | None:
+        """The outermost level. An unnumbered paragraph after "(c)" is surely in it, and may not be in (c)."""
+        return _citation(self._levels[:1])
 
     @property
     def depth(self) -> int:
@@ -71,13 +72,7 @@ class Outline:
 
     @property
     def citation(self) -> str | None:
-        cited = ""
-        for kind, label in self._levels:
-            if kind == "counted_item":
-                cited += f"（{label}）"
-            else:
-                cited += f"({label})" if cited or kind.startswith("bracket") else label
-        return cited or None
+        return _citation(self._levels)
 
     def _nests(self, kind: str, label: str) -> bool:
         """Whether a new kind of marker starts a list in the present clause, as "1." does under 第五条."""
@@ -106,3 +101,13 @@ class Outline:
         if len(label) == 1 and (letter, chr(ord(label) - 1)) in self._levels:
             return letter  # The (i) after (h).
         return f"{form} {case} roman" if not label.lower().strip("ivx") else letter
+
+
+def _citation(levels: list[tuple[str, str]]) -> str | None:
+    cited = ""
+    for kind, label in levels:
+        if kind == "counted_item":
+            cited += f"（{label}）"
+        else:
+            cited += f"({label})" if cited or kind.startswith("bracket") else label
+    return cited or None

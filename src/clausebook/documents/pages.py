@@ -32,6 +32,8 @@ class Page:
     """Whether its own text is the result of somebody else's OCR."""
     struck: bool = False
     """Whether struck-through text was taken out of its lines."""
+    damaged: bool = False
+    """Whether it looks blank only because its content cannot be unpacked."""
 
 
 def check_page_count(path: Path, count: int, options: ReadOptions) -> None:
@@ -52,7 +54,7 @@ def read_pages(
     check_page_count(path, count, options)
     scanner = _Scanner(path, options, progress, count)
     texts: list[list[Line]] = []
-    recognised, unread, struck, size = [], [], [], 0
+    recognised, unread, struck, damaged, size = [], [], [], [], 0
     for number, page in enumerate(pages, 1):
         lines = page.lines
         if page.picture:
@@ -65,6 +67,8 @@ def read_pages(
             recognised.append(number)
         if page.struck:
             struck.append(number)
+        if page.damaged:
+            damaged.append(number)
         texts.append(lines)
         size += _letters(lines)
         if size > options.max_unpacked_mb * MEGABYTE:
@@ -73,6 +77,8 @@ def read_pages(
             )
     if unread and sum(map(bool, texts)) == sum(bool(texts[number - 1]) for number in unread):
         raise UnreadableError(f"{path.name} is a scan or a picture, with no text to read. {scanner.way_out}")
+    if damaged and not any(texts):
+        raise UnreadableError(f"{path.name} has only damaged or blank pages. Get a fresh copy.")
     text, starts = assemble(texts, slack)
     notes = []
     if recognised:
@@ -81,7 +87,9 @@ def read_pages(
         notes.append(f"Struck-through text on {_listed(struck)} was left out.")
     if unread:
         notes.append(f"No text could be read on {_listed(unread)}. {scanner.way_out}")
-    return Document(text, starts, tuple(recognised), tuple(notes), tuple(unread))
+    if damaged:
+        notes.append(f"The file is damaged, and nothing is left of {_listed(damaged)}. Get a fresh copy.")
+    return Document(text, starts, tuple(recognised), tuple(notes), tuple(sorted({*unread, *damaged})))
 
 
 class _Scanner:

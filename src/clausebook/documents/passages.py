@@ -28,9 +28,10 @@ _RUN_ON_CLAUSE = re.compile(
 _REFERENCE = re.compile(r"\b(?:No|Nos|Sec|Art|Rev|Ver|Fig|[A-Z])\.\Z")
 _ANNEX = re.compile(
     r"(?:(?i:schedule|exhibit|annex|appendix|attachment)[ ](?:\d\d?|[A-Z]|[IVX]{2,5})\b(?![.-]?\d)"
-    r"|附[件录][ ]?[一二三四五六七八九十\d]{1,2})"
+    r"|(?:SCHEDULE|EXHIBIT|ANNEX|APPENDIX)(?=:|\Z)|附[件录](?:[ ]?[一二三四五六七八九十\d]{1,2}|(?=：|\Z)))"
 )
 _SIGNATURES = re.compile(r"(?i:in witness whereof|as witness the|\[signature page)|[（(]以下无正文")
+_TITLE = re.compile(r"(?:AGREEMENT|CONTRACT|TERMS|CONDITIONS|ADDENDUM|RECITALS|FORM|合同书?|协议书?)\Z")
 _HEADING_END = re.compile(r"[.:：。](?:\s|$)|[：。]|\n")
 _SMALL_WORDS = frozenset({
     "a", "an", "the", "and", "or", "of", "to", "in", "on", "by", "for", "at", "as", "not", "no", "etc", "with",
@@ -94,27 +95,27 @@ def _cited(text: str) -> Iterator[tuple[Passage, bool]]:
     outline = Outline()
     annex: str | None = None
     headings: dict[int, str] = {}
-    after_heading = seen_body = False
+    after_heading = seen_body = in_item = False
     for start, end in _paragraphs(text):
         marker = marker_at(text, start, end)
         heading, is_heading = _heading(text, marker.end if marker else start, end, marker)
         if marker:
-            depth = _enter(outline, marker, text, end)
+            depth, in_item = _enter(outline, marker, text, end), True
             headings = {level: words for level, words in headings.items() if 0 < level < depth}
             if heading:
                 headings[depth] = heading
         elif seen_body and end - start <= _MAX_HEADING and (named := _annex(text, start, end)):
             outline.clear()
             annex, headings, is_heading = named, {0: text[start:end]}, True
-        elif _SIGNATURES.match(text, start):
+        elif _SIGNATURES.match(text, start) or (is_heading and not after_heading and _is_title(heading)):
             outline.clear()
-            headings = {}
+            headings = {0: heading} if heading and is_heading else {}
         elif heading and is_heading:
             headings[max(headings, default=0) if outline.depth == 0 else _depth(outline)] = heading
         elif not after_heading:
-            outline.leave_list()
-            headings = {level: words for level, words in headings.items() if level <= _depth(outline)}
-        clause = ", ".join(part for part in (annex, outline.citation) if part) or None
+            in_item = False
+        cited = outline.citation if in_item else outline.clause
+        clause = ", ".join(part for part in (annex, cited) if part) or None
         yield Passage(start, end, clause, headings[max(headings)] if headings else None), is_heading
         after_heading = is_heading
         seen_body = seen_body or (marker is not None and not is_heading and end - start > _MAX_HEADING // 3)
@@ -128,6 +129,11 @@ def _enter(outline: Outline, marker: Marker, text: str, end: int) -> int:
     if inner and inner.form == "bracket" and inner.label in ("a", "i", "1", "A"):
         outline.enter(inner)
     return depth
+
+
+def _is_title(heading: str | None) -> bool:
+    """Whether an unnumbered heading opens another document in the same file, and so ends the clause."""
+    return _TITLE.search(heading or "") is not None
 
 
 def _depth(outline: Outline) -> int:

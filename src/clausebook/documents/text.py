@@ -27,7 +27,8 @@ def _is_wrapped(rows: list[str]) -> bool:
     if long > sum(map(len, rows)) / 5:
         return False
     rows = [row.strip() for row in rows]
-    margin = max((_width(row) for row in rows if len(row) <= _WIDEST_WRAP), default=0)
+    widths = sorted(_width(row) for row in rows if 20 < len(row) <= _WIDEST_WRAP) or [0]
+    margin = widths[len(widths) * 3 // 4]
     broken = sum(
         _width(above) > max(35, 0.6 * margin)
         and above[-1] not in ".:;。：；"

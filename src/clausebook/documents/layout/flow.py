@@ -23,9 +23,10 @@ class Flow:
 
     def __init__(self, pages: Sequence[Sequence[Line]], slack: float) -> None:
         self._slack = slack
-        wrapped = [_steps(pair for pair in pairwise(lines) if _wraps(*pair)) for lines in pages if lines]
-        self._wrapped = iter(wrapped)
-        self._usual_pitch = _pitch([step for steps in wrapped for step in steps]) or 1.25
+        wrapped = [[pair for pair in pairwise(lines) if _wraps(*pair)] for lines in pages if lines]
+        steps = list(map(_steps, wrapped))
+        self._coming = zip(wrapped, steps, strict=True)
+        self._usual_pitch = _pitch([step for page in steps for step in page]) or 1.25
         self._pitch = self._usual_pitch
         self._widest = median([_margin(lines) for lines in pages if len(lines) > 8] or [0.0])
         self._spread = median([_spread(_densest(lines)) for lines in pages if lines] or [0.0])
@@ -41,14 +42,19 @@ class Flow:
         if not lines:
             self._last = None
             return
-        wrapped = next(self._wrapped)
-        self._pitch = _pitch(wrapped) or max(self._usual_pitch, min(_steps(pairwise(lines)), default=0))
+        wrapped, steps = next(self._coming)
+        self._pitch = _pitch(steps) or max(self._usual_pitch, min(_steps(pairwise(lines)), default=0))
         self._left = min(line.left for line in lines)
         self._right = _margin(lines)
         if len(wrapped) < 3:
             # Nothing shows that any line here reaches the margin: a page of short lines is no narrow page.
             self._right = max(self._right, self._widest, self._left + 22 * lines[0].height)
         self._middle = (self._left + self._right) / 2
+        if len(wrapped) >= 8:
+            # A wide table or a long address does not move the margin at which prose wraps.
+            self._right = min(
+                self._right, sorted(above.right for above, _ in wrapped)[-1 - len(wrapped) // 10]
+            )
         first = [line for line in lines if line.right < self._middle]
         second = [line for line in lines if line.left > self._middle]
         wraps = sum(line.text[0].islower() or line.text[-1] == "。" for line in first) >= 2
@@ -115,7 +121,8 @@ class Flow:
         return not (indented and (closed or marker))
 
     def _is_table_row(self, line: Line) -> bool:
-        return _spread(line) > min(1.5 * self._spread, 1) and line.text.isascii() and not line.text.isupper()
+        sparse = _spread(line) > min(1.5 * self._spread, 1)
+        return sparse and not line.text.isupper() and not any(map(is_wide, line.text))
 
     def _is_full(self, last: Line, line: Line) -> bool:
         """Whether the next line's first word would not have fitted on this one."""

@@ -120,24 +120,28 @@ def _in_columns(lines: list[Line]) -> list[Line]:
         return lines
     left, right = min(line.left for line in lines), max(line.right for line in lines)
     middle = (left + right) / 2
-    across = [line for line in lines if line.left < middle < line.right]
+    across = [line for line in lines if _spans(line, middle)]
     sample = [across[len(across) * quarter // 4] for quarter in (1, 2, 3) if across]
     if len(across) > len(lines) / 3 and all(len(_halves(line, middle)) == 1 for line in sample):
         return lines
     ordered: list[Line] = []
     parted = [(line, _halves(line, middle)) for line in lines]
-    for whole, group in groupby(
-        parted, lambda pair: any(half.left < middle < half.right for half in pair[1])
-    ):
+    for whole, group in groupby(parted, lambda pair: any(_spans(half, middle) for half in pair[1])):
         rows = list(group)
         halves = [half for _, pair in rows for half in pair]
-        first = [half for half in halves if half.right <= middle]
-        second = [half for half in halves if half.right > middle]
+        first = [half for half in halves if half.left + half.right <= 2 * middle]
+        second = [half for half in halves if half.left + half.right > 2 * middle]
         if not whole and _is_prose(first, middle - left) and _is_prose(second, right - middle):
             ordered += first + second
         else:
             ordered += [line for line, _ in rows]
     return ordered
+
+
+def _spans(line: Line, middle: float) -> bool:
+    """The boxes that OCR draws may reach a little way across the gutter."""
+    reach = min(line.height, (line.right - line.left) / 4)
+    return line.left + reach < middle < line.right - reach
 
 
 def _halves(line: Line, middle: float) -> list[Line]:

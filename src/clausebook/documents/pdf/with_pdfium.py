@@ -4,7 +4,7 @@ import ctypes
 import re
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from functools import partial
+from functools import cached_property, partial
 from itertools import compress, count, repeat
 from pathlib import Path
 from threading import Lock
@@ -25,6 +25,7 @@ from clausebook.errors import UnreadableError
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+    from pypdf import PdfReader
 
 _ONE_AT_A_TIME = Lock()  # pdfium is not thread-safe.
 _TYPED = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT)
@@ -65,16 +66,11 @@ def _open(path: Path, options: ReadOptions) -> pdfium.PdfDocument:
 
 
 def _pages(pdf: pdfium.PdfDocument, path: Path, options: ReadOptions) -> Iterator[Page]:
-    forms = None
+    second_look = _SecondLook(path, options)
     for index in range(len(pdf)):
         with closing(pdf[index]) as page, closing(page.get_textpage()) as textpage:
-            typed: list[Line] = []
-            if _has_typing(page):
-                from clausebook.documents.pdf import with_pypdf
-                from clausebook.documents.pdf.forms import typed_lines
-
-                forms = forms or with_pypdf.open_pdf(path, options)
-                typed = typed_lines(forms.pages[index])
+            typed = second_look.typed(index) if _has_typing(page) else []
+            lost = raw.FPDFPage_CountObjects(page.raw) == 0 and second_look.is_damaged(index)
             text = _text(textpage)
             garbled = is_garbled(text)
             drawn = [] if garbled else _lines(text, _glyphs(textpage, page.get_rotation()))
@@ -87,7 +83,30 @@ def _pages(pdf: pdfium.PdfDocument, path: Path, options: ReadOptions) -> Iterato
                 len(text) < FEW_LETTERS and not recognised and hides_text(len(text.strip()), *_graphics(page))
             )
             lines = arrange([line for line in drawn if line.text.strip()], typed)
-            yield Page(lines, partial(_picture, page) if pictured else None, recognised, struck)
+            yield Page(lines, partial(_picture, page) if pictured else None, recognised, struck, lost)
+
+
+class _SecondLook:
+    """The same file in pypdf, which most files never need to import or open."""
+
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        self._path, self._options = path, options
+
+    @cached_property
+    def _pdf(self) -> "PdfReader":
+        from clausebook.documents.pdf.with_pypdf import open_pdf
+
+        return open_pdf(self._path, self._options)
+
+    def typed(self, index: int) -> list[Line]:
+        from clausebook.documents.pdf.forms import typed_lines
+
+        return typed_lines(self._pdf.pages[index])
+
+    def is_damaged(self, index: int) -> bool:
+        from clausebook.documents.pdf.with_pypdf import is_damaged
+
+        return is_damaged(self._pdf.pages[index])
 
 
 def _text(textpage: pdfium.PdfTextPage) -> str:

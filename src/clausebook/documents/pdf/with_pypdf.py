@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from pypdf import PageObject, PdfReader, mult
 from pypdf.errors import PyPdfError
+from pypdf.generic import StreamObject
 
 from clausebook.documents.characters import is_wide
 from clausebook.documents.document import Document
@@ -58,7 +59,27 @@ def _pages(pdf: PdfReader) -> Iterator[Page]:
         pictured = garbled or (
             not recognised and hides_text(len(text.strip()), seen.area / area, seen.strokes)
         )
-        yield Page(lines, partial(_picture, page) if pictured else None, recognised)
+        yield Page(
+            lines,
+            partial(_picture, page) if pictured else None,
+            recognised,
+            damaged=not text and is_damaged(page),
+        )
+
+
+def is_damaged(page: PageObject) -> bool:
+    """Both libraries take content that does not unpack for an empty page."""
+    contents: Any = page["/Contents"] if "/Contents" in page else []  # noqa: SIM401  `get` leaves references.
+    for part in contents if isinstance(contents, list) else [contents]:
+        stream = part.get_object()
+        if not isinstance(stream, StreamObject):
+            return True
+        try:
+            if len(stream.get_data()) < len(stream._data) // 2 - 16:
+                return True
+        except (PyPdfError, ValueError):
+            return True
+    return False
 
 
 class _Seen:
