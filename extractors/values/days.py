@@ -15,7 +15,7 @@ MONTH = (
     r"|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
 )
 # A date typed into a form keeps the form's underscores or brackets around its parts.
-_GAP = r"[\s_\[\]]{0,12}"
+_GAP = r"\s{0,60}+[\s_\[\]]{0,12}"
 _DAY = rf"(?P<day>(?<!\d)\d{{1,2}}(?!\d)|{ORDINAL})(?:{_GAP}(?:s ?t|n ?d|r ?d|t ?h)(?![a-z])\.?)?"
 _YEAR = rf"(?P<year>(?:19|2[01])[ _]?\d\d(?!\d)|(?=two\s+thousand|nineteen\s+hundred){WORDS})"
 _BEFORE_YEAR = rf"\.?{_GAP}[,./-]?{_GAP}(?:of\s+|in\s+the\s+year\s+(?:of\s+)?|a\.d\.,?\s+)?"
@@ -83,7 +83,7 @@ def _with_month_names(text: str) -> Iterator[DateMention]:
         if after := _DAY_AND_YEAR_AFTER.match(text, name.end()):
             start, day, year = name.start(), after["day"], after["year"]
         elif (after := _YEAR_AFTER.match(text, name.end())) and (
-            before := _DAY_BEFORE.search(text, max(taken, name.start() - 60), name.start())
+            before := _DAY_BEFORE.search(text, max(taken, name.start() - 100), name.start())
         ):
             start, day, year = before.start(), before["day"], after["year"] or after["short"]
         else:

@@ -10,7 +10,11 @@ _PLAIN = {
     **dict.fromkeys("\u202f\u2009", "\u00a0"),
     **dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-"),
     **dict(zip("’‘“”￥￡", "''\"\"¥£", strict=True)),
-    **dict(zip("萬億貳參陸兩圓個週幣", "万亿贰叁陆两圆个周币", strict=True)),
+    # The traditional forms of the characters that numbers and key terms are stated in.
+    **dict(zip("萬億貳參陸兩圓個週幣總額價費計", "万亿贰叁陆两圆个周币总额价费计", strict=True)),
+    **dict(
+        zip("約協議賃務為滿續終屆動簽訂適轄華國區別", "约协议赁务为满续终届动签订适辖华国区别", strict=True)
+    ),
     "İ": "i",  # The one letter whose lower case is two code points.
 }
 _ODD = re.compile(f"[{re.escape(''.join(_PLAIN))}]")

@@ -46,7 +46,7 @@ _SIGN = re.compile(
 
 _TRAILING = re.compile(r"dollar|pound|^[元圆円]")
 
-_GAP = r"[\s_\[\]【】]{0,8}"
+_GAP = r"\s{0,60}+[\s_\[\]【】]{0,8}"
 _SPACED = r"(?<![\d.,])\d{1,3}(?: \d{3}){1,4}(?:[.,]\d\d)?(?!\d)"
 _SHORT_SCALES = {"k": 10**3, "m": 10**6, "mm": 10**6, "mn": 10**6, "bn": 10**9}
 _NUMBER = (

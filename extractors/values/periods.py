@@ -8,7 +8,7 @@ from decimal import Decimal
 from clausebook.extractors.values.folding import fold
 from clausebook.extractors.values.numerals import FIGURES, HAN_NUMBER, ORDINAL, WORDS, value_of
 
-_GAP = r"[\s_\[\]-]{0,8}"
+_GAP = r"\s{0,60}+[\s_\[\]-]{0,6}"
 _QUALIFIER = (
     r"(?:calendar|business|working|banking|trading|clear|full|whole|complete|consecutive|successive"
     r"|additional|further|more|contract|fiscal|lease)"
@@ -115,7 +115,7 @@ def _english(text: str) -> Iterator[DurationMention]:
     taken = 0
     for word in _UNIT.finditer(text):
         start, end = word.span()
-        window, unit = (max(taken, start - 70), start), word[0][0].upper()
+        window, unit = (max(taken, start - 120), start), word[0][0].upper()
         taken = end
         if unit == "A":
             if ordinal := _ORDINAL_BEFORE.search(text, *window):

@@ -23,7 +23,8 @@ _THE_START = re.compile(
 )
 _STARTS_ON_EVENT = re.compile(
     r"(?:commenc\w+|begin\w*|effective) (?:on|upon|as of) (?:the|that) (?:date|day) "
-    r"(?:(?:up)?on which|that|when|of (?!this|exec|sig|last|the last|its))|自[^,。]{0,12}(?:验收|交付|开通|到账|发放|上线|开业)"
+    r"(?:(?:up)?on which|that|when|of (?!this|exec|sig|last|the last|its))|自[^,。]{0,12}"
+    r"(?:验收|交付|开通|到账|发放|上线|开业)"
 )
 _TO_THE_ANNIVERSARY = re.compile(r"anniversary|^(?: period| term)? (?:after|following|from|thereafter)")
 

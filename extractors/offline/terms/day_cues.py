@@ -110,7 +110,7 @@ START = Rules(
             just_before=r"(?:签订|签署|签约|订立)(?:日期|时间|于)?[为:| ]*",
             unless_mark="signature",
         ),
-        Cue("made on", 4, just_after=r"[^,。]{0,16}(?:签订|签署|订立)", before="本(?:合同|协议)"),
+        Cue("made on", 4, just_after=r"[^,。]{0,16}(?:签订|签署|订立)", before="本(?:合[同约]|协议)"),
         Cue("beside a signature", 1.5, mark="signature"),
         Cue("the last signature", 1.6, mark="last signature"),
         Cue("the contract points to it", 3.9, mark="pointed to"),
@@ -148,9 +148,9 @@ END = Rules(
     ),
     chinese=(
         Cue("until", 2, just_before=_CHINESE_UNTIL),
-        Cue("the term is", 4, before=rf"{CHINESE_TERM}|本(?:合同|协议)自", just_before=_CHINESE_UNTIL),
-        Cue("ends on", 6, before="本(?:合同|协议)|期限", just_after="(?:届满|到期|终止|失效)"),
+        Cue("the term is", 4, before=rf"{CHINESE_TERM}|本(?:合[同约]|协议)自", just_before=_CHINESE_UNTIL),
+        Cue("ends on", 6, before="本(?:合[同约]|协议)|期限", just_after="(?:届满|到期|终止|失效)"),
         Cue("labelled", 6, just_before=r"(?:到期|届满|终止|截止)日期?[为:| ]*"),
-        Cue("another period", -5, before=rf"{CHINESE_OTHER_PERIOD}[^;。]{{0,16}}$"),
+        Cue("another period", -5, before=rf"{CHINESE_OTHER_PERIOD}$"),
     ),
 )

@@ -25,11 +25,12 @@ _DATE_SLOT = re.compile(
     rf"(?! ?(?:day|年|,))"
 )
 _SIGN_OF_A_SLOT = re.compile(rf"{BLANK}|day of| , ?[12]")
+_WRITTEN_OUT = "Read in the order that matches the same date written out elsewhere in the contract."
 _ON_SIGNING = re.compile(
     r"date (?:of (?:the )?)?(?:last|latest|later|signed"
     r"|(?:set forth|written|stated|indicated|shown) (?:below|on the sig))"
     r"|(?:last|latest|later) (?:date|signature)"
-    r"|本(?:合同|协议)[^,。]{0,30}(?:签字|盖章|签署|签订|签章)[^,。]{0,8}生效"
+    r"|本(?:合[同约]|协议)[^,。]{0,30}(?:签字|盖章|签署|签订|签章)[^,。]{0,8}生效"
 )
 _SIGNATURE_DATE = re.compile(r"(?:(?<!effective )\bdate|\bdated:|^dated|日期|时间)[ :|_]*\Z|/s/")
 _ATTESTING = re.compile(r"in witness|\b(?:executed|signed|accepted|agreed|acknowledged)\b[^.]{0,90}\Z")
@@ -46,7 +47,9 @@ def days(case: Case) -> list[Mention]:
     for date in found:
         mention = Mention(date.start, date.end, date.value)
         if date.other and len(written_out := certain & {date.value, date.other}) == 1:
-            mention = replace(mention, value=written_out.pop())
+            mention = replace(
+                mention, value=written_out.pop(), marks=frozenset({"derived"}), note=_WRITTEN_OUT
+            )
         elif date.other:
             note = (
                 f"{reading.text[date.start : date.end]} can be read month first or day first, and the "

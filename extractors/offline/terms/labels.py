@@ -21,7 +21,8 @@ _UNQUOTED = re.compile(
     r"(?:(?<=\))|(?=or ))"
 )
 _NOT_A_PARTY = re.compile(
-    r"agreement|\bdate\b|^(?:a )?(?:part(?:y|ies)|contract|term|sow)$|transaction|information|material|purpose"
+    r"agreement|\bdate\b|^(?:a )?(?:part(?:y|ies)|contract|term|sow|service|affiliates?|officer)$"
+    r"|transaction|information|material|purpose"
     r"|plan$|business$|board"
 )
 _ROLE = rf"party [a-d12]|(?:(?:{'|'.join(sorted(ROLES))}) ?){{1,2}}"

@@ -35,6 +35,7 @@ RULES = Rules(
         Cue("labelled", 5, just_before=rf'{_LABEL}"?[ :|]*(?:is |means )?(?:the laws? of )?{_POLITY}'),
         Cue("a verb of governing", 2.5, sentence=_GOVERNS),
         Cue("a weaker verb of applying", 0.7, sentence=_APPLIES),
+        Cue("they apply", 2, just_before=_LAWS_OF, just_after=r" (?:shall |will )?appl(?:y|ies)\b"),
         Cue("governed, then the place", 0.7, before=_GOVERNS),
         Cue("of this contract", 1, sentence=rf"\b(?:this|the) (?:\w+ ){{0,3}}{INSTRUMENT}|hereunder|hereof"),
         Cue("under its heading", 1, heading=_LABEL),
@@ -83,13 +84,13 @@ RULES = Rules(
         Cue(
             "the place's law", 2, just_after=r"(?:\([^()]{0,60}\))?的?(?:现行|有效|相关|有关|之|的)*法[律规]"
         ),
-        Cue("applies", 3, just_before=r"(?:适用|適用|受|准据法为|适用法律[为:是]|管辖法律[为:是])[ 于]?"),
+        Cue("applies", 3, just_before=r"(?:适用|受|准据法为|适用法律[为:是]|管辖法律[为:是])[ 于]?"),
         Cue("read under", 1.5, just_before="依照|依据|按照|根据|依|按", after="解释|管辖|处理|解决"),
-        Cue("its statute applies", 2, just_before="适用《", sentence="本(?:合同|协议)"),
-        Cue("of this contract", 1, sentence=r"本(?:合同|协议)|争议"),
+        Cue("its statute applies", 2, just_before="适用《", sentence="本(?:合[同约]|协议)"),
+        Cue("of this contract", 1, sentence=r"本(?:合[同约]|协议)|争议"),
         Cue("under its heading", 1, heading=r"法律适用|适用法律|管辖法律|准据法"),
         Cue("where a party is formed", -6, just_after=r"[^,。]{0,12}(?:设立|成立|注册|组建|存续)"),
-        Cue("a recital of statutes", -3, sentence=r"协商一致|达成如下|(?:订立|签订)本(?:合同|协议)"),
+        Cue("a recital of statutes", -3, sentence=r"协商一致|达成如下|(?:订立|签订)本(?:合[同约]|协议)"),
     ),
 )
 
@@ -99,7 +100,7 @@ _UNLISTED = re.compile(
     r"(?!The\b|State\b|Commonwealth\b)[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}(?=[.,;]| with| and)"
 )
 _CHINESE_BLANK = re.compile(f"(?<=适用){BLANK}(?=的?法律)")
-_GOVERNING = re.compile(rf"{_GOVERNS}|{_APPLIES}|{_LABEL}|适用|適用|管辖|准据|解释")
+_GOVERNING = re.compile(rf"{_GOVERNS}|{_APPLIES}|{_LABEL}|适用|管辖|准据|解释|争议")
 
 
 def governing_law(case: Case) -> Finding:

@@ -15,6 +15,7 @@ _JOINING = re.compile(
     r"\b(?:between|among(?:st)?)\b|parties ?:|(?:entered into|made)(?: and entered into)? by\b(?!,? (?:and|&) )"
 )
 _MAKING = re.compile(rf"{INSTRUMENT}|\b(?:made|entered|dated|effective)\b|parties ?:")
+_NOT_MAKING = re.compile(r"\bwhereas\b|(?:conflict|inconsistenc|discrepanc|difference|dispute)\w* between\Z")
 _DESCRIBING = re.compile(r'\([^()]{0,60}"|\(herein|\(the |, an? [a-z .]{0,40}(?:corporation|company)')
 _SELF_NAMING = re.compile(rf'\bthis [^.]{{0,120}}{INSTRUMENT}|"{INSTRUMENT}"')
 _BODY = re.compile(
@@ -73,7 +74,7 @@ def _joining(reading: Reading) -> int | None:
     for word in _JOINING.finditer(low, 0, _SEARCHED):
         start, end = word.span()
         before = low[max(0, start - 400) : end]
-        if not _MAKING.search(before) or re.search(r"\bwhereas\b", before):
+        if not _MAKING.search(before) or _NOT_MAKING.search(before):
             continue
         early = start < 1500
         if _DESCRIBING.search(low, end, end + 400) and (early or _SELF_NAMING.search(before)):

@@ -3,7 +3,7 @@
 from clausebook.extractors.offline.terms.layout import INSTRUMENT
 from clausebook.extractors.offline.terms.ranking import Cue, Rules
 
-THIS = rf"(?:this|the) (?:[a-z-]+ ){{0,2}}{INSTRUMENT}\b"
+THIS = rf"(?:this|the) (?:[a-z-]+ ){{0,2}}(?:{INSTRUMENT}|engagement|appointment|tenancy|subscription)\b"
 _RUNS = (
     r"(?:terminat(?:e|es)|expir(?:e|es)|ends?|ceases?|continues?|remains?|lasts?|govern|runs?|be "
     r"(?:valid|effective|for)"
@@ -11,7 +11,7 @@ _RUNS = (
 )
 CONTRACT_RUNS = rf"{THIS}(?:(?!\bmay\b).){{0,260}}\b{_RUNS}"
 TERM_IS = (
-    rf"\b(?:term|duration|period) (?:of {THIS}|hereof)(?<!during the term of this agreement)"
+    rf"(?<!during the )(?<!throughout the )\b(?:term|duration|period) (?:of {THIS}|hereof)"
     r"|(?<!during the )\b(?:initial|original|primary|contract|subscription|lease) (?:term|period)\b"
     r"|(?<!during )\bthe term(?: of [a-z\' ]{3,30})? (?:shall|will|is|commences|begins|starts)\b"
     r'|\bterm"? (?:shall )?mean|"(?:contract|agreement) (?:period|term)"'
@@ -41,16 +41,17 @@ _IS_NOTICE = (
 )
 _RESTRAINT = r"solicit|compet(?:e|ition)\b|standstill|\bhire\b|restricted period"
 CHINESE_TERM = (
-    r"(?:合同|协议|租赁|服务|合作|委托|许可|借款|代理|聘用|承包|经销|授权|供货|履行)的?(?:有效)?期限?"
+    r"(?:合[同约]|协议|租赁|服务|合作|委托|许可|借款|代理|聘用|承包|经销|授权|供货|履行)的?(?:有效)?期限?"
     r"|有效期|租期|为期|固定期限|初始期限"
 )
 CHINESE_OTHER_PERIOD = (
-    r"(?:保密|质保|保修|保证|试用|免租|竞业|保质|付款|交货|交付|验收|索赔|异议|报价|保函|证书)[^,;。]{0,20}"
+    r"(?:保密|质保|保修|保证|试用|免租|竞业|保质|付款|交货|交付|验收|索赔|异议|报价|保函|证书)"
+    rf"(?:有效期|期|义务|责任|限制|时间|日期)(?:(?!{CHINESE_TERM})[^;。]){{0,60}}"
 )
 _CHINESE_RENEWING = r"续[约期签展租延]|顺延|延[长续]|展期"
 
 TERM = Rules(
-    topic=rf"{INSTRUMENT}|term|obligations|period|期|有效",
+    topic=rf"{THIS}|{INSTRUMENT}|term|obligations|period|期|有效",
     english=(
         Cue("the contract runs", 2.5, before=CONTRACT_RUNS),
         Cue(
@@ -76,7 +77,10 @@ TERM = Rules(
         Cue("after something has ended", -4, just_after=r" (?:have|has) (?:elapsed|passed)"),
         Cue("what survives", -3.5, before=r"surviv(?:(?!agreement (?:shall|will))[^;]){0,200}$"),
         Cue(
-            "after the term", -3, just_after=" thereafter", before=r"\bduring\b|employment|\bwhile\b|long as"
+            "after the term",
+            -3,
+            just_after=r" (?:thereafter|afterwards|after[,.])",
+            before=r"\bduring\b|employment|\bwhile\b|long as",
         ),
         Cue("a restraint", -3, sentence=_RESTRAINT),
         Cue("a proviso", -1.5, before=r"provided,? (?:however|that)|except that"),
@@ -90,7 +94,7 @@ TERM = Rules(
     chinese=(
         Cue("the term is", 5, just_before=rf"(?:{CHINESE_TERM})[^;。]{{0,60}}"),
         Cue("straight after", 1.5, just_before=r"(?:期限?|共计?|计)[为是: ]*"),
-        Cue("valid for", 5, before="本(?:合同|协议)", just_after="内?有效|[后内](?:终止|届满)"),
+        Cue("valid for", 5, before="本(?:合[同约]|协议)", just_after="内?有效|[后内](?:终止|届满)"),
         Cue("another period", -6, just_before=CHINESE_OTHER_PERIOD),
         Cue("after the end", -6, just_before=r"(?:终止|届满|期满|解除|到期|结束)[^,;。]{0,6}"),
         Cue("a renewal", -6, just_before=rf"(?:{_CHINESE_RENEWING})[^;。]{{0,12}}"),
@@ -109,6 +113,7 @@ RENEWAL = Rules(
         ),
         Cue("one more", 2, just_before=rf"{_ANOTHER},? (?:\w+ ){{0,3}}\(?"),
         Cue("one more, by its own words", 2, words=rf"{_ANOTHER}|[ -]to[ -]|annual|yearly"),
+        Cue("renews straight away", 1, just_before=r"\brenew(?:s|ed)? for "),
         Cue("by itself", 1.5, before="automatic"),
         Cue("rolls on afterwards", 2.5, words="[ -]to[ -]", sentence="thereafter"),
         Cue("renews, in other words", 3, mark="derived"),

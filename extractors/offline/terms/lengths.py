@@ -20,7 +20,8 @@ _SUGGESTION = re.compile(r"\[[^\[\]]{1,30}\]")
 """A length that a form proposes, still in its brackets."""
 _RECURRING = re.compile(
     r"(?:renew\w*|extend\w*|successive) "
-    r"(?:automatically |thereafter |for |on an? |additional ){0,3}(annual|yearly|monthly)|(annual|yearly|monthly) renewal"
+    r"(?:automatically |thereafter |for |on an? |additional ){0,3}(annual|yearly|monthly)"
+    r"|(annual|yearly|monthly) renewal"
 )
 _SAME_AGAIN = re.compile(
     r"(?:of (?:the same|equal|like) (?:length|duration)|like (?:term|period)s?)|相同期限|同等期限"

@@ -17,10 +17,11 @@ _SAFE_GUESS = REVIEW_BELOW + 0.05
 
 _PERFORMS = re.compile(
     r"recipient|receiving party|employee|executive|consultant|contractor|supplier|vendor|provider|licensee"
-    r"|distributor|reseller|tenant|lessee|borrower|counterparty|\byou\b|受托|承租|承包|供[方货应]|卖方|劳动者"
+    r"|distributor|reseller|tenant|lessee|borrower|counterparty|\byou\b|undersigned|接[收受]方|受托|承租|承包|供[方货应]|卖方|劳动者"
 )
 _MUTUAL = re.compile(
     r"\b(?:mutual|two[ -]way|reciprocal|bilateral) (?:non|confiden)|(?:双向|相互|双方)保密协议"
+    r"|\b(?:each|either) (?:party|of the parties)[^.]{0,120}(?:disclos|furnish|provid|access)[^.]{0,120}\bother\b"
 )
 _LEGAL_FORM = re.compile(r"\b(?:the|inc|incorporated|corp|corporation|co|llc|ltd|limited|plc|gmbh|lp|llp)\b")
 
@@ -38,13 +39,24 @@ def aliases(case: Case) -> dict[str, set[str]]:
 
 def parties(case: Case) -> Finding:
     facts = [
-        Fact(State.FOUND, {"name": party.name, "role": party.role}, party.span, party.confidence)
+        Fact(
+            State.FOUND,
+            {"name": party.name, "role": _role_in_quote(case, party)},
+            party.span,
+            party.confidence,
+        )
         if party.name
         else Fact(State.BLANK, span=party.span, reason=f"The form does not name {party.role}.")
         for party in case.once(found_parties)
         if party.name or party.blank
     ]
     return Finding.of_items(facts)
+
+
+def _role_in_quote(case: Case, party: Party) -> str | None:
+    """A letter's "you" is an alias, but no role that the quote could show."""
+    quote = "".join(party.span.of(case.text).split())
+    return next((alias for alias in party.aliases if alias.replace(" ", "") in quote), None)
 
 
 def party_b(case: Case) -> Finding:
@@ -63,8 +75,8 @@ def party_b(case: Case) -> Finding:
         return Finding.absent(reason="Fewer than two parties were found.")
     first, second = found[:2]
     reason = "A guess: the second party named. Set own_parties to settle it."
-    mutual = _MUTUAL.search(case.once(Reading).low, 0, case.once(layout).preamble.end)
-    safe = len(found) == 2 and (mutual or (_performs(second) and not _performs(first)))
+    mutual = _MUTUAL.search(case.once(Reading).low, 0, case.once(layout).preamble.end + 1000)
+    safe = len(found) == 2 and not _performs(first) and (mutual or _performs(second))
     return _chosen(second, _SAFE_GUESS if safe else _GUESS, reason)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from clausebook.extractors.offline.terms.party import Party
+from clausebook.extractors.offline.terms.party import WITHOUT_A_NAME, Party
 from clausebook.extractors.offline.terms.reading import BLANK, Reading
 from clausebook.extractors.values.folding import HAN, fold
 
@@ -16,7 +16,7 @@ _ROLE = (
 )
 _NOTE = r"(?: ?\([^()\n]{1,24}\))"
 _LABEL = re.compile(
-    rf"(?<![{HAN}])(?:{_STEM}|{_ROLE})(?:名称|姓名|全称)?(?:/[{HAN}]{{2,4}})?{_NOTE}{{0,2}}"
+    rf"(?<![{HAN}])(?:{_STEM}|{_ROLE})(?:名称|姓名|全称| ?party [a-d])?(?:/[{HAN}]{{2,4}})?{_NOTE}{{0,2}}"
     r"(?: ?[:|]+ ?|(?= (?:单位|公司)?(?:名称|姓名)))"
 )
 _ALIAS = re.compile(f"{_STEM}|{_ROLE}")
@@ -36,7 +36,12 @@ _NEXT_LABEL = re.compile(
 )
 _PROSE = re.compile("^(?:应|须|指|系|为)|应当|负责|有权|..的")
 _NAME_LABEL = re.compile(r"\s?(?:单位|公司|企业)?(?:名称|姓名) ?[:|]+ ?")
-_LEAD_IN = re.compile(r".*(?:由|(?<=\))[与和及]|^[与和及]|[,:;、。 ])")
+_LEAD_IN = re.compile(
+    r"(?:.*[。;]|[^,]*?(?:由|[双各]方:))?[ ,、]*(?:以?及|[与和](?=.{2,}))?(?: ?\(\d\)|\d[.、])? ?"
+)
+
+_AFTER_A_LABEL = 0.95
+_IN_PROSE = 0.85
 
 
 def chinese_parties(reading: Reading) -> list[Party]:
@@ -85,21 +90,28 @@ def _labelled(reading: Reading) -> Iterator[Party]:
                 aliases += _ALIAS.findall(short[0]) + re.findall(r'"([^"]{1,12})"', short[0])
                 end = short.end()
             written = reading.text[name.start() : name.end()]
-            yield Party(written, _ordered(*aliases), reading.span(label.start(), end), 0.95)
+            yield Party(written, _ordered(*aliases), reading.span(label.start(), end), _AFTER_A_LABEL)
         elif on_next_line or not low[start:limit].strip() or low.startswith((BLANK, "("), start):
             end = start + 1 if low.startswith(BLANK, start) else label.start() + len(label[0].rstrip())
-            yield Party(None, _ordered(*aliases), reading.span(label.start(), end), 0.6, blank=True)
+            yield Party(
+                None, _ordered(*aliases), reading.span(label.start(), end), WITHOUT_A_NAME, blank=True
+            )
 
 
 def _called(reading: Reading) -> Iterator[Party]:
-    """Names given in running text: 由某某公司（以下简称“甲方”）与……"""
-    low = reading.low
+    """Names given in running text: 由某某公司，一家……公司（以下简称“甲方”）与……"""
+    low, taken = reading.low, 0
     for called in _CALLED.finditer(low, 0, 3000):
-        start = max(0, called.start() - 60)
-        lead_in = _LEAD_IN.match(low[start : called.start()].rstrip())
-        start += lead_in.end() if lead_in else 0
-        end = start + len(low[start : called.start()].rstrip())
-        name = _ORGANISATION.fullmatch(low, start, end) or _PERSON.fullmatch(low, start, end)
-        if name and not _ALIAS.fullmatch(name[0]) and not low.startswith(":", called.end()):
+        start = max(taken, reading.text.rfind("\n", 0, called.start()) + 1)
+        taken = called.end()
+        if lead_in := _LEAD_IN.match(low[start : called.start()]):
+            start += lead_in.end()
+        name = _ORGANISATION.match(low, start, called.start()) or _PERSON.match(low, start, called.start())
+        if (
+            name
+            and not _ALIAS.match(name[0])
+            and not _PROSE.search(name[0])
+            and not low.startswith(":", taken)
+        ):
             aliases = _ordered(*_ALIAS.findall(called[0]))
-            yield Party(reading.text[start:end], aliases, reading.span(start, called.end()), 0.9)
+            yield Party(reading.text[start : name.end()], aliases, reading.span(start, taken), _IN_PROSE)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from clausebook.extractors.offline.terms.labels import BRACKET, UNNAMED, aliases_in, label_before
 from clausebook.extractors.offline.terms.layout import Layout
-from clausebook.extractors.offline.terms.party import Party
+from clausebook.extractors.offline.terms.party import WITHOUT_A_NAME, Party
 from clausebook.extractors.offline.terms.ranking import ENOUGH, confidence
 from clausebook.extractors.offline.terms.reading import BLANK, Reading
 from clausebook.extractors.offline.terms.sightings import LISTED, Entity, Sightings
@@ -14,7 +14,8 @@ WEIGHTS = {
     "has a legal form": 1.5,
     "follows between": 3.0,
     "follows and": 3.0,
-    "labelled as a party": 3.5,
+    "labelled as a party": 4.5,
+    "is a company in the list": 1.0,
     "is described": 1.5,
     "is given an alias": 2.0,
     "is the employer": 2.0,
@@ -35,7 +36,12 @@ _MOST_FOR_A_THIRD = 0.8
 _DOUBT = 1.0
 """A name can be wrong in its extent as well as in being a party, so it needs more to be as sure."""
 _FROM_SIGNATURE_ALONE = 0.7
-_WITHOUT_A_NAME = 0.6
+_UNDERSIGNED = "the undersigned"
+_PRONOUNS = {"i": "I", "you": "you"}
+_PROMISE = re.compile(
+    r"\b(i|you|employee|executive|recipient|receiving party|consultant) (?:hereby )?"
+    r"(?:agrees?|will|shall|acknowledges?)\b"
+)
 _PERSONAL = re.compile(
     r"\b(?:my|your) (?:continued )?employment|\bi (?:hereby )?agree|\"(?:employee|executive|director|consultant)\""
 )
@@ -53,6 +59,7 @@ def english_parties(reading: Reading, parts: Layout) -> list[Party]:
         return [party for _, party in placed]
     taken = {alias.lower() for entity in chosen for alias in entity.aliases}
     unnamed = [(at, party) for at, party in _unnamed(reading, parts) if party.label.lower() not in taken]
+    unnamed = unnamed or [*_implied(reading, parts, taken)]
     if sightings.signers and personal and not any(entity.name.is_person for entity in chosen):
         signer = sightings.signers[0]
         roles = unnamed.pop()[1].aliases if unnamed else ()
@@ -67,6 +74,7 @@ def _score(entity: Entity, personal: bool) -> float:
         "signs and is introduced": "opening" in seen and seen & {"signs", "signs in person"},
         "only outside the preamble": not seen & {"preamble", "signs", "is addressed", "labelled as a party"},
         "only related to a party": "itself" not in seen,
+        "is a company in the list": name.has_legal_form and seen & LISTED and "is described" not in seen,
         "has a legal form": name.has_legal_form,
         "not the shape of a name": not (name.is_person or name.is_organisation),
         "only an attention line": name.is_person and "is addressed" in seen and not personal,
@@ -120,5 +128,17 @@ def _unnamed(reading: Reading, parts: Layout) -> Iterator[tuple[int, Party]]:
             continue
         if aliases and aliases[0] not in roles:
             roles.add(aliases[0])
+            if aliases[0].lower() in _PRONOUNS:
+                aliases.insert(0, _UNDERSIGNED)
             span = reading.quote(gap.start(), end)
-            yield gap.start(), Party(None, tuple(aliases), span, _WITHOUT_A_NAME, blank="the " not in gap[0])
+            yield gap.start(), Party(None, tuple(aliases), span, WITHOUT_A_NAME, blank="the " not in gap[0])
+
+
+def _implied(reading: Reading, parts: Layout, taken: set[str]) -> Iterator[tuple[int, Party]]:
+    """The other side of a one-sided paper, known only as whoever agrees: "I", "you" or "the Employee"."""
+    for promise in _PROMISE.finditer(reading.low, parts.preamble.start, parts.preamble.end + 2500):
+        if taken and promise[1] not in taken:
+            called = reading.text[promise.start(1) : promise.end(1)]
+            aliases = (_UNDERSIGNED, _PRONOUNS[promise[1]]) if promise[1] in _PRONOUNS else (called,)
+            yield len(reading.low), Party(None, aliases, reading.quote(*promise.span()), WITHOUT_A_NAME)
+            return

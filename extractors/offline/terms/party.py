@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from clausebook.facts import Span
 
+WITHOUT_A_NAME = 0.6
+"""The confidence in a party that is known only by its role."""
+
 
 @dataclass(frozen=True)
 class Party:

@@ -39,6 +39,12 @@ RULES = Rules(
         Cue("in total", 3.5, just_after=r",? in (?:total|the aggregate)", before=rf"\bpay\b|{_PRICE}"),
         Cue("said plainly", 1.5, just_before=rf"(?:{_TOTAL})[^,;]{{0,50}} (?:is|shall be|will be) "),
         Cue("a total of", 2.5, just_before=r"\btotal(?:ling|ing| of)?[ :|]+"),
+        Cue(
+            "the fee is",
+            3,
+            before=r"^(?:[\d.]+ )?the (?:\w+ )?(?:fee|price)(?: for [^,;]{1,50})? (?:is|shall be) $",
+        ),
+        Cue("is paid outright", 2, just_before=r"(?:shall|will|agrees to) pay (?:to )?(?:the )?(?:\w+ )?"),
         Cue("a total sum", 1.5, just_before=r"(?:total|aggregate|lump)[ -](?:sum|amount) (?:of |is )"),
         Cue("one sum among many", -1.2, mark="many"),
         Cue(

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from clausebook.extractors.offline.terms.labels import BRACKET, UNNAMED, aliases_in, label_before
 from clausebook.extractors.offline.terms.layout import Layout
@@ -28,6 +29,7 @@ _DESCRIPTION = re.compile(
     r"|resident|bank|association|trust|entity)|(?:with|having) (?:\w+ ){0,3}(?:offices?|place|address)|whose"
     r"|located|residing|incorporated|registered|organi[sz]ed|of \d)"
 )
+_TOGETHER = re.compile(r",? \((?:together|collectively|jointly),? (?:the )?\"")
 _IN_AN_ADDRESS = re.compile(r"(?:\d,?|\w,) \Z")
 _DATED = re.compile(r"\b(?:19|20)\d\d\b(?! [a-z]+ (?:st|ave|road|drive))")
 _SIGNS_BELOW = re.compile(r".{0,90}?(?:\bby\b ?[:_/]|/s/|\bby(?= (?:name|title))|signature|\bname ?:)")
@@ -44,7 +46,7 @@ class Entity:
     """One name, with what is seen at any of its mentions."""
 
     name: Name
-    """Its mention in the preamble, or else its first."""
+    """The mention that gives it an alias, else the one in the preamble, else its first."""
     seen: set[str] = field(default_factory=set)
     aliases: list[str] = field(default_factory=list)
     introduced_until: int = 0
@@ -87,7 +89,8 @@ class Sightings:
         for name in self._opening_names():
             entity = self._entities.setdefault(name.key, Entity(name))
             seen = self._seen_at(name)
-            if label := "itself" in seen and label_before(self._reading, name.start):
+            well_shaped = name.is_person or name.is_organisation
+            if label := "itself" in seen and well_shaped and label_before(self._reading, name.start):
                 seen.add("labelled as a party")
                 entity.call(label)
             introduced = seen & {*LISTED, "is the employer"}
@@ -102,6 +105,15 @@ class Sightings:
             self._give_alias(
                 name, entity, subjects[index][0].start if index < len(subjects) else name.end + 450
             )
+        self._share_aliases(subjects)
+
+    def _share_aliases(self, subjects: list[tuple[Name, Entity]]) -> None:
+        """In 'A and B (together, "Tenant")' the alias is A's as well."""
+        for (name, entity), (next_name, next_entity) in pairwise(subjects):
+            joined = self._reading.low[name.end : next_name.start] in (" and ", ", and ")
+            if joined and next_entity.aliases and _TOGETHER.match(self._reading.low, next_name.end):
+                entity.seen.add("is given an alias")
+                entity.call(*next_entity.aliases)
 
     def _seen_at(self, name: Name) -> set[str]:
         reading, parts = self._reading, self._parts
@@ -159,11 +171,12 @@ class Sightings:
                 continue
             if UNNAMED.search(reading.low, name.end, bracket.start() + 5):
                 return
-            if aliases := aliases_in(reading, bracket):
+            in_letterhead = name.start < self._parts.preamble.start and '"' not in bracket[0]
+            if not in_letterhead and (aliases := aliases_in(reading, bracket)):
                 entity.seen.add("is given an alias")
                 entity.call(*aliases)
-                if entity.name is name:
-                    entity.introduced_until = bracket.end()
+                if not entity.introduced_until:
+                    entity.name, entity.introduced_until = name, bracket.end()
                 return
 
     def _known(self, name: Name) -> Entity | None:

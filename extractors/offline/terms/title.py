@@ -36,7 +36,7 @@ _WORD = (
 )
 _HEADING = re.compile(
     rf"(?=[A-Z]){_WORD}(?:(?: |(?<=,)\n|(?<=AND)\n|(?<=and)\n|(?<=\bTO)\n|(?<=TO THE)\n"
-    rf"|(?<=\bOF)\n|\n(?=(?:AND|TO|OF)\s|AGREEMENT|Agreement\n)){_WORD}){{0,24}}"
+    rf"|(?<=\bOF)\n|(?<!(?i:agreement))\n(?=(?:AND|TO|OF)\s|AGREEMENT|Agreement\n)){_WORD}){{0,24}}"
 )
 _BREAK = re.compile(
     r"\b(?:this|between|by|among|dated|is|made|exhibit(?: [a-z\d]\b)?|execution (?:copy|version)|whereas|logo|re"

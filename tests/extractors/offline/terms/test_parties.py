@@ -76,7 +76,7 @@ def named(text):
             "This Agreement is made between Alder Mills and Birch Grain.",
             [("Alder Mills", None), ("Birch Grain", None)],
         ),
-        (LETTER, [("Alder Mills, Inc.", "Company"), ("Birch Capital Partners LLC", "you")]),
+        (LETTER, [("Alder Mills, Inc.", "Company"), ("Birch Capital Partners LLC", None)]),
         (UNDERTAKING, [("Alder Mills, Inc.", "Company"), ("Priya K. Raman", None)]),
     ],
 )
@@ -166,6 +166,13 @@ def test_an_unnamed_party_is_blank_and_goes_by_its_role(text, role):
     case = case_of(text)
     assert states(case.finding("parties")) == ["found", "blank"]
     assert case.finding("party_b").value == role
+
+
+def test_whoever_says_i_agree_is_party_b_even_without_a_signature():
+    unsigned = case_of(UNDERTAKING.partition("/s/ Priya")[0])
+    assert unsigned.finding("party_b").value == "the undersigned"
+    assert "I" in aliases(unsigned)["the undersigned"]
+    assert "I" in aliases(case_of(UNDERTAKING))["Priya K. Raman"]
 
 
 @pytest.mark.parametrize("own", ["Birch Grain, L.L.C.", "birch grain", "Birch"])
