@@ -30,13 +30,14 @@ _SIGNATURE_LABEL = re.compile(
     r"|签字|签名|盖章|签章|代表人?|代理人)[\s):]*$"
 )
 _TYPED_IN = re.compile(r"(?<!_)_++[^\W_](?:[^_\n]{0,60}[^\s_:])?_+")
+_RUNS_INTO = re.compile(r"\b(?:and|on|of|between|dated|is|for|by) \Z")
 _FORM_WORDS = re.compile(r"[年月日元,/]|至|起|个月")
 
 
 def blanks(text: str) -> list[Span]:
     """Places left to fill in. Redactions, signature lines and lines already typed on are not."""
     folded = fold(text)
-    found = [Span(*match.span()) for match in _BRACKETED.finditer(folded) if _is_placeholder(match[0])]
+    found = [Span(*match.span()) for match in _BRACKETED.finditer(folded) if _is_placeholder(match)]
     typed_on = {
         edge
         for match in _TYPED_IN.finditer(folded)
@@ -59,10 +60,14 @@ def blanks(text: str) -> list[Span]:
     return merged
 
 
-def _is_placeholder(bracketed: str) -> bool:
+def _is_placeholder(match: re.Match[str]) -> bool:
+    bracketed = match[0]
     inside = bracketed.strip("[]【】{}<>«»")
     if bracketed[0] == "[" and inside in ("x", " "):
-        return False  # A check box.
+        # A check box, unless a sentence runs into it.
+        return inside == " " and bool(
+            _RUNS_INTO.search(match.string, max(0, match.start() - 9), match.start())
+        )
     if bracketed.startswith(("{{", "<<")) or _EMPTY.fullmatch(inside):
         return True
     return bool(_PROMPT.search(inside.replace("_", " "))) and not _REMARK.search(inside)

@@ -13,7 +13,7 @@ from clausebook.extractors.offline.terms.ranking import Cue, Rules
 
 _ON = (
     r"(?: for (?:all|reference)(?: purposes)?(?: only)?)?[ ,:]*"
-    r"(?:(?:as )?(?:of|on|from|at|upon|with effect from|as)[ :]+)?(?:this |the )?_*"
+    r"(?:(?:as )?(?:of|on|from|at|upon|with effect from|as)[ :]+)?(?:this )?(?:the )?_*"
 )
 _START_NAME = r"(?:effective|commencement|start) date"
 _BEGINS = r"(?:commenc|begin|start)(?:e|es|s|n?ing)?"

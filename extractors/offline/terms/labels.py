@@ -15,15 +15,14 @@ UNNAMED = re.compile(
 )
 """Where a party is introduced without a name."""
 
-_QUOTED = re.compile(r"(?:\"|''|(?<!\w)')([^\"()]{1,45}?)[,.]?(?:\"|''|'(?!\w))")
+_QUOTED = re.compile(r"(?:\"|''|(?<!\w)')([^\"()]{1,45}?)[,.]?(?:\"|''|'(?!\w)|\)\Z)")
 _UNQUOTED = re.compile(
     r"\((?:herein\w* |collectively,? |referred to |as |called |the )*([A-Z][\w&-]*(?: [A-Z][\w-]*){0,2})[)\s]"
     r"(?:(?<=\))|(?=or ))"
 )
 _NOT_A_PARTY = re.compile(
-    r"agreement|\bdate\b|^(?:a )?(?:part(?:y|ies)|contract|term|sow|service|affiliates?|officer)$"
-    r"|transaction|information|material|purpose"
-    r"|plan$|business$|board"
+    rf"{BLANK}|^(?:a )?(?:part(?:y|ies)|contract|term|sow|rfp|service|affiliates?|officer)$"
+    r"|\b(?:agreement|date|transaction|information|(?:evaluation|review) materials?|purpose|plan|business|board)$"
 )
 _ROLE = rf"party [a-d12]|(?:(?:{'|'.join(sorted(ROLES))}) ?){{1,2}}"
 _LABEL = re.compile(
@@ -33,7 +32,8 @@ _LABEL = re.compile(
 
 def aliases_in(reading: Reading, bracket: re.Match[str]) -> list[str]:
     spans = [quoted.span(1) for quoted in _QUOTED.finditer(reading.low, *bracket.span())]
-    if not spans and (bare := _UNQUOTED.match(reading.text, bracket.start())):
+    quoted_next = reading.low.startswith((' ("', ' (the "'), bracket.end())
+    if not spans and not quoted_next and (bare := _UNQUOTED.match(reading.text, bracket.start())):
         spans = [bare.span(1)]
     written = (" ".join(reading.text[start:end].split()).removeprefix("the ") for start, end in spans)
     return [alias for alias in written if alias and not _NOT_A_PARTY.search(alias.lower())]

@@ -145,7 +145,7 @@ RENEWAL = Rules(
             before=rf"{_RESTRAINT}|warranty|\bcure\b|insurance|surviv|force majeure",
         ),
         Cue("a unit of time is defined", -6, before=r'(?:year|quarter|month)" (?:means|shall)'),
-        Cue("only if both agree", -1.5, sentence=r"mutual|agreement of the parties"),
+        Cue("only if both agree", -2.5, sentence=r"mutual|agreement of the parties"),
         Cue("only in some case", -1.5, before=r"in the event"),
     ),
     chinese=(

@@ -21,7 +21,8 @@ _ORGANISATION_WORDS = _words(
     "university institute foundation college hospital enterprises industries systems solutions technologies "
     "technology services capital management international laboratories pharmaceuticals communications "
     "investments ventures consulting stores council authority center centre development research logistics "
-    "telephone engineering manufacturing marketing sons gas electric loan savings supply media energy"
+    "telephone engineering manufacturing marketing sons gas electric loan savings supply media energy "
+    "department ministry bureau school schools"
 )
 ROLES = _words(
     "company corporation employee employer executive consultant contractor recipient discloser disclosing "
@@ -86,7 +87,9 @@ class Name:
 
     @property
     def is_person(self) -> bool:
-        plain = all(re.fullmatch(r"[^\W\d]+(?:['’-][^\W\d]+)?", word) for word in self.words)
+        plain = self.words[0] != "the" and all(
+            re.fullmatch(r"[^\W\d]+(?:['’-][^\W\d]+)?", word) for word in self.words
+        )
         return (
             plain and 2 <= len(self.words) <= 5 and not self.is_organisation and ROLES.isdisjoint(self.words)
         )

@@ -137,8 +137,8 @@ def _unnamed(reading: Reading, parts: Layout) -> Iterator[tuple[int, Party]]:
 def _implied(reading: Reading, parts: Layout, taken: set[str]) -> Iterator[tuple[int, Party]]:
     """The other side of a one-sided paper, known only as whoever agrees: "I", "you" or "the Employee"."""
     for promise in _PROMISE.finditer(reading.low, parts.preamble.start, parts.preamble.end + 2500):
-        if taken and promise[1] not in taken:
-            called = reading.text[promise.start(1) : promise.end(1)]
+        called = reading.text[promise.start(1) : promise.end(1)]
+        if taken and promise[1] not in taken and (called == "you" or not called.islower()):
             aliases = (_UNDERSIGNED, _PRONOUNS[promise[1]]) if promise[1] in _PRONOUNS else (called,)
             yield len(reading.low), Party(None, aliases, reading.quote(*promise.span()), WITHOUT_A_NAME)
             return

@@ -26,12 +26,16 @@ WEIGHTS = {
     "is in a filing's header": -2.0,
 }
 
+_MOST = 0.88
+"""Where an English title starts and ends is a matter of taste about one time in ten."""
+
 _KIND = re.compile(
     r"\b(?:agreement|contract|amendment|addendum|lease|licen[cs]e|deed|nda|memorandum|understanding|order form"
     r"|purchase order|statement|terms|conditions|guarant(?:y|ee)|undertaking|release|covenant|note|schedule \d+)\b"
 )
 _WORD = (
-    r"(?:N[Oo]\. ?\d+|agreement(?=\n)|[A-Z][\w'’®™/&-]*,?|\d{1,2}(?:st|nd|rd|th)|#?\d\b|[&/–-]"
+    r"(?:N[Oo]\. ?\d+|agreement(?=\n)|[A-Z][\w'’®™/&-]*,?|\d{1,2}(?:st|nd|rd|th)|#?\d\d?\b"
+    r"|\([A-Z][A-Za-z-]+\)(?= [A-Z]|\n)|[&/–-]"
     r"|and|of|to|for|not|the)"
 )
 _HEADING = re.compile(
@@ -70,7 +74,7 @@ def title(case: Case) -> Finding:
     else:
         written = best
     value = " ".join(written.of(reading.text).split())
-    return Finding.of(Fact(State.FOUND, value, reading.span(*written), confidence(scores[best])))
+    return Finding.of(Fact(State.FOUND, value, reading.span(*written), min(_MOST, confidence(scores[best]))))
 
 
 def _headings(reading: Reading, start: int, end: int) -> Iterator[Span]:

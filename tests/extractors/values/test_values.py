@@ -151,7 +151,7 @@ def test_a_number_is_read_in_figures_or_words(text, value):
     [
         "dated ______ between", "on [Effective Date]", "＿＿年＿＿月", "a fee of [●]", "{{party_name}}",
         "自    年  月  日起", "人民币    元", "甲方：________", "May __, 2024", "[insert state]",
-        "XX年XX月XX日",
+        "XX年XX月XX日", "made on [ ]",
     ],
 )  # fmt: skip
 def test_an_unfilled_place_is_a_blank(text):
@@ -164,6 +164,7 @@ def test_an_unfilled_place_is_a_blank(text):
         "a fee of [***]", "[REDACTED]", "By: __________", "above\n__________\nbelow",
         "[Signature Page Follows]",
         "the __3rd__ day", "甲方（盖章）：______", "自 2024 年 3 月 3 日起", "Fees ........ 12", "[x] Mutual",
+        "[ ] One-way",
     ],
 )  # fmt: skip
 def test_a_redaction_a_signature_line_or_a_filled_place_is_no_blank(text):

@@ -175,6 +175,11 @@ def test_whoever_says_i_agree_is_party_b_even_without_a_signature():
     assert "I" in aliases(case_of(UNDERTAKING))["Priya K. Raman"]
 
 
+def test_a_blank_is_never_an_alias():
+    case = case_of('This Agreement is between Alder Mills, Inc. ("Alder") and ______ (called "______").')
+    assert aliases(case) == {"Alder Mills, Inc.": {"Alder"}}
+
+
 @pytest.mark.parametrize("own", ["Birch Grain, L.L.C.", "birch grain", "Birch"])
 def test_party_b_is_the_party_that_is_not_our_own(own):
     (fact,) = case_of(PREAMBLE, own_parties=(own,)).finding("party_b").facts
