@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 import pypdfium2
 
 from clausebook.documents.discover import discover
+from clausebook.documents.document import Document
 from clausebook.documents.office import libreoffice
 from clausebook.documents.options import ReadOptions
 from clausebook.documents.passages import passages
@@ -47,7 +48,7 @@ def speed(data: Path) -> None:
 
 
 def growth(_: Path) -> None:
-    """Time and peak memory to read and cut 100 and 1,000 pages, each in a fresh process."""
+    """Best time of three and peak memory to read and cut 100 and 1,000 pages, each in a fresh process."""
     from benchmarks.reading import cost  # Workers import by name, and this module runs as __main__.
 
     with TemporaryDirectory() as folder:
@@ -67,12 +68,21 @@ def growth(_: Path) -> None:
 
 def cost(path: Path, warm_up: Path) -> tuple[float, float]:
     read(warm_up, NO_OCR)
-    started = time.process_time()
-    passages(read(path, NO_OCR))
-    seconds = time.process_time() - started
+    times = []
+    for attempt in range(3):
+        started = time.process_time()
+        # Passages are cached by text, so each attempt's differs by a space.
+        passages(Document(read(path, NO_OCR).text + " " * attempt))
+        times.append(time.process_time() - started)
+        if attempt == 0:
+            peak = _peak_megabytes()
+    return min(times), peak
+
+
+def _peak_megabytes() -> float:
     if sys.platform == "linux":  # Its ru_maxrss starts from the parent's.
-        return seconds, int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024**2
+        return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024**2
 
 
 def formats(data: Path) -> None:

@@ -21,6 +21,15 @@ CONTRACT = [
     "2. The term is two years.",
 ]
 RTF = rb"{\rtf1\ansi The term is two years.\par}"
+ODF, ODT_TYPE = "urn:oasis:names:tc:opendocument:xmlns", "application/vnd.oasis.opendocument.text"
+ODT = {
+    "mimetype": ODT_TYPE,
+    "META-INF/manifest.xml": f'<m:manifest xmlns:m="{ODF}:manifest:1.0">'
+    f'<m:file-entry m:full-path="/" m:media-type="{ODT_TYPE}"/>'
+    '<m:file-entry m:full-path="content.xml" m:media-type="text/xml"/></m:manifest>',
+    "content.xml": f'<o:document-content xmlns:o="{ODF}:office:1.0" xmlns:t="{ODF}:text:1.0"><o:body><o:text>'
+    "<t:p>The term is two years.</t:p></o:text></o:body></o:document-content>",
+}
 
 
 def test_one_contract_gives_one_text_in_every_format(tmp_path):
@@ -78,15 +87,19 @@ def test_without_libreoffice_the_reason_says_so(tmp_path, monkeypatch):
 
 @pytest.mark.skipif(not office.libreoffice(), reason="needs LibreOffice")
 @pytest.mark.parametrize("suffix", ["doc", "odt", "rtf"])
-def test_older_formats_are_read_through_libreoffice(tmp_path, tmp_path_factory, suffix):
+def test_older_formats_are_read_through_libreoffice(tmp_path, suffix):
     path = tmp_path / f"a.{suffix}"
     if suffix == "rtf":
         path.write_bytes(RTF)
+    elif suffix == "odt":
+        with ZipFile(path, "w") as archive:
+            for name, content in ODT.items():
+                archive.writestr(name, content)
     else:
         source = docx.Document()
         source.add_paragraph("The term is two years.")
         source.save(tmp_path / "a.docx")
-        profile = f"-env:UserInstallation={(tmp_path_factory.getbasetemp() / 'office').as_uri()}"
+        profile = f"-env:UserInstallation={(tmp_path / 'office').as_uri()}"
         command = [office.libreoffice(), profile, "--headless", "--convert-to", suffix, "a.docx"]
         subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
     document = read(path)

@@ -92,3 +92,14 @@ def test_picture_without_words_is_refused(tmp_path):
     Image.linear_gradient("L").save(tmp_path / "sky.png")
     with pytest.raises(UnreadableError, match="OCR found no words"):
         read(tmp_path / "sky.png")
+
+
+@needs_ocr
+def test_line_found_across_a_gutter_is_parted_there_and_nowhere_else(tmp_path):
+    picture = picture_of(tmp_path, ["The fee is due in      Welsh law applies"])
+    line = ocr._Piece("both", 1.0, [[45, 48], [560, 48], [560, 86], [45, 86]])
+    assert [half.text for half in ocr._parted(line, 270, picture)] == [
+        "The fee is due in",
+        "Welsh law applies",
+    ]
+    assert ocr._parted(line, 190, picture) == [line]

@@ -95,11 +95,39 @@ def _score(pieces: list[_Piece]) -> float:
 
 
 def _recognise(picture: Image) -> list[_Piece]:
-    found = _engine()(picture.convert("RGB"))
+    found = _engine()(picture.convert("RGB"), use_det=True)
     if not getattr(found, "txts", None):
         return []
-    pieces = zip(found.txts, found.scores, found.boxes, strict=True)
-    return [_Piece(text.strip(), float(score), box.tolist()) for text, score, box in pieces if text.strip()]
+    boxes = zip(found.txts, found.scores, found.boxes, strict=True)
+    pieces = [_Piece(text.strip(), float(score), box.tolist()) for text, score, box in boxes if text.strip()]
+    gutter = _gutter(pieces, picture.width)
+    return [half for piece in pieces for half in _parted(piece, gutter, picture)] if gutter else pieces
+
+
+def _gutter(pieces: list[_Piece], width: int) -> float | None:
+    """Where two columns meet, if the page has them."""
+    long = [(piece.corners[0][0], piece.corners[1][0]) for piece in pieces if len(piece.text) > 15]
+    ends = [right for left, right in long if left < 0.3 * width and 0.4 * width < right < 0.6 * width]
+    starts = [left for left, right in long if right > 0.7 * width and 0.4 * width < left < 0.6 * width]
+    return (median(ends) + median(starts)) / 2 if min(len(ends), len(starts)) >= 4 else None
+
+
+def _parted(piece: _Piece, gutter: float, picture: Image) -> list[_Piece]:
+    """Reads each half again of a line that was found straight across a narrow gutter."""
+    (left, top), (right, _), _, (_, bottom) = piece.corners
+    reach = (bottom - top) / 4
+    if reach < 1 or not left + 8 * reach < gutter < right - 8 * reach:
+        return [piece]
+    if min(picture.crop((gutter - reach, top + reach, gutter + reach, bottom - reach)).tobytes()) < 128:
+        return [piece]
+    halves = []
+    for start, end in ((left, gutter - reach / 2), (gutter + reach / 2, right)):
+        found = _engine()(picture.crop((start, top, end, bottom)).convert("RGB"), use_det=False)
+        if not (found.txts and found.txts[0].strip()):
+            return [piece]
+        corners = [[start, top], [end, top], [end, bottom], [start, bottom]]
+        halves.append(_Piece(found.txts[0].strip(), float(found.scores[0]), corners))
+    return halves
 
 
 @cache

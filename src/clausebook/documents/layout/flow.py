@@ -107,7 +107,7 @@ class Flow:
             if marker:
                 return marker.label.isdigit() and _NUMBER_WORD.search(last.text[-9:]) is not None
             nearly_full = last.text[-1].islower() and self._room < 0.3 * (last.right - last.left)
-            leads_on = nearly_full or _LEADS_ON.search(last.text[-9:])
+            leads_on = nearly_full or _LEADS_ON.search(last.text[-9:]) is not None
             return bool(leads_on and len(last.text) > 45 and not _LABEL.match(text))
         if last.text[-1] == "；" and not marker:
             return True
