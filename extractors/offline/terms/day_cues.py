@@ -64,7 +64,7 @@ START = Rules(
         Cue("dated at the head", -1, just_before="dated?[ :]*", mark="head"),
         Cue(
             "this contract is made",
-            1.5,
+            1.2,
             before=rf'\bthis [^.]{{0,120}}{INSTRUMENT}|"{INSTRUMENT}"',
             mark="opening",
         ),

@@ -28,6 +28,10 @@ _ROLE = rf"party [a-d12]|(?:(?:{'|'.join(sorted(ROLES))}) ?){{1,2}}"
 _LABEL = re.compile(
     rf"(?:(?:^|[\n\t])(?:the )?|(?=party [a-d]))(?P<role>{_ROLE})(?: name)?(?: ?\([^()]{{1,30}}\))? ?[:|]\s?\Z"
 )
+_DEFINED = re.compile(
+    r'"(company|employer|employee|supplier|customer|buyer|seller|licens(?:or|ee)|contractor|consultant)"'
+    r" (?:shall )?(?:means?|refers? to) \Z"
+)
 
 
 def aliases_in(reading: Reading, bracket: re.Match[str]) -> list[str]:
@@ -40,8 +44,10 @@ def aliases_in(reading: Reading, bracket: re.Match[str]) -> list[str]:
 
 
 def label_before(reading: Reading, offset: int) -> str | None:
-    """The role in "Supplier: " or "Party A: " that ends at `offset`."""
+    """The role in 'Supplier: ', 'Party A: ' or '"Supplier" means ' that ends at `offset`."""
     start = max(0, offset - 60)
+    if defined := _DEFINED.search(reading.low, start, offset):
+        return reading.text[defined.start(1) : defined.end(1)]
     # A table's cell is a label without a colon.
     before = re.sub(r"(?<![:：])\t\Z", ":", reading.text[start:offset])
     if not (label := _LABEL.search(fold(before.replace("\t", "\n")))):

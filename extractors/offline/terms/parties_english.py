@@ -31,8 +31,8 @@ WEIGHTS = {
 """What each thing seen of a name, at any of its mentions, says for its being a party."""
 
 _ENOUGH_FOR_A_THIRD = 5.0
-_MOST_FOR_A_THIRD = 0.8
-"""Beyond the best two, a name is often an affiliate that the contract only draws in."""
+_MOST_UNCONFIRMED = 0.85
+"""For a name that neither signs nor is described, or is one of several: often an affiliate drawn in."""
 _DOUBT = 1.0
 """A name can be wrong in its extent as well as in being a party, so it needs more to be as sure."""
 _FROM_SIGNATURE_ALONE = 0.7
@@ -51,10 +51,9 @@ def english_parties(reading: Reading, parts: Layout) -> list[Party]:
     sightings = Sightings(reading, parts)
     personal = bool(_PERSONAL.search(reading.low, 0, parts.preamble.end + 1500))
     chosen = _choose(sightings.entities, personal)
-    lesser = chosen[2:]
     # A letter names its reader first, though the writer is the first party.
     chosen.sort(key=lambda entity: ("is addressed" in entity.seen, entity.name.start))
-    placed = [(entity.name.start, _party(reading, entity, personal, entity in lesser)) for entity in chosen]
+    placed = [(entity.name.start, _party(reading, entity, personal, len(chosen) > 2)) for entity in chosen]
     if len(placed) >= 2:
         return [party for _, party in placed]
     taken = {alias.lower() for entity in chosen for alias in entity.aliases}
@@ -106,11 +105,13 @@ def _same(a: Entity, b: Entity) -> bool:
     return is_alias or (a.name.resembles(b.name) and not each_listed)
 
 
-def _party(reading: Reading, entity: Entity, personal: bool, lesser: bool) -> Party:
+def _party(reading: Reading, entity: Entity, personal: bool, one_of_many: bool) -> Party:
     if "is addressed" in entity.seen:
         entity.call("you")
     span = reading.quote(entity.name.start, max(entity.name.end, entity.introduced_until))
-    sure = min(confidence(_score(entity, personal) - _DOUBT), _MOST_FOR_A_THIRD if lesser else 1.0)
+    sure = confidence(_score(entity, personal) - _DOUBT)
+    if one_of_many or not entity.seen & {"signs", "signs in person", "is described"}:
+        sure = min(sure, _MOST_UNCONFIRMED)
     return Party(entity.name.text, tuple(entity.aliases), span, sure)
 
 

@@ -76,6 +76,10 @@ def named(text):
             "This Agreement is made between Alder Mills and Birch Grain.",
             [("Alder Mills", None), ("Birch Grain", None)],
         ),
+        (
+            'SUPPLY TERMS\n"Buyer" means Alder Mills, Inc.\n"Supplier" means Birch Grain LLC.',
+            [("Alder Mills, Inc.", "Buyer"), ("Birch Grain LLC", "Supplier")],
+        ),
         (LETTER, [("Alder Mills, Inc.", "Company"), ("Birch Capital Partners LLC", None)]),
         (UNDERTAKING, [("Alder Mills, Inc.", "Company"), ("Priya K. Raman", None)]),
     ],
