@@ -7,10 +7,15 @@ replaced, never written to, cannot be blocked.
 import time
 from pathlib import Path
 
+from clausebook.store.columns import Table, identifier, literal
 from clausebook.store.database import Database, StoreError, Transaction
+from clausebook.store.deadlines.tables import AMENDMENTS, DEADLINES, DEADLINES_ON, RULES, work_out
+from clausebook.store.history import CHANGES_BETWEEN
 from clausebook.store.results import stored_schemas
-from clausebook.store.tables import CURRENT_RECORDS, TABLES, Table
-from clausebook.store.typed import identifier, literal, table_for
+from clausebook.store.tables import CURRENT_RECORDS, PARTLY_READ, TABLES
+from clausebook.store.typed import table_for
+
+_TEMPORARY = ("current_records", "partly_read", "deadline_rules", "amendment_links")
 
 
 def publish(database: Database) -> None:
@@ -22,11 +27,8 @@ def publish(database: Database) -> None:
         # Without the older storage version, DuckDB 1.x clients refuse the file.
         session.run(f"ATTACH {literal(str(draft))} AS draft (STORAGE_VERSION 'v1.0.0')")
         try:
-            session.run(f"CREATE OR REPLACE TEMP TABLE current_records AS {CURRENT_RECORDS}")
-            session.run("BEGIN")
-            for table in (*TABLES, *map(table_for, stored_schemas(session).values())):
-                _create(session, table)
-            session.run("COMMIT; CHECKPOINT draft; DETACH draft; DROP TABLE current_records")
+            _fill_draft(session)
+            session.run("CHECKPOINT draft; DETACH draft")
         except BaseException:
             database.close()
             draft.unlink(missing_ok=True)
@@ -35,16 +37,33 @@ def publish(database: Database) -> None:
         _replace(draft, workspace.results)
 
 
-def _create(session: Transaction, table: Table) -> None:
-    name = f"draft.{identifier(table.name)}"
-    columns = [
-        f"{column.sql or identifier(column.name)} AS {identifier(column.name)}" for column in table.columns
-    ]
+def _fill_draft(session: Transaction) -> None:
+    schemas = stored_schemas(session).values()
+    session.run(f"CREATE OR REPLACE TEMP TABLE current_records AS {CURRENT_RECORDS}")
+    session.run(f"CREATE OR REPLACE TEMP TABLE partly_read AS {PARTLY_READ}")
+    work_out(session, schemas)
+    session.run("BEGIN; CREATE SCHEMA draft.internal")
+    for table in (*TABLES, AMENDMENTS, *map(table_for, schemas)):
+        _create(session, "TABLE", "draft", table)
+    _create(session, "TABLE", "draft.internal", RULES)
+    # Views and macros must name the file's own tables, whatever name it is later opened under.
+    private = session.value("SELECT current_database()")
+    session.run("USE draft")
+    _create(session, "VIEW", "draft", DEADLINES)
+    for macro in (DEADLINES_ON, CHANGES_BETWEEN):
+        session.run(f"CREATE MACRO {macro.name}({macro.parameters}) AS TABLE {macro.sql}")
+        session.run(f"COMMENT ON MACRO TABLE {macro.name} IS {literal(macro.comment)}")
+    session.run(f"COMMIT; USE {identifier(private)}")
+    session.run("; ".join(f"DROP TABLE temp.{name}" for name in _TEMPORARY))
+
+
+def _create(session: Transaction, kind: str, place: str, table: Table) -> None:
+    name = f"{place}.{identifier(table.name)}"
     comments = [
         f"COMMENT ON COLUMN {name}.{identifier(c.name)} IS {literal(c.comment)}" for c in table.columns
     ]
-    session.run(f"CREATE TABLE {name} AS SELECT {', '.join(columns)} FROM {table.source}")
-    session.run("; ".join([f"COMMENT ON TABLE {name} IS {literal(table.comment)}", *comments]))
+    session.run(f"CREATE {kind} {name} AS {table.select}")
+    session.run("; ".join([f"COMMENT ON {kind} {name} IS {literal(table.comment)}", *comments]))
 
 
 def _log_of(database: Path) -> Path:

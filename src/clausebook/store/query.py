@@ -9,9 +9,9 @@ from typing import Any
 import duckdb
 
 from clausebook.errors import UsageError
+from clausebook.store.columns import literal
 from clausebook.store.database import NO_DOWNLOADS, Database
 from clausebook.store.publish import publish
-from clausebook.store.typed import literal
 from clausebook.workspace import Workspace
 
 

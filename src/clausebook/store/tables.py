@@ -1,28 +1,22 @@
 """The public tables: each column's name, its SQL over the private tables, and its comment."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
-
-from clausebook.facts import REVIEW_BELOW
+from clausebook.store.columns import (
+    CITATION,
+    CONFIDENCE,
+    CURRENT_FACTS,
+    FACT,
+    FIELD,
+    NAME,
+    PATH,
+    SCHEMA,
+    STATUS,
+    UNRESOLVED,
+    Column,
+    Table,
+)
+from clausebook.store.history import CHANGES, FACT_HISTORY
+from clausebook.store.queue import REVIEW_QUEUE
 from clausebook.store.runs import SPENDING
-
-
-class Column(NamedTuple):
-    name: str
-    comment: str
-    sql: str | None = None
-    """By default, the source's column of the same name."""
-
-
-@dataclass(frozen=True)
-class Table:
-    name: str
-    comment: str
-    columns: Sequence[Column]
-    source: str
-    """All that follows FROM."""
-
 
 # A result is shown while it was made from the file as it is now, under the schema as it is now.
 CURRENT_RECORDS = """
@@ -39,38 +33,11 @@ CURRENT_RECORDS = """
         AND r.text_sha = f.text_sha AND r.shape = k.shape
     WHERE f.status <> 'removed'
 """
-_CURRENT_FACTS = (
-    "(SELECT r.path, r.name, r.schema, r.status, f.* FROM current_records r JOIN facts f USING (result_id))"
-)
+PARTLY_READ = """
+    SELECT c.result_id FROM current_records c JOIN files f USING (path) JOIN readings USING (sha256, reader, text_sha)
+    WHERE c.result_id IS NOT NULL AND json_array_length(layout, 'unread_pages') > 0
+"""
 
-PATH = Column("path", "The file's absolute path.")
-NAME = Column("name", "The file's name.")
-SCHEMA = Column("schema", "The schema that it was read under.")
-STATUS = Column("status", "The record's status: done, needs_review, failed or pending.")
-UNRESOLVED = Column("unresolved_fields", "Fields that are unverified, conflicting or failed.")
-_FIELD = Column("field", "The schema's top-level property.")
-_POINTER = Column("pointer", "JSON Pointer to the value in the record, such as /parties/0.")
-_VALUE = Column("value", "The value. Only found and derived ones are in the record.", "value::JSON")
-_STATE = Column("state", "found, derived, not_stated, not_found, blank, conflicting, unverified or failed.")
-_REASON = Column("reason", "Why the value is in doubt or missing, or how it was derived.")
-_CONFIDENCE = Column("confidence", "From 0 to 1.")
-_CITATION = (
-    Column("quote", "The contract's own words."),
-    Column("page", "The page on which the quote starts, from 1. NULL for a format without fixed pages."),
-    Column("clause", "The number of the clause in which the quote starts."),
-)
-_FACT = (
-    _FIELD,
-    _POINTER,
-    _VALUE,
-    _STATE,
-    *_CITATION,
-    Column("char_start", "quote = documents.text[char_start:char_end], in code points from 0."),
-    Column("char_end", "The offset just after the quote."),
-    _CONFIDENCE,
-    Column("origin", "What gave the value: offline, a model's name, playbook, correction or confirmation."),
-    _REASON,
-)
 _TOKENS = (
     Column("prompt_tokens", "Tokens sent, as the provider counted them."),
     Column("completion_tokens", "Tokens received."),
@@ -81,7 +48,7 @@ _TIMES = (Column("started_at", "UTC."), Column("finished_at", "UTC. NULL while i
 
 def _items_of(field: str, member: str) -> str:
     return (
-        f"{_CURRENT_FACTS} WHERE regexp_full_match(pointer, '/{field}/\\d+') AND state IN ('found', 'derived') "
+        f"{CURRENT_FACTS} WHERE regexp_full_match(pointer, '/{field}/\\d+') AND state IN ('found', 'derived') "
         f"AND CASE WHEN field = '{field}' THEN json_exists(value, '$.{member}') END ORDER BY path, schema, position"
     )
 
@@ -121,25 +88,11 @@ TABLES = (
     Table(
         "facts",
         "A row for each value and each list item, with its evidence.",
-        (PATH, NAME, SCHEMA, *_FACT),
-        _CURRENT_FACTS,
+        (PATH, NAME, SCHEMA, *FACT),
+        CURRENT_FACTS,
     ),
-    Table(
-        "fact_history",
-        "Facts that a later result has replaced, or whose file has changed or gone.",
-        (
-            PATH,
-            NAME,
-            SCHEMA,
-            Column("sha256", "The file's hash at the time."),
-            Column("run_id", "The run that recorded it."),
-            Column("recorded_at", "UTC.", "created_at"),
-            *(column for column in _FACT if not column.name.startswith("char_")),
-        ),
-        "(SELECT r.path, d.name, r.schema, r.sha256, r.run_id, r.created_at, f.* FROM results r "
-        "JOIN facts f ON f.result_id = r.id JOIN files d USING (path) "
-        "WHERE r.id NOT IN (SELECT result_id FROM current_records WHERE result_id IS NOT NULL))",
-    ),
+    FACT_HISTORY,
+    CHANGES,
     Table(
         "obligations",
         "What party B must or must not do.",
@@ -150,8 +103,8 @@ TABLES = (
             Column("text", "The obligation.", "value->>'text'"),
             Column("kind", "duty or prohibition.", "value->>'kind'"),
             Column("deadline", "The time limit with its trigger.", "value->>'deadline'"),
-            *_CITATION,
-            _CONFIDENCE,
+            *CITATION,
+            CONFIDENCE,
             STATUS,
         ),
         _items_of("obligations", "text"),
@@ -166,20 +119,13 @@ TABLES = (
             Column("rule", "The rule's name in the playbook.", "value->>'rule'"),
             Column("severity", "low, medium or high.", "value->>'severity'"),
             Column("reason", "What was found, or missed.", "value->>'reason'"),
-            *_CITATION,
-            _CONFIDENCE,
+            *CITATION,
+            CONFIDENCE,
             STATUS,
         ),
         _items_of("risks", "rule"),
     ),
-    Table(
-        "review_queue",
-        "Facts that a person should look at: unverified, conflicting, failed, or of low confidence.",
-        (PATH, NAME, SCHEMA, _FIELD, _POINTER, _VALUE, _STATE, _REASON, _CONFIDENCE, *_CITATION),
-        f"{_CURRENT_FACTS} WHERE state IN ('unverified', 'conflicting', 'failed') "
-        f"OR (state IN ('found', 'derived') AND confidence < {REVIEW_BELOW}) "
-        "ORDER BY confidence NULLS FIRST, path, position",
-    ),
+    REVIEW_QUEUE,
     Table(
         "runs",
         "Every run.",
@@ -231,7 +177,7 @@ TABLES = (
             Column("path", "Where the file was at the time."),
             Column("sha256", "The hash of the file that it attaches to."),
             SCHEMA,
-            _FIELD,
+            FIELD,
             Column("kind", "correction or confirmation."),
             Column("value", "What the person said.", "nullif(finding->0, 'null'::JSON)"),
             Column("was", "What the engine had.", "was::JSON"),
@@ -257,7 +203,6 @@ TABLES = (
 )
 
 RESERVED_NAMES = frozenset(
-    {table.name for table in TABLES}
-    | {"deadlines", "corrections", "changes", "amendments", "memories", "recalls"}
+    {table.name for table in TABLES} | {"deadlines", "amendments", "internal", "memories", "recalls"}
 )
 """Names that a user's schema cannot have, since its table would take the place of one of ours."""

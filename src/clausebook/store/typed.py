@@ -1,8 +1,8 @@
 """The table that each schema gets: a row for each file, and a typed column for each field."""
 
 from clausebook.facts import Json, pointer_to
+from clausebook.store.columns import NAME, PATH, STATUS, UNRESOLVED, Column, Table, identifier, literal
 from clausebook.store.results import StoredSchema
-from clausebook.store.tables import NAME, PATH, STATUS, UNRESOLVED, Column, Table
 
 _SCALARS = {
     "string": "VARCHAR",
@@ -18,19 +18,17 @@ _UNITS = (
 )
 
 
-def literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
-
-
-def identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+def column_names(schema: StoredSchema) -> dict[str, str]:
+    """The column that each field gets."""
+    taken = {column.name for column in (PATH, NAME, STATUS, UNRESOLVED)}
+    return {field: _free_name(field, taken) for field in schema.columns}
 
 
 def table_for(schema: StoredSchema) -> Table:
-    taken = {column.name for column in (PATH, NAME, STATUS, UNRESOLVED)}
+    names = column_names(schema)
     columns = [
         Column(
-            _free_name(field, taken),
+            names[field],
             about["description"] or f"The field {field}.",
             _typed(_member("field_values", field), about["type"]),
         )

@@ -1,0 +1,1 @@
+"""Deadlines and amendments, worked out afresh from the current facts at each publication."""
