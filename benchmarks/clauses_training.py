@@ -10,26 +10,31 @@ from pathlib import Path
 
 import numpy as np
 from scipy import sparse
-from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import normalize
+from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.svm import LinearSVC
 
 from benchmarks.clauses_data import ENOUGH_OVERLAP, Labelled, Outcome, cuad, located_f1
 from clausebook.extractors.offline.clauses import FIRST_FROM
 from clausebook.extractors.offline.clauses.english import TYPES, Scored, unit_features
-from clausebook.extractors.offline.clauses.features import Keys
-from clausebook.extractors.offline.clauses.model import WEIGHTS_FILE, Floats, Model
+from clausebook.extractors.offline.clauses.features import WORD, Keys
+from clausebook.extractors.offline.clauses.model import (
+    NEIGHBOURS,
+    WEIGHTS_FILE,
+    Floats,
+    Model,
+    Ranker,
+    Scorer,
+)
 from clausebook.extractors.offline.clauses.units import units
 
 SEED = 0
 FOLDS = 6
-FEWEST_CONTRACTS = 6
+TREES = 400
+FEWEST_CONTRACTS = 8
 KIND_WEIGHTS = np.array([1, 0.7, 0.5, 1])
 """For words, bigrams, near pairs and headings."""
-PLAIN_SHARE = 0.25
+PLAIN_SHARE = 0.5
 """The share of unlabelled units that the scorer is trained on."""
-OWN_FREEDOM = 0.15
-"""How far one type's ranker may depart from the ranker that all types share."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +45,8 @@ class Example:
     labels: np.ndarray
     """A row per unit and a column per type."""
 
-    def scored(self, model: Model) -> Scored:
-        return Scored(self.contract.document, model.scores(self.rows, self.keys, len(self.labels)))
+    def scored(self, scorer: Scorer) -> Scored:
+        return Scored(self.contract.document, scorer.scores(self.rows, self.keys, len(self.labels)))
 
 
 def example(contract: Labelled) -> Example:
@@ -54,35 +59,44 @@ def example(contract: Labelled) -> Example:
     return Example(contract, *unit_features(contract.document), labels)
 
 
-def train_scorer(examples: Sequence[Example]) -> Model:
+def train_scorer(examples: Sequence[Example]) -> Scorer:
     """A linear SVM per type on TF-IDF, each feature scaled by its naive Bayes log ratio."""
     keys, contracts = np.unique(np.concatenate([np.unique(one.keys) for one in examples]), return_counts=True)
     keys = keys[contracts >= FEWEST_CONTRACTS]
-    present = sparse.vstack([_presence(one, keys) for one in examples], format="csr")
-    rarity = np.log((present.shape[0] + 1) / present.sum(axis=0)) * KIND_WEIGHTS[keys & 3]
     labels = np.vstack([one.labels for one in examples])
     used = labels.any(axis=1) | (np.random.default_rng(SEED).random(len(labels)) < PLAIN_SHARE)
-    present, labels = present[used], labels[used]
-    inputs = normalize(present @ sparse.diags_array(rarity))
+    rarity, inputs = _inputs(sparse.vstack([_presence(one, keys) for one in examples], format="csr"), keys)
+    # A contract with many clauses of a type should not outweigh many contracts with one.
+    alike = np.vstack([np.broadcast_to(one.labels.sum(axis=0), one.labels.shape) for one in examples])
+    inputs, labels, alike = inputs[used], labels[used], alike[used].clip(min=1)
+    importance = np.where(labels, 3 * (2 / alike) ** 0.5 * (150 / labels.sum(axis=0).clip(min=1)) ** 0.3, 1)
+    importance[~labels.any(axis=1)] /= PLAIN_SHARE**0.5
+    present = inputs.sign()
     ratios = np.log((present.T @ labels + 1) / (np.outer(present.sum(axis=0), labels.mean(axis=0)) + 1))
     emphasis = 0.3 + 0.7 * np.abs(ratios)
-    importance = np.where(labels.any(axis=1), 1, PLAIN_SHARE**-0.5)
-    weights, biases = np.zeros_like(emphasis), np.full(len(TYPES), -1.0)
+    weights, biases = np.zeros_like(emphasis), np.full(len(TYPES), -1, np.float32)
     for column in np.flatnonzero(labels.any(axis=0)):
-        scaled = inputs.copy()
-        scaled.data *= emphasis[scaled.indices, column]
-        svm = LinearSVC(C=0.5, dual=True, tol=0.05, class_weight={True: 3}, random_state=SEED)
-        svm.fit(scaled, labels[:, column], sample_weight=importance)
+        scaled = sparse.csr_array(
+            (inputs.data * emphasis[:, column][inputs.indices], inputs.indices, inputs.indptr), inputs.shape
+        )
+        svm = LinearSVC(C=0.3, dual=True, tol=0.05, random_state=SEED)
+        svm.fit(scaled, labels[:, column], sample_weight=importance[:, column])
         weights[:, column], biases[column] = svm.coef_[0] * emphasis[:, column], svm.intercept_[0]
-    scales = np.maximum(np.abs(weights).max(axis=0), 1e-6) / 127
-    return Model(
-        keys.astype(np.uint32),
-        rarity.astype(np.float16),
-        np.rint(weights / scales).astype(np.int8),
-        scales.astype(np.float32),
-        biases.astype(np.float32),
-        ranker=np.empty(0, np.float32),
-    )
+    weights = np.hstack(np.vsplit(weights, 2))
+    scales = np.maximum(np.abs(weights).max(axis=0), 1e-6).astype(np.float32) / 127
+    return Scorer(keys.astype(np.uint32), rarity, np.rint(weights / scales).astype(np.int8), scales, biases)
+
+
+def _inputs(present: sparse.csr_array, keys: Keys) -> tuple[np.ndarray, sparse.csr_array]:
+    """Each feature's rarity, and for each unit its own features followed by its neighbours' words."""
+    count = present.shape[0]
+    rarity = np.sqrt(np.log((count + 1) / present.sum(axis=0))) * KIND_WEIGHTS[keys & 3]
+    rarity /= np.median(np.sqrt(present @ rarity**2))
+    lengths = np.sqrt(present @ rarity**2).clip(min=1e-9)
+    own = sparse.diags_array(lengths**-0.5) @ present @ sparse.diags_array(rarity)
+    words = own @ sparse.diags_array((keys & 3 == WORD).astype(float))
+    nearness = sparse.diags_array(list(NEIGHBOURS.values()), offsets=list(NEIGHBOURS), shape=(count, count))
+    return rarity.astype(np.float16), sparse.hstack([own, nearness @ words], format="csr")
 
 
 def _presence(one: Example, keys: Keys) -> sparse.csr_array:
@@ -117,40 +131,47 @@ def unseen_candidates(examples: Sequence[Example]) -> list[Candidates]:
     return found
 
 
-def train_ranker(candidates: Sequence[Candidates]) -> Floats:
-    """One logistic regression for all types, plus a restrained departure from it for each."""
-    evidence = np.vstack([some.evidence for some in candidates]).astype(float)
-    columns = np.concatenate([[some.column] * len(some.hits) for some in candidates])
-    mean, spread = evidence.mean(axis=0), evidence.std(axis=0) + 1e-6
-    shared = np.c_[(evidence - mean) / spread, np.ones(len(evidence))]
-    freedom = np.r_[np.full(len(mean), OWN_FREEDOM), 1]
-    own = [sparse.csr_array(shared * freedom * (columns == column)[:, None]) for column in range(len(TYPES))]
-    regression = LogisticRegression(max_iter=1000)
-    regression.fit(sparse.hstack([shared, *own]), np.concatenate([some.hits for some in candidates]))
-    blocks = regression.coef_.reshape(len(TYPES) + 1, -1)
-    ranker = blocks[0] + blocks[1:] * freedom
-    ranker[:, :-1] /= spread
-    ranker[:, -1] += regression.intercept_ - ranker[:, :-1] @ mean
-    return ranker.astype(np.float32)
+def train_ranker(candidates: Sequence[Candidates]) -> Ranker:
+    """One set of trees for all types, so that the rare ones borrow from the common."""
+    boosted = GradientBoostingClassifier(
+        init="zero", n_estimators=TREES, learning_rate=0.03, max_depth=5, min_samples_leaf=20,
+        max_features=0.2, subsample=0.6, random_state=SEED,
+    )  # fmt: skip
+    candidates = [some for some in candidates if some.hits]
+    boosted.fit(
+        np.vstack([some.evidence for some in candidates]), np.hstack([some.hits for some in candidates])
+    )
+    trees = [estimator.tree_ for estimator in boosted.estimators_[:, 0]]
+    roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
+    children = []
+    for root, tree in zip(roots, trees, strict=True):
+        pairs = np.c_[tree.children_left, tree.children_right]
+        children.append(root + np.where(pairs < 0, np.arange(tree.node_count)[:, None], pairs))
+    return Ranker(
+        roots.astype(np.int32),
+        np.hstack([tree.feature for tree in trees]).clip(min=0).astype(np.int32),
+        np.hstack([tree.threshold for tree in trees]),
+        np.vstack(children).astype(np.int32),
+        np.hstack([tree.value[:, 0, 0] * boosted.learning_rate for tree in trees]).astype(np.float32),
+    )
 
 
-def cross_validated(scorer: Model, candidates: Sequence[Candidates]) -> list[Outcome]:
+def cross_validated(candidates: Sequence[Candidates]) -> list[Outcome]:
     outcomes = []
-    for fold in range(FOLDS):
-        model = replace(scorer, ranker=train_ranker([some for some in candidates if some.fold != fold]))
-        for some in (some for some in candidates if some.fold == fold):
-            chances = model.probabilities(some.column, some.evidence)
+    for third in range(3):
+        ranker = train_ranker([some for some in candidates if some.fold % 3 != third])
+        for some in (some for some in candidates if some.fold % 3 == third):
             outcome = Outcome(TYPES[some.column], some.labelled)
-            if chances.max() >= FIRST_FROM:
+            if some.hits and (chances := ranker.probabilities(some.evidence)).max() >= FIRST_FROM:
                 outcome = replace(outcome, confidence=float(chances.max()), hit=some.hits[chances.argmax()])
             outcomes.append(outcome)
     return outcomes
 
 
-def train(contracts: Sequence[Labelled]) -> tuple[Model, list[Outcome]]:
+def train(contracts: Sequence[Labelled]) -> tuple[Model, list[Candidates]]:
     examples = [example(contract) for contract in contracts]
-    scorer, candidates = train_scorer(examples), unseen_candidates(examples)
-    return replace(scorer, ranker=train_ranker(candidates)), cross_validated(scorer, candidates)
+    candidates = unseen_candidates(examples)
+    return Model(train_scorer(examples), train_ranker(candidates)), candidates
 
 
 def main() -> None:
@@ -159,9 +180,9 @@ def main() -> None:
     default = Path(__file__).parents[1] / "extractors" / "offline" / "clauses" / WEIGHTS_FILE
     parser.add_argument("--output", type=Path, default=default)
     arguments = parser.parse_args()
-    model, outcomes = train(cuad(arguments.data, aside=False))
+    model, candidates = train(cuad(arguments.data, aside=False))
     model.write(arguments.output)
-    print(f"Cross-validated: {located_f1(outcomes)}")
+    print(f"Cross-validated: {located_f1(cross_validated(candidates))}")
     print(f"Wrote {arguments.output} ({arguments.output.stat().st_size / 1e6:.1f} MB)")
 
 

@@ -13,6 +13,7 @@ from clausebook.extractors.compatible import is_built_in
 from clausebook.extractors.engine import Field
 from clausebook.extractors.focus import built_in, described
 from clausebook.extractors.focus.described import Embed, Worth
+from clausebook.extractors.offline import clauses
 from clausebook.extractors.offline.clauses.units import Unit, units
 from clausebook.extractors.schema import built_in_fields
 from clausebook.facts import Span
@@ -23,7 +24,7 @@ LEAST_ALLOWANCE = 4000
 ALLOWANCE_PER_FIELD = 1000
 LONG = 20_000
 """No more than a third is read of a contract with this many characters, however many fields are asked for."""
-OVERHEAD = 100
+OVERHEAD = 800
 """Added to each sentence's length when they are compared, so that scraps do not win by being short."""
 
 
@@ -40,6 +41,9 @@ def choose(document: Document, fields: Sequence[Field], embed: Embed | None = No
     known = [field.name for field in fields if is_built_in(field)]
     # A user's description of a built-in field may ask for more than the built-in one does.
     own = [f for f in fields if f.name not in known or f.description != built_in_fields()[f.name].description]
+    by_type = [field for field in fields if field.name in clauses.EXTRACTORS and field not in own]
+    if by_type and clauses.read(document).english is None:
+        own += by_type  # The clause model reads only English, and the Chinese rules only the usual wordings.
     worth = built_in.worth(document, known) + described.worth(document, own, embed)
     # The opening says who the parties are, without which little else can be understood.
     worth[0] += 1

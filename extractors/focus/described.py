@@ -23,8 +23,8 @@ BLIND_SHORTLIST = 600
 EMBEDDED_CHARACTERS = 600
 HEADING_SHARE = 0.3
 NEIGHBOUR_SHARE = 0.1
-MEANING_SHARE = 0.5
-SHARPNESS = 1.5
+MEANING_SHARE = 0.3
+SHARPNESS = 2
 
 _HAN = re.compile(r"[\u4e00-\u9fff]{2,}")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")

@@ -14,7 +14,6 @@ from clausebook.facts import REVIEW_BELOW, Fact, Finding, State
 FIRST_FROM = 0.38
 """A missed clause costs more than a look, so the best candidate is kept, for review, even when doubtful."""
 
-_HAN = re.compile(r"[\u4e00-\u9fff]+")
 _ENGLISH = re.compile(r"\b(?:the|shall|will|of|and|any|may|not)\b", re.IGNORECASE)
 _SAMPLES, _SAMPLE_LENGTH = 10, 400
 
@@ -39,10 +38,10 @@ def read(document: Document) -> Reading:
     text = document.text
     step = max(_SAMPLE_LENGTH, len(text) // _SAMPLES)
     sample = " ".join(text[start : start + _SAMPLE_LENGTH] for start in range(0, len(text), step))
-    han, words = sum(map(len, _HAN.findall(sample))), len(_ENGLISH.findall(sample))
+    han, words = sum(map(len, chinese.HAN.findall(sample))), len(_ENGLISH.findall(sample))
     return Reading(
         english.scored(document) if words * 300 > len(sample) else None,
-        chinese.paragraphs(document) if han else [],
+        chinese.paragraphs(document) if chinese.HAN.search(text) else [],
         mainly_chinese=han > 20 * words,
     )
 

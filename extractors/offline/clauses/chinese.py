@@ -1,4 +1,4 @@
-"""Finds clauses in Chinese text, by rule: no labelled Chinese contracts were to be had for training."""
+"""Finds clauses in Chinese text, by rule: the model is trained on English contracts only."""
 
 import re
 from collections.abc import Iterator
@@ -40,19 +40,23 @@ RULES = {
         "不承担无限",
     ),
     "cap_on_liability": Rule(
-        "(?:责任|赔偿)[^；;]{0,40}?(?:不超过|不得超过|不应超过|不高于|为限|为上限|上限为|限额为|仅限于)"
+        "(?:责任(?!公司|险)|赔偿)(?:(?!违约金)[^；;]){0,40}?"
+        "(?:不[得应]?超过|不高于|为上?限|(?:上限|限额)为|(?<!不)仅限于)"
         "|(?:间接|附带|后果性|利润)损失~不(?:承担|负|予赔偿)|不(?:承担|负责|赔偿|对)~(?:间接|附带|后果性)~损失",
         "责任",
-        f"(?:不超过|不得超过){PERIOD}|不超过\\d+个?(?:工作日|小时)|出资额为限",
+        "超过[\\d一二两三四五六七八九十]{1,3}个?(?:工作日|小时|日|天)|出资额为限|保险|保额",
     ),
     "non_compete": Rule(
-        f"{NOT}~(?:从事|经营|投资|生产|销售|代理|任职|受雇|参与|开发|提供|经销)~(?:竞争|同类(?:业务|产品)|(?:相同|类似|相似)的?(?:业务|产品))"
-        f"|{NOT}~竞争(?:关系|对手|性|者|业务)|{NOT}与~竞争|(?:负有|承担|遵守|履行)~(?:竞业|不竞争)|竞业(?:限制|禁止)期限?(?:为|内)",
+        f"{NOT}~(?:从事|经营|投资|生产|销售|代理|任职|受雇|参与|开发|提供|经销)"
+        "~(?:竞争|同类(?:业务|产品)|(?:相同|类似|相似)的?(?:业务|产品))"
+        f"|{NOT}~竞争(?:关系|对手|性|者|业务)|{NOT}与~竞争|(?:负有|承担|遵守|履行)~(?:竞业|不竞争)"
+        "|竞业(?:限制|禁止)期限?(?:为|内)",
         "竞业|竞争",
         "不正当竞争|竞争性(?:磋商|谈判)|(?:不负|不承担|无需|无须|不受)~竞业",
     ),
     "liquidated_damages": Rule(
-        f"(?:支付|承担|偿付|交纳|缴纳|收取|扣除|赔付|加收|计付|计收|处以)~{PENALTY}|违约金(?:为|按|的?(?:数额|金额|标准)为)"
+        f"(?:支付|承担|偿付|交纳|缴纳|收取|扣除|赔付|加收|计付|计收|处以)~{PENALTY}"
+        "|违约金(?:为|按|的?(?:数额|金额|标准)为)"
         "|双倍返还定金|定金不予(?:退还|返还)",
         "违约",
         "(?:无需|无须|不必|不需|不用|免于|不)(?:再|向.{2,4})?(?:支付|承担)(?:任何)?违约金",
@@ -128,7 +132,10 @@ RULES = {
     ),
 }
 
+HAN = re.compile(r"[\u4e00-\u9fff]+")
+_PROSE = re.compile("[。；，;,]|.{25}")
 _SENTENCE_END = re.compile("[。！？]")
+_UNTICKED_OPTION = re.compile("[☐□][^☐□☑☒■√✓，；。]*")
 
 
 class Paragraph(NamedTuple):
@@ -142,8 +149,8 @@ def paragraphs(document: Document) -> list[Paragraph]:
     found = []
     for passage in passages(document):
         span = Span(passage.start, passage.end)
-        text = "".join(span.of(document.text).split())
-        if "。" in text or "；" in text or "，" in text or "," in text:
+        text = _UNTICKED_OPTION.sub("", "".join(span.of(document.text).split()))
+        if HAN.search(text) and _PROSE.search(text):
             found.append(Paragraph(span, passage.heading or "", _SENTENCE_END.split(text)))
     return found
 

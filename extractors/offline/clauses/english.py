@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from math import log
 from typing import NamedTuple
 
 import numpy as np
 
 from clausebook.documents.document import Document
 from clausebook.documents.passages import MAX_LENGTH
-from clausebook.extractors.offline.clauses.cues import CUES, compiled
+from clausebook.extractors.offline.clauses.cues import CUES, DENIALS, FORMS, MOST_WORDINGS, compiled
 from clausebook.extractors.offline.clauses.features import Keys, features
-from clausebook.extractors.offline.clauses.model import Floats, Model, shipped
+from clausebook.extractors.offline.clauses.model import Floats, Ranker, shipped
 from clausebook.extractors.offline.clauses.units import Unit, units
 from clausebook.facts import Span
 
@@ -36,7 +35,7 @@ def unit_features(document: Document) -> tuple[Keys, Keys]:
 
 @lru_cache(maxsize=4)
 def scored(document: Document) -> "Scored":
-    return Scored(document, shipped().scores(*unit_features(document), len(units(document))))
+    return Scored(document, shipped().scorer.scores(*unit_features(document), len(units(document))))
 
 
 class Scored:
@@ -49,12 +48,12 @@ class Scored:
         self._best = scores.max(axis=0, initial=-10)
         self._padded = np.pad(scores, ((AROUND, AROUND), (0, 0)), constant_values=NO_SCORE)
 
-    def clauses(self, name: str, model: Model | None = None) -> list[Clause]:
+    def clauses(self, name: str, ranker: Ranker | None = None) -> list[Clause]:
         """The candidates for a type, best first."""
         rows = self.candidates(name)
         if not rows:
             return []
-        chances = (model or shipped()).probabilities(TYPES.index(name), self.evidence(name, rows))
+        chances = (ranker or shipped().ranker).probabilities(self.evidence(name, rows))
         found = [Clause(self.clause(row), float(chance)) for row, chance in zip(rows, chances, strict=True)]
         return sorted(found, key=lambda clause: -clause.confidence)
 
@@ -72,35 +71,59 @@ class Scored:
             if len(taken) == MOST_CANDIDATES or (taken and scores[row] < HOPELESS):
                 break
             span = self.clause(row)
-            if all(span.end <= other.start or other.end <= span.start for other in taken.values()):
+            apart = all(span.end <= other.start or other.end <= span.start for other in taken.values())
+            if apart and not (
+                name in DENIALS and compiled(DENIALS[name]).search(self._plain(self.units[row]))
+            ):
                 taken[row] = span
         return list(taken)
 
     def evidence(self, name: str, rows: list[int]) -> Floats:
         """What the ranker weighs, a row for each candidate."""
+        column = TYPES.index(name)
+        cues = [self._cues(name, row) for row in rows]
+        worded = sum(found[0] for found in cues)
+        of_type = [np.sort(self.scores[:, column])[-5:].mean(), *(other == name for other in TYPES)]
         return np.array(
-            [[*self._standing(name, row, rank), *self._cues(name, row)] for rank, row in enumerate(rows)],
+            [
+                [rank, worded - found[0], *found, *self._standing(name, row), *of_type]
+                for rank, (row, found) in enumerate(zip(rows, cues, strict=True))
+            ],
             np.float32,
         )
 
-    def _standing(self, name: str, row: int, rank: int) -> Iterator[float]:
-        column, kin = TYPES.index(name), [TYPES.index(other) for other in CUES[name].kin]
+    def _standing(self, name: str, row: int) -> Iterator[float]:
+        """How a unit scores, beside the units around it and beside other types."""
+        column, kin = TYPES.index(name), [TYPES.index(other) for other in CUES[name].kin.split()]
         own = self.scores[row]
-        yield from (own[column], own[column] - self._best[column], log(rank + 1))
+        yield from (own[column], own[column] - self._best[column])
         around = self._padded[row : row + 2 * AROUND + 1, column]
         yield from (around[AROUND - 1], around[AROUND + 1], around.mean())
         yield from (own[kin].max(), self._best[kin].max(), np.delete(own, column).max(), self._best.mean())
         span, unit = self.clause(row), self.units[row]
-        yield from (log(len(self.units)), row / len(self.units))
-        yield from (log(unit.end - unit.start), log(span.end - span.start))
+        yield from (row / len(self.units), unit.end - unit.start, span.end - span.start)
 
-    def _cues(self, name: str, row: int) -> Iterator[float]:
+    def _cues(self, name: str, row: int) -> list[float]:
+        """Which cues the sentence and its clause show. First, whether the sentence has a usual wording."""
         cues, unit = CUES[name], self.units[row]
-        for stretch in (unit, self.clause(row)):
-            text = self._plain(stretch)
-            for pattern in (cues.topic, cues.wording, cues.against):
-                yield compiled(pattern).search(text) is not None
-        yield compiled(cues.topic).search(unit.heading.lower()) is not None
+        sentence, clause = self._plain(unit), self._plain(self.clause(row))
+
+        def shows(pattern: str, text: str) -> bool:
+            return compiled(pattern).search(text) is not None
+
+        in_clause = [shows(wording, clause) for wording in cues.wordings]
+        in_sentence = [
+            found and (sentence == clause or shows(wording, sentence))
+            for wording, found in zip(cues.wordings, in_clause, strict=True)
+        ]
+        unused = [False] * (MOST_WORDINGS - len(in_clause))
+        return [
+            *(any(in_sentence), sum(in_sentence), *in_sentence, *unused),
+            *(any(in_clause), sum(in_clause), *in_clause, *unused),
+            *(shows(cues.topic, text) for text in (sentence, clause, unit.heading.lower())),
+            *(shows(cues.against, text) for text in (sentence, clause)),
+            *(shows(form, sentence) for form in FORMS),
+        ]
 
     def _plain(self, stretch: Unit | Span) -> str:
         return " ".join(stretch.of(self.text).lower().split())

@@ -3,11 +3,11 @@
 `python -m benchmarks.clauses_training` rebuilds the weights from CUAD (The Atticus Project, CC BY 4.0).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import IO, Self
+from typing import IO, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,27 +17,19 @@ from clausebook.extractors.offline.clauses.features import Keys
 Floats = NDArray[np.float32]
 
 WEIGHTS_FILE = "weights.npz"
+NEIGHBOURS = {-2: 0.25, -1: 0.5, 1: 0.5, 2: 0.25}
+"""How much the words of the units around one count towards its score."""
 
 
 @dataclass(frozen=True)
-class Model:
+class Scorer:
     keys: NDArray[np.uint32]
-    """The features that the scorer knows, sorted."""
+    """The features that it knows, sorted."""
     rarity: NDArray[np.float16]
     weights: NDArray[np.int8]
-    """A row per feature and a column per type, to be multiplied by `scales`."""
+    """A row per feature, to be multiplied by `scales`: a column per type, then the same for neighbours."""
     scales: Floats
     biases: Floats
-    ranker: Floats
-    """A row per type: a weight for each piece of a candidate's evidence, then a bias."""
-
-    @classmethod
-    def read(cls, file: Path | IO[bytes]) -> Self:
-        with np.load(file, allow_pickle=False) as arrays:
-            return cls(**arrays)
-
-    def write(self, file: Path) -> None:
-        np.savez_compressed(file, allow_pickle=False, **vars(self))
 
     def scores(self, rows: Keys, keys: Keys, count: int) -> Floats:
         """The margin of each of `count` units for each type; above zero is a likely clause."""
@@ -46,16 +38,54 @@ class Model:
         order = np.argsort(rows[known], kind="stable")
         rows, columns = rows[known][order], columns[known][order]
         values = self.rarity[columns].astype(np.float32)
-        sums = np.zeros((count, len(self.biases)), np.float32)
+        sums = np.zeros((count, len(self.scales)), np.float32)
         edges = np.searchsorted(rows, np.arange(count + 1))
         for row in np.flatnonzero(np.diff(edges)):
             own = slice(edges[row], edges[row + 1])
-            sums[row] = values[own] @ self.weights[columns[own]] / np.linalg.norm(values[own])
-        return sums * self.scales + self.biases
+            # Only the root of the length, so that a long clause is not drowned in its own detail.
+            sums[row] = values[own] @ self.weights[columns[own]] / np.sqrt(np.linalg.norm(values[own]))
+        scores, as_neighbour = np.hsplit(sums * self.scales, 2)
+        reach = max(NEIGHBOURS)
+        padded = np.pad(as_neighbour, ((reach, reach), (0, 0)))
+        for offset, share in NEIGHBOURS.items():
+            scores += share * padded[reach + offset : reach + offset + count]
+        return np.asarray(scores + self.biases, np.float32)
 
-    def probabilities(self, column: int, evidence: Floats) -> Floats:
-        odds = evidence @ self.ranker[column, :-1] + self.ranker[column, -1]
-        return np.asarray(1 / (1 + np.exp(-odds)), np.float32)
+
+@dataclass(frozen=True)
+class Ranker:
+    """Gradient-boosted trees, their nodes in one table. A leaf is its own child."""
+
+    roots: NDArray[np.int32]
+    questions: NDArray[np.int32]
+    """The piece of evidence that each node looks at."""
+    thresholds: NDArray[np.float64]
+    children: NDArray[np.int32]
+    odds: Floats
+
+    def probabilities(self, evidence: Floats) -> Floats:
+        rows = np.arange(len(evidence))[:, None]
+        nodes = np.tile(self.roots, (len(evidence), 1))
+        while True:
+            above = evidence[rows, self.questions[nodes]] > self.thresholds[nodes]
+            following = self.children[nodes, above.astype(np.intp)]
+            if np.array_equal(following, nodes):
+                return np.asarray(1 / (1 + np.exp(-self.odds[nodes].sum(axis=1))), np.float32)
+            nodes = following
+
+
+class Model(NamedTuple):
+    scorer: Scorer
+    ranker: Ranker
+
+    @classmethod
+    def read(cls, file: Path | IO[bytes]) -> Self:
+        with np.load(file, allow_pickle=False) as arrays:
+            scorer = Scorer(*(arrays[field.name] for field in fields(Scorer)))
+            return cls(scorer, Ranker(*(arrays[field.name] for field in fields(Ranker))))
+
+    def write(self, file: Path) -> None:
+        np.savez_compressed(file, allow_pickle=False, **vars(self.scorer), **vars(self.ranker))
 
 
 @cache

@@ -14,6 +14,7 @@ SHORTEST = 60
 """Anything shorter is a heading, a page number or a list item, which says too little alone."""
 LONGEST = 1200
 
+_LEADS_ON = (":", ";", ",", " and", " or", "：")
 _FINISHED = re.compile(r"""[.!?。！？]["”’')\]）]*\Z""")
 
 
@@ -58,4 +59,5 @@ def _runs_on(text: str, last: Unit, following: Unit) -> bool:
         return not is_sentence
     if finished:
         return False
-    return ending.endswith((":", "：")) or text[following.start].islower() or ending[-1].isdigit()
+    # The items of a list finish the sentence that leads into them.
+    return ending.endswith(_LEADS_ON) or text[following.start].islower() or ending[-1].isdigit()

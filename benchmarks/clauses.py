@@ -1,0 +1,103 @@
+"""Located F1 of the offline clause extractors on CUAD, with their calibration, alarms on NDAs and speed.
+
+python -m benchmarks.clauses DATA [--tuning]
+"""
+
+import argparse
+import time
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+
+from rapidfuzz.fuzz import partial_ratio_alignment
+
+from benchmarks.clauses_data import Labelled, Outcome, cuad, located_f1
+from benchmarks.split import set_aside
+from clausebook.documents.document import Document
+from clausebook.documents.reader import read
+from clausebook.extractors.offline.case import Case
+from clausebook.extractors.offline.clauses import EXTRACTORS
+from clausebook.facts import REVIEW_BELOW, Span
+
+PLAYBOOK_TYPES = ("uncapped_liability", "cap_on_liability", "non_compete", "liquidated_damages")
+
+
+def outcomes(contracts: Sequence[Labelled]) -> list[Outcome]:
+    found = []
+    for contract in contracts:
+        case = Case(contract.document, EXTRACTORS)
+        for name in EXTRACTORS:
+            first = case.finding(name).facts[0]
+            hit = first.span is not None and contract.is_hit(name, first.span)
+            found.append(Outcome(name, bool(contract.spans[name]), first.confidence, hit))
+    return found
+
+
+def from_pdf(contract: Labelled) -> Labelled:
+    """The contract as read from its PDF, with the labels moved there. One that is not found is a sure miss."""
+    assert contract.pdf
+    document = read(contract.pdf)
+    places = [at for at, character in enumerate(document.text) if character.isalnum()]
+    letters = "".join(document.text[at] for at in places)
+
+    def moved(span: Span) -> Span:
+        wanted = "".join(filter(str.isalnum, span.of(contract.document.text)))
+        if wanted and (at := letters.find(wanted)) >= 0:
+            return Span(places[at], places[at + len(wanted) - 1] + 1)
+        near = partial_ratio_alignment(wanted, letters, score_cutoff=80) if wanted else None
+        return Span(places[near.dest_start], places[near.dest_end - 1] + 1) if near else Span(-2, -1)
+
+    return Labelled(document, {name: [moved(span) for span in contract.spans[name]] for name in EXTRACTORS})
+
+
+def report_calibration(found: Sequence[Outcome]) -> None:
+    for low, high in pairwise((0, REVIEW_BELOW, 0.7, 0.9, 1.01)):
+        hits = [one.hit for one in found if one.confidence is not None and low <= one.confidence < high]
+        print(f"  confidence from {low}: {sum(hits) / max(len(hits), 1):.2f} of {len(hits)} are hits")
+
+
+def report_ndas(ndas: Sequence[Document]) -> None:
+    cases = (Case(document, EXTRACTORS) for document in ndas)
+    counts = Counter(name for case in cases for name in EXTRACTORS if case.finding(name).value)
+    print(f"NDAs (unlabelled) with a clause of each type, out of {len(ndas)}: {dict(counts.most_common())}")
+
+
+def milliseconds(documents: Sequence[Document], names: Sequence[str]) -> str:
+    started = time.process_time()
+    for document in documents:
+        case = Case(document, EXTRACTORS)
+        for name in names:
+            case.finding(name)
+    return f"{(time.process_time() - started) / len(documents) * 1000:.0f} ms"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds cuad/ and kleister-nda/")
+    parser.add_argument(
+        "--tuning", action="store_true", help="use the contracts that the model was trained on"
+    )
+    arguments = parser.parse_args()
+    aside = not arguments.tuning
+    contracts = cuad(arguments.data, aside)
+    found = outcomes(contracts)
+    print(f"{len(contracts)} contracts as text: {located_f1(found)}")
+    for name in EXTRACTORS:
+        print(f"  {name:34} {located_f1(one for one in found if one.field == name)}")
+    report_calibration(found)
+    twins = [contract for contract in contracts if contract.pdf]
+    print(f"{len(twins)} with a PDF, as text: {located_f1(outcomes(twins))}")
+    print(f"{len(twins)} with a PDF, as PDF:  {located_f1(outcomes([from_pdf(one) for one in twins]))}")
+    paths = sorted((arguments.data / "kleister-nda" / "pdf").iterdir())
+    ndas = [read(path) for path in paths if set_aside(path.name) == aside]
+    report_ndas(ndas)
+    for label, documents in ("an NDA", ndas), ("a CUAD contract", [one.document for one in contracts]):
+        print(
+            f"CPU time for {label}: {milliseconds(documents, PLAYBOOK_TYPES)} for the playbook's types, "
+            f"{milliseconds(documents, list(EXTRACTORS))} for all"
+        )
+
+
+if __name__ == "__main__":
+    main()
