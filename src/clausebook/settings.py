@@ -35,6 +35,7 @@ class Settings(BaseModel):
     api_base: str | None = None
     api_key: SecretStr | None = None
     concurrency: Annotated[int, Field(gt=0, le=256)] = 4
+    reading: Literal["full", "focused"] = "full"
     context_window: Positive | None = None
     max_output_tokens: Positive | None = None
     timeout: Seconds = 300
@@ -42,10 +43,15 @@ class Settings(BaseModel):
     backoff: Amount = 1
     input_price: Amount | None = None
     output_price: Amount | None = None
+    max_cost: Amount | None = None
+    max_tokens: Annotated[int, Field(ge=0)] | None = None
+    requests_per_minute: Positive | None = None
+    tokens_per_minute: Positive | None = None
 
     embedder: str | None = None
     embedder_api_base: str | None = None
     recall_tokens: Annotated[int, Field(ge=0)] = 600
+    share_offline_examples: bool = False
 
     pdf_reader: Literal["pdfium", "pypdf"] = "pdfium"
     pdf_password: SecretStr | None = None
