@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from clausebook.documents.document import Document
-from clausebook.facts import Convention, Finding, Json
+from clausebook.facts import Convention, Finding, Json, Span
 from clausebook.messages import Reply, Request
 
 DateOrder = Literal["dmy", "mdy"]
@@ -48,6 +48,8 @@ class Task:
     conventions: Sequence[Convention] = ()
     goal: str = ""
     """What the schema says it is for."""
+    excerpts: tuple[Span, ...] | None = None
+    """For a focused reading, the only text to be read."""
 
 
 @dataclass(frozen=True)

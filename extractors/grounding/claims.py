@@ -1,5 +1,6 @@
 """Breaks a model's answer into claims, and finds each the quote that supports it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ from clausebook.extractors.engine import Field
 from clausebook.extractors.grounding import wording
 from clausebook.extractors.grounding.evidence import Evidence
 from clausebook.extractors.grounding.support import Slot, Verdict, judge
+from clausebook.extractors.grounding.topics import is_on_topic
 from clausebook.extractors.validation import allows
 from clausebook.facts import Fact, Json, Span, State, pointer_to
 
@@ -42,12 +44,42 @@ class Claim:
 
 def ground(field: Field, answer: Answer, evidence: Evidence, part: Sequence[Span] = ()) -> list[Claim]:
     """`part` is the text that the model was shown, where its quotes are looked for first."""
-    quotes = [evidence.locator.locate(quote, part) for quote in answer.quotes]
+    quotes = [_place(field, quote, evidence, part) for quote in answer.quotes]
     if answer.value in (None, "", []):
         blank = next((q for q in quotes if q and values.blanks(q.of(evidence.text))), None)
         return [Claim((), Fact(State.BLANK, span=blank))] if blank else []
     grounder = _Grounder(evidence, part, quotes)
     return list(grounder.claims(answer.value, field.definition, (), _slot(field.name, field.definition, "")))
+
+
+def is_stated(name: str, value: Json, schema: Json, quote: Span, evidence: Evidence) -> bool:
+    """Whether a quote states a value outright, in all its parts."""
+    states = {
+        judge(leaf, slot, quote, evidence).state
+        for _, leaf, slot in _leaves(value, schema, _slot(name, schema, ""))
+    }
+    return State.FOUND in states and all(state.supported for state in states)
+
+
+def _place(field: Field, quote: str, evidence: Evidence, part: Sequence[Span]) -> Span | None:
+    """Small models quote the bare value, which may stand in several places. Take one that is on the subject."""
+    first = evidence.locator.locate(quote, part)
+    if first is None:
+        others = _written_otherwise(quote.strip(), evidence, part)
+    elif is_on_topic(field.name, first, evidence.text):
+        return first
+    else:
+        others = evidence.locator.occurrences(quote, Span(0, len(evidence.text)))
+    return next((span for span in others if is_on_topic(field.name, span, evidence.text)), first)
+
+
+def _written_otherwise(quote: str, evidence: Evidence, part: Sequence[Span]) -> Iterator[Span]:
+    """Where "2026-10-01" was given as the quote: the places that have that day in the contract's own form."""
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", quote):
+        for region in part:
+            base = evidence.context_start(region)
+            dates = (date for date, _ in evidence.mentions(evidence.dates, region) if date.value == quote)
+            yield from (Span(base + date.start, base + date.end) for date in dates)
 
 
 def _slot(name: str, schema: Json, inherited: str) -> Slot:

@@ -8,6 +8,7 @@ from clausebook.extractors import shapes, values
 from clausebook.extractors.grounding import wording
 from clausebook.extractors.grounding.evidence import Evidence
 from clausebook.extractors.grounding.locate import fold
+from clausebook.extractors.grounding.topics import is_on_topic
 from clausebook.extractors.validation import is_duration
 from clausebook.facts import Json, Span, State
 
@@ -47,7 +48,10 @@ class Verdict:
 def judge(value: Json, slot: Slot, quote: Span, evidence: Evidence) -> Verdict:
     """`found` if the quote states the value, `derived` if the value is a fair judgement of it."""
     if isinstance(value, str):
-        return _string(value, slot, quote, evidence)
+        verdict = _string(value, slot, quote, evidence)
+        if verdict.state is State.FOUND and not is_on_topic(slot.name, quote, evidence.text):
+            return _unverified(quote, "it is about something else")
+        return verdict
     if isinstance(value, bool):
         return Verdict(State.DERIVED, quote)
     verdict = _number(Decimal(str(value)), slot, quote, evidence)

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from clausebook.digest import digest
 from clausebook.documents.document import Document
 from clausebook.extractors.engine import Desk, Field, Preferences, Task
-from clausebook.extractors.model.reading import Reading, whole
+from clausebook.extractors.model.reading import Reading
 from clausebook.extractors.model.request import Layout
 from clausebook.extractors.state_block import Pinned
-from clausebook.facts import Convention, Finding, State
+from clausebook.facts import Convention, Finding, Span, State
 from clausebook.messages import Window
 
 REVISION = 1
@@ -45,9 +45,11 @@ class ModelEngine:
         self._layout(task).check()
 
     def extract(self, document: Document, task: Task, desk: Desk) -> dict[str, Finding]:
-        findings = Reading(document, task, self._layout(task), self.preferences, desk).read(
-            whole(document), State.NOT_STATED
-        )
+        reading = Reading(document, task, self._layout(task), self.preferences, desk)
+        if task.excerpts:
+            findings = reading.read(task.excerpts, State.NOT_FOUND)
+        else:
+            findings = reading.read((Span(0, len(document.text)),), State.NOT_STATED)
         if "party_b" in findings and not (
             self.preferences.own_parties or _NAMES_PARTY_B.search(document.text)
         ):

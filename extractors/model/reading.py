@@ -13,7 +13,7 @@ from clausebook.extractors.model.merge import merge
 from clausebook.extractors.model.parts import Part, divide, halve, text_of
 from clausebook.extractors.model.replies import Outcome, read_reply
 from clausebook.extractors.model.request import Layout
-from clausebook.facts import Finding, Json, Span, State
+from clausebook.facts import Finding, Json, State
 from clausebook.llm.tokens import estimate_tokens
 from clausebook.messages import CallFailedError, PromptTooLongError
 
@@ -66,7 +66,7 @@ class Reading:
             # A repair states the last error and nothing older: no history piles up.
             now = replace(working, step=step, key_facts=self._key_facts(), findings=_findings(problems))
             try:
-                outcome = self._call(fields, part, now)
+                outcome = self._call(fields, part, now, last=attempt == REPAIRS)
             except PromptTooLongError as error:
                 if not self._ask_for_less(fields, part, working, text_first=True):
                     self._fail(fields, f"{error} Set --context-window to the model's true size.")
@@ -81,12 +81,12 @@ class Reading:
         for name, problem in problems.items():
             self._failures[name] = f"No valid reply after {REPAIRS} repairs. {problem}"
 
-    def _call(self, fields: Sequence[Field], part: Part, working: Working) -> Outcome:
+    def _call(self, fields: Sequence[Field], part: Part, working: Working, last: bool) -> Outcome:
         layout, contract = self._layout.asking(fields), text_of(part, self._text)
         uncounted = layout.request(contract, working, Progress())
         key = digest(uncounted.user, uncounted.max_tokens, part)
         reply = self._desk.ask(layout.request(contract, working, self._desk.progress()), key, working)
-        outcome = read_reply(reply, fields)
+        outcome = read_reply(reply, fields, lenient=last)
         if not outcome.answers:
             self._desk.reject(key)
         for field in fields:
@@ -125,10 +125,6 @@ class Reading:
             if value not in (None, []) and (len(str(value)) <= _LONGEST_KEY_FACT or name in _WHO_IS_WHO)
         }
         return dict(sorted(short.items(), key=lambda fact: (fact[0] not in _WHO_IS_WHO, fact[0])))
-
-
-def whole(document: Document) -> Part:
-    return (Span(0, len(document.text)),)
 
 
 def _step(number: int, parts: int, later_fields: int) -> Working:

@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from pydantic_core import from_json
@@ -11,6 +12,7 @@ from pydantic_core import from_json
 from clausebook.extractors.engine import Field
 from clausebook.extractors.grounding.claims import Answer
 from clausebook.extractors.model.wire import from_wire
+from clausebook.extractors.typed_in import NotAValueError, typed_value
 from clausebook.extractors.validation import problem_with
 from clausebook.facts import Json
 from clausebook.messages import Reply
@@ -26,7 +28,8 @@ class Outcome:
     cut_off: bool = False
 
 
-def read_reply(reply: Reply, fields: Sequence[Field]) -> Outcome:
+def read_reply(reply: Reply, fields: Sequence[Field], lenient: bool = False) -> Outcome:
+    """`lenient` is for the last repair: "90 days" is then taken for P90D. It must still be grounded."""
     text = reply.text.rpartition("</think>")[2].strip()
     whole, problem = _json_object(text)
     # Some servers report "stop" for a reply that ran out of room, so the text is asked too.
@@ -37,7 +40,7 @@ def read_reply(reply: Reply, fields: Sequence[Field]) -> Outcome:
         problem = "The field was missing from the reply."
     answers, problems = {}, {}
     for field in fields:
-        result = _answer(whole[field.name], field) if whole and field.name in whole else problem
+        result = _answer(whole[field.name], field, lenient) if whole and field.name in whole else problem
         if isinstance(result, Answer):
             answers[field.name] = result
         else:
@@ -84,7 +87,7 @@ def _storable(value: Json) -> Json:
     return _UNSTORABLE.sub("\ufffd", value) if isinstance(value, str) else value
 
 
-def _answer(given: Json, field: Field) -> Answer | str:
+def _answer(given: Json, field: Field, lenient: bool) -> Answer | str:
     if given is None or given == []:
         return Answer(None)
     quotes = given.get("quotes") if isinstance(given, dict) else None
@@ -93,6 +96,9 @@ def _answer(given: Json, field: Field) -> Answer | str:
     if not (isinstance(given, dict) and "value" in given and well_formed):
         return 'The field must be null, or an object with "quotes" (a list of strings) and "value".'
     value = from_wire(given["value"], field.definition)
+    if lenient and isinstance(value, str):
+        with suppress(NotAValueError):
+            value = typed_value(value, field.definition)
     if value not in (None, "", []) and (problem := problem_with(field.definition, value)):
         return f"The value does not fit the schema: {problem}"
     return Answer(value, quotes)

@@ -60,9 +60,7 @@ class OfflineEngine:
             )
 
     def extract(self, document: Document, task: Task, desk: Desk | None = None) -> dict[str, Finding]:
-        # Only text is passed on from what is held: a user's `parties` may have another shape than the rules'.
-        known = {name: finding for name, finding in task.known.items() if name == "party_b"}
-        case = Case(document, all_extractors(), self.preferences, known)
+        case = Case(document, all_extractors(), self.preferences, task.known)
         return {field.name: _finding(case, field) for field in task.fields}
 
 

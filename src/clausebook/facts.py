@@ -10,6 +10,9 @@ Json: TypeAlias = Any
 REVIEW_BELOW = 0.5
 """A value with less confidence than this is kept, and listed for review."""
 
+BY_A_PERSON = ("correction", "confirmation")
+"""The origins of facts that a person gave."""
+
 
 class State(StrEnum):
     FOUND = "found"
@@ -53,6 +56,8 @@ class Fact:
     reason: str | None = None
     pointer: str = ""
     """JSON Pointer from the field's value to this piece of it; empty for the whole value."""
+    origin: str | None = None
+    """What gave it. Engines leave this to the pipeline."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +94,12 @@ class Finding:
         )
         return cls(None, tuple(doubted))
 
+    @classmethod
+    def outdated(cls, finding: "Finding", reason: str) -> Self:
+        """A finding that answered another question, so that even "none" cannot be trusted."""
+        supported = [fact for fact in finding.facts if fact.state.supported]
+        return cls.held_back(supported, reason) if supported else cls.absent(State.UNVERIFIED, reason)
+
     @property
     def failed(self) -> bool:
         return any(fact.state is State.FAILED for fact in self.facts)
@@ -122,3 +133,7 @@ class Status(StrEnum):
 
 def pointer_to(*steps: str | int) -> str:
     return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps)
+
+
+def steps_of(pointer: str) -> list[str]:
+    return [step.replace("~1", "/").replace("~0", "~") for step in pointer.split("/")[1:]]

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from clausebook.cli import conventions, inspect, run, sql
+from clausebook.cli import conventions, correct, evaluate, inspect, run, search, sql
 from clausebook.cli.terminal import complain
 from clausebook.errors import ClausebookError, UsageError
 
@@ -24,6 +24,10 @@ for command in (
     inspect.state,
     conventions.pin,
     conventions.unpin,
+    correct.correct,
+    correct.confirm,
+    search.search,
+    evaluate.evaluate,
 ):
     app.command()(command)
 

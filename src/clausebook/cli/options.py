@@ -26,3 +26,12 @@ WindowOption = Annotated[
     Option("--context-window", metavar="TOKENS", help="The model's window, if litellm does not know it."),
 ]
 NoOcrOption = Annotated[bool, Option("--no-ocr", help="Do not read scanned pages.")]
+ReadingOption = Annotated[
+    str | None,
+    Option("--reading", metavar="full|focused", help="focused sends a model only the likeliest passages."),
+]
+MaxCostOption = Annotated[
+    float | None, Option("--max-cost", metavar="USD", help="Stop before spending more.")
+]
+MaxTokensOption = Annotated[int | None, Option("--max-tokens", metavar="N", help="Stop before using more.")]
+RedoOption = Annotated[bool, Option("--redo", help="Extract everything again.")]

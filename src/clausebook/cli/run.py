@@ -24,8 +24,11 @@ def run(
     api_base: options.ApiBaseOption = None,
     concurrency: options.ConcurrencyOption = None,
     context_window: options.WindowOption = None,
+    reading: options.ReadingOption = None,
+    max_cost: options.MaxCostOption = None,
+    max_tokens: options.MaxTokensOption = None,
     refresh: Annotated[bool, Option("--refresh", help="Redo paid results that are stale.")] = False,
-    redo: Annotated[bool, Option("--redo", help="Extract everything again.")] = False,
+    redo: options.RedoOption = False,
     no_ocr: options.NoOcrOption = False,
     workspace: options.WorkspaceOption = None,
     as_json: options.JsonOption = False,
@@ -41,6 +44,9 @@ def run(
         api_base=api_base,
         concurrency=concurrency,
         context_window=context_window,
+        reading=reading,
+        max_cost=max_cost,
+        max_tokens=max_tokens,
         ocr=False if no_ocr else None,
         workspace=workspace,
     )
@@ -87,15 +93,19 @@ def summary_lines(summary: Summary) -> list[str]:
             lines.append(f"  {one_line(named)}")
         if len(summary.failures) > _MOST_FAILURES:
             lines.append(f"  and {len(summary.failures) - _MOST_FAILURES:,} more: see `clausebook status`")
-    cost = "unknown (set input_price and output_price)" if summary.cost is None else f"${summary.cost:,.4f}"
-    return [
-        *lines,
-        "",
-        f"Tokens   {summary.prompt_tokens:,} in, {summary.completion_tokens:,} out, {counted(summary.calls, 'call')}",
-        f"Cost     {cost}",
-        f"Results  {_short(summary.results)}",
-        f"Try      {_query_to_try(summary)}",
-    ]
+    found = [f"Results  {_short(summary.results)}", f"Try      {_query_to_try(summary)}"]
+    return [*lines, "", *spending_lines(summary), *found]
+
+
+def spending_lines(summary: Summary) -> list[str]:
+    tokens = (
+        f"{summary.prompt_tokens:,} in, {summary.completion_tokens:,} out, {counted(summary.calls, 'call')}"
+    )
+    return [f"Tokens   {tokens}", f"Cost     {_dollars(summary.cost)}"]
+
+
+def _dollars(cost: float | None) -> str:
+    return "unknown (set input_price and output_price)" if cost is None else f"${cost:,.4f}"
 
 
 def _query_to_try(summary: Summary) -> str:

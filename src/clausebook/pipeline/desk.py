@@ -1,40 +1,45 @@
 """An engine's way to the model for one document: every attempt is recorded, and every reply kept."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 
 from clausebook.extractors.engine import Progress, Working
 from clausebook.llm.client import Client
 from clausebook.messages import Reply, Request, Usage
+from clausebook.pipeline.budget import Budget, Charge
 from clausebook.store import checkpoints, runs
 from clausebook.store.database import Database
 from clausebook.store.files import File
 from clausebook.store.runs import StoredRun
 
 
+@dataclass(frozen=True)
+class Line:
+    """What all of a run's desks share."""
+
+    database: Database
+    client: Client
+    budget: Budget
+    run: StoredRun
+    engine: str
+    progress: Callable[[], Progress]
+
+
 class RecordingDesk:
-    def __init__(
-        self,
-        database: Database,
-        client: Client,
-        run: StoredRun,
-        file: File,
-        engine: str,
-        progress: Callable[[], Progress],
-    ) -> None:
-        self._database = database
-        self._client = client
-        self._run = run
+    def __init__(self, line: Line, file: File) -> None:
+        self._line = line
+        self._database = line.database
+        self._run = line.run
         self._path = file.path
-        self._shelf = (str(file.text_sha), engine)
-        self._progress = progress
+        self._shelf = (str(file.text_sha), line.engine)
+        self._reserved = Charge()
         self._asked: set[str] = set()
         self._key = ""
         self._working = Working("")
         self._call_id = 0
 
     def progress(self) -> Progress:
-        return self._progress()
+        return self._line.progress()
 
     def ask(self, request: Request, key: str, working: Working) -> Reply:
         self._key, self._working, self._call_id = key, working, 0
@@ -43,7 +48,7 @@ class RecordingDesk:
             with self._database.transaction() as tx:
                 if kept := checkpoints.kept_reply(tx, *self._shelf, key, self._run.redo_since or 0):
                     return kept
-        return self._client.complete(request, self)
+        return self._line.client.complete(request, self)
 
     def reject(self, key: str) -> None:
         with self._database.transaction() as tx:
@@ -51,6 +56,7 @@ class RecordingDesk:
             runs.mark_bad_reply(tx, self._call_id)
 
     def opened(self, request: Request) -> None:
+        self._reserved = self._line.budget.reserve(request)
         with self._database.transaction() as tx:
             runs.note_in_flight(tx, self._run.id, self._path, asdict(self._working))
             size = len(request.system) + len(request.user)
@@ -59,6 +65,7 @@ class RecordingDesk:
             )
 
     def closed(self, outcome: str, usage: Usage, reply: Reply | None) -> None:
+        self._line.budget.settle(self._reserved, outcome, usage)
         with self._database.transaction() as tx:
             runs.close_call(tx, self._call_id, outcome, usage)
             if reply is not None:

@@ -1,7 +1,7 @@
 """The extraction stage, for one document: plan the missing fields, extract them, commit."""
 
 import threading
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from weakref import WeakValueDictionary
 
 from clausebook.digest import digest
@@ -10,15 +10,20 @@ from clausebook.documents.workers import WorkerLostError, Workers
 from clausebook.errors import ClausebookError
 from clausebook.extractors.engine import Task, Working
 from clausebook.facts import Finding, State
-from clausebook.pipeline.desk import RecordingDesk
+from clausebook.memory.meaning import Meaning
+from clausebook.pipeline.budget import Budget
+from clausebook.pipeline.corrections import Bearing, Corrections
+from clausebook.pipeline.desk import Line, RecordingDesk
 from clausebook.pipeline.job import Job
 from clausebook.pipeline.plan import Plan, Policy, carried_over, key_for, plan, ships_with_clausebook
 from clausebook.pipeline.record import result_of
+from clausebook.pipeline.settle import settle
 from clausebook.pipeline.tally import Tally
-from clausebook.store import checkpoints, files, results, runs
+from clausebook.store import checkpoints, corrections, files, results, runs
 from clausebook.store.checkpoints import Checkpoint
 from clausebook.store.database import Database, Transaction
 from clausebook.store.files import File
+from clausebook.store.results import Result
 from clausebook.store.runs import StoredRun
 
 
@@ -35,8 +40,11 @@ class Extraction:
     database: Database
     workers: Workers
     tally: Tally
+    budget: Budget
+    meaning: Meaning
 
     def __post_init__(self) -> None:
+        self._corrections = Corrections()
         self._guard = threading.Lock()
         self._turns: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
 
@@ -51,29 +59,41 @@ class Extraction:
         with self.database.transaction() as tx:
             document = files.load_document(tx, file)
             held = self._checkpoints(tx, file, document)
-            current = plan(self.job, held, self.policy)
+            bearing = self._corrections.bearing(tx, self.job, file, document)
+            current = plan(self.job, held, self.policy, self._inputs(bearing))
             reused = not current.missing
             if not reused:
                 runs.note_in_flight(tx, self.run.id, file.path, asdict(Working("extract")))
-        while current.missing:
-            held = self._extract(file, document, current) + held
-            current = plan(self.job, held, self.policy)
-        origins = {name: checkpoint.origin for name, checkpoint in current.held.items()}
-        result = result_of(self.job, document, current.findings, origins)
-        with self.database.transaction() as tx:
-            results.save_result(
-                tx,
-                file,
-                self.job.stored_schema,
-                result,
-                finding_ids=[checkpoint.id for checkpoint in current.held.values()],
-                fingerprint=fingerprint(self.job, file),
-                stale=bool(current.stale),
-                run_id=self.run.id,
-            )
-            runs.land(tx, file.path)
-            self.tally.add(file, result.status, result.reason, reused=reused, stale=bool(current.stale))
-            runs.save_counts(tx, self.run.id, self.tally.counts)
+        while True:
+            if current.missing:
+                held = self._extract(file, document, current, self._inputs(bearing)) + held
+            else:
+                result = result_of(self.job, document, settle(self.job, document, current.held, bearing))
+                with self.database.transaction() as tx:
+                    # A person may have made a correction in the meantime.
+                    if corrections.revision(tx) == bearing.revision:
+                        return self._commit(tx, file, current, result, reused)
+                    bearing = self._corrections.bearing(tx, self.job, file, document)
+            current = plan(self.job, held, self.policy, self._inputs(bearing))
+
+    def _inputs(self, bearing: Bearing) -> dict[str, Finding]:
+        """The corrected values that a model is told. Offline checkpoints are the rules' own, and are settled later."""
+        return bearing.settled if self.job.engine.paid else {}
+
+    def _commit(self, tx: Transaction, file: File, current: Plan, result: Result, reused: bool) -> None:
+        results.save_result(
+            tx,
+            file,
+            self.job.stored_schema,
+            result,
+            finding_ids=[checkpoint.id for checkpoint in current.held.values()],
+            fingerprint=fingerprint(self.job, file),
+            stale=bool(current.stale),
+            run_id=self.run.id,
+        )
+        runs.land(tx, file.path)
+        self.tally.add(file, result.status, result.reason, reused=reused, stale=bool(current.stale))
+        runs.save_counts(tx, self.run.id, self.tally.counts)
 
     def _checkpoints(self, tx: Transaction, file: File, document: Document) -> list[Checkpoint]:
         engine, text_sha = self.job.engine, str(file.text_sha)
@@ -85,10 +105,18 @@ class Extraction:
                     return checkpoints.save_checkpoints(tx, text_sha, moved)[::-1]
         return held
 
-    def _extract(self, file: File, document: Document, current: Plan) -> list[Checkpoint]:
+    def _extract(
+        self, file: File, document: Document, current: Plan, corrected: dict[str, Finding]
+    ) -> list[Checkpoint]:
         job, text_sha = self.job, str(file.text_sha)
-        task = Task(current.missing, current.findings, job.conventions, job.schema.goal)
+        # The rules work everything out afresh: what is held may be in a user's shape and not in theirs.
+        held = current.findings | corrected if job.engine.paid else {}
+        task = Task(current.missing, held, job.conventions, job.schema.goal)
         try:
+            if job.focused:
+                from clausebook.pipeline.focus import excerpts
+
+                task = replace(task, excerpts=excerpts(document, task.fields, self.meaning))
             findings = self._ask_the_engine(file, document, task)
         except WorkerLostError as error:
             findings = _all_failed(task, str(error))
@@ -96,7 +124,7 @@ class Extraction:
             raise
         except Exception as error:  # A fault that one document sets off must not cost the others their run.
             findings = _all_failed(task, f"Extraction broke down: {type(error).__name__}: {error}")
-        known = current.findings | findings
+        known = current.findings | findings | corrected
         made = [
             Checkpoint(
                 key_for(job, f.name, known),
@@ -104,6 +132,7 @@ class Extraction:
                 job.engine.name,
                 self.run.id,
                 ships_with_clausebook(f),
+                focused=task.excerpts is not None,
             )
             for f in task.fields
         ]
@@ -122,8 +151,8 @@ class Extraction:
                 engine.extract, document, task, None, timeout=timeout
             )
             return findings
-        desk = RecordingDesk(self.database, client, self.run, file, engine.identity, self.tally.progress)
-        return engine.extract(document, task, desk)
+        line = Line(self.database, client, self.budget, self.run, engine.identity, self.tally.progress)
+        return engine.extract(document, task, RecordingDesk(line, file))
 
 
 def _all_failed(task: Task, reason: str) -> dict[str, Finding]:

@@ -14,7 +14,7 @@ from clausebook.extractors.engine import DEPENDS_ON, Engine, Field, Preferences,
 from clausebook.extractors.model.engine import ModelEngine
 from clausebook.extractors.offline.engine import OfflineEngine
 from clausebook.extractors.playbook import Playbook, load_playbook
-from clausebook.extractors.schema import Schema, built_in_fields, load_schema
+from clausebook.extractors.schema import Schema, built_in_fields, load_schema, parse_schema
 from clausebook.facts import Convention
 from clausebook.llm.client import Client, Model
 from clausebook.settings import Settings
@@ -58,6 +58,10 @@ class Job:
         return read_options(self.settings)
 
     @property
+    def focused(self) -> bool:
+        return self.engine.paid and self.settings.reading == "focused"
+
+    @property
     def task(self) -> Task:
         return Task(self.fields, conventions=self.conventions, goal=self.schema.goal)
 
@@ -74,7 +78,7 @@ class Job:
         """Equal for two jobs that would make the same record of the same reading."""
         playbook = self.playbook.digest if self.computed else None
         parts = (self.schema.definition, self.definitions, self.contexts, self.engine.identity, playbook)
-        return digest(*parts, _release())
+        return digest(*parts, self.focused, _release())
 
     @cached_property
     def stored_schema(self) -> StoredSchema:
@@ -90,24 +94,32 @@ class Job:
         return replace(self, conventions=tuple(conventions))
 
 
-def job_for(settings: Settings) -> Job:
-    schema = load_schema(settings.schema_)
+def job_for(settings: Settings, schema: Schema | None = None) -> Job:
+    schema = schema or load_schema(settings.schema_)
     if schema.name in RESERVED_NAMES:
         raise UsageError(
             f"The schema {settings.schema_} would get the table {schema.name}, which Clausebook uses itself. "
             "Give the file another name."
         )
-    playbook, preferences = (
-        load_playbook(settings.playbook),
-        Preferences(settings.own_parties, settings.date_order),
-    )
+    playbook = load_playbook(settings.playbook)
     if settings.model == "offline":
-        job = Job(schema, playbook, OfflineEngine(preferences), None, settings)
+        job = Job(schema, playbook, OfflineEngine(preferences(settings)), None, settings)
         job.engine.check(job.task)
         return job
     client = Client(_model(settings))
-    engine = ModelEngine(settings.model, settings.api_base, client.window, preferences)
+    engine = ModelEngine(settings.model, settings.api_base, client.window, preferences(settings))
     return Job(schema, playbook, engine, client, settings)
+
+
+def stored_job(stored: StoredSchema, settings: Settings) -> Job:
+    """Enough of the last job under a schema to remake its records from their checkpoints."""
+    settings = Settings(workspace=settings.workspace, **stored.settings)
+    schema = parse_schema(stored.name, stored.definition)
+    return Job(schema, load_playbook(settings.playbook), OfflineEngine(preferences(settings)), None, settings)
+
+
+def preferences(settings: Settings) -> Preferences:
+    return Preferences(settings.own_parties, settings.date_order)
 
 
 def read_options(settings: Settings) -> ReadOptions:

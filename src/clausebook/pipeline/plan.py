@@ -41,17 +41,22 @@ def ships_with_clausebook(wanted: Field) -> bool:
     return wanted.name in built_in_fields() and built_in_fields()[wanted.name].definition == wanted.definition
 
 
-def plan(job: Job, checkpoints: Sequence[Checkpoint], policy: Policy) -> Plan:
+def plan(
+    job: Job, checkpoints: Sequence[Checkpoint], policy: Policy, corrected: Mapping[str, Finding]
+) -> Plan:
     """`checkpoints` are those of one text under the job's engine, newest first."""
     by_field: dict[str, list[Checkpoint]] = {}
-    for checkpoint in checkpoints:
-        if checkpoint.run_id >= policy.since_run:
+    for checkpoint in sorted(checkpoints, key=lambda each: each.focused):
+        # A full reading serves a focused one, never the reverse.
+        if checkpoint.run_id >= policy.since_run and (job.focused or not checkpoint.focused):
             by_field.setdefault(checkpoint.key.field, []).append(checkpoint)
     result = Plan()
     for wanted in sorted(job.fields, key=lambda each: each.name in DEPENDS_ON):
         candidates = by_field.get(wanted.name, [])
-        key = key_for(job, wanted.name, result.findings if wanted.name in DEPENDS_ON else {})
-        unsettled = [f for f in result.missing if f.name in DEPENDS_ON.get(wanted.name, ())]
+        key = key_for(job, wanted.name, {**result.findings, **corrected} if wanted.name in DEPENDS_ON else {})
+        unsettled = [
+            f for f in result.missing if f.name in DEPENDS_ON.get(wanted.name, ()) and f.name not in corrected
+        ]
         if (
             unsettled
             and job.engine.paid

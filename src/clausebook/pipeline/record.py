@@ -7,39 +7,54 @@ from clausebook.documents.document import Document
 from clausebook.documents.passages import Passage, clause_at, passages
 from clausebook.extractors import validation
 from clausebook.extractors.compatible import conform
+from clausebook.extractors.playbook.rules import SEVERITIES
 from clausebook.extractors.schema import Schema
-from clausebook.facts import Fact, Finding, Json, State, Status, pointer_to
+from clausebook.facts import BY_A_PERSON, Fact, Finding, Json, State, Status, pointer_to
 from clausebook.pipeline.job import Job
+from clausebook.pipeline.settle import Settled
 from clausebook.store.results import PlacedFact, Result
 
 _OCR_DISCOUNT = 0.85
 _MOST_REASONS = 3
 
 
-def result_of(
-    job: Job, document: Document, findings: Mapping[str, Finding], origins: Mapping[str, str]
-) -> Result:
-    findings = {name: _as_read(finding, document) for name, finding in findings.items()}
-    if job.computed:
-        assessed = job.playbook.assess(document, findings)
-        findings |= {field.name: conform(assessed[field.name], field) for field in job.computed}
+def result_of(job: Job, document: Document, settled: Settled) -> Result:
+    findings = assessed(
+        job, document, {name: _as_read(each, document) for name, each in settled.findings.items()}
+    )
     record, problem = _record(job.schema, findings)
     clauses = passages(document)
     own = {field.name: findings[field.name] for field in job.schema.fields}
-    facts = [
-        _place(name, fact, origins.get(name, "playbook"), document, clauses)
-        for name, finding in own.items()
-        for fact in finding.facts
-    ]
+    facts = [_place(name, fact, document, clauses) for name, finding in own.items() for fact in finding.facts]
     # A playbook input is no field of the schema, but its failure is the document's.
     failed = {name: finding for name, finding in findings.items() if finding.failed}
     unresolved = {name: finding for name, finding in own.items() if finding.unresolved}
     reasons = [*_reasons(failed or unresolved), *([problem] if problem and not failed else [])]
+    if doubted := [name for name in settled.doubted if name in own and name not in unresolved]:
+        reasons.append(f"{', '.join(doubted)}: the same reading was corrected in another contract.")
     if document.unread_pages:
         reasons.append(f"{len(document.unread_pages)} of its pages could not be read.")
     status = Status.FAILED if failed else Status.NEEDS_REVIEW if reasons else Status.DONE
     values = {name: finding.value for name, finding in own.items()}
     return Result(status, " ".join(reasons) or None, record, values, list(unresolved), facts)
+
+
+def assessed(job: Job, document: Document, findings: Mapping[str, Finding]) -> dict[str, Finding]:
+    """The findings, with the playbook's for those of its fields that no person has set."""
+    if not job.computed:
+        return dict(findings)
+    computed = job.playbook.assess(document, findings)
+    if "risks" in findings and not findings["risks"].unresolved:
+        computed["risk_level"] = _level_of(findings["risks"])
+    return {field.name: conform(computed[field.name], field) for field in job.computed} | dict(findings)
+
+
+def _level_of(risks: Finding) -> Finding:
+    given = [risk["severity"] for risk in risks.value or () if isinstance(risk, dict) and "severity" in risk]
+    if len(given) < len(risks.value or ()):
+        return Finding.absent(State.UNVERIFIED, "The corrected risks have no severities.")
+    level = max(given, key=SEVERITIES.index, default=SEVERITIES[0])
+    return Finding.of(Fact(State.DERIVED, level, reason="From the risks as a person set them."))
 
 
 def _as_read(finding: Finding, document: Document) -> Finding:
@@ -48,7 +63,7 @@ def _as_read(finding: Finding, document: Document) -> Finding:
     def adjusted(fact: Fact) -> Fact:
         if fact.state is State.NOT_STATED and document.unread_pages:
             return replace(fact, state=State.NOT_FOUND)
-        if fact.span and fact.confidence and document.ocr_pages:
+        if fact.span and fact.confidence and fact.origin not in BY_A_PERSON and document.ocr_pages:
             pages = {document.page_at(fact.span.start), document.page_at(fact.span.end - 1)}
             if pages & set(document.ocr_pages):
                 return replace(fact, confidence=round(fact.confidence * _OCR_DISCOUNT, 3))
@@ -89,7 +104,8 @@ def _reasons(troubled: Mapping[str, Finding]) -> list[str]:
     return reasons[:_MOST_REASONS] + (["See facts for the rest."] if len(reasons) > _MOST_REASONS else [])
 
 
-def _place(field: str, fact: Fact, origin: str, document: Document, clauses: Sequence[Passage]) -> PlacedFact:
+def _place(field: str, fact: Fact, document: Document, clauses: Sequence[Passage]) -> PlacedFact:
+    origin = fact.origin or "playbook"
     pointer = pointer_to(field) + fact.pointer
     placed = PlacedFact(
         field, pointer, fact.value, fact.state, origin, confidence=fact.confidence, reason=fact.reason

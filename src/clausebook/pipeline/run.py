@@ -13,8 +13,10 @@ from pathlib import Path
 
 from clausebook.documents.discover import Entry
 from clausebook.documents.workers import Workers
-from clausebook.errors import ClausebookError
+from clausebook.errors import ClausebookError, UsageError
 from clausebook.facts import Status
+from clausebook.memory.meaning import Meaning
+from clausebook.pipeline.budget import Budget
 from clausebook.pipeline.extraction import Extraction, fingerprint
 from clausebook.pipeline.inventory import Item, list_folder, storable, take_stock
 from clausebook.pipeline.job import Job, job_for
@@ -46,7 +48,7 @@ def open_run(
     with workspace.held_for_a_run(), Database(workspace) as database:
         with database.transaction() as tx:
             job = job.following(conventions.pinned(tx, job.schema.name))
-        with closing(Run(job, settings, database, watcher)) as run:
+        with closing(Run(job, database, watcher)) as run:
             run.survey(root, entries, refresh, redo)
             yield run
 
@@ -54,7 +56,7 @@ def open_run(
 class Run:
     """Documents are known to a flow by their ids alone, so that no text passes through Prefect."""
 
-    def __init__(self, job: Job, settings: Settings, database: Database, watcher: Watcher) -> None:
+    def __init__(self, job: Job, database: Database, watcher: Watcher) -> None:
         self.job = job
         self.outstanding: list[int] = []
         """The ids of the documents that need work."""
@@ -66,6 +68,8 @@ class Run:
         self._items: list[Item] = []
         self._readings: dict[int, Future[None]] = {}
         self._guard = threading.Lock()
+        settings = job.settings
+        self._budget = Budget(settings, job.client.price if job.client else lambda *_: 0.0)
         processes = settings.workers or min(_cores(), _MOST_WORKERS)
         # One thread more than processes keeps them busy while a thread commits.
         self.concurrency = settings.concurrency if job.client else processes + 1
@@ -107,7 +111,16 @@ class Run:
             )
             runs.save_counts(tx, self.stored.id, self._tally.counts)
         policy = Policy(refresh, self.stored.redo_since or 0)
-        self._extraction = Extraction(job, policy, self.stored, self._database, self._workers, self._tally)
+        self._extraction = Extraction(
+            job,
+            policy,
+            self.stored,
+            self._database,
+            self._workers,
+            self._tally,
+            self._budget,
+            Meaning.from_settings(job.settings, self._watcher.note),
+        )
 
     def read_ahead(self) -> None:
         """Start reading without waiting for it, so that it overlaps with Prefect's start."""
@@ -129,6 +142,7 @@ class Run:
         """Cancel what is in flight. The first reason given is the one that is told."""
         with self._guard:
             self.stopped = self.stopped or reason
+        self._budget.close(reason)
         self._workers.close()
         if self.job.client:
             self.job.client.close()
@@ -169,6 +183,11 @@ class Run:
     def _check_the_model(self) -> None:
         if client := self.job.client:
             self.job.engine.check(self.job.task)
+            if self.job.settings.max_cost is not None and client.price(1, 1) is None:
+                raise UsageError(
+                    f"--max-cost cannot hold, since the price of {client.model.name} is not known. "
+                    "Set input_price and output_price, or use --max-tokens."
+                )
             if not (client.model.context_window or client.listing.get("max_input_tokens")):
                 self._watcher.note(
                     f"The window of {client.model.name} is not known, so {client.window().total:,} tokens are "

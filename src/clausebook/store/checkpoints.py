@@ -30,11 +30,15 @@ class Checkpoint:
     built_in: bool = False
     """The definition was one that ships with Clausebook, and so may be reworded by an upgrade."""
     id: int = 0
+    focused: bool = False
+    """Only excerpts were read."""
     taught: Sequence[int] = ()
     """The corrections that the model was shown as examples."""
 
 
-_COLUMNS = "field, definition, engine, context, inputs, finding, origin, run_id, built_in, id, taught"
+_COLUMNS = (
+    "field, definition, engine, context, inputs, finding, origin, run_id, built_in, id, focused, taught"
+)
 
 
 def checkpoints_for(tx: Transaction, text_sha: str, engine: str) -> list[Checkpoint]:
@@ -64,7 +68,7 @@ def save_checkpoints(tx: Transaction, text_sha: str, checkpoints: Sequence[Check
     ]
     rows = [
         {name: getattr(each.key, name) for name in Key.__slots__}
-        | {name: getattr(each, name) for name in ("id", "origin", "run_id", "built_in", "taught")}
+        | {name: getattr(each, name) for name in ("id", "origin", "run_id", "built_in", "focused", "taught")}
         | {"text_sha": text_sha, "failed": each.finding.failed, "finding": encode(each.finding)}
         for each in saved
     ]
@@ -106,7 +110,7 @@ def drop_replies(tx: Transaction, text_sha: str, engine: str, only_rejected: boo
 
 
 def encode(finding: Finding) -> str:
-    facts = [[f.state, f.value, f.span, f.confidence, f.reason, f.pointer] for f in finding.facts]
+    facts = [[f.state, f.value, f.span, f.confidence, f.reason, f.pointer, f.origin] for f in finding.facts]
     return as_json([finding.value, facts])
 
 

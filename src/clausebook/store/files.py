@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
+from typing import Any
 
 from clausebook.digest import text_digest
 from clausebook.documents.document import Document
@@ -30,11 +31,15 @@ class File:
     reason: str | None = None
 
 
+def file_from(row: Sequence[Any]) -> File:
+    return File(row[0], row[1], row[2], row[3], row[4], FileStatus(row[5]), row[6])
+
+
 def files_under(tx: Transaction, root: str, separator: str) -> dict[str, File]:
     rows = tx.rows(
         "FROM files WHERE path = ? OR starts_with(path, ?)", root, root.rstrip(separator) + separator
     )
-    return {row[0]: File(row[0], row[1], row[2], row[3], row[4], FileStatus(row[5]), row[6]) for row in rows}
+    return {row[0]: file_from(row) for row in rows}
 
 
 def save_files(tx: Transaction, files: Sequence[File]) -> None:

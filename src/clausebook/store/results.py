@@ -91,6 +91,13 @@ def enrol(tx: Transaction, paths: Sequence[str], schema: str) -> None:
     tx.insert("shown", [{"path": path, "schema": schema, "stale": False} for path in paths])
 
 
+def finding_ids(tx: Transaction, file: File, schema: StoredSchema) -> list[int] | None:
+    """The checkpoints behind the result that a file shows; None if it shows none."""
+    result_id, current = _shown_result(tx, file, schema)
+    sql = "SELECT finding_ids FROM shown WHERE path = ? AND schema = ? AND result_id = ?"
+    return list(tx.value(sql, file.path, schema.name, result_id)) if current else None
+
+
 def save_result(
     tx: Transaction,
     file: File,
@@ -98,48 +105,78 @@ def save_result(
     result: Result,
     *,
     finding_ids: Sequence[int],
-    fingerprint: str | None,
+    fingerprint: str,
     stale: bool,
-    run_id: int | None,
+    run_id: int,
 ) -> None:
     place = (file.path, schema.name)
-    identity = {"shape": schema.shape, "sha256": file.sha256, "text_sha": file.text_sha}
-    facts = [{name: getattr(fact, name) for name in PlacedFact.__slots__} for fact in result.facts]
-    content = text_digest(as_json([identity, result.status, result.reason, result.record, facts]))
-    result_id = tx.value("SELECT result_id FROM shown WHERE path = ? AND schema = ?", *place)
-    sql = "SELECT digest, status <> 'failed' AND shape = ? AND text_sha = ? AND sha256 = ? FROM results WHERE id = ?"
-    earlier = tx.rows(sql, schema.shape, file.text_sha, file.sha256, result_id) if result_id else []
-    if result.status is Status.FAILED and earlier and earlier[0][1]:
+    shown_id, current = _shown_result(tx, file, schema)
+    if result.status is Status.FAILED and current not in (None, Status.FAILED):
         # A failure never takes the place of a success on the same text.
         note = f"The latest run failed, so this is the earlier result. {result.reason}"
-        tx.run(
-            "UPDATE shown SET stale = true, fingerprint = NULL, note = ? WHERE path = ? AND schema = ?",
-            note,
-            *place,
-        )
+        sql = "UPDATE shown SET stale = true, fingerprint = NULL, note = ? WHERE path = ? AND schema = ?"
+        tx.run(sql, note, *place)
         return
-    if not earlier or earlier[0][0] != content:
-        (result_id,) = tx.new_ids()
-        row = {
-            "id": result_id,
-            "path": file.path,
-            "schema": schema.name,
-            "digest": content,
-            "status": result.status,
-            "reason": result.reason,
-            "record": _json_or_null(result.record),
-            "field_values": as_json(result.field_values),
-            "unresolved_fields": result.unresolved_fields,
-            "run_id": run_id,
-            "created_at": tx.now,
-        }
-        tx.insert("results", [identity | row])
-        for position, fact in enumerate(facts):
-            fact.update(result_id=result_id, position=position, value=_json_or_null(fact["value"]))
-        tx.insert("facts", facts)
-    tx.run("DELETE FROM shown WHERE path = ? AND schema = ?", *place)
-    shown = (result_id, as_json(finding_ids), fingerprint, stale)
-    tx.run("INSERT INTO shown VALUES (?, ?, ?, ?::BIGINT[], ?, ?, NULL)", *place, *shown)
+    shown = (_store(tx, file, schema, result, shown_id, run_id), as_json(finding_ids), fingerprint, stale)
+    columns = "result_id = ?, finding_ids = ?::BIGINT[], fingerprint = ?, stale = ?, note = NULL"
+    tx.run(f"UPDATE shown SET {columns} WHERE path = ? AND schema = ?", *shown, *place)
+
+
+def remake_result(
+    tx: Transaction, file: File, schema: StoredSchema, result: Result, needs_a_run: bool
+) -> None:
+    """Replace a result after a correction. Its checkpoints are the same."""
+    result_id = _store(tx, file, schema, result, _shown_result(tx, file, schema)[0], None)
+    columns = "result_id = ?, fingerprint = CASE WHEN NOT ? THEN fingerprint END"
+    tx.run(
+        f"UPDATE shown SET {columns} WHERE path = ? AND schema = ?",
+        result_id,
+        needs_a_run,
+        file.path,
+        schema.name,
+    )
+
+
+def _shown_result(tx: Transaction, file: File, schema: StoredSchema) -> tuple[int | None, Status | None]:
+    """Its id, and its status if it is of the file and the schema as they are now."""
+    result_id = tx.value("SELECT result_id FROM shown WHERE path = ? AND schema = ?", file.path, schema.name)
+    if result_id is None:
+        return None, None
+    sql = "SELECT status FROM results WHERE id = ? AND shape = ? AND text_sha = ? AND sha256 = ?"
+    status = tx.value(sql, result_id, schema.shape, file.text_sha, file.sha256)
+    return result_id, Status(status) if status else None
+
+
+def _store(
+    tx: Transaction,
+    file: File,
+    schema: StoredSchema,
+    result: Result,
+    shown_id: int | None,
+    run_id: int | None,
+) -> int:
+    """The id of a new row, or of the one shown if nothing differs: history holds changes only."""
+    row = {
+        "shape": schema.shape,
+        "sha256": file.sha256,
+        "text_sha": file.text_sha,
+        "status": result.status,
+        "reason": result.reason,
+        "record": _json_or_null(result.record),
+        "field_values": as_json(result.field_values),
+        "unresolved_fields": result.unresolved_fields,
+    }
+    facts = [{name: getattr(fact, name) for name in PlacedFact.__slots__} for fact in result.facts]
+    content = text_digest(as_json([row, facts]))
+    if shown_id is not None and tx.value("SELECT digest FROM results WHERE id = ?", shown_id) == content:
+        return shown_id
+    (id_,) = tx.new_ids()
+    row |= {"path": file.path, "schema": schema.name, "digest": content}
+    tx.insert("results", [row | {"id": id_, "run_id": run_id, "created_at": tx.now}])
+    for position, fact in enumerate(facts):
+        fact.update(result_id=id_, position=position, value=_json_or_null(fact["value"]))
+    tx.insert("facts", facts)
+    return id_
 
 
 def _json_or_null(value: Json) -> str | None:

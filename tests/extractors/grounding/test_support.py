@@ -155,3 +155,12 @@ def test_passage_that_is_copied_word_for_word_is_its_own_quote():
     field = built_in_fields()["audit_rights"]
     (claim,) = ground(field, Answer([text[10:]]), Evidence(text))
     assert (claim.fact.state, claim.fact.span.of(text)) == ("found", text[10:])
+
+
+def test_bare_quote_is_placed_where_the_field_is_dealt_with_or_is_unverified():
+    preamble = (
+        "This agreement is made with Acme, a Delaware corporation. " + "The parties agree to trade. " * 9
+    )
+    assert finding("governing_law", "Delaware", preamble + "Texas law applies.", "Delaware").value is None
+    (fact,) = finding("governing_law", "Delaware", preamble + "Delaware law applies.", "Delaware").facts
+    assert (fact.state, fact.span.start) == ("found", len(preamble))

@@ -57,7 +57,7 @@ def test_wrapping_around_good_json_costs_no_repair(office, model, wrap):
     [
         ({"enum": ["goods", "services"]}, "stuff", "is not one of"),
         ({"type": "string", "format": "date"}, "2026-02-30", "is not a 'date'"),
-        ({"type": "string", "format": "duration"}, "2 years", "is not a 'duration'"),
+        ({"type": "string", "format": "duration"}, "a while", "is not a 'duration'"),
     ],
 )
 def test_field_that_stays_invalid_fails_alone_and_repairs_do_not_pile_up(

@@ -1,10 +1,18 @@
-"""The XML parts inside a DOCX file, unpacked within limits."""
+"""The XML parts inside a DOCX file, unpacked within limits, as python-docx's elements.
 
-import posixpath
+Its `Document` is not used: that unpacks every picture with no limit, and its `paragraph.text` drops tracked
+insertions, content controls and numbering.
+"""
+
 from typing import Any, TypeAlias
 from urllib.parse import unquote
 from zipfile import ZipFile
 
+from docx.opc.constants import RELATIONSHIP_TARGET_MODE
+from docx.opc.oxml import CT_Relationship
+from docx.opc.oxml import element_class_lookup as opc_elements
+from docx.opc.packuri import PackURI
+from docx.oxml.parser import element_class_lookup as word_elements
 from lxml import etree
 
 from clausebook.documents.options import MEGABYTE, ReadOptions
@@ -48,13 +56,14 @@ class Package:
         with self._archive.open(info) as stream:
             return stream.read(info.file_size)
 
-    def xml(self, part: str) -> Element | None:
+    def xml(self, part: str, classes: Any = word_elements) -> Element | None:
         data = self.data(part)
         if data is None:
             return None
         for strict, usual in _STRICT_NAMESPACES.items():
             data = data.replace(strict, usual)
         parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+        parser.set_element_class_lookup(classes)
         try:
             root = etree.fromstring(data, parser)
         except etree.XMLSyntaxError as error:
@@ -72,15 +81,18 @@ class Package:
         return next((self.xml(target) for its, target in self.relations.values() if its == kind), None)
 
     def _relations(self, part: str) -> dict[str, tuple[str, str]]:
-        folder, file = posixpath.split(part)
-        listed = self.xml(posixpath.join(folder, "_rels", f"{file}.rels"))
+        source = PackURI(f"/{part}")
+        listed = self.xml(source.rels_uri.membername, opc_elements)
         return {
-            relation.get("Id"): (
-                relation.get("Type", "").rpartition("/")[2],
-                posixpath.normpath(posixpath.join(folder, unquote(relation.get("Target", "")))).lstrip("/"),
+            relation.rId: (
+                relation.reltype.rpartition("/")[2],
+                PackURI.from_rel_ref(source.baseURI, unquote(relation.target_ref)).membername,
             )
             for relation in (() if listed is None else listed)
-            if relation.get("TargetMode") != "External"
+            if isinstance(relation, CT_Relationship)
+            and relation.reltype
+            and relation.target_ref
+            and relation.target_mode != RELATIONSHIP_TARGET_MODE.EXTERNAL
         }
 
 

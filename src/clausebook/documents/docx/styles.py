@@ -2,7 +2,11 @@
 
 from collections.abc import Iterator
 
-from clausebook.documents.docx.package import Element, W, child, children, is_on, value
+from docx.enum.style import WD_STYLE_TYPE
+from docx.exceptions import InvalidXmlError
+from docx.oxml.styles import CT_Style, CT_Styles
+
+from clausebook.documents.docx.package import Element, W, child, is_on, value
 
 _LOOKS = {
     W + "vanish": "hidden",
@@ -17,12 +21,13 @@ _LOOKS = {
 
 class Styles:
     def __init__(self, part: Element | None) -> None:
-        styles = children(part, "style")
-        self._by_id = {style.get(W + "styleId"): style for style in styles}
-        defaults = [style for style in styles if style.get(W + "default") in ("1", "true", "on")]
-        self._default = next(
-            (style.get(W + "styleId") for style in defaults if style.get(W + "type") == "paragraph"), None
-        )
+        styles: list[CT_Style] = part.style_lst if isinstance(part, CT_Styles) else []
+        self._by_id = {style.styleId: style for style in styles}
+        try:
+            default = part.default_for(WD_STYLE_TYPE.PARAGRAPH) if styles and part is not None else None
+        except (InvalidXmlError, ValueError):
+            default = None  # Word overlooks an odd attribute on a style, and so do we.
+        self._default: str | None = None if default is None else default.styleId
         self._looks: dict[str | None, dict[str, bool]] = {}
 
     def of_paragraph(self, properties: Element | None) -> str | None:

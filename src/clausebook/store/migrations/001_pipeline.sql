@@ -16,7 +16,7 @@ CREATE TABLE findings (
     id BIGINT NOT NULL, text_sha VARCHAR NOT NULL, field VARCHAR NOT NULL, definition VARCHAR NOT NULL,
     engine VARCHAR NOT NULL, context VARCHAR NOT NULL, inputs VARCHAR NOT NULL, built_in BOOLEAN NOT NULL,
     origin VARCHAR NOT NULL, failed BOOLEAN NOT NULL, finding VARCHAR NOT NULL, run_id BIGINT NOT NULL,
-    taught BIGINT[] NOT NULL
+    focused BOOLEAN NOT NULL, taught BIGINT[] NOT NULL
 );
 -- Replies for documents that are not finished.
 CREATE TABLE replies (

@@ -1,0 +1,103 @@
+"""Compares what a run gave with what was labelled."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from clausebook.extractors import shapes
+from clausebook.extractors.engine import DateOrder, Field
+from clausebook.extractors.grounding.locate import Locator, fold
+from clausebook.extractors.typed_in import NotAValueError, typed_value
+from clausebook.extractors.validation import is_duration
+from clausebook.extractors.values.periods import months_and_hours
+from clausebook.facts import Json, Span
+
+_LONGEST_HIT = 1500
+_ENOUGH_OVERLAP = 80
+
+
+@dataclass(frozen=True)
+class Score:
+    right: int = 0
+    returned: int = 0
+    labelled: int = 0
+
+    def __add__(self, other: "Score") -> "Score":
+        return Score(self.right + other.right, self.returned + other.returned, self.labelled + other.labelled)
+
+    @property
+    def precision(self) -> float | None:
+        return self.right / self.returned if self.returned else None
+
+    @property
+    def recall(self) -> float | None:
+        return self.right / self.labelled if self.labelled else None
+
+    @property
+    def f1(self) -> float | None:
+        return 2 * self.right / (self.returned + self.labelled) if self.returned + self.labelled else None
+
+
+def label_value(label: Json, field: Field, date_order: DateOrder | None) -> Json:
+    """A label in the field's own form: "3 March 2024" as a date. A party may be labelled by its name alone."""
+    outline, schema = shapes.outline(field.definition), field.definition
+    if isinstance(outline, list):
+        outline, schema = outline[0], shapes.item_schema(shapes.branch_for(schema, []))
+    if not isinstance(label, str) or outline in ("string", "json"):
+        return label
+    try:
+        return typed_value(label.removesuffix(" 00:00:00").removesuffix("T00:00:00"), schema, date_order)
+    except NotAValueError:
+        if not isinstance(outline, dict):
+            raise
+        first = next(iter(outline))
+        return label_value(
+            label, Field(first, shapes.branch_for(schema, {})["properties"][first]), date_order
+        )
+
+
+def matches(value: Json, label: Json) -> bool:
+    """Text compares without case, spaces or punctuation; P12M equals P1Y; an object by the members labelled."""
+    if isinstance(value, dict) and isinstance(label, dict):
+        return all(matches(value.get(name), member) for name, member in label.items())
+    if isinstance(value, dict):
+        return bool(value) and matches(next(iter(value.values())), label)
+    if isinstance(value, list) and isinstance(label, list):
+        return len(value) == len(label) == compare(value, label).right
+    return _comparable(value) == _comparable(label)
+
+
+def compare(values: Sequence[Json], labels: Sequence[Json]) -> Score:
+    unmatched = list(labels)
+    for value in values:
+        if (at := next((i for i, label in enumerate(unmatched) if matches(value, label)), None)) is not None:
+            del unmatched[at]
+    return Score(len(labels) - len(unmatched), len(values), len(labels))
+
+
+def compare_places(first: Span | None, labels: Sequence[Span | None]) -> Score:
+    """The first clause returned is right if it is short and overlaps a labelled one by 80 characters or half."""
+    hit = (
+        first is not None
+        and first.end - first.start <= _LONGEST_HIT
+        and any(
+            min(first.end, label.end) - max(first.start, label.start)
+            >= min(_ENOUGH_OVERLAP, (label.end - label.start) / 2)
+            for label in labels
+            if label
+        )
+    )
+    return Score(int(hit), int(first is not None), int(bool(labels)))
+
+
+def moved(spans: Sequence[Span], original: str, locator: Locator) -> list[Span | None]:
+    """Labels count in the file's own text, which reading may have tidied."""
+    if len(original) == len(locator.text):
+        return list(spans)
+    return [locator.locate(span.of(original)) for span in spans]
+
+
+def _comparable(value: Json) -> Hashable:
+    if isinstance(value, str):
+        return (is_duration(value) and months_and_hours(value)) or fold(value)
+    return Decimal(str(value)) if type(value) in (int, float) else repr(value)
