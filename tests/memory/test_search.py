@@ -9,19 +9,10 @@ from clausebook.memory.meaning import Meaning
 from clausebook.memory.search import ClauseSearch
 from clausebook.store.database import Database
 from clausebook.store.files import File, FileStatus, save_files, save_reading
-from clausebook.workspace import Workspace
 from tests.memory.concepts import Concepts, real_embedder
 from tests.office import contract, faithful, wait_until
 
 SECRECY = "2A. Secrecy. Supplier shall keep all of the plans of Buyer confidential for five years.\n\n"
-
-
-@pytest.fixture
-def database(tmp_path):
-    workspace = Workspace(tmp_path / "shelf")
-    workspace.create()
-    with Database(workspace) as opened:
-        yield opened
 
 
 def put(database, name, text, status=FileStatus.READ, page_starts=()):

@@ -1,0 +1,80 @@
+"""The exact channel: glossary terms, party aliases and decisions. They are looked up, never ranked."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from clausebook.memory.words import HAN, fold
+from clausebook.store.memory.entries import Entry
+
+NOTES, CORRECTIONS = "notes", "corrections"
+GLOSSARY, ALIASES, DECISIONS = "glossary", "aliases", "decisions"
+RECALLED = (NOTES, CORRECTIONS)
+EXACT = (GLOSSARY, ALIASES, DECISIONS)
+
+_BY_CHINESE = re.compile(rf" (?=[{HAN}])|(?<=[{HAN}]) ")
+_LEGAL_FORM = re.compile(
+    r"(?:,? (?:inc|ltd|llc|corp|gmbh|plc|co|limited)\.?){1,2}$|(?:股份)?(?:有限)?公司$|集团$"
+)
+
+
+def plain(text: str) -> str:
+    """Folded, with line breaks and spacing evened out, as `mentions` wants it."""
+    return _BY_CHINESE.sub("", " ".join(fold(text).split()))
+
+
+def mentions(plain_text: str, phrase: str) -> bool:
+    wanted = plain(phrase)
+    return wanted in plain_text and bool(_bounded(wanted).search(plain_text))
+
+
+def applying(entries: Iterable[Entry], plain_text: str) -> list[Entry]:
+    """Those whose subject the text has, word for word. An alias applies under either of its names."""
+    exact = [entry for entry in entries if entry.collection in EXACT]
+    aliases = Aliases(exact)
+    return [
+        entry
+        for entry in exact
+        if any(mentions(plain_text, name) for name in aliases.names_of(entry.subject or ""))
+    ]
+
+
+def as_line(entry: Entry) -> str:
+    """An entry as a reader, or a model, is shown it."""
+    if entry.collection == ALIASES:
+        return f'"{entry.subject}" is another name for {entry.text}'
+    return f"{entry.subject}: {entry.text}" if entry.collection in EXACT else entry.text
+
+
+class Aliases:
+    """An alias is an entry's subject, and the party's own name is its text."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self._party = {plain(e.subject): e.text for e in entries if e.collection == ALIASES and e.subject}
+        names = {plain(name): name for name in self._party.values()} | self._party
+        self._names = names
+        longest_first = sorted(names, key=len, reverse=True)
+        self._any = names and _bounded(*longest_first)
+
+    def names_of(self, name: str) -> list[str]:
+        """The name, with all others of the same party. "Acme Tools" will do for "Acme Tools, Inc."."""
+        party = _bare(self._party.get(plain(name), name))
+        others = ((alias, own) for alias, own in self._party.items() if _bare(own) == party)
+        return [name, *(each for pair in others for each in pair)]
+
+    def resolve(self, text: str) -> str:
+        """The text with each party under its own name."""
+        if not self._any:
+            return text
+        return self._any.sub(lambda match: self._names.get(plain(match[0]), match[0]), text)
+
+
+@lru_cache(maxsize=1024)
+def _bare(name: str) -> str:
+    return _LEGAL_FORM.sub("", plain(name))
+
+
+@lru_cache(maxsize=1024)
+def _bounded(*phrases: str) -> re.Pattern[str]:
+    edge = r"(?:(?<![a-z0-9])|(?![a-z0-9]))"
+    return re.compile(f"{edge}(?:{'|'.join(map(re.escape, phrases))}){edge}", re.IGNORECASE)

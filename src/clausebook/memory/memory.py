@@ -1,0 +1,236 @@
+"""Long-term memory: the one way in to its entries, and the one way out."""
+
+import json
+import threading
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from itertools import islice
+from typing import Any, Self
+
+from clausebook.documents.sentences import sentences
+from clausebook.errors import UsageError
+from clausebook.facts import Convention, Json
+from clausebook.memory import upkeep
+from clausebook.memory.admission import CONVENTIONS, Added, admit, refusal
+from clausebook.memory.archive import CORRECTIONS, EXACT, NOTES, RECALLED, Aliases, applying, plain
+from clausebook.memory.embedder import Embedder
+from clausebook.memory.frozen import Frozen
+from clausebook.memory.masking import mask
+from clausebook.memory.matching import Matcher, Progress, quietly
+from clausebook.memory.meaning import Meaning
+from clausebook.memory.relations import gist
+from clausebook.memory.release import released
+from clausebook.memory.shelf import FLOOR, Filter, Shelf
+from clausebook.memory.vectors import VectorFile
+from clausebook.settings import Settings
+from clausebook.store.database import Database, as_json, utc_now
+from clausebook.store.memory import entries, erasing
+from clausebook.store.memory.entries import Author, Entry, Source, Standing
+
+LONGEST_NOTE = 4000
+_SHORTEST_TRACE = 12
+
+
+class Memory:
+    """Safe to call from many threads, but not from inside a transaction. Only recall loads the embedder."""
+
+    def __init__(
+        self,
+        database: Database,
+        embedder: Embedder | Meaning | None = None,
+        clock: Callable[[], datetime] = utc_now,
+        tokens: int = 600,
+    ) -> None:
+        self._database = database
+        self._meaning = Meaning.of(embedder)
+        self._clock = clock
+        self._tokens = tokens
+        self._index = database.workspace.private / "memory.faiss"
+        self._matcher = Matcher(self._index, self._meaning)
+        self._guard = threading.Lock()
+        self._shelved: tuple[int, Shelf] | None = None
+
+    @classmethod
+    def from_settings(
+        cls, database: Database, settings: Settings, announce: Callable[[str], None] = lambda message: None
+    ) -> Self:
+        return cls(database, Meaning.from_settings(settings, announce), tokens=settings.recall_tokens)
+
+    def add(
+        self,
+        text: str,
+        *,
+        collection: str = NOTES,
+        source: Source | str,
+        author: Author | str,
+        subject: str | None = None,
+        confidence: float | None = None,
+        importance: float = 0.5,
+        run_id: int | None = None,
+        scope: str | None = None,
+        data: Json = None,
+        lifetime: timedelta | None = None,
+    ) -> Added:
+        """`text` is masked first. `data` is the caller's own JSON, and is stored as it is."""
+        now = self._clock()
+        subject = _tidy(subject or "") or None
+        try:
+            source, author, expires_at = Source(source), Author(author), lifetime and now + lifetime
+        except (ValueError, OverflowError) as error:
+            raise UsageError(f"This entry cannot be kept: {error}.") from None
+        entry = Entry(
+            id=0,
+            text=mask(_tidy(text)),
+            collection=collection,
+            source=source,
+            author=author,
+            # A correction's subject holds a file's hash, which looks like a key.
+            subject=mask(subject) if subject and collection != CORRECTIONS else subject,
+            scope=scope,
+            data=json.loads(as_json(data)),
+            run_id=run_id,
+            confidence=(1.0 if author is Author.PERSON else 0.6) if confidence is None else confidence,
+            importance=importance,
+            created_at=now,
+            affirmed_at=now,
+            expires_at=expires_at or None,
+        )
+        _check(entry, subject)
+        if reason := refusal(entry):
+            return Added(None, reason)
+        with self._database.transaction() as tx:
+            return admit(tx, entry)
+
+    def recall(
+        self,
+        query: str,
+        *,
+        collections: Collection[str] = (NOTES,),
+        limit: int = 5,
+        instructions: Sequence[Convention | str] = (),
+        tokens: int | None = None,
+        floor: float = FLOOR,
+        progress: Progress = quietly,
+        **filters: Any,
+    ) -> list[Entry]:
+        """The best entries, of those that pass the `filters` (see `Filter`) and the gate on the way out."""
+        if unknown := set(collections) - set(RECALLED):
+            raise UsageError(f"Only {' and '.join(RECALLED)} are recalled, not {', '.join(sorted(unknown))}.")
+        among = Filter(tuple(collections), **filters)
+        with self._guard:
+            ranked = self._shelf().ranked(
+                self._matcher, mask(query), among, self._clock(), limit, floor, progress
+            )
+            return [*islice(released(ranked, instructions, tokens), limit)]
+
+    def look_up(self, text: str) -> list[Entry]:
+        """The glossary terms, aliases and decisions whose subject the text has, word for word."""
+        return applying([entry for name in EXACT for entry in self.current(name)], plain(text))
+
+    def current(self, collection: str, subject: str | None = None) -> list[Entry]:
+        now = self._clock()
+        with self._database.transaction() as tx:
+            return [
+                entry for entry in entries.in_collection(tx, now, collection, subject) if entry.lives_at(now)
+            ]
+
+    def listed(self, history: bool = False) -> list[Entry]:
+        now = self._clock()
+        with self._database.transaction() as tx:
+            found = entries.listed(tx, now, history)
+        lapsed = {e.id for e in found if e.status is Standing.CURRENT and not e.lives_at(now)}
+        if history:
+            return [replace(e, status=Standing.EXPIRED) if e.id in lapsed else e for e in found]
+        return [entry for entry in found if entry.id not in lapsed]
+
+    def frozen(self) -> Frozen:
+        return Frozen(
+            self.listed(), self._clock(), self._meaning.without_downloads(), self._index, self._tokens
+        )
+
+    def used(self, ids: Collection[int]) -> None:
+        if ids:
+            with self._database.transaction() as tx:
+                entries.mark_used(tx, ids, self._clock())
+
+    def retract(self, id_: int) -> None:
+        """Stop recalling an entry, and keep it as history. What it superseded does not come back."""
+        self._entry(id_)
+        with self._database.transaction() as tx:
+            entries.retire(tx, [id_], Standing.RETRACTED)
+
+    def forget(self, id_: int) -> list[int]:
+        """Erase an entry, and its copies in the history, from the workspace's bytes. Gives their ids."""
+        entry = self._entry(id_)
+        said = (entry.collection, gist(entry.text))
+        with self._guard:
+            with self._database.transaction() as tx:
+                past = (
+                    e for e in entries.listed(tx, self._clock(), True) if e.status is not Standing.CURRENT
+                )
+                ids = sorted({id_, *(e.id for e in past if (e.collection, gist(e.text)) == said)})
+                entries.blank(tx, ids)
+                erasing.drop_replies_with(tx, _traces(entry.text))
+            vectors = VectorFile(self._index, None)
+            vectors.refresh()
+            vectors.keep_only(self._shelf().slices.keys)
+            self._index.unlink() if vectors.discarded else vectors.save()
+            erasing.rewrite(self._database)
+        return ids
+
+    def prune(self, steps: Collection[Standing] = upkeep.STEPS, dry_run: bool = False) -> list[upkeep.Change]:
+        now = self._clock()
+        with self._database.transaction() as tx:
+            changes = [each for each in upkeep.planned(entries.listed(tx, now), now) if each.becomes in steps]
+            if not dry_run:
+                upkeep.carry_out(tx, changes)
+        return changes
+
+    def _entry(self, id_: int) -> Entry:
+        with self._database.transaction() as tx:
+            if entry := entries.by_id(tx, self._clock(), id_):
+                return entry
+        raise UsageError(
+            f"Memory has no entry {id_}. `clausebook memory list --all` shows those that it has."
+        )
+
+    def _shelf(self) -> Shelf:
+        with self._database.session() as session:
+            revision = entries.revision(session)
+            if self._shelved and self._shelved[0] == revision:
+                return self._shelved[1]
+            current = entries.listed(session, self._clock())
+        self._shelved = revision, Shelf(current, Aliases(current))
+        return self._shelved[1]
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.replace("\0", " ").encode(errors="replace").decode().split())
+
+
+def _check(entry: Entry, subject: str | None) -> None:
+    if entry.collection not in (*RECALLED, *EXACT, CONVENTIONS):
+        raise UsageError(
+            f"There is no collection {entry.collection}. Choose from {', '.join(RECALLED + EXACT)}."
+        )
+    if not entry.text:
+        raise UsageError("An entry needs some text.")
+    if entry.collection != CORRECTIONS and len(entry.text) > LONGEST_NOTE:
+        raise UsageError(f"An entry holds at most {LONGEST_NOTE:,} characters. Give each fact its own.")
+    if entry.collection in EXACT and not subject:
+        raise UsageError(
+            f"An entry of the {entry.collection} needs a subject: the words that it is looked up by."
+        )
+    if entry.subject != subject:
+        # Masked, two subjects would be one, and each entry would supersede the other.
+        raise UsageError("A subject cannot hold an email, a phone, ID or bank number, or a key. Use a name.")
+    if not (0 <= entry.confidence <= 1 and 0 <= entry.importance <= 1):
+        raise UsageError("Confidence and importance run from 0 to 1.")
+
+
+def _traces(text: str) -> set[str]:
+    """An entry's sentences, as they would stand in a reply's JSON."""
+    pieces = [piece for span in sentences(text) if len(piece := span.of(text)) >= _SHORTEST_TRACE] or [text]
+    forms = ((piece, json.dumps(piece)[1:-1], as_json(piece)[1:-1]) for piece in filter(None, pieces))
+    return {form.rstrip(".。") or form for each in forms for form in each}

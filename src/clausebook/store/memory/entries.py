@@ -1,0 +1,176 @@
+"""The entries of long-term memory, with their history and their conflicts."""
+
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from clausebook.facts import Json
+from clausebook.store.database import Transaction, as_json
+
+_IDS = "IN (SELECT unnest(from_json(?, '[\"BIGINT\"]')))"
+
+
+class Source(StrEnum):
+    """Where an entry's words came from."""
+
+    USER = "user"
+    CONTRACT = "contract"
+    TOOL = "tool"
+    MODEL = "model"
+
+
+class Author(StrEnum):
+    """Who stands behind an entry."""
+
+    PERSON = "person"
+    MODEL = "model"
+
+
+class Standing(StrEnum):
+    """Only a current entry is recalled. The others are history."""
+
+    CURRENT = "current"
+    SUPERSEDED = "superseded"
+    RETRACTED = "retracted"
+    EXPIRED = "expired"
+    MERGED = "merged"
+    ARCHIVED = "archived"
+    FORGOTTEN = "forgotten"
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    id: int
+    text: str
+    collection: str
+    source: Source
+    author: Author
+    subject: str | None
+    scope: str | None
+    """The field that it is about, if it is about one."""
+    data: Json
+    run_id: int | None
+    confidence: float
+    importance: float
+    created_at: datetime
+    affirmed_at: datetime
+    """When it was last said. Its age counts from here."""
+    expires_at: datetime | None = None
+    used_at: datetime | None = None
+    status: Standing = Standing.CURRENT
+    replaced_by: int | None = None
+    conflicts: tuple[int, ...] = ()
+    """Current entries that may contradict this one."""
+    score: float | None = None
+    """Set by recall."""
+
+    def lives_at(self, now: datetime) -> bool:
+        return self.status is Standing.CURRENT and (self.expires_at is None or now < self.expires_at)
+
+
+_STORED = Entry.__slots__[:-2]
+
+
+def revision(tx: Transaction) -> int:
+    return int(tx.value("SELECT number FROM memory_revision"))
+
+
+def next_id(tx: Transaction) -> int:
+    return int(tx.value("SELECT coalesce(max(id), 0) + 1 FROM memories"))
+
+
+def save(tx: Transaction, entries: Sequence[Entry]) -> None:
+    rows = [{name: getattr(entry, name) for name in _STORED} for entry in entries]
+    tx.insert(
+        "memories", [row | {"data": None if row["data"] is None else as_json(row["data"])} for row in rows]
+    )
+    pairs = [{"older": other, "newer": entry.id} for entry in entries for other in entry.conflicts]
+    tx.insert("memory_conflicts", pairs)
+    _changed(tx)
+
+
+def listed(tx: Transaction, now: datetime, history: bool = False) -> list[Entry]:
+    return _where(tx, now, "status <> 'forgotten'" if history else "status = 'current'")
+
+
+def in_collection(tx: Transaction, now: datetime, collection: str, subject: str | None = None) -> list[Entry]:
+    condition = "status = 'current' AND collection = ? AND (?::VARCHAR IS NULL OR lower(subject) = lower(?))"
+    return _where(tx, now, condition, collection, subject, subject)
+
+
+def by_id(tx: Transaction, now: datetime, id_: int) -> Entry | None:
+    return next(iter(_where(tx, now, "id = ?::HUGEINT", id_)), None)
+
+
+def mentioning(
+    tx: Transaction, now: datetime, collection: str, words: Sequence[str], most: int
+) -> list[Entry]:
+    """The latest current entries that have any of the words; with no words, simply the latest."""
+    tests = " OR ".join(["contains(lower(text), lower(?))"] * len(words)) or "true"
+    latest = (
+        f"SELECT id FROM memories WHERE status = 'current' AND collection = ? AND ({tests}) ORDER BY id DESC"
+    )
+    return _where(tx, now, f"id IN ({latest} LIMIT ?)", collection, *words, most)
+
+
+def retire(tx: Transaction, ids: Collection[int], status: Standing, replaced_by: int | None = None) -> None:
+    if ids:
+        sql = f"UPDATE memories SET status = ?, replaced_by = ? WHERE status = 'current' AND id {_IDS}"
+        tx.run(sql, status.value, replaced_by, as_json([*ids]))
+        _changed(tx)
+
+
+def affirm(tx: Transaction, entry: Entry) -> None:
+    names = ("source", "author", "confidence", "importance", "affirmed_at", "expires_at")
+    sql = f"UPDATE memories SET {', '.join(f'{name} = ?' for name in names)} WHERE id = ?"
+    tx.run(sql, *(getattr(entry, name) for name in names), entry.id)
+    _changed(tx)
+
+
+def mark_used(tx: Transaction, ids: Collection[int], now: datetime) -> None:
+    tx.run(f"UPDATE memories SET used_at = ? WHERE id {_IDS}", now, as_json([*ids]))
+
+
+def blank(tx: Transaction, ids: Collection[int]) -> None:
+    tx.run(
+        "UPDATE memories SET text = '', subject = NULL, scope = NULL, data = NULL, status = 'forgotten' "
+        f"WHERE id {_IDS}",
+        as_json([*ids]),
+    )
+    _changed(tx)
+
+
+def _changed(tx: Transaction) -> None:
+    tx.run("UPDATE memory_revision SET number = number + 1")
+
+
+def _where(tx: Transaction, now: datetime, condition: str, *parameters: object) -> list[Entry]:
+    rows = tx.rows(f"SELECT {', '.join(_STORED)} FROM memories WHERE {condition} ORDER BY id", *parameters)
+    rivals = _conflicts(tx, now) if rows else {}
+    return [_entry(row, rivals.get(row[0], ())) for row in rows]
+
+
+def _entry(row: tuple[Json, ...], conflicts: tuple[int, ...]) -> Entry:
+    id_, text, collection, source, author, subject, scope, data, *middle, status, replaced_by = row
+    members = (
+        id_,
+        text,
+        collection,
+        Source(source),
+        Author(author),
+        subject,
+        scope,
+        data and json.loads(data),
+    )
+    return Entry(*[*members, *middle, Standing(status), replaced_by, conflicts])
+
+
+def _conflicts(tx: Transaction, now: datetime) -> dict[int, tuple[int, ...]]:
+    living = "(SELECT id FROM memories WHERE status = 'current' AND coalesce(expires_at > $1, true))"
+    rivals: dict[int, tuple[int, ...]] = {}
+    for older, newer in tx.rows(f"FROM memory_conflicts WHERE older IN {living} AND newer IN {living}", now):
+        rivals[older] = (*rivals.get(older, ()), newer)
+        rivals[newer] = (*rivals.get(newer, ()), older)
+    return rivals
