@@ -5,9 +5,17 @@ import json
 import os
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from clausebook.documents.encoding import decode
 from clausebook.errors import ClausebookError, UsageError
@@ -18,6 +26,27 @@ _PREFIX = "CLAUSEBOOK_"
 Positive = Annotated[int, Field(gt=0)]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class McpServer(BaseModel):
+    """Another MCP server for `ask`. docs/assistant.md describes each key."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    tools: tuple[str, ...]
+    read_only: tuple[str, ...] = ()
+    command: str | None = None
+    args: tuple[str, ...] = ()
+    env: dict[str, str] = Field({}, repr=False)
+    url: Annotated[str, Field(pattern=r"^https?://")] | None = None
+    token_file: Path | None = None
+    timeout: Seconds | None = None
+
+    @model_validator(mode="after")
+    def _one_way_in(self) -> Self:
+        if bool(self.command) == bool(self.url):
+            raise ValueError("a server needs a command or a url, and not both")
+        return self
 
 
 class Settings(BaseModel):
@@ -53,6 +82,12 @@ class Settings(BaseModel):
     recall_tokens: Annotated[int, Field(ge=0)] = 600
     share_offline_examples: bool = False
 
+    ask_tokens: Positive = 12_000
+    ask_steps: Positive = 8
+    tool_timeout: Seconds = 60
+    mcp_servers: dict[Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,23}$")], McpServer] = {}
+    mcp_token: SecretStr | None = None
+
     pdf_reader: Literal["pdfium", "pypdf"] = "pdfium"
     pdf_password: SecretStr | None = None
     ocr: bool = True
@@ -83,6 +118,11 @@ class Settings(BaseModel):
             return json.loads(names)
         return [name.strip() for name in names.replace("；", ";").split(";") if name.strip()]
 
+    @field_validator("mcp_servers", mode="before")
+    @classmethod
+    def _servers(cls, servers: object) -> object:
+        return json.loads(servers) if isinstance(servers, str) else servers
+
     @field_validator("api_base", "embedder_api_base")
     @classmethod
     def _address(cls, address: str | None) -> str | None:
@@ -112,11 +152,12 @@ def load_settings(**given: Any) -> Settings:
     except ValidationError as error:
         problem = error.errors()[0]
         name = str(problem["loc"][0])
-        if problem["type"] == "extra_forbidden":
+        if problem["type"] == "extra_forbidden" and len(problem["loc"]) == 1:
             near = difflib.get_close_matches(name.lower(), NAMES, 1)
             hint = f'Did you mean "{near[0]}"?' if near else f"The settings are: {', '.join(NAMES)}."
             raise UsageError(f'There is no setting "{name}" ({source[name]}). {hint}') from None
         label = _PREFIX + name.upper() if source[name] == "in the environment" else name
+        label += "".join(f".{step}" for step in problem["loc"][1:]) if name == "mcp_servers" else ""
         cause = problem["msg"].removeprefix("Value error, ")
         raise UsageError(f"The setting {label} ({source[name]}) is wrong: {cause}.") from None
 
