@@ -31,6 +31,18 @@ class Asked:
         return re.findall(r"^- (.+?): \{", self.state.partition("\nSchema:\n")[2], re.MULTILINE)
 
     @property
+    def messages(self):
+        return self.body["messages"]
+
+    @property
+    def tools(self):
+        return [tool["function"]["name"] for tool in self.body.get("tools", [])]
+
+    @property
+    def tool_results(self):
+        return [message["content"] for message in self.messages if message["role"] == "tool"]
+
+    @property
     def format(self):
         return self.body.get("response_format", {}).get("type", "text")
 
@@ -40,6 +52,12 @@ class Say:
     content: str | None
     finish_reason: str = "stop"
     prompt_tokens: int | None = None
+    calls: tuple = ()
+    """Pairs of a tool's name and its arguments: a dict, or text to send as it is."""
+
+
+def use(tool, **arguments):
+    return Say(None, "tool_calls", calls=((tool, arguments),))
 
 
 @dataclass
@@ -110,6 +128,13 @@ def _response(asked, answer):
     prompt_tokens = answer.prompt_tokens or len(json.dumps(asked.body["messages"])) // 4
     completion_tokens = len(answer.content or "") // 4
     message = {"role": "assistant", "content": answer.content}
+    for number, (name, arguments) in enumerate(answer.calls):
+        function = {
+            "name": name,
+            "arguments": arguments if isinstance(arguments, str) else json.dumps(arguments),
+        }
+        call = {"id": f"call_{len(asked.messages)}_{number}", "type": "function", "function": function}
+        message.setdefault("tool_calls", []).append(call)
     payload = {
         "id": "scripted",
         "object": "chat.completion",

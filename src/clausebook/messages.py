@@ -1,9 +1,34 @@
 """What goes to a model and what comes back, in no provider's terms."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from clausebook.errors import ClausebookError
 from clausebook.facts import Json
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: dict[str, Json]
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str
+    """As the model wrote them: they may not be JSON."""
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["user", "assistant", "tool"]
+    text: str
+    calls: tuple[ToolCall, ...] = ()
+    answers: str | None = None
+    """For a tool's result: the id of the call."""
 
 
 @dataclass(frozen=True)
@@ -16,12 +41,16 @@ class Request:
     strict: bool = True
     recalled: tuple[str, ...] = ()
     """Names the memories and corrections that are in it, for the record of calls."""
+    earlier: tuple[Message, ...] = ()
+    """In a conversation: what stands between `system` and `user`."""
+    tools: tuple[Tool, ...] = ()
 
 
 @dataclass(frozen=True)
 class Reply:
     text: str
     cut_off: bool = False
+    calls: tuple[ToolCall, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from tenacity import (
 )
 
 from clausebook.errors import RunStoppedError
-from clausebook.llm import provider
+from clausebook.llm import chat, provider
 from clausebook.llm.faults import FaultError, Kind, classify, redact
 from clausebook.llm.tokens import estimate_tokens
 from clausebook.messages import CallFailedError, PromptTooLongError, Reply, Request, Usage, Window
@@ -156,10 +156,7 @@ class Client:
         name, served_by = provider.provider_of(model.name, model.api_base)
         arguments: dict[str, Any] = {
             "model": f"{served_by}/{name}",
-            "messages": [
-                {"role": "system", "content": request.system},
-                {"role": "user", "content": request.user},
-            ],
+            "messages": chat.messages_of(request),
             "max_tokens": request.max_tokens,
             "temperature": temperature,
             "api_base": model.api_base,
@@ -176,6 +173,8 @@ class Client:
             arguments["api_key"] = (
                 "none"  # A local server wants no key, but the OpenAI client insists on one.
             )
+        if request.tools:
+            arguments["tools"] = chat.tools_of(request.tools)
         if served_by.startswith("ollama"):
             arguments["num_ctx"] = self.window().total
         if reply_format == "json_schema":
@@ -238,15 +237,18 @@ def _reply_of(response: Any) -> Reply:
     if not response.choices:
         return Reply("")
     choice = response.choices[0]
-    return Reply(choice.message.content or "", choice.finish_reason == "length")
+    return Reply(
+        choice.message.content or "", choice.finish_reason == "length", chat.calls_of(choice.message)
+    )
 
 
 def _prompt_was_cut(request: Request, usage: Usage) -> bool:
     """Ollama, for one, drops what does not fit and answers as if it had read it all."""
-    read, sent = usage.prompt_tokens or 0, estimate_tokens(" ".join(request.user.split()))
+    text = " ".join([*(message.text for message in request.earlier), request.user])
+    read, sent = usage.prompt_tokens or 0, estimate_tokens(" ".join(text.split()))
     filled_a_window = read >= 2047 and (read & (read - 1) == 0 or read & (read + 1) == 0)
     # The estimate runs to three times the truth on Chinese, and no real window is under 256 tokens.
-    return 256 <= read < sent * (0.9 if filled_a_window else 0.45 if request.user.isascii() else 0.25)
+    return 256 <= read < sent * (0.9 if filled_a_window else 0.45 if text.isascii() else 0.25)
 
 
 def _serve(loop: asyncio.AbstractEventLoop) -> None:
