@@ -12,7 +12,7 @@ from clausebook.store.database import Database, StoreError, Transaction
 from clausebook.store.deadlines.tables import AMENDMENTS, DEADLINES, DEADLINES_ON, RULES, work_out
 from clausebook.store.history import CHANGES_BETWEEN
 from clausebook.store.results import stored_schemas
-from clausebook.store.tables import CURRENT_RECORDS, PARTLY_READ, TABLES
+from clausebook.store.tables import CURRENT_RECORDS, FIELDS, PARTLY_READ, TABLES
 from clausebook.store.typed import table_for
 
 _TEMPORARY = ("current_records", "partly_read", "deadline_rules", "amendment_links")
@@ -45,7 +45,8 @@ def _fill_draft(session: Transaction) -> None:
     session.run("BEGIN; CREATE SCHEMA draft.internal")
     for table in (*TABLES, AMENDMENTS, *map(table_for, schemas)):
         _create(session, "TABLE", "draft", table)
-    _create(session, "TABLE", "draft.internal", RULES)
+    for table in (RULES, FIELDS):
+        _create(session, "TABLE", "draft.internal", table)
     # Views and macros must name the file's own tables, whatever name it is later opened under.
     private = session.value("SELECT current_database()")
     session.run("USE draft")

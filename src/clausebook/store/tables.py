@@ -88,7 +88,7 @@ TABLES = (
     Table(
         "facts",
         "A row for each value and each list item, with its evidence.",
-        (PATH, NAME, SCHEMA, *FACT),
+        (PATH, NAME, SCHEMA, *FACT, Column("position", "Its place among the file's facts, from 0.")),
         CURRENT_FACTS,
     ),
     FACT_HISTORY,
@@ -200,6 +200,14 @@ TABLES = (
         ),
         "conventions WHERE unpinned_at IS NULL ORDER BY id",
     ),
+)
+
+FIELDS = Table(
+    "fields",
+    "Each schema's fields in order, for the report and the exports.",
+    [Column(name, "Internal. It may change in any release.") for name in ("schema", "field", "description")],
+    "(SELECT name AS schema, key AS field, value->>'description' AS description, id "
+    "FROM schemas, json_each(columns)) ORDER BY schema, id",
 )
 
 RESERVED_NAMES = frozenset(

@@ -18,17 +18,11 @@ _UNITS = (
 )
 
 
-def column_names(schema: StoredSchema) -> dict[str, str]:
-    """The column that each field gets."""
-    taken = {column.name for column in (PATH, NAME, STATUS, UNRESOLVED)}
-    return {field: _free_name(field, taken) for field in schema.columns}
-
-
 def table_for(schema: StoredSchema) -> Table:
-    names = column_names(schema)
+    taken = {column.name for column in (PATH, NAME, STATUS, UNRESOLVED)}
     columns = [
         Column(
-            names[field],
+            _free_name(field, taken),
             about["description"] or f"The field {field}.",
             _typed(_member("field_values", field), about["type"]),
         )

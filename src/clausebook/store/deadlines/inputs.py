@@ -21,15 +21,29 @@ _TYPES = {
     "contract_kind": "string",
     "automatic_renewal": "boolean",
 }
-_PROFILE = "('contract_kind', 'automatic_renewal')"
 _AROUND = 300
 
+# The playbook's inputs are no fields of the schema, so they have no facts. Corrections come last, and win.
+_PROFILE = """
+    WITH shown_now AS (
+        SELECT result_id, finding_ids, sha256, text_sha FROM shown s JOIN results r ON r.id = result_id
+        WHERE s.schema = ?
+    )
+    SELECT result_id, field, finding, origin FROM (
+        SELECT result_id, field, finding, origin, 0 AS turn
+        FROM findings JOIN (SELECT result_id, unnest(finding_ids) AS id FROM shown_now) USING (id)
+        UNION ALL
+        SELECT result_id, field, finding, kind, c.id FROM corrections c JOIN shown_now s
+        ON c.sha256 = s.sha256 OR c.text_sha = s.text_sha
+        WHERE undone_at IS NULL AND field IN ('contract_kind', 'automatic_renewal')
+    ) WHERE field IN ('contract_kind', 'automatic_renewal') ORDER BY turn
+"""
 # The offline engine quotes whole sentences. A model may quote "two years" alone, and leave out what they
 # run from, so its quotes come with the text on either side.
 _FACTS = f"""
     WITH wanted AS (
         SELECT r.result_id, f.* EXCLUDE (result_id) FROM current_records r JOIN facts f USING (result_id)
-        WHERE r.schema = ? AND f.field {AMONG} AND (state NOT IN ('not_found', 'not_stated') OR origin = 'correction')
+        WHERE r.schema = ? AND f.field {AMONG} AND (state NOT IN ('not_found', 'not_stated') OR f.reason IS NOT NULL)
     ), clipped AS (
         SELECT w.result_id, w.position, t.text[greatest(1, char_start - {_AROUND}):char_start] AS lead_in,
             t.text[char_end + 1:char_end + {_AROUND}] AS lead_out
@@ -96,11 +110,7 @@ def contracts_under(tx: Transaction, schema: StoredSchema) -> Sequence[Contract]
         "FROM current_records c JOIN results r ON r.id = result_id WHERE c.schema = ? ORDER BY c.path"
     )
     contracts = {id_: Contract(*rest) for id_, *rest in tx.rows(sql, schema.name)}
-    for id_, name, encoded, origin in tx.rows(
-        "SELECT result_id, field, finding, origin FROM findings JOIN (SELECT result_id, unnest(finding_ids) AS id "
-        f"FROM shown WHERE schema = ?) USING (id) WHERE field IN {_PROFILE}",
-        schema.name,
-    ):
+    for id_, name, encoded, origin in tx.rows(_PROFILE, schema.name):
         if id_ in contracts and name not in schema.columns:
             finding = decode(encoded)
             fact = finding.facts[0]

@@ -62,11 +62,12 @@ def rules_for(contract: Contract, is_amendment: bool = False) -> Iterator[Rule]:
 
 def _expiry(contract: Contract, is_amendment: bool) -> Rule | None:
     stated, start, term = contract["expiry_date"], contract["effective_date"], contract["term"]
-    # The offline engine works an expiry out from the other two, which a person may since have corrected.
-    worked_out = stated.state is State.DERIVED and stated.origin == "offline"
-    if stated.day and not (worked_out and (start.corrected or term.corrected)):
-        how = f" ({stated.reason.rstrip('.')})" if worked_out and stated.reason else ""
-        return Rule("expiry", stated, stated.day, f"expiry_date {stated.day}{how}").doubting(*_weak(stated))
+    if stated.day:
+        rule = Rule("expiry", stated, stated.day, f"expiry_date {stated.day}").doubting(*_weak(stated))
+        if stated.state is State.DERIVED and stated.origin == "offline" and stated.reason:
+            basis = f"{rule.basis} ({stated.reason[0].lower()}{stated.reason[1:].rstrip('.')})"
+            return replace(rule, basis=basis).doubting(*_weak(start), *_weak(term))
+        return rule
     if stated.state.unresolved or stated.state is State.BLANK:
         return Rule("expiry", stated, None).undated(_lacking(stated))
     if term.value is None and not term.state.unresolved and term.state is not State.BLANK:
@@ -78,12 +79,12 @@ def _expiry(contract: Contract, is_amendment: bool) -> Rule | None:
         return rule.undated(_lacking(term))
     if not start.day:
         return rule.undated(f"The term is {term.value}, but {_lacking(start)}")
+    if stated.origin == "offline" and stated.reason:
+        return rule.undated(stated.reason)
     if is_amendment:
         return rule.undated("An amendment's term may run from a date in the contract that it amends.")
     sentence = wording.sentence_of(term)
-    # A corrected start no longer matches the date in the sentence, and is meant to take its place.
-    anchor = wording.runs_from(sentence, start.day)
-    if anchor and not (start.corrected and (worked_out or wording.days_in(sentence))):
+    if anchor := wording.runs_from(sentence, start.day):
         return rule.undated(f"The term runs from “{anchor}”, which is not known to be the effective date.")
     if not (end := last_day(start.day, length, wording.counts_first_day(sentence))):
         return rule.undated(f"The term {term.value} ends beyond the calendar.")

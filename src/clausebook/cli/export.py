@@ -1,0 +1,46 @@
+"""`clausebook export`."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from clausebook.cli import options
+from clausebook.cli.terminal import say
+
+ResultsOption = Annotated[
+    str | None,
+    Option("--schema", metavar="NAME", help="Whose results. [default: contract, or the one run last]"),
+]
+AsOfOption = Annotated[
+    datetime | None,
+    Option(
+        "--as-of", metavar="YYYY-MM-DD", formats=["%Y-%m-%d"], help="The day for deadlines. [default: today]"
+    ),
+]
+
+
+def export(
+    file: Annotated[Path, Argument(metavar="FILE")],
+    table: Annotated[
+        str | None,
+        Option(
+            "--table",
+            metavar="NAME",
+            help="For CSV and Parquet: contracts (the default), obligations, risks, deadlines or evidence.",
+        ),
+    ] = None,
+    schema: ResultsOption = None,
+    as_of: AsOfOption = None,
+    workspace: options.WorkspaceOption = None,
+) -> None:
+    """Write the results to a .xlsx, .csv, .jsonl, .parquet or .ics file."""
+    from clausebook.review.export import export as write
+    from clausebook.settings import load_settings
+    from clausebook.store.published import published
+    from clausebook.workspace import Workspace
+
+    source = Workspace(load_settings(workspace=workspace).workspace)
+    with published(source, schema, as_of.date() if as_of else None) as results:
+        say(f"Wrote {file}: {write(results, file, table)}.")

@@ -1,0 +1,152 @@
+"""`clausebook review`."""
+
+import json
+import sys
+from collections import Counter
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from clausebook.cli import options
+from clausebook.cli.terminal import complain, counted, one_line, say, say_json
+from clausebook.errors import UsageError
+from clausebook.facts import Json, Span
+from clausebook.review.context import around, place_in_words
+from clausebook.review.queue import Question, questions
+from clausebook.review.words import in_words
+
+if TYPE_CHECKING:
+    from clausebook.pipeline.correcting import Reviewer
+
+_REACH = 200
+_ADVICE = {
+    "no_record": "Give the missing value with `clausebook correct FILE FIELD VALUE`.",
+    "unread_pages": "Read those pages in the original, or put a better copy in its place and run again.",
+    "failed": "The next run tries this again.",
+    "guess": "Setting own_parties settles all such guesses at once.",
+}
+
+
+def review(
+    schema: Annotated[
+        str | None, Option("--schema", metavar="NAME", help="Only this schema's queue.")
+    ] = None,
+    workspace: options.WorkspaceOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Walk through what is in doubt, worst first: accept, correct or skip. With --json: list it."""
+    from clausebook.cli.opening import opened
+    from clausebook.store.published import review_queue, text_of
+
+    with opened(workspace) as (settings, database):
+        queue = review_queue(database.workspace, schema)
+        if as_json:
+            say_json(queue)
+            return
+        if not queue:
+            say("Nothing needs review.")
+            return
+        from clausebook.pipeline.correcting import Reviewer
+
+        reviewer, waiting = Reviewer(database, settings), questions(queue)
+        outcomes: Counter[str] = Counter()
+        skipped: set[str] = set()
+        while question := next((each for each in waiting if each.key not in skipped), None):
+            left = sum(each.key not in skipped for each in waiting)
+            _show(question, text_of(database.workspace, question["path"]), left)
+            if not (outcome := _settle(question, reviewer)):
+                break
+            outcomes[outcome] += 1
+            if outcome == "skipped":
+                skipped.add(question.key)
+            else:
+                # A change remakes the record, so other items may have moved or been settled with it.
+                waiting = questions(review_queue(database.workspace, schema))
+    done = ", ".join(f"{outcomes[each]} {each}" for each in ("accepted", "corrected", "skipped"))
+    say(f"\n{done}. {counted(len(waiting), 'item')} still in the queue.")
+
+
+def _show(question: Question, text: str, left: int) -> None:
+    from rich.console import Console
+    from rich.padding import Padding
+    from rich.text import Text
+
+    console = Console(highlight=False, soft_wrap=not sys.stdout.isatty())
+    risk = f", {question['risk_level']} risk" if question["risk_level"] else ""
+    console.print()
+    console.print(Text.assemble((one_line(question["name"]), "bold"), f"  ({left:,} to go{risk})"))
+    console.print(Text(one_line(question["path"]), "dim"))
+    confidence = "" if question["confidence"] is None else f" {question['confidence']:.2f}"
+    problem = question["problem"].replace("_", " ") + confidence
+    console.print(
+        Text.assemble((one_line(question["pointer"] or "The record"), "bold"), ": ", (problem, "yellow"))
+    )
+    for reason in dict.fromkeys(
+        [*(row["reason"] for row in question.rows), _ADVICE.get(question["problem"])]
+    ):
+        if reason:
+            console.print(Text(one_line(reason)))
+    for number, row in enumerate(question.rows, 1):
+        if row["value"] is not None:
+            label = f"[{number}] " if len(question.rows) > 1 else "Value: "
+            console.print(Text.assemble("\n", label, (one_line(in_words(row["value"])), "bold cyan")))
+        if row["char_start"] is not None:
+            if any(later["char_start"] == row["char_start"] for later in question.rows[number:]):
+                continue  # Two readings of the same words are shown above them once.
+            quote = Span(row["char_start"], row["char_end"])
+            start, end = around(quote, text, _REACH)
+            # The marks show the quote where there is no colour.
+            passage = Text.assemble(
+                ("…" * (start > 0) + one_line(text[start : quote.start]), "dim"),
+                (f"»{one_line(quote.of(text))}«", "bold"),
+                (one_line(text[quote.end : end]) + "…" * (end < len(text)), "dim"),
+            )
+            if place := place_in_words(row["page"], row["clause"]):
+                passage.append(f" ({one_line(place)})")
+            console.print(Padding(passage, (0, 0, 0, 4), expand=False) if sys.stdout.isatty() else passage)
+        elif row["value"] is not None:
+            console.print("    It has no quote in the document.")
+
+
+def _settle(question: Question, reviewer: "Reviewer") -> str | None:
+    """What became of it, or None to stop."""
+    rivals = {str(n): row for n, row in enumerate(question.rows, 1) if row["value"] is not None}
+    rivals = rivals if len(question.rows) > 1 else {}
+    actions = [
+        *(["accept"] if question.can_be_accepted else []),
+        *(["correct"] if question["field"] else []),
+        "skip",
+        "quit",
+    ]
+    menu = [*([f"[{'/'.join(rivals)}] choose"] if rivals else []), *(f"[{a[0]}]{a[1:]}" for a in actions)]
+    place = (question["path"], question["pointer"])
+    while (answer := _ask(f"\n{', '.join(menu)}: ")) is not None:
+        action = next((each for each in actions if each.startswith(answer.lower() or "skip")), None)
+        try:
+            if answer in rivals:
+                row = rivals[answer]
+                reviewer.correct(*place, _typed(row["value"]), schema=question["schema"])
+                return "corrected"
+            if action == "accept":
+                reviewer.confirm(*place, schema=question["schema"])
+                return "accepted"
+            if action == "correct" and (value := _ask("The right value (null for none, Enter to go back): ")):
+                change = reviewer.correct(*place, value, schema=question["schema"])
+                say(f"{question['field']} is now: {one_line(in_words(change.value))[:200] or 'not stated'}")
+                return "corrected"
+        except UsageError as error:
+            complain(str(error))
+        if action in ("skip", "quit"):
+            return "skipped" if action == "skip" else None
+    return None
+
+
+def _typed(value: Json) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _ask(prompt: str) -> str | None:
+    try:
+        return input(prompt).strip()
+    except (EOFError, KeyboardInterrupt):
+        return None

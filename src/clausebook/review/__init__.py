@@ -1,0 +1,1 @@
+"""The results as people take them: a queue, a report and exports. All are made from the public tables."""
