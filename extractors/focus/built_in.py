@@ -10,8 +10,8 @@ from clausebook.documents.document import Document
 from clausebook.extractors.focus.described import Worth
 from clausebook.extractors.offline import clauses
 from clausebook.extractors.offline.case import Case
-from clausebook.extractors.offline.clauses.cues import compiled
 from clausebook.extractors.offline.clauses.english import TYPES
+from clausebook.extractors.offline.clauses.patterns import compiled
 from clausebook.extractors.offline.clauses.units import units
 from clausebook.extractors.offline.engine import all_extractors
 from clausebook.facts import Span

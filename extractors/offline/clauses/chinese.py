@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from clausebook.documents.document import Document
 from clausebook.documents.passages import passages
-from clausebook.extractors.offline.clauses.cues import compiled
 from clausebook.extractors.offline.clauses.english import Clause
+from clausebook.extractors.offline.clauses.patterns import compiled
 from clausebook.facts import Span
 
 BY_WORDING = 0.7

@@ -8,9 +8,11 @@ import numpy as np
 
 from clausebook.documents.document import Document
 from clausebook.documents.passages import MAX_LENGTH
-from clausebook.extractors.offline.clauses.cues import CUES, DENIALS, FORMS, MOST_WORDINGS, compiled
+from clausebook.extractors.offline.clauses.cues import CUES, FORMS
 from clausebook.extractors.offline.clauses.features import Keys, features
 from clausebook.extractors.offline.clauses.model import Floats, Ranker, shipped
+from clausebook.extractors.offline.clauses.overrides import DENIALS, TEXTBOOK, TEXTBOOK_CONFIDENCE
+from clausebook.extractors.offline.clauses.patterns import MOST_WORDINGS, compiled
 from clausebook.extractors.offline.clauses.units import Unit, units
 from clausebook.facts import Span
 
@@ -54,6 +56,7 @@ class Scored:
         if not rows:
             return []
         chances = (ranker or shipped().ranker).probabilities(self.evidence(name, rows))
+        chances = np.maximum(chances, self.floors(name, rows))
         found = [Clause(self.clause(row), float(chance)) for row, chance in zip(rows, chances, strict=True)]
         return sorted(found, key=lambda clause: -clause.confidence)
 
@@ -72,9 +75,7 @@ class Scored:
                 break
             span = self.clause(row)
             apart = all(span.end <= other.start or other.end <= span.start for other in taken.values())
-            if apart and not (
-                name in DENIALS and compiled(DENIALS[name]).search(self._plain(self.units[row]))
-            ):
+            if apart and not self._says(DENIALS.get(name), row):
                 taken[row] = span
         return list(taken)
 
@@ -91,6 +92,13 @@ class Scored:
             ],
             np.float32,
         )
+
+    def floors(self, name: str, rows: list[int]) -> list[float]:
+        """The least confidence that each candidate gets, whatever the ranker makes of it."""
+        return [TEXTBOOK_CONFIDENCE * self._says(TEXTBOOK.get(name), row) for row in rows]
+
+    def _says(self, pattern: str | None, row: int) -> bool:
+        return pattern is not None and compiled(pattern).search(self._plain(self.units[row])) is not None
 
     def _standing(self, name: str, row: int) -> Iterator[float]:
         """How a unit scores, beside the units around it and beside other types."""

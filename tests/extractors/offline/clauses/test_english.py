@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from clausebook.documents.document import Document
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.clauses import EXTRACTORS
-from clausebook.extractors.offline.clauses.cues import CUES, MOST_WORDINGS
+from clausebook.extractors.offline.clauses.cues import CUES
+from clausebook.extractors.offline.clauses.patterns import MOST_WORDINGS
 from clausebook.extractors.offline.clauses.units import units
 from clausebook.extractors.schema import built_in
 from clausebook.facts import REVIEW_BELOW, State
@@ -73,12 +74,34 @@ def test_boilerplate_has_no_clause_of_any_type():
             "non_compete",
             "Competition. Nothing in this Agreement stops a party from selling competing products.",
         ),
+        ("cap_on_liability", "Remedies. An injunction shall not be the exclusive remedy for a breach."),
+        ("termination_for_convenience", "Talks. Either party may terminate discussions at any time."),
         ("exclusivity", "Appointment. The Customer appoints the Supplier as a non-exclusive distributor."),
         ("termination_for_convenience", "Breach. A party may terminate on notice if the other is in breach."),
     ],
 )
 def test_a_clause_that_says_the_opposite_is_not_returned(name, clause):
     assert finding(contract(clause), name).value == []
+
+
+@pytest.mark.parametrize(
+    ("name", "clause"),
+    [
+        ("uncapped_liability", "Nothing in this agreement limits or excludes liability for fraud."),
+        ("uncapped_liability", "The Supplier's liability for the loss of customer data is unlimited."),
+        ("cap_on_liability", "The Supplier's entire liability is capped at £50,000."),
+        ("liquidated_damages", "If a van is late, the Supplier shall pay a penalty of £50."),
+        ("non_compete", "The Supplier shall not compete with the Customer in Wales."),
+        ("most_favored_nation", "The Customer is given most favoured customer terms."),
+        ("unlimited_all_you_can_eat_license", "The licence covers an unlimited number of users."),
+        ("non_disparagement", "The Supplier shall not disparage the Customer."),
+        ("third_party_beneficiary", "Cedar Bank is an intended third-party beneficiary of this Agreement."),
+    ],
+)
+def test_a_textbook_wording_is_found_without_a_heading(name, clause):
+    first = finding(contract(clause), name).facts[0]
+    assert first.value.endswith(clause)
+    assert first.confidence >= REVIEW_BELOW
 
 
 def test_several_clauses_come_best_first_and_do_not_overlap():
