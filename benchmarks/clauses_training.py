@@ -33,8 +33,6 @@ TREES = 400
 FEWEST_CONTRACTS = 8
 KIND_WEIGHTS = np.array([1, 0.7, 0.5, 1])
 """For words, bigrams, near pairs and headings."""
-PLAIN_SHARE = 0.5
-"""The share of unlabelled units that the scorer is trained on."""
 
 
 @dataclass(frozen=True)
@@ -64,13 +62,11 @@ def train_scorer(examples: Sequence[Example]) -> Scorer:
     keys, contracts = np.unique(np.concatenate([np.unique(one.keys) for one in examples]), return_counts=True)
     keys = keys[contracts >= FEWEST_CONTRACTS]
     labels = np.vstack([one.labels for one in examples])
-    used = labels.any(axis=1) | (np.random.default_rng(SEED).random(len(labels)) < PLAIN_SHARE)
     rarity, inputs = _inputs(sparse.vstack([_presence(one, keys) for one in examples], format="csr"), keys)
     # A contract with many clauses of a type should not outweigh many contracts with one.
     alike = np.vstack([np.broadcast_to(one.labels.sum(axis=0), one.labels.shape) for one in examples])
-    inputs, labels, alike = inputs[used], labels[used], alike[used].clip(min=1)
-    importance = np.where(labels, 3 * (2 / alike) ** 0.5 * (150 / labels.sum(axis=0).clip(min=1)) ** 0.3, 1)
-    importance[~labels.any(axis=1)] /= PLAIN_SHARE**0.5
+    scarcity = (150 / labels.sum(axis=0).clip(min=1)) ** 0.3
+    importance = np.where(labels, 3 * (2 / alike.clip(min=1)) ** 0.5 * scarcity, 1)
     present = inputs.sign()
     ratios = np.log((present.T @ labels + 1) / (np.outer(present.sum(axis=0), labels.mean(axis=0)) + 1))
     emphasis = 0.3 + 0.7 * np.abs(ratios)
@@ -113,6 +109,7 @@ class Candidates:
     column: int
     labelled: bool
     evidence: Floats
+    floors: list[float]
     hits: list[bool]
 
 
@@ -127,7 +124,8 @@ def unseen_candidates(examples: Sequence[Example]) -> list[Candidates]:
                 rows = scored.candidates(name)
                 hits = [one.contract.is_hit(name, scored.clause(row)) for row in rows]
                 labelled = bool(one.contract.spans[name])
-                found.append(Candidates(fold, column, labelled, scored.evidence(name, rows), hits))
+                evidence, floors = scored.evidence(name, rows), scored.floors(name, rows)
+                found.append(Candidates(fold, column, labelled, evidence, floors, hits))
     return found
 
 
@@ -162,7 +160,10 @@ def cross_validated(candidates: Sequence[Candidates]) -> list[Outcome]:
         ranker = train_ranker([some for some in candidates if some.fold % 3 != third])
         for some in (some for some in candidates if some.fold % 3 == third):
             outcome = Outcome(TYPES[some.column], some.labelled)
-            if some.hits and (chances := ranker.probabilities(some.evidence)).max() >= FIRST_FROM:
+            chances = (
+                np.maximum(ranker.probabilities(some.evidence), some.floors) if some.hits else np.zeros(1)
+            )
+            if chances.max() >= FIRST_FROM:
                 outcome = replace(outcome, confidence=float(chances.max()), hit=some.hits[chances.argmax()])
             outcomes.append(outcome)
     return outcomes

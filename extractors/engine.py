@@ -39,6 +39,22 @@ class Preferences:
 
 
 @dataclass(frozen=True)
+class Recalled:
+    """A note, or a correction as an example. It is the first thing to give way when room is short."""
+
+    memory: int
+    text: str
+    field: str | None = None
+    at: int | None = None
+    """For an example: where this document has the passage that is like it."""
+    correction: int | None = None
+
+    @property
+    def name(self) -> str:
+        return f"memory {self.memory}" if self.correction is None else f"correction {self.correction}"
+
+
+@dataclass(frozen=True)
 class Task:
     """The fields still wanted from one document."""
 
@@ -50,6 +66,7 @@ class Task:
     """What the schema says it is for."""
     excerpts: tuple[Span, ...] | None = None
     """For a focused reading, the only text to be read."""
+    recalled: Sequence[Recalled] = ()
 
 
 @dataclass(frozen=True)

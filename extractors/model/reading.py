@@ -12,7 +12,7 @@ from clausebook.extractors.grounding.evidence import Evidence
 from clausebook.extractors.model.merge import merge
 from clausebook.extractors.model.parts import Part, divide, halve, text_of
 from clausebook.extractors.model.replies import Outcome, read_reply
-from clausebook.extractors.model.request import Layout
+from clausebook.extractors.model.request import Layout, recall_tokens
 from clausebook.facts import Finding, Json, State
 from clausebook.llm.tokens import estimate_tokens
 from clausebook.messages import CallFailedError, PromptTooLongError
@@ -45,6 +45,10 @@ class Reading:
         groups = self._layout.asking(ordered).groups(estimate_tokens(text_of(regions, self._text)))
         for index, group in enumerate(groups):
             parts = divide(self._text, regions, self._boundaries, group.text_room)
+            if len(parts) > 1 and self._task.recalled:
+                # Full parts would leave recall no room at all, and long contracts would never learn.
+                spare = min(recall_tokens(self._task.recalled), group.text_room // 4)
+                parts = divide(self._text, regions, self._boundaries, group.text_room - spare)
             later = sum(len(waiting.pinned.fields) for waiting in groups[index + 1 :])
             for number, part in enumerate(parts, 1):
                 self._splits_left = SPLITS
@@ -85,7 +89,15 @@ class Reading:
         layout, contract = self._layout.asking(fields), text_of(part, self._text)
         uncounted = layout.request(contract, working, Progress())
         key = digest(uncounted.user, uncounted.max_tokens, part)
-        reply = self._desk.ask(layout.request(contract, working, self._desk.progress()), key, working)
+        recalled = [
+            each
+            for each in self._task.recalled
+            if each.field in (None, *(field.name for field in fields))
+            and (each.at is None or any(span.start <= each.at < span.end for span in part))
+        ]
+        reply = self._desk.ask(
+            layout.request(contract, working, self._desk.progress(), recalled), key, working
+        )
         outcome = read_reply(reply, fields, lenient=last)
         if not outcome.answers:
             self._desk.reject(key)

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from clausebook.cli import conventions, correct, evaluate, inspect, run, search, sql
+from clausebook.cli import conventions, correct, evaluate, export, inspect, memory, report, review, run, search, sql
 from clausebook.cli.terminal import complain
 from clausebook.errors import ClausebookError, UsageError
 
@@ -26,10 +26,14 @@ for command in (
     conventions.unpin,
     correct.correct,
     correct.confirm,
+    review.review,
     search.search,
+    export.export,
+    report.report,
     evaluate.evaluate,
 ):
     app.command()(command)
+app.add_typer(memory.app, name="memory")
 
 
 def main() -> None:

@@ -62,10 +62,10 @@ def add(
 
     if collection is Collection.CORRECTIONS:
         raise UsageError("Corrections are made with `clausebook correct`.")
-    with opened(workspace, create=True) as (_, database):
+    with opened(workspace, create=True) as (settings, database):
         if field is not None:
             _check_field(database, field)
-        added = Memory(database).add(
+        added = Memory.from_settings(database, settings).add(
             text,
             collection=collection.value,
             source="user",

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from clausebook.memory.archive import ALIASES, EXACT, NOTES, Aliases
+from clausebook.memory.meaning import Meaning
 from clausebook.memory.relations import Relation, gist, relation
-from clausebook.memory.statements import statement
+from clausebook.memory.statements import statement, without_values
 from clausebook.memory.topics import whole_words
 from clausebook.memory.words import terms
 from clausebook.store.database import Transaction
@@ -14,6 +15,8 @@ from clausebook.store.memory.entries import Author, Entry, Source, Standing
 
 CONVENTIONS = "conventions"
 _MOST_COMPARED = 500
+_MOST_EMBEDDED = 20
+_SAME_MATTER = 0.65
 _SMALL_TALK = whole_words(
     r"ok(?:ay)?|thanks?(?: you)?|thx|cheers|hi|hello|hey|bye|yes|yep|no|nope|sure|great|cool|nice|fine|lol|hm+|um+"
     r"|ha(?:ha)+|good(?: morning| afternoon| night| job)?|got it|sounds|looks|noted|done|will do|no problem|sorry"
@@ -60,9 +63,13 @@ def refusal(entry: Entry) -> str | None:
     return None
 
 
-def admit(tx: Transaction, entry: Entry) -> Added:
+def admit(tx: Transaction, entry: Entry) -> tuple[Added, list[Entry]]:
+    """Also gives the entries of which words could not tell whether they are on the same matter."""
     now = entry.created_at
     aliases = Aliases(entries.in_collection(tx, now, ALIASES) if entry.collection == NOTES else [])
+    if entry.collection == NOTES:
+        said = statement(aliases.resolve(entry.text))
+        entry = replace(entry, party=said.party, topics=tuple(sorted(said.topics)))
     related = [
         old for old in _neighbours(tx, entry, aliases) if old.lives_at(now) and old.scope == entry.scope
     ]
@@ -74,12 +81,31 @@ def admit(tx: Transaction, entry: Entry) -> Added:
         twin = merged(twin, entry)
         entries.affirm(tx, twin)
         entries.retire(tx, [old.id for old in replaced], Standing.SUPERSEDED, twin.id)
-        return Added(None, f"Entry {twin.id} says this already.", twin, replaced)
-    rivals = [old for old, how in bearing if how is not Relation.SEPARATE and old not in replaced]
+        return Added(None, f"Entry {twin.id} says this already.", twin, replaced), []
+    rivals = [
+        old for old, how in bearing if how in (Relation.REPLACES, Relation.UNCLEAR) and old not in replaced
+    ]
     entry = replace(entry, id=entries.next_id(tx), conflicts=tuple(old.id for old in rivals))
     entries.save(tx, [entry])
     entries.retire(tx, [old.id for old in replaced], Standing.SUPERSEDED, entry.id)
-    return Added(entry, superseded=replaced, conflicts=rivals)
+    untold = [old for old, how in bearing if how is Relation.UNTOLD]
+    return Added(entry, superseded=replaced, conflicts=rivals), untold[-_MOST_EMBEDDED:]
+
+
+def on_the_same_matter(
+    entry: Entry, others: Sequence[Entry], aliases: Aliases, meaning: Meaning
+) -> list[Entry]:
+    """An embedder's word is enough to show a conflict, but never to supersede."""
+    vectors = meaning.embed(
+        [without_values(aliases.without(each.party, each.text)) for each in (entry, *others)]
+    )
+    if vectors is None:
+        return []
+    return [
+        other
+        for other, cosine in zip(others, vectors[1:] @ vectors[0], strict=True)
+        if cosine >= _SAME_MATTER
+    ]
 
 
 def same(old: Entry, new: Entry) -> bool:
@@ -116,8 +142,7 @@ def _neighbours(tx: Transaction, entry: Entry, aliases: Aliases) -> list[Entry]:
         entries.in_collection(tx, entry.created_at, entry.collection, entry.subject) if entry.subject else []
     )
     if entry.collection == NOTES:
-        party = statement(aliases.resolve(entry.text)).party
-        words = [name.split()[0][:4] for name in aliases.names_of(party)] if party else []
+        words = [name.split()[0][:4] for name in aliases.names_of(entry.party)] if entry.party else []
         found += entries.mentioning(tx, entry.created_at, NOTES, words, _MOST_COMPARED)
     elif not entry.subject:
         found += entries.mentioning(tx, entry.created_at, entry.collection, [entry.text], _MOST_COMPARED)

@@ -1,6 +1,7 @@
 """The exact channel: glossary terms, party aliases and decisions. They are looked up, never ranked."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -13,6 +14,7 @@ RECALLED = (NOTES, CORRECTIONS)
 EXACT = (GLOSSARY, ALIASES, DECISIONS)
 
 _BY_CHINESE = re.compile(rf" (?=[{HAN}])|(?<=[{HAN}]) ")
+_POSSESSIVE = re.compile(r"\A(?:['’]s?|的)")
 _LEGAL_FORM = re.compile(
     r"(?:,? (?:inc|ltd|llc|corp|gmbh|plc|co|limited)\.?){1,2}$|(?:股份)?(?:有限)?公司$|集团$"
 )
@@ -51,22 +53,31 @@ class Aliases:
 
     def __init__(self, entries: Iterable[Entry]) -> None:
         self._party = {plain(e.subject): e.text for e in entries if e.collection == ALIASES and e.subject}
-        names = {plain(name): name for name in self._party.values()} | self._party
-        self._names = names
-        longest_first = sorted(names, key=len, reverse=True)
-        self._any = names and _bounded(*longest_first)
+        self._others: dict[str, list[str]] = defaultdict(list)
+        for alias, party in self._party.items():
+            self._others[_bare(party)] += [alias, party, _bare(party)]
+        self._any = self._party and _bounded(*sorted({*self._party, *self._others}, key=len, reverse=True))
+
+    def own_name(self, name: str) -> str:
+        """Folded and without its legal form, so that it is the same for all of a party's names."""
+        return _bare(self._party.get(plain(name), name))
 
     def names_of(self, name: str) -> list[str]:
-        """The name, with all others of the same party. "Acme Tools" will do for "Acme Tools, Inc."."""
-        party = _bare(self._party.get(plain(name), name))
-        others = ((alias, own) for alias, own in self._party.items() if _bare(own) == party)
-        return [name, *(each for pair in others for each in pair)]
+        return [name, *self._others.get(self.own_name(name), ())]
 
     def resolve(self, text: str) -> str:
         """The text with each party under its own name."""
         if not self._any:
             return text
-        return self._any.sub(lambda match: self._names.get(plain(match[0]), match[0]), text)
+        return self._any.sub(lambda match: self._party.get(plain(match[0]), match[0]), text)
+
+    def without(self, party: str, text: str) -> str:
+        """What a text says, apart from whom it says it of."""
+        for name in sorted(self.names_of(party), key=len, reverse=True) if party else ():
+            at = text.lower().find(name.lower())
+            if at >= 0:
+                text = text[:at] + _POSSESSIVE.sub("", text[at + len(name) :])
+        return " ".join(text.split())
 
 
 @lru_cache(maxsize=1024)

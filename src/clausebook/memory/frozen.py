@@ -15,7 +15,6 @@ from clausebook.memory.matching import Matcher
 from clausebook.memory.meaning import Meaning
 from clausebook.memory.release import released
 from clausebook.memory.shelf import Filter, Shelf, authority, standing
-from clausebook.memory.statements import statement
 from clausebook.memory.words import likeness, terms, wording
 from clausebook.store.memory.entries import Entry
 
@@ -150,7 +149,7 @@ class Frozen:
 
     @cached_property
     def _read_notes(self) -> list[tuple[Entry, str, set[str]]]:
-        return [(e, statement(self._aliases.resolve(e.text)).party, set(terms(e.text))) for e in self._notes]
+        return [(e, e.party, set(terms(e.text))) for e in self._notes]
 
     def _on_fields(self, fields: Collection[str] | Mapping[str, str]) -> dict[int, float]:
         """How near each note is to any of the fields. Worked out once a run, as it is the same for all contracts."""

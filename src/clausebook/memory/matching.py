@@ -96,19 +96,22 @@ class Matcher:
             self._save()
 
     def match(
-        self, words: Mapping[int, float], vector: Vectors | None, allowed: NDArray[np.bool_], count: int
+        self, words: Mapping[int, float], vector: Vectors | None, count: int, *groups: NDArray[np.bool_]
     ) -> tuple[Rows, Scores]:
-        """The allowed rows that are among the nearest `count` by words or by meaning, with their relevance."""
-        coverage = self._slices.words.coverage(words) * allowed
-        rows = best(coverage, count)
+        """Each group's nearest `count` rows by words and by meaning, with their relevance."""
+        coverage = self._slices.words.coverage(words)
+        found = [best(coverage * group, count) for group in groups]
         if vector is None or not self._file or not len(self._file.keys):
+            rows = np.unique(np.concatenate(found))
             return rows, coverage[rows]
         positions = self._where()
-        # The last place takes the marks of rows that have no vector, whose position is -1.
-        among, near = np.zeros((2, len(self._file.keys) + 1), bool)
-        among[positions[allowed]] = True
-        near[self._file.nearest(vector, count, among[:-1])] = True
-        rows = np.union1d(rows, np.flatnonzero(near[positions] & allowed))
+        for members in filter(len, map(np.flatnonzero, groups)):
+            # The last place takes the marks of rows that have no vector, whose position is -1.
+            among, near = np.zeros((2, len(self._file.keys) + 1), bool)
+            among[positions[members]] = True
+            near[self._file.nearest(vector, count, among[:-1])] = True
+            found.append(members[near[positions[members]]])
+        rows = np.unique(np.concatenate(found))
         known = positions[rows] >= 0
         cosine = np.zeros(len(rows), np.float32)
         cosine[known] = self._file.at(positions[rows[known]]) @ vector

@@ -12,8 +12,8 @@ from clausebook.documents.sentences import sentences
 from clausebook.errors import UsageError
 from clausebook.facts import Convention, Json
 from clausebook.memory import upkeep
-from clausebook.memory.admission import CONVENTIONS, Added, admit, refusal
-from clausebook.memory.archive import CORRECTIONS, EXACT, NOTES, RECALLED, Aliases, applying, plain
+from clausebook.memory.admission import CONVENTIONS, Added, admit, on_the_same_matter, refusal
+from clausebook.memory.archive import ALIASES, CORRECTIONS, EXACT, NOTES, RECALLED, Aliases, applying, plain
 from clausebook.memory.embedder import Embedder
 from clausebook.memory.frozen import Frozen
 from clausebook.memory.masking import mask
@@ -33,7 +33,7 @@ _SHORTEST_TRACE = 12
 
 
 class Memory:
-    """Safe to call from many threads, but not from inside a transaction. Only recall loads the embedder."""
+    """Safe to call from many threads, but not from inside a transaction. Only `recall` may download."""
 
     def __init__(
         self,
@@ -44,6 +44,7 @@ class Memory:
     ) -> None:
         self._database = database
         self._meaning = Meaning.of(embedder)
+        self._at_hand = self._meaning.without_downloads()
         self._clock = clock
         self._tokens = tokens
         self._index = database.workspace.private / "memory.faiss"
@@ -100,7 +101,8 @@ class Memory:
         if reason := refusal(entry):
             return Added(None, reason)
         with self._database.transaction() as tx:
-            return admit(tx, entry)
+            added, untold = admit(tx, entry)
+        return self._with_rivals(added, untold) if untold else added
 
     def recall(
         self,
@@ -145,9 +147,7 @@ class Memory:
         return [entry for entry in found if entry.id not in lapsed]
 
     def frozen(self) -> Frozen:
-        return Frozen(
-            self.listed(), self._clock(), self._meaning.without_downloads(), self._index, self._tokens
-        )
+        return Frozen(self.listed(), self._clock(), self._at_hand, self._index, self._tokens)
 
     def used(self, ids: Collection[int]) -> None:
         if ids:
@@ -186,6 +186,18 @@ class Memory:
             if not dry_run:
                 upkeep.carry_out(tx, changes)
         return changes
+
+    def _with_rivals(self, added: Added, untold: Sequence[Entry]) -> Added:
+        """Done between transactions, since loading a model takes seconds."""
+        assert added.entry is not None
+        rivals = on_the_same_matter(added.entry, untold, Aliases(self.current(ALIASES)), self._at_hand)
+        if not rivals:
+            return added
+        conflicts = [*added.conflicts, *rivals]
+        entry = replace(added.entry, conflicts=tuple(rival.id for rival in conflicts))
+        with self._database.transaction() as tx:
+            entries.save_conflicts(tx, [entry])
+        return replace(added, entry=entry, conflicts=conflicts)
 
     def _entry(self, id_: int) -> Entry:
         with self._database.transaction() as tx:

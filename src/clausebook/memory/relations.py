@@ -13,6 +13,8 @@ class Relation(Enum):
     SEPARATE = auto()
     REPLACES = auto()
     UNCLEAR = auto()
+    UNTOLD = auto()
+    """Each gives one party a value of one kind, in other words. Only their meaning can tell more."""
 
 
 def gist(text: str) -> str:
@@ -52,12 +54,14 @@ def _may_be_one_party(one: str, other: str) -> bool:
 def _on_one_party(old: Statement, new: Statement) -> Relation:
     if old.topics != new.topics:
         vague = new.changed and new.values and not (new.topics or new.rest)  # "Acme is now at 60 days."
-        return Relation.UNCLEAR if vague and old.units == new.units else Relation.SEPARATE
+        if vague and old.units == new.units:
+            return Relation.UNCLEAR
+        return Relation.SEPARATE if old.topics and new.topics else _in_other_words(old, new)
     if old.rest == new.rest:
         return _on_one_matter(old, new)
     shared = 2 * len(old.rest & new.rest) >= max(1, min(len(old.rest), len(new.rest)))
     if not (old.topics or shared):
-        return Relation.SEPARATE
+        return _in_other_words(old, new)
     if old.negated != new.negated and shared:
         return Relation.UNCLEAR
     if not (old.values and old.units == new.units):
@@ -65,6 +69,11 @@ def _on_one_party(old: Statement, new: Statement) -> Relation:
     # "For hardware" beside "for software": two cases of one matter.
     two_cases = len(old.rest - new.rest) == len(new.rest - old.rest) == 1 and not new.changed
     return Relation.SEPARATE if two_cases or old.values == new.values else Relation.UNCLEAR
+
+
+def _in_other_words(old: Statement, new: Statement) -> Relation:
+    comparable = old.values and old.units == new.units and not (old.negated or new.negated)
+    return Relation.UNTOLD if comparable else Relation.SEPARATE
 
 
 def _on_one_matter(old: Statement, new: Statement) -> Relation:

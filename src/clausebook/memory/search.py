@@ -118,7 +118,7 @@ class ClauseSearch:
 
     def _ranked(self, words: Mapping[int, float], vector: Vectors | None, count: int) -> tuple[Rows, Scores]:
         lengths = self._corpus.slices.words.counts
-        rows, scores = self._matcher.match(words, vector, np.ones(len(lengths), bool), count)
+        rows, scores = self._matcher.match(words, vector, count, np.ones(len(lengths), bool))
         scores = (scores * (0.75 + 0.25 * (lengths[rows] / _FULL_LENGTH).clip(max=1))).astype(np.float32)
         order = np.lexsort((rows, lengths[rows], -scores))
         order = order[scores[order] >= _FLOOR]

@@ -3,14 +3,15 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache, reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clausebook.memory.archive import RECALLED, Aliases
 from clausebook.memory.matching import Matcher, Progress, Slices, quietly
+from clausebook.memory.parties import NOBODY, Parties
 from clausebook.memory.slices import key_of, slices
-from clausebook.memory.statements import statement
 from clausebook.memory.topics import take_topics
 from clausebook.memory.words import WordIndex, codes, terms
 from clausebook.store.memory.entries import Author, Entry, Source
@@ -21,8 +22,13 @@ _AGE_WEIGHT = 0.15
 _CONFIDENCE_WEIGHT = 0.2
 _GUESS = 0.85
 """What a model's entry is worth beside a person's."""
-_OTHER_MATTER = 0.6
-"""What an entry is worth that names another party, or another topic, than the query does."""
+_NAMED = 0.36
+"""The relevance that the party's name alone gives."""
+_UNNAMED = 0.8
+"""What a general note is worth when the query names a party."""
+_OTHER_TOPIC = 0.5
+_NO_TOPIC = 0.8
+_MOST_WEIGHED = 200
 _CANDIDATES = 24
 _TOPIC_WEIGHT = 1.5
 
@@ -39,17 +45,30 @@ class Filter:
 
 
 class Shelf:
+    """A name outweighs all else in an embedding, and one company's is much like another's. So the party that a
+    query names is matched exactly, and that party's notes are compared with the name left out of both.
+    """
+
     def __init__(self, entries: Sequence[Entry], aliases: Aliases) -> None:
         self.entries = [entry for entry in entries if entry.collection in RECALLED]
         self._aliases = aliases
-        cut = [[span.of(entry.text) for span in slices(entry.text)] for entry in self.entries]
-        self._owners = np.repeat(np.arange(len(cut)), [*map(len, cut)])
-        texts = [text for pieces in cut for text in pieces]
-        words = WordIndex.of([np.array([*self._codes(text)], np.uint32) for text in texts])
+        self._parties = Parties((entry.party for entry in self.entries), aliases)
+        texts: list[str] = []
+        rows: list[tuple[int, int, bool]] = []
+        for owner, entry in enumerate(self.entries):
+            whole = [span.of(entry.text) for span in slices(entry.text)]
+            nameless = [aliases.without(entry.party, text) or text for text in whole] if entry.party else []
+            texts += whole + nameless
+            party = self._parties.number_of(entry.party)
+            rows += [(owner, party, False)] * len(whole) + [(owner, party, True)] * len(nameless)
+        self._owners, self._party_of, nameless_rows = np.array(rows, np.int64).reshape(-1, 3).T.copy()
+        self._nameless = nameless_rows.astype(bool)
+        topics = [self.entries[owner].topics for owner, _, _ in rows]
+        coded = cache(lambda text, its_topics: np.array([*_codes(text, its_topics)], np.uint32))
+        words = WordIndex.of([*map(coded, texts, topics)])
         keys = np.array([*map(key_of, texts)], np.int64)
-        self.slices = Slices(keys, words, lambda rows: [texts[row] for row in rows])
-        self._expiry = np.array([e.expires_at or datetime.max for e in self.entries], "datetime64[us]")
-        self._chosen: tuple[Filter, NDArray[np.bool_]] | None = None
+        self.slices = Slices(keys, words, lambda wanted: [texts[row] for row in wanted])
+        self._chosen: tuple[Filter, datetime, datetime, NDArray[np.bool_]] | None = None
 
     def ranked(
         self,
@@ -62,19 +81,11 @@ class Shelf:
         progress: Progress = quietly,
     ) -> Iterator[Entry]:
         """Best first. Of two in conflict, the person's or else the newer leads, and the other follows it."""
-        allowed = (self._passing(among) & (self._expiry > np.datetime64(now)))[self._owners]
+        allowed = self._passing(among, now)
         if not allowed.any():
             return
-        matcher.cover(self.slices)
-        vector = matcher.vector_of(query)
-        if vector is not None and (waiting := allowed & matcher.unembedded()).any():
-            matcher.embed(np.flatnonzero(waiting), progress)
-        rows, relevance = matcher.match(self._codes(query), vector, allowed, _CANDIDATES + 2 * limit)
-        best: dict[int, float] = {}
-        for owner, score in zip(self._owners[rows].tolist(), relevance.tolist(), strict=True):
-            best[owner] = max(score, best.get(owner, 0))
-        weighed = self._weighed(query, [(self.entries[owner], score) for owner, score in best.items()])
-        scored = [(entry, score * standing(entry, now)) for entry, score in weighed if score >= floor]
+        relevance = self._relevance(matcher, query, allowed, _CANDIDATES + 2 * limit, progress)
+        scored = [(entry, score * standing(entry, now)) for entry, score in relevance if score >= floor]
         scored.sort(key=lambda pair: (-pair[1], -pair[0].id))
         left = {entry.id: (entry, score) for entry, score in scored}
         for entry, _ in scored:
@@ -83,29 +94,61 @@ class Shelf:
                 group.sort(key=lambda pair: authority(pair[0]), reverse=True)
                 yield from (replace(each, score=round(score, 3)) for each, score in group)
 
-    def _weighed(self, query: str, found: Sequence[tuple[Entry, float]]) -> Iterator[tuple[Entry, float]]:
-        """An embedder hardly tells one company from another, or one period of days from another."""
-        asked = self._aliases.resolve(query)
-        topics, words = take_topics(asked)[0], set(terms(asked))
-        said = [statement(self._aliases.resolve(entry.text)) for entry, _ in found]
-        named = [bool(each.party) and words.issuperset(terms(each.party)) for each in said]
-        for (entry, score), each, is_named in zip(found, said, named, strict=True):
-            other_party = any(named) and not is_named and bool(each.party)
-            other_topic = bool(topics and each.topics and not topics & each.topics)
-            yield entry, score * _OTHER_MATTER ** (other_party + other_topic)
+    def _relevance(
+        self, matcher: Matcher, query: str, allowed: NDArray[np.bool_], count: int, progress: Progress
+    ) -> Iterator[tuple[Entry, float]]:
+        named, names = self._parties.named_in(query)
+        matter = query
+        for name in names:
+            matter = self._aliases.without(name, matter)
+        topics = take_topics(matter)[0]
+        own, others = np.zeros_like(allowed), allowed & ~self._nameless
+        if named:
+            theirs = np.isin(self._party_of, named)
+            mention = reduce(np.logical_or, (self.slices.words.having(codes(terms(n))) for n in names))
+            own = allowed & np.where(theirs, self._nameless, mention & ~self._nameless)
+            others &= (self._party_of == NOBODY) & ~own
+        matcher.cover(self.slices)
+        vector = matcher.vector_of(matter) if terms(matter) else None
+        if vector is not None and (waiting := allowed & matcher.unembedded()).any():
+            matcher.embed(np.flatnonzero(waiting), progress)
+        rows, scores = matcher.match(_codes(matter, topics), vector, count, own, others)
+        # An entry that has the name is never missed, though nothing else of it matches.
+        found = dict.fromkeys(np.flatnonzero(own)[-_MOST_WEIGHED:].tolist(), 0.0)
+        leading = np.lexsort((-rows, -scores, ~own[rows]))[:_MOST_WEIGHED]
+        found |= dict(zip(rows[leading].tolist(), scores[leading].tolist(), strict=True))
+        best: dict[int, float] = {}
+        for row, score in found.items():
+            owner = int(self._owners[row])
+            fit = _on_topic(score, topics, self.entries[owner].topics)
+            if named:
+                fit = _NAMED + (1 - _NAMED) * fit if own[row] else fit * _UNNAMED
+            best[owner] = max(fit, best.get(owner, 0))
+        return ((self.entries[owner], fit) for owner, fit in best.items())
 
-    def _codes(self, text: str) -> dict[int, float]:
-        """With aliases resolved and topics named, so that words alone cross between the languages."""
-        resolved = self._aliases.resolve(text)
-        found = codes(terms(resolved)) | (codes(terms(text)) if resolved != text else {})
-        for topic in take_topics(text)[0]:
-            found |= dict.fromkeys(codes([f"#{topic}"]), _TOPIC_WEIGHT)
-        return found
+    def _passing(self, among: Filter, now: datetime) -> NDArray[np.bool_]:
+        """The rows that the filter lets through. The answer holds until the next entry expires."""
+        if self._chosen is None or self._chosen[0] != among or not self._chosen[1] <= now < self._chosen[2]:
+            passing = np.array([e.lives_at(now) and _passes(e, among) for e in self.entries], bool)
+            until = min(
+                (e.expires_at for e in self.entries if e.expires_at and e.expires_at > now), default=None
+            )
+            self._chosen = among, now, until or datetime.max, passing[self._owners]
+        return self._chosen[3]
 
-    def _passing(self, among: Filter) -> NDArray[np.bool_]:
-        if self._chosen is None or self._chosen[0] != among:
-            self._chosen = among, np.array([_passes(entry, among) for entry in self.entries], bool)
-        return self._chosen[1]
+
+def _codes(text: str, topics: Collection[str]) -> dict[int, float]:
+    """A topic is one more word, and the same in both languages."""
+    return codes(terms(text)) | {code: _TOPIC_WEIGHT for topic in topics for code in codes([f"#{topic}"])}
+
+
+def _on_topic(relevance: float, asked: Collection[str], told: Collection[str]) -> float:
+    """To an embedder, a payment term and a notice period are both some number of days."""
+    if not asked:
+        return relevance
+    if any(topic in asked for topic in told):
+        return 1 - (1 - relevance) / 2
+    return relevance * (_OTHER_TOPIC if told else _NO_TOPIC)
 
 
 def standing(entry: Entry, now: datetime) -> float:

@@ -138,6 +138,10 @@ def statement(note: str) -> Statement:
     return Statement(fold(party), topics, tuple(values), frozenset(rest), negated, changed, added, past)
 
 
+def without_values(text: str) -> str:
+    return _VALUE.sub(lambda match: match[0] if match.lastgroup == "label" else " ", text)
+
+
 def _without_change(cue: re.Match[str]) -> str:
     if cue[0] == "New" and cue.start():
         return cue[0]  # New York

@@ -4,8 +4,8 @@ import math
 import re
 import unicodedata
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache, partial, reduce
 from itertools import pairwise
 from typing import Self
 
@@ -102,6 +102,7 @@ class WordIndex:
         self._codes = all_codes
         self.counts = counts
         self._ends = np.cumsum(counts)
+        self._rows = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
 
     @classmethod
     def of(cls, rows: Sequence[NDArray[np.uint32]]) -> Self:
@@ -110,14 +111,24 @@ class WordIndex:
     def codes_of(self, row: int) -> dict[int, float]:
         return dict.fromkeys(self._codes[self._ends[row] - self.counts[row] : self._ends[row]].tolist(), 1.0)
 
+    def having(self, wanted: Collection[int]) -> NDArray[np.bool_]:
+        """Marks the rows that have all of these codes."""
+        marks = np.zeros(len(self.counts), bool)
+        if wanted:
+            marks[reduce(partial(np.intersect1d, assume_unique=True), map(self._rows_with, wanted))] = True
+        return marks
+
     def coverage(self, query: Mapping[int, float]) -> NDArray[np.float32]:
         """The share of the query that each row has. A rare word, such as a name, counts for most."""
         size = len(self.counts)
         shares, whole = np.zeros(size, np.float32), 0.0
         for code, weight in query.items():
-            rows = np.searchsorted(self._ends, np.flatnonzero(self._codes == code), side="right")
+            rows = self._rows_with(code)
             rarity = weight * math.log(1 + (size + 1) / (len(rows) + 1))
             shares[rows] += rarity
             # A word that no row has may be a synonym or another language, and so counts less against them.
             whole += rarity if len(rows) else rarity / 2
         return shares / np.float32(whole or 1)
+
+    def _rows_with(self, code: int) -> NDArray[np.int32]:
+        return self._rows[np.flatnonzero(self._codes == code)]

@@ -115,7 +115,7 @@ class Reviewer:
                     raise UsageError(f"{subject.file.name} has no correction of {name} to undo.")
                 corrections.undo(tx, latest)
                 self._remake_all(tx, latest)
-            teaching.reteach(self._database, self._settings, latest)
+            teaching.reteach(self._database, latest)
         return Change(subject.file, name, self._subject(subject.file.path, name, schema).findings[name].value)
 
     @contextmanager
@@ -173,7 +173,7 @@ class Reviewer:
             )
             correction = corrections.save(tx, correction)
             others = self._remake_all(tx, correction)
-        teaching.reteach(self._database, self._settings, correction)
+        teaching.reteach(self._database, correction)
         return Change(file, name, after.value, others)
 
     def _subject(self, name: str, field: str | None, schema: str | None) -> _Subject:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from clausebook.digest import digest
 from clausebook.documents.document import Document
 from clausebook.extractors.engine import Field
 from clausebook.extractors.grounding.locate import Locator
@@ -48,13 +47,7 @@ class Corrections:
         if not self._standing:
             return Bearing(revision)
         fields = {each.name: each for each in (*job.fields, *job.computed)}
-        definitions = {name: digest(each.definition) for name, each in fields.items()}
-        relevant = [
-            each
-            for each in self._standing
-            if each.field in fields
-            and (each.schema == job.schema.name or each.definition == definitions[each.field])
-        ]
+        relevant = [each for each in self._standing if job.shares_field(each)]
         earlier = corrections.earlier_hashes(tx, file.path)
         own: dict[str, Correction] = {}
         for each in [c for c in relevant if _is_of(c, file)] + [c for c in relevant if c.sha256 in earlier]:

@@ -33,6 +33,8 @@ class RecordingDesk:
         self._path = file.path
         self._shelf = (str(file.text_sha), line.engine)
         self._reserved = Charge()
+        self.shown: set[str] = set()
+        """The names of what was recalled into any of its requests."""
         self._asked: set[str] = set()
         self._key = ""
         self._working = Working("")
@@ -43,6 +45,7 @@ class RecordingDesk:
 
     def ask(self, request: Request, key: str, working: Working) -> Reply:
         self._key, self._working, self._call_id = key, working, 0
+        self.shown.update(request.recalled)
         if key not in self._asked:
             self._asked.add(key)
             with self._database.transaction() as tx:

@@ -1,19 +1,17 @@
 """The extraction stage, for one document: plan the missing fields, extract them, commit."""
 
 import threading
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from weakref import WeakValueDictionary
 
 from clausebook.digest import digest
 from clausebook.documents.document import Document
-from clausebook.documents.workers import WorkerLostError, Workers
+from clausebook.documents.workers import WorkerLostError
 from clausebook.errors import ClausebookError
-from clausebook.extractors.engine import Task, Working
-from clausebook.facts import Finding, State
-from clausebook.memory.meaning import Meaning
-from clausebook.pipeline.budget import Budget
+from clausebook.extractors.engine import Working
+from clausebook.facts import Finding
+from clausebook.pipeline.consult import Consult, Outcome
 from clausebook.pipeline.corrections import Bearing, Corrections
-from clausebook.pipeline.desk import Line, RecordingDesk
 from clausebook.pipeline.job import Job
 from clausebook.pipeline.plan import Plan, Policy, carried_over, key_for, plan, ships_with_clausebook
 from clausebook.pipeline.record import result_of
@@ -38,10 +36,8 @@ class Extraction:
     policy: Policy
     run: StoredRun
     database: Database
-    workers: Workers
     tally: Tally
-    budget: Budget
-    meaning: Meaning
+    consult: Consult
 
     def __post_init__(self) -> None:
         self._corrections = Corrections()
@@ -109,51 +105,32 @@ class Extraction:
         self, file: File, document: Document, current: Plan, corrected: dict[str, Finding]
     ) -> list[Checkpoint]:
         job, text_sha = self.job, str(file.text_sha)
-        # The rules work everything out afresh: what is held may be in a user's shape and not in theirs.
-        held = current.findings | corrected if job.engine.paid else {}
-        task = Task(current.missing, held, job.conventions, job.schema.goal)
         try:
-            if job.focused:
-                from clausebook.pipeline.focus import excerpts
-
-                task = replace(task, excerpts=excerpts(document, task.fields, self.meaning))
-            findings = self._ask_the_engine(file, document, task)
+            outcome = self.consult(file, document, current.missing, current.findings | corrected)
         except WorkerLostError as error:
-            findings = _all_failed(task, str(error))
+            outcome = Outcome.failure(current.missing, str(error))
         except ClausebookError:
             raise
         except Exception as error:  # A fault that one document sets off must not cost the others their run.
-            findings = _all_failed(task, f"Extraction broke down: {type(error).__name__}: {error}")
-        known = current.findings | findings | corrected
+            outcome = Outcome.failure(
+                current.missing, f"Extraction broke down: {type(error).__name__}: {error}"
+            )
+        known = current.findings | outcome.findings | corrected
         made = [
             Checkpoint(
-                key_for(job, f.name, known),
-                findings[f.name],
+                key_for(job, field.name, known),
+                outcome.findings[field.name],
                 job.engine.name,
                 self.run.id,
-                ships_with_clausebook(f),
-                focused=task.excerpts is not None,
+                built_in=ships_with_clausebook(field),
+                focused=outcome.focused,
+                taught=[r.correction for r in outcome.recalled if r.correction and r.field == field.name],
             )
-            for f in task.fields
+            for field in current.missing
         ]
         with self.database.transaction() as tx:
             if job.engine.paid:
                 # After a failure, the good replies still serve the parts that they were for.
-                any_failed = any(finding.failed for finding in findings.values())
+                any_failed = any(finding.failed for finding in outcome.findings.values())
                 checkpoints.drop_replies(tx, text_sha, job.engine.identity, only_rejected=any_failed)
             return checkpoints.save_checkpoints(tx, text_sha, made)
-
-    def _ask_the_engine(self, file: File, document: Document, task: Task) -> dict[str, Finding]:
-        engine, client = self.job.engine, self.job.client
-        if client is None:
-            timeout = self.job.read_options.max_seconds
-            findings: dict[str, Finding] = self.workers.call(
-                engine.extract, document, task, None, timeout=timeout
-            )
-            return findings
-        line = Line(self.database, client, self.budget, self.run, engine.identity, self.tally.progress)
-        return engine.extract(document, task, RecordingDesk(line, file))
-
-
-def _all_failed(task: Task, reason: str) -> dict[str, Finding]:
-    return {field.name: Finding.absent(State.FAILED, reason) for field in task.fields}

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from clausebook.documents.document import Document
+from clausebook.documents.passages import passages
 from clausebook.extractors.engine import Field
 from clausebook.extractors.focus import choose
 from clausebook.facts import Span
@@ -10,9 +11,21 @@ from clausebook.memory.meaning import Meaning
 from clausebook.pipeline.plan import ships_with_clausebook
 
 
-def excerpts(document: Document, fields: Sequence[Field], meaning: Meaning) -> tuple[Span, ...] | None:
-    """None where that comes to the whole text, which then counts as a full reading."""
+def excerpts(
+    document: Document, fields: Sequence[Field], meaning: Meaning, corrected_at: Sequence[int] = ()
+) -> tuple[Span, ...] | None:
+    """None where that comes to the whole text, which then counts as a full reading.
+
+    A passage like one that a person corrected is always read.
+    """
     # Only a user's own fields are matched by meaning, so the embedder is not loaded for the others.
     embedder = None if all(map(ships_with_clausebook, fields)) else meaning.embedder
-    chosen = tuple(choose(document, fields, embedder.embed if embedder else None))
-    return None if chosen in ((), (Span(0, len(document.text)),)) else chosen
+    spans = choose(document, fields, embedder.embed if embedder else None)
+    spans += (
+        [Span(p.start, p.end) for p in passages(document) if p.start in corrected_at] if corrected_at else []
+    )
+    joined: list[Span] = []
+    for span in sorted(spans):
+        touching = joined.pop() if joined and span.start <= joined[-1].end else span
+        joined.append(Span(touching.start, max(touching.end, span.end)))
+    return None if joined in ([], [Span(0, len(document.text))]) else tuple(joined)

@@ -18,6 +18,7 @@ from clausebook.extractors.schema import Schema, built_in_fields, load_schema, p
 from clausebook.facts import Convention
 from clausebook.llm.client import Client, Model
 from clausebook.settings import Settings
+from clausebook.store.corrections import Correction
 from clausebook.store.results import StoredSchema
 from clausebook.store.tables import RESERVED_NAMES
 from clausebook.workspace import Workspace
@@ -67,7 +68,7 @@ class Job:
 
     @cached_property
     def definitions(self) -> dict[str, str]:
-        return {field.name: digest(field.definition) for field in self.fields}
+        return {field.name: digest(field.definition) for field in (*self.fields, *self.computed)}
 
     @cached_property
     def contexts(self) -> dict[str, str]:
@@ -89,6 +90,13 @@ class Job:
         shape = digest(shapes.without_annotations(self.schema.definition))
         settings = self.settings.model_dump(mode="json", include={"playbook", "own_parties", "date_order"})
         return StoredSchema(self.schema.name, self.schema.definition, shape, columns, settings)
+
+    def shares_field(self, correction: Correction) -> bool:
+        """Whether a correction is of one of its fields: under this schema, or defined alike under another."""
+        definition = self.definitions.get(correction.field)
+        return definition is not None and (
+            correction.schema == self.schema.name or correction.definition == definition
+        )
 
     def following(self, conventions: Sequence[Convention]) -> "Job":
         return replace(self, conventions=tuple(conventions))

@@ -13,10 +13,11 @@ from pathlib import Path
 
 from clausebook.documents.discover import Entry
 from clausebook.documents.workers import Workers
-from clausebook.errors import ClausebookError, UsageError
+from clausebook.errors import ClausebookError
 from clausebook.facts import Status
-from clausebook.memory.meaning import Meaning
 from clausebook.pipeline.budget import Budget
+from clausebook.pipeline.consult import Consult, ConsultModel, ConsultRules, briefing_for, check_the_engine
+from clausebook.pipeline.desk import Line
 from clausebook.pipeline.extraction import Extraction, fingerprint
 from clausebook.pipeline.inventory import Item, list_folder, storable, take_stock
 from clausebook.pipeline.job import Job, job_for
@@ -102,7 +103,7 @@ class Run:
             else:
                 self.outstanding.append(id_)
         if self.outstanding:
-            self._check_the_model()
+            check_the_engine(job, self._watcher)
         with self._database.transaction() as tx:
             self.stored = runs.begin_run(tx, storable(root), job.schema.name, job.engine.name, redo)
             results.save_schema(tx, job.stored_schema)
@@ -111,16 +112,16 @@ class Run:
             )
             runs.save_counts(tx, self.stored.id, self._tally.counts)
         policy = Policy(refresh, self.stored.redo_since or 0)
-        self._extraction = Extraction(
-            job,
-            policy,
-            self.stored,
-            self._database,
-            self._workers,
-            self._tally,
-            self._budget,
-            Meaning.from_settings(job.settings, self._watcher.note),
+        self._extraction = Extraction(job, policy, self.stored, self._database, self._tally, self._consult())
+
+    def _consult(self) -> Consult:
+        job, client = self.job, self.job.client
+        if client is None or not self.outstanding:
+            return ConsultRules(job, self._workers)
+        line = Line(
+            self._database, client, self._budget, self.stored, job.engine.identity, self._tally.progress
         )
+        return ConsultModel(briefing_for(job, self._database, self._watcher), line)
 
     def read_ahead(self) -> None:
         """Start reading without waiting for it, so that it overlaps with Prefect's start."""
@@ -179,22 +180,6 @@ class Run:
 
     def _drain(self) -> None:
         self._parts.close()
-
-    def _check_the_model(self) -> None:
-        if client := self.job.client:
-            self.job.engine.check(self.job.task)
-            if self.job.settings.max_cost is not None and client.price(1, 1) is None:
-                raise UsageError(
-                    f"--max-cost cannot hold, since the price of {client.model.name} is not known. "
-                    "Set input_price and output_price, or use --max-tokens."
-                )
-            if not (client.model.context_window or client.listing.get("max_input_tokens")):
-                self._watcher.note(
-                    f"The window of {client.model.name} is not known, so {client.window().total:,} tokens are "
-                    "assumed. Set it with --context-window."
-                )
-        elif self.job.conventions:
-            self._watcher.note("The offline engine does not follow pinned conventions; a model does.")
 
     def _start_reading(self, ids: Sequence[int]) -> None:
         with self._guard:

@@ -1,9 +1,113 @@
-"""Keeps memory's examples in step with the corrections."""
+"""Corrections go into memory as examples, and come out again for contracts with a clause like theirs."""
 
+import json
+import os
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+from clausebook.documents.document import Document
+from clausebook.documents.passages import passages
+from clausebook.extractors.engine import Field, Recalled
+from clausebook.facts import Json
+from clausebook.llm.tokens import estimate_tokens
+from clausebook.memory import Entry, Memory, as_line
+from clausebook.memory.archive import CORRECTIONS
+from clausebook.memory.masking import mask
+from clausebook.pipeline.job import Job
+from clausebook.pipeline.tally import Watcher
 from clausebook.settings import Settings
+from clausebook.store import checkpoints, corrections, files
 from clausebook.store.corrections import Correction
-from clausebook.store.database import Database
+from clausebook.store.database import Database, as_json
+
+_LONGEST_SENTENCE = 500
+_LONGEST_VALUE = 200
 
 
-def reteach(database: Database, settings: Settings, correction: Correction) -> None:
-    pass
+def reteach(database: Database, changed: Correction) -> None:
+    """Bring memory in step with whatever now stands for the field that was corrected, or undone."""
+    memory, subject = Memory(database), f"{changed.sha256} {changed.schema} {changed.field}"
+    for entry in memory.current(CORRECTIONS, subject):
+        memory.retract(entry.id)
+    with database.transaction() as tx:
+        place = (changed.sha256, changed.schema, changed.field)
+        now = next((c for c in corrections.standing(tx) if (c.sha256, c.schema, c.field) == place), None)
+        if now is None or not (clauses := [*now.overlooked, *now.misread]):
+            return
+        text = files.load_text(tx, now.text_sha)
+    at = text.find(clauses[0])
+    clause = next(
+        (text[p.start : p.end] for p in passages(Document(text)) if p.start <= at < p.end), clauses[0]
+    )
+    memory.add(
+        clause,
+        collection=CORRECTIONS,
+        source="contract",
+        author="person",
+        importance=0.8,
+        subject=subject,
+        scope=now.field,
+        data={"correction": now.id},
+    )
+
+
+class Recall:
+    """What a run may remind a model of. It is frozen at the start, so that order in the batch does not matter."""
+
+    def __init__(self, database: Database, job: Job, watcher: Watcher) -> None:
+        self._job = job
+        self._memory = Memory.from_settings(database, job.settings, watcher.note)
+        self._frozen = self._memory.frozen()
+        with database.transaction() as tx:
+            standing = [
+                c for c in corrections.standing(tx) if (c.overlooked or c.misread) and job.shares_field(c)
+            ]
+            anything = job.settings.share_offline_examples or _is_on_this_machine(job.settings)
+            shared = [c for c in standing if anything or checkpoints.was_sent_to_a_model(tx, c.text_sha)]
+        self._corrections = {correction.id: correction for correction in shared}
+        self.withheld = len(standing) - len(shared)
+        """Corrections of contracts that were only ever read offline, which this model is not shown."""
+
+    def for_document(self, document: Document, fields: Sequence[Field]) -> list[Recalled]:
+        if not self._frozen:
+            return []
+        parts, room = passages(document), self._job.settings.recall_tokens
+        texts = [document.text[part.start : part.end] for part in parts]
+        recalled = []
+        for example in self._frozen.examples_for(texts, [f.name for f in fields], keep=self._may_be_shown):
+            correction = self._corrections[example.entry.data["correction"]]
+            if (cost := estimate_tokens(lesson := _lesson(correction))) <= room:
+                room -= cost
+                at = parts[example.passage].start
+                recalled.append(Recalled(example.entry.id, lesson, correction.field, at, correction.id))
+        described = {field.name: field.description for field in fields}
+        notes = self._frozen.notes_for(document.text, described, self._job.conventions, tokens=room)
+        return recalled + [Recalled(note.id, as_line(note), note.scope) for note in notes]
+
+    def used(self, recalled: Sequence[Recalled]) -> None:
+        self._memory.used([each.memory for each in recalled])
+
+    def _may_be_shown(self, entry: Entry) -> bool:
+        return isinstance(entry.data, dict) and entry.data.get("correction") in self._corrections
+
+
+def _lesson(correction: Correction) -> str:
+    def shown(value: Json) -> str:
+        return "not stated" if value in (None, []) else as_json(value)[:_LONGEST_VALUE]
+
+    def quoted(sentences: Sequence[str]) -> str:
+        return as_json(" … ".join(sentences)[:_LONGEST_SENTENCE])
+
+    lines = [f"{correction.field} was read as {shown(correction.was and json.loads(correction.was))}"]
+    lines += [f"from {quoted(correction.misread)}"] if correction.misread else []
+    lines += [f"but a person gave {shown(correction.finding.value)}"]
+    lines += [f"from {quoted(correction.overlooked)}"] if correction.overlooked else []
+    lines += [f"because: {as_json(correction.why[:_LONGEST_SENTENCE])}"] if correction.why else []
+    return mask(" ".join(lines))
+
+
+def _is_on_this_machine(settings: Settings) -> bool:
+    """Any other server on loopback may be a gateway to a hosted model, and so may an Ollama cloud model."""
+    address = settings.api_base or os.environ.get("OLLAMA_API_BASE") or "http://localhost"
+    on_loopback = urlsplit(address).hostname in ("localhost", "127.0.0.1", "::1")
+    return settings.model.startswith("ollama") and not settings.model.endswith("cloud") and on_loopback

@@ -85,12 +85,11 @@ class Package:
         listed = self.xml(source.rels_uri.membername, opc_elements)
         return {
             relation.rId: (
-                relation.reltype.rpartition("/")[2],
+                (relation.reltype or "").rpartition("/")[2],
                 PackURI.from_rel_ref(source.baseURI, unquote(relation.target_ref)).membername,
             )
             for relation in (() if listed is None else listed)
             if isinstance(relation, CT_Relationship)
-            and relation.reltype
             and relation.target_ref
             and relation.target_mode != RELATIONSHIP_TARGET_MODE.EXTERNAL
         }

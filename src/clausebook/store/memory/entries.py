@@ -61,6 +61,9 @@ class Entry:
     used_at: datetime | None = None
     status: Standing = Standing.CURRENT
     replaced_by: int | None = None
+    party: str = ""
+    """Whom a note was read to be about, folded. Empty if it names nobody."""
+    topics: tuple[str, ...] = ()
     conflicts: tuple[int, ...] = ()
     """Current entries that may contradict this one."""
     score: float | None = None
@@ -86,6 +89,10 @@ def save(tx: Transaction, entries: Sequence[Entry]) -> None:
     tx.insert(
         "memories", [row | {"data": None if row["data"] is None else as_json(row["data"])} for row in rows]
     )
+    save_conflicts(tx, entries)
+
+
+def save_conflicts(tx: Transaction, entries: Sequence[Entry]) -> None:
     pairs = [{"older": other, "newer": entry.id} for entry in entries for other in entry.conflicts]
     tx.insert("memory_conflicts", pairs)
     _changed(tx)
@@ -135,8 +142,8 @@ def mark_used(tx: Transaction, ids: Collection[int], now: datetime) -> None:
 
 def blank(tx: Transaction, ids: Collection[int]) -> None:
     tx.run(
-        "UPDATE memories SET text = '', subject = NULL, scope = NULL, data = NULL, status = 'forgotten' "
-        f"WHERE id {_IDS}",
+        "UPDATE memories SET text = '', subject = NULL, scope = NULL, data = NULL, party = '', topics = [], "
+        f"status = 'forgotten' WHERE id {_IDS}",
         as_json([*ids]),
     )
     _changed(tx)
@@ -153,7 +160,21 @@ def _where(tx: Transaction, now: datetime, condition: str, *parameters: object) 
 
 
 def _entry(row: tuple[Json, ...], conflicts: tuple[int, ...]) -> Entry:
-    id_, text, collection, source, author, subject, scope, data, *middle, status, replaced_by = row
+    (
+        id_,
+        text,
+        collection,
+        source,
+        author,
+        subject,
+        scope,
+        data,
+        *middle,
+        status,
+        replaced_by,
+        party,
+        topics,
+    ) = row
     members = (
         id_,
         text,
@@ -164,13 +185,16 @@ def _entry(row: tuple[Json, ...], conflicts: tuple[int, ...]) -> Entry:
         scope,
         data and json.loads(data),
     )
-    return Entry(*[*members, *middle, Standing(status), replaced_by, conflicts])
+    return Entry(*[*members, *middle, Standing(status), replaced_by, party, tuple(topics), conflicts])
 
 
 def _conflicts(tx: Transaction, now: datetime) -> dict[int, tuple[int, ...]]:
     living = "(SELECT id FROM memories WHERE status = 'current' AND coalesce(expires_at > $1, true))"
+    sql = (
+        f"SELECT DISTINCT * FROM memory_conflicts WHERE older IN {living} AND newer IN {living} ORDER BY ALL"
+    )
     rivals: dict[int, tuple[int, ...]] = {}
-    for older, newer in tx.rows(f"FROM memory_conflicts WHERE older IN {living} AND newer IN {living}", now):
+    for older, newer in tx.rows(sql, now):
         rivals[older] = (*rivals.get(older, ()), newer)
         rivals[newer] = (*rivals.get(newer, ()), older)
     return rivals

@@ -1,0 +1,92 @@
+"""The wordings of a simulated office's notes and questions. A model wrote them, and every name is fictional.
+
+Each matter has two sets. The rules were developed on `tuning`; `unseen` is only ever scored.
+In a wording, {p} is the party and {v} the value. One that starts with ! announces a change.
+"""
+
+from dataclasses import dataclass
+
+PARTIES = (
+    ("Quillfeather", "羽笔商贸"), ("Birchwood Tools", "桦木机械"), ("Zyxwell", "智威科技"),
+    ("Harrowgate Freight", "海融物流"), ("Lumenor", "明诺电子"), ("Ostrava Mills", "奥川实业"),
+    ("Penhallow", "鹏浩"), ("Redmarsh Foods", "红泽食品"), ("Starriver", "星河科技"),
+    ("Tindall Energy", "廷达能源"), ("Vantresca", "万特"), ("Wrenfield", "仁丰材料"),
+)  # fmt: skip
+
+DAYS = [(f"{n} days", f"{n}天") for n in (10, 15, 20, 30, 45, 60, 75, 90, 120)]
+HOURS = [(f"{n} hours", f"{n}小时") for n in (2, 4, 8, 12, 24, 48, 72)]
+MONTHS = [(f"{n} months", f"{n}个月") for n in (6, 12, 18, 24, 36, 48, 60)]
+SHARES = [(f"{n}%", f"{n}%") for n in (2, 3, 5, 8, 10, 12, 15)]
+SUMS = [(f"${n}0,000", f"{n}万美元") for n in (5, 10, 25, 40, 50, 75, 90)]
+LAWS = [("Delaware", "特拉华州"), ("Singapore", "新加坡"), ("Ontario", "安大略省"), ("New York", "纽约州"),
+        ("Hong Kong", "香港"), ("Texas", "得克萨斯州")]  # fmt: skip
+PEOPLE = [("Ann Roe", "罗安"), ("Bo Stone", "石波"), ("Cy Marsh", "马思"), ("Di Vance", "万迪"),
+          ("Ed Kwan", "关德"), ("Flo Tan", "谭芳")]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Matter:
+    name: str
+    values: list[tuple[str, str]]
+    tuning: str
+    unseen: str
+    """Wordings and questions, in both languages, divided by |."""
+
+
+MATTERS = (
+    Matter("payment", DAYS,
+        "{p}'s payment terms are {v}.|{p} pays within {v} of invoice.|!{p} now pays in {v}."
+        "|{p}的付款期限为{v}。|!{p}的账期改为{v}。|What are {p}'s payment terms?|How soon does {p} pay?|{p}的付款期限是多久？",
+        "Payment terms for {p}: {v}.|Invoices to {p} are due in {v}.|!{p} renegotiated payment to {v}."
+        "|{p}应在{v}内付款。|!{p}的付款周期已调整为{v}。|When are {p}'s invoices due?|{p}多少天付款？"),
+    Matter("notice", DAYS,
+        "{p}'s notice period is {v}.|{p} requires {v} notice to terminate.|!The notice period for {p} changed to {v}."
+        "|{p}的解约通知期为{v}。|!{p}的通知期延长至{v}。|What is the notice period for {p}?|与{p}解约要提前多久通知？",
+        "The {p} contract has a notice period of {v}.|{p} can cancel on {v} notice.|!{p} now needs {v} notice."
+        "|{p}终止合同需提前{v}通知。|!{p}的通知期限现在是{v}。|How much notice does {p} need?|{p}的通知期是多长？"),
+    Matter("discount", SHARES,
+        "{p} gets a {v} discount.|The discount for {p} is {v}.|!{p}'s discount was raised to {v}.|{p}的折扣为{v}。"
+        "|!{p}的折扣调整为{v}。|What discount does {p} get?|{p}的折扣是多少？",
+        "{p} has a discount of {v}.|We give {p} a {v} discount.|!New discount for {p}: {v}.|{p}享受{v}的折扣。"
+        "|!{p}的折扣率变更为{v}。|How big is {p}'s discount?|给{p}多少折扣？"),
+    Matter("cap", SUMS,
+        "{p}'s liability cap is {v}.|{p}'s liability is capped at {v}.|!The liability cap for {p} is now {v}."
+        "|{p}的责任上限为{v}。|!{p}的赔偿上限提高到{v}。|What is {p}'s liability cap?|{p}的赔偿责任上限是多少？",
+        "{p} limits its liability to {v}.|The cap on liability with {p} is {v}.|!{p}'s liability cap moved to {v}."
+        "|{p}的赔偿限额是{v}。|!{p}的责任上限已改成{v}。|How much can {p} be liable for?|{p}最多赔多少？"),
+    Matter("law", LAWS,
+        "{p}'s governing law is {v}.|The {p} contract is governed by {v} law.|!{p}'s governing law changed to {v}."
+        "|{p}的适用法律为{v}法律。|!{p}的适用法律改为{v}法律。|Which law governs the {p} contract?|{p}的合同适用哪里的法律？",
+        "Governing law for {p}: {v}.|{v} law governs the {p} agreement.|!The {p} contract is now under {v} law."
+        "|{p}的合同适用{v}法律。|!{p}的准据法变更为{v}法律。|What is {p}'s governing law?|{p}的准据法是什么？"),
+    Matter("contact", PEOPLE,
+        "Our contact at {p} is {v}.|{p}'s contact person is {v}.|!{p}'s contact is now {v}.|{p}的联系人是{v}。"
+        "|!{p}的联系人换成{v}。|Who is our contact at {p}?|{p}的联系人是谁？",
+        "{v} is our contact at {p}.|The point of contact for {p} is {v}.|!Our new contact at {p} is {v}."
+        "|{p}的对接人为{v}。|!{p}的对接人改为{v}。|Whom do we contact at {p}?|{p}那边找谁对接？"),
+    # The rest are in no table of topics, so only their wording can tell that two notes are on one matter.
+    Matter("response", HOURS,
+        "{p}'s support response time is {v}.|The support response time for {p} is {v}."
+        "|!{p}'s support response time is now {v}.|{p}的支持响应时间为{v}。|!{p}的支持响应时间改为{v}。"
+        "|What is {p}'s support response time?|{p}的支持响应时间是多久？",
+        "{p} answers support tickets within {v}.|Support tickets at {p} are answered in {v}."
+        "|!{p} now answers support tickets in {v}.|{p}在{v}内响应工单。|!{p}的工单响应改为{v}。"
+        "|How fast does {p} answer tickets?|{p}多久响应工单？"),
+    Matter("retention", MONTHS,
+        "{p} retains audit records for {v}.|Audit records at {p} are retained for {v}."
+        "|!{p} now retains audit records for {v}.|{p}的审计记录保存{v}。|!{p}的审计记录保存改为{v}。"
+        "|How long does {p} keep audit records?|{p}的审计记录保存多久？",
+        "{p}'s data retention period is {v}.|{p} keeps our data for {v}.|!{p}'s data retention period changed to {v}."
+        "|{p}的数据保留期为{v}。|!{p}的数据保留期缩短至{v}。|How long does {p} retain data?|{p}的数据保留多久？"),
+)  # fmt: skip
+
+CHATTER = (
+    "ok", "Thanks, got it!", "Let me check that file.", "Good morning, team", "Off to lunch", "sounds good",
+    "好的，收到", "谢谢", "稍等，我看一下", "今天天气不错", "Is the printer working?", "会议室被占了",
+)  # fmt: skip
+ASIDES = (
+    "{p} sent the signed copy by courier.", "{p} asked about the payment portal.", "Met {p} at the trade fair.",
+    "{p} paid invoice {n} after 12 days.", "Legal is reading the liability clause of {p}'s draft.",
+    "{p} mentioned a rival's discount on a call.", "{p}寄来了盖章的合同。", "{p}询问了付款流程。",
+    "法务正在审阅{p}的责任条款。", "{p}下周来访。",
+)  # fmt: skip
