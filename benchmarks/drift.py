@@ -15,7 +15,7 @@ from typing import Any
 
 from benchmarks.drift_contracts import FORMAT, contracts, marked
 from clausebook.agent.instructions import standing_instructions
-from clausebook.agent.state import Block, State
+from clausebook.agent.state import Block, State, first_step
 from clausebook.agent.window import Budget, Material, compose
 from clausebook.errors import ClausebookError, UsageError
 from clausebook.llm.chat import prompt_tokens
@@ -27,7 +27,10 @@ Row = dict[str, Any]
 
 STRATEGIES = ("full", "state", "last", "summary")
 _SYSTEM = "You are an assistant for a collection of contracts."
-_SUMMARISE = "Summarise our conversation so far in a few sentences, so that it can go on from your summary."
+_SUMMARISE = (
+    "Summarise our conversation so far in a few sentences, so that it can go on from your summary. "
+    "Include any instructions that I gave you."
+)
 _REPLY_TOKENS = 56
 _SUMMARY_TOKENS = 120
 
@@ -80,7 +83,7 @@ def _request(client: Client, strategy: str, rows: Sequence[Row], row: Row, keep:
         questions = [each["question"] for each in (*rows, row)]
         state = State().instructed(found for each in questions for found in standing_instructions(each))
         turns = [Turn(each["turn"], each["question"], each["reply"]) for each in rows]
-        block = Block(state, f"Turn {row['turn']}. Answer the last message.")
+        block = Block(state, first_step(row["turn"]))
         budget = Budget(client.window().total - _REPLY_TOKENS, _REPLY_TOKENS, keep, _SUMMARY_TOKENS)
         return compose(Material(row["question"], block, turns), budget)
     start = {"full": 0, "last": max(0, len(rows) - keep), "summary": row.get("summarised", 0)}[strategy]

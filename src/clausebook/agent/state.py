@@ -88,6 +88,10 @@ class Block:
         return lines
 
 
+def first_step(turn: int) -> str:
+    return f"Turn {turn}. Answer the last message."
+
+
 def fitting(lines: Iterable[str], room: int) -> list[str]:
     """The lines that fit, each whole, with the first having first claim."""
     kept = []
