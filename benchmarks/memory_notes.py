@@ -1,6 +1,6 @@
 """The wordings of a simulated office's notes and questions. A model wrote them, and every name is fictional.
 
-Each matter has two sets. The rules were developed on `tuning`; `unseen` is only ever scored.
+The rules were developed on these. `memory_unseen` has another office, which is only ever scored.
 In a wording, {p} is the party and {v} the value. One that starts with ! announces a change.
 """
 
@@ -28,56 +28,75 @@ PEOPLE = [("Ann Roe", "罗安"), ("Bo Stone", "石波"), ("Cy Marsh", "马思"),
 class Matter:
     name: str
     values: list[tuple[str, str]]
-    tuning: str
-    unseen: str
-    """Wordings and questions, in both languages, divided by |."""
+    wordings: str
+    """Notes and questions, in both languages, divided by |."""
+
+
+@dataclass(frozen=True)
+class Office:
+    parties: tuple[tuple[str, str], ...]
+    matters: tuple[Matter, ...]
+    noise: tuple[str, ...]
 
 
 MATTERS = (
     Matter("payment", DAYS,
         "{p}'s payment terms are {v}.|{p} pays within {v} of invoice.|!{p} now pays in {v}."
-        "|{p}的付款期限为{v}。|!{p}的账期改为{v}。|What are {p}'s payment terms?|How soon does {p} pay?|{p}的付款期限是多久？",
-        "Payment terms for {p}: {v}.|Invoices to {p} are due in {v}.|!{p} renegotiated payment to {v}."
+        "|{p}的付款期限为{v}。|!{p}的账期改为{v}。|What are {p}'s payment terms?|How soon does {p} pay?|{p}的付款期限是多久？"
+        "|Payment terms for {p}: {v}.|Invoices to {p} are due in {v}.|!{p} renegotiated payment to {v}."
         "|{p}应在{v}内付款。|!{p}的付款周期已调整为{v}。|When are {p}'s invoices due?|{p}多少天付款？"),
     Matter("notice", DAYS,
         "{p}'s notice period is {v}.|{p} requires {v} notice to terminate.|!The notice period for {p} changed to {v}."
-        "|{p}的解约通知期为{v}。|!{p}的通知期延长至{v}。|What is the notice period for {p}?|与{p}解约要提前多久通知？",
-        "The {p} contract has a notice period of {v}.|{p} can cancel on {v} notice.|!{p} now needs {v} notice."
+        "|{p}的解约通知期为{v}。|!{p}的通知期延长至{v}。|What is the notice period for {p}?|与{p}解约要提前多久通知？"
+        "|The {p} contract has a notice period of {v}.|{p} can cancel on {v} notice.|!{p} now needs {v} notice."
         "|{p}终止合同需提前{v}通知。|!{p}的通知期限现在是{v}。|How much notice does {p} need?|{p}的通知期是多长？"),
     Matter("discount", SHARES,
         "{p} gets a {v} discount.|The discount for {p} is {v}.|!{p}'s discount was raised to {v}.|{p}的折扣为{v}。"
-        "|!{p}的折扣调整为{v}。|What discount does {p} get?|{p}的折扣是多少？",
-        "{p} has a discount of {v}.|We give {p} a {v} discount.|!New discount for {p}: {v}.|{p}享受{v}的折扣。"
+        "|!{p}的折扣调整为{v}。|What discount does {p} get?|{p}的折扣是多少？"
+        "|{p} has a discount of {v}.|We give {p} a {v} discount.|!New discount for {p}: {v}.|{p}享受{v}的折扣。"
         "|!{p}的折扣率变更为{v}。|How big is {p}'s discount?|给{p}多少折扣？"),
     Matter("cap", SUMS,
         "{p}'s liability cap is {v}.|{p}'s liability is capped at {v}.|!The liability cap for {p} is now {v}."
-        "|{p}的责任上限为{v}。|!{p}的赔偿上限提高到{v}。|What is {p}'s liability cap?|{p}的赔偿责任上限是多少？",
-        "{p} limits its liability to {v}.|The cap on liability with {p} is {v}.|!{p}'s liability cap moved to {v}."
+        "|{p}的责任上限为{v}。|!{p}的赔偿上限提高到{v}。|What is {p}'s liability cap?|{p}的赔偿责任上限是多少？"
+        "|{p} limits its liability to {v}.|The cap on liability with {p} is {v}.|!{p}'s liability cap moved to {v}."
         "|{p}的赔偿限额是{v}。|!{p}的责任上限已改成{v}。|How much can {p} be liable for?|{p}最多赔多少？"),
     Matter("law", LAWS,
         "{p}'s governing law is {v}.|The {p} contract is governed by {v} law.|!{p}'s governing law changed to {v}."
-        "|{p}的适用法律为{v}法律。|!{p}的适用法律改为{v}法律。|Which law governs the {p} contract?|{p}的合同适用哪里的法律？",
-        "Governing law for {p}: {v}.|{v} law governs the {p} agreement.|!The {p} contract is now under {v} law."
+        "|{p}的适用法律为{v}法律。|!{p}的适用法律改为{v}法律。|Which law governs the {p} contract?|{p}的合同适用哪里的法律？"
+        "|Governing law for {p}: {v}.|{v} law governs the {p} agreement.|!The {p} contract is now under {v} law."
         "|{p}的合同适用{v}法律。|!{p}的准据法变更为{v}法律。|What is {p}'s governing law?|{p}的准据法是什么？"),
     Matter("contact", PEOPLE,
         "Our contact at {p} is {v}.|{p}'s contact person is {v}.|!{p}'s contact is now {v}.|{p}的联系人是{v}。"
-        "|!{p}的联系人换成{v}。|Who is our contact at {p}?|{p}的联系人是谁？",
-        "{v} is our contact at {p}.|The point of contact for {p} is {v}.|!Our new contact at {p} is {v}."
+        "|!{p}的联系人换成{v}。|Who is our contact at {p}?|{p}的联系人是谁？"
+        "|{v} is our contact at {p}.|The point of contact for {p} is {v}.|!Our new contact at {p} is {v}."
         "|{p}的对接人为{v}。|!{p}的对接人改为{v}。|Whom do we contact at {p}?|{p}那边找谁对接？"),
-    # The rest are in no table of topics, so only their wording can tell that two notes are on one matter.
+    # Most of the rest are in no table of topics, so only their wording can tell that two notes are on one matter.
     Matter("response", HOURS,
         "{p}'s support response time is {v}.|The support response time for {p} is {v}."
         "|!{p}'s support response time is now {v}.|{p}的支持响应时间为{v}。|!{p}的支持响应时间改为{v}。"
-        "|What is {p}'s support response time?|{p}的支持响应时间是多久？",
-        "{p} answers support tickets within {v}.|Support tickets at {p} are answered in {v}."
+        "|What is {p}'s support response time?|{p}的支持响应时间是多久？"
+        "|{p} answers support tickets within {v}.|Support tickets at {p} are answered in {v}."
         "|!{p} now answers support tickets in {v}.|{p}在{v}内响应工单。|!{p}的工单响应改为{v}。"
         "|How fast does {p} answer tickets?|{p}多久响应工单？"),
     Matter("retention", MONTHS,
         "{p} retains audit records for {v}.|Audit records at {p} are retained for {v}."
         "|!{p} now retains audit records for {v}.|{p}的审计记录保存{v}。|!{p}的审计记录保存改为{v}。"
-        "|How long does {p} keep audit records?|{p}的审计记录保存多久？",
-        "{p}'s data retention period is {v}.|{p} keeps our data for {v}.|!{p}'s data retention period changed to {v}."
+        "|How long does {p} keep audit records?|{p}的审计记录保存多久？"
+        "|{p}'s data retention period is {v}.|{p} keeps our data for {v}.|!{p}'s data retention period changed to {v}."
         "|{p}的数据保留期为{v}。|!{p}的数据保留期缩短至{v}。|How long does {p} retain data?|{p}的数据保留多久？"),
+    Matter("resolution", HOURS,
+        "{p} fixes critical faults within {v}.|Critical faults must be resolved by {p} in {v}."
+        "|!{p} has cut the fix time for critical faults to {v}.|{p}须在{v}内修复严重故障。|!{p}的严重故障修复时限改成{v}了。"
+        "|How quickly must {p} fix a critical fault?|{p}修复严重故障要多久？"),
+    Matter("insurance", SUMS,
+        "{p} carries {v} of insurance.|Insurance cover required of {p} is {v}.|!{p} upped its insurance cover to {v}."
+        "|{p}投保金额为{v}。|!{p}的保险额度增至{v}。|How much insurance does {p} carry?|{p}买了多少保险？"),
+    Matter("uplift", SHARES,
+        "{p} may raise prices by {v} a year.|Annual price uplift for {p} - {v}.|!{p}'s yearly price increase is {v} from now on."
+        "|{p}每年可涨价{v}。|!{p}的年度涨价幅度现为{v}。|By how much can {p} raise prices?|{p}每年能涨价多少？"),
+    Matter("warranty", MONTHS,
+        "{p} warrants the goods for {v}.|Goods from {p} come with a warranty of {v}.|!Heads up: {p} warranty is {v} these days."
+        "|{p}提供{v}质保。|!{p}把质保期改到{v}了。|How long is the warranty from {p}?|{p}保修多长时间？"),
 )  # fmt: skip
 
 CHATTER = (
@@ -90,3 +109,5 @@ ASIDES = (
     "{p} mentioned a rival's discount on a call.", "{p}寄来了盖章的合同。", "{p}询问了付款流程。",
     "法务正在审阅{p}的责任条款。", "{p}下周来访。",
 )  # fmt: skip
+
+TUNING = Office(PARTIES, MATTERS, CHATTER + ASIDES)

@@ -31,7 +31,7 @@ from clausebook.workspace import Workspace
 
 QUERIES = 60
 SYLLABLES = ("ba", "do", "fi", "gu", "ka", "lo", "mi", "nu", "pa", "ro", "vi", "zu")
-WORDINGS = [(matter, wording.lstrip("!")) for matter in MATTERS for wording in matter.tuning.split("|")]
+WORDINGS = [(matter, wording.lstrip("!")) for matter in MATTERS for wording in matter.wordings.split("|")]
 
 
 class RealForQueries:
