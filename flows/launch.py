@@ -18,7 +18,8 @@ def launch(
         # Prefect takes seconds to start, so a run with nothing to do goes without it.
         if run.outstanding:
             try:
-                run.read_ahead()
+                if not settings.scheduler:
+                    run.read_ahead()
                 with prefect_server():
                     from clausebook.flows.extraction import extract_contracts
 

@@ -106,12 +106,15 @@ class Office:
     def run_flow(self, **settings):
         return launch(self.folder, load_settings(**self.settings | settings), Watcher())
 
+    def command(self, name, *flags):
+        named = [
+            f"--{flag.replace('_', '-')}={self.settings[flag]}" for flag in _FLAGS if self.settings[flag]
+        ]
+        return [sys.executable, "-m", "clausebook", name, str(self.folder), *named, *flags]
+
     def start(self, *flags, **popen):
         """`clausebook run` as a process of its own."""
-        named = [
-            f"--{name.replace('_', '-')}={self.settings[name]}" for name in _FLAGS if self.settings[name]
-        ]
-        command = [sys.executable, "-m", "clausebook", "run", str(self.folder), *named, *flags]
+        command = self.command("run", *flags)
         return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **popen)
 
     def sql(self, sql, *parameters):

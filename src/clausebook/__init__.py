@@ -6,12 +6,12 @@ The names in `__all__` are the whole public Python surface. Every submodule is p
 from typing import TYPE_CHECKING, Any
 
 from clausebook.errors import ClausebookError, UsageError
-from clausebook.summary import Failure, Summary
+from clausebook.summary import Estimate, Failure, Summary
 
 if TYPE_CHECKING:
     from clausebook.api import run
 
-__all__ = ["ClausebookError", "Failure", "Summary", "UsageError", "run"]
+__all__ = ["ClausebookError", "Estimate", "Failure", "Summary", "UsageError", "run"]
 
 
 def __getattr__(name: str) -> Any:

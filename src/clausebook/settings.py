@@ -92,6 +92,7 @@ class Settings(BaseModel):
     pdf_password: SecretStr | None = None
     ocr: bool = True
     workers: Positive | None = None
+    scheduler: str | None = None
     max_file_mb: Positive | None = None
     max_pages: Positive | None = None
     max_unpacked_mb: Positive | None = None

@@ -1,4 +1,4 @@
-"""What a run reports when it ends."""
+"""What a run reports when it ends, and what a dry run expects of it."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,3 +41,24 @@ class Summary:
     @property
     def ok(self) -> bool:
         return not self.failed and self.stopped is None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimate:
+    """What a run would do. `to_extract`, `reused` and `unreadable` add up to `documents`."""
+
+    schema: str
+    model: str
+    documents: int
+    to_extract: int
+    reused: int
+    unreadable: int
+    calls: int
+    """Without repairs and retries."""
+    prompt_tokens: int
+    completion_tokens: int
+    cost: float | None
+    """US dollars; None where the model's price is unknown."""
+    most_tokens: int
+    """What those calls take if every reply is as long as it may be."""
+    most_cost: float | None

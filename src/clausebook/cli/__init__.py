@@ -4,7 +4,22 @@ import sys
 
 import typer
 
-from clausebook.cli import conventions, correct, evaluate, export, inspect, memory, report, review, run, search, sql
+from clausebook.cli import (
+    ask,
+    conventions,
+    correct,
+    evaluate,
+    export,
+    inspect,
+    mcp,
+    memory,
+    report,
+    review,
+    run,
+    schedule,
+    search,
+    sql,
+)
 from clausebook.cli.terminal import complain
 from clausebook.errors import ClausebookError, UsageError
 
@@ -31,6 +46,9 @@ for command in (
     export.export,
     report.report,
     evaluate.evaluate,
+    mcp.mcp,
+    ask.ask,
+    schedule.schedule,
 ):
     app.command()(command)
 app.add_typer(memory.app, name="memory")

@@ -34,4 +34,7 @@ MaxCostOption = Annotated[
     float | None, Option("--max-cost", metavar="USD", help="Stop before spending more.")
 ]
 MaxTokensOption = Annotated[int | None, Option("--max-tokens", metavar="N", help="Stop before using more.")]
+SchedulerOption = Annotated[
+    str | None, Option("--scheduler", metavar="ADDRESS", help="Read and apply the rules on a Dask cluster.")
+]
 RedoOption = Annotated[bool, Option("--redo", help="Extract everything again.")]

@@ -14,7 +14,7 @@ from clausebook.cli.terminal import complain, one_line
 from clausebook.pipeline.tally import Watcher
 
 
-class _Lines(Watcher):
+class Lines(Watcher):
     def __init__(self) -> None:
         self._guard = threading.Lock()
 
@@ -46,7 +46,7 @@ class _Bars(Watcher):
 def watching() -> Iterator[Watcher]:
     console = Console(stderr=True)
     if not (sys.stderr.isatty() and console.is_interactive):
-        yield _Lines()
+        yield Lines()
         return
     detail = TextColumn("{task.fields[detail]}", markup=False, table_column=Column(no_wrap=True, ratio=1))
     columns = (

@@ -12,7 +12,7 @@ from typer import Argument, Exit, Option
 
 from clausebook.cli import options
 from clausebook.cli.terminal import complain, counted, one_line, say, say_json
-from clausebook.summary import Summary
+from clausebook.summary import Estimate, Summary
 
 _MOST_FAILURES = 20
 
@@ -29,7 +29,11 @@ def run(
     max_tokens: options.MaxTokensOption = None,
     refresh: Annotated[bool, Option("--refresh", help="Redo paid results that are stale.")] = False,
     redo: options.RedoOption = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Count documents, calls, tokens and cost. Make no call.")
+    ] = False,
     no_ocr: options.NoOcrOption = False,
+    scheduler: options.SchedulerOption = None,
     workspace: options.WorkspaceOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
@@ -48,8 +52,15 @@ def run(
         max_cost=max_cost,
         max_tokens=max_tokens,
         ocr=False if no_ocr else None,
+        scheduler=scheduler,
         workspace=workspace,
     )
+    if dry_run:
+        from clausebook.pipeline.estimate import estimate
+
+        with watching() as watcher:
+            expected = estimate(folder, settings, watcher, refresh, redo)
+        return say_json(asdict(expected)) if as_json else say("\n".join(_estimate_lines(expected)))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with watching() as watcher:
         summary = launch(folder, settings, watcher, refresh, redo)
@@ -102,6 +113,29 @@ def spending_lines(summary: Summary) -> list[str]:
         f"{summary.prompt_tokens:,} in, {summary.completion_tokens:,} out, {counted(summary.calls, 'call')}"
     )
     return [f"Tokens   {tokens}", f"Cost     {_dollars(summary.cost)}"]
+
+
+def _estimate_lines(expected: Estimate) -> list[str]:
+    counts = (
+        ("to extract", expected.to_extract),
+        ("reused", expected.reused),
+        ("unreadable", expected.unreadable),
+    )
+    tokens = f"about {expected.prompt_tokens:,} in and {expected.completion_tokens:,} out"
+    cost = _dollars(expected.cost)
+    if expected.calls:
+        tokens += f"; {expected.most_tokens:,} with the longest replies"
+    if expected.cost:
+        cost = f"about {cost}; {_dollars(expected.most_cost)} with the longest replies"
+    return [
+        "",
+        f"Dry run: {counted(expected.documents, 'document')}, {expected.schema}, {expected.model}",
+        *(f"  {label:<11}{n:>6,}" for label, n in counts),
+        "",
+        f"Calls    {expected.calls:,}" + (", and any repairs and retries" if expected.calls else ""),
+        f"Tokens   {tokens if expected.calls else 0}",
+        f"Cost     {cost}",
+    ]
 
 
 def _dollars(cost: float | None) -> str:

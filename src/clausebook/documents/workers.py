@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Condition, Thread
-from typing import IO, Any, Self, TypeVar, cast
+from typing import IO, Any, Protocol, Self, TypeVar, cast
 
 import psutil
 
@@ -35,6 +35,16 @@ _DEFAULTS = ReadOptions()
 
 class WorkerLostError(ClausebookError):
     """A call hung, crashed or ran out of memory. The message says which, and reads on from a subject."""
+
+
+class Pool(Protocol):
+    """Processes, here or on other machines."""
+
+    def call(self, function: Callable[..., T], *args: Any, timeout: float) -> T: ...
+
+    def read(self, path: Path, options: ReadOptions, progress: Progress) -> Document: ...
+
+    def close(self) -> None: ...
 
 
 class Workers:

@@ -1,4 +1,4 @@
-"""Caps and rate limits for a whole run. Every attempt passes through here, from any thread."""
+"""Caps, concurrency and rate limits for a whole run. Every attempt passes through here, from any thread."""
 
 import json
 import math
@@ -37,6 +37,12 @@ def prompt_tokens(request: Request) -> int:
     return estimate_tokens(request.system + request.user + json.dumps(request.schema, separators=(",", ":")))
 
 
+def most_for(request: Request) -> Charge:
+    # A cap must hold for any tokenizer, so this errs higher than the estimate that fills a window.
+    size = len(request.system) + len(request.user) + len(json.dumps(request.schema))
+    return Charge(max(math.ceil(prompt_tokens(request) * 1.1), size // 3), request.max_tokens)
+
+
 class Budget:
     """A call is let through only if the cap holds even at its largest reply, and those of all calls in flight."""
 
@@ -56,12 +62,12 @@ class Budget:
         self._closed: str | None = None
 
     def reserve(self, request: Request) -> Charge:
-        # A cap must hold for any tokenizer, so this errs higher than the estimate that fills a window.
-        size = len(request.system) + len(request.user) + len(json.dumps(request.schema))
-        charge = Charge(max(math.ceil(prompt_tokens(request) * 1.1), size // 3), request.max_tokens)
+        charge = most_for(request)
         with self._changed:
             while not self._closed:
-                if cap := self._broken_by(sum(self._in_flight, self._spent + charge)):
+                if len(self._in_flight) >= self._settings.concurrency:
+                    self._changed.wait()
+                elif cap := self._broken_by(sum(self._in_flight, self._spent + charge)):
                     if not self._in_flight:
                         self.close(self._spent_message(cap, charge))
                         break

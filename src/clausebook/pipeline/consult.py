@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from clausebook.documents.document import Document
-from clausebook.documents.workers import Workers
 from clausebook.errors import UsageError
 from clausebook.extractors.engine import Field, Recalled, Task
 from clausebook.facts import Finding, State
 from clausebook.memory.meaning import Meaning
+from clausebook.pipeline.crew import Crew
 from clausebook.pipeline.desk import Line, RecordingDesk
 from clausebook.pipeline.job import Job
 from clausebook.pipeline.tally import Watcher
@@ -38,14 +38,14 @@ class Consult(Protocol):
 @dataclass(frozen=True)
 class ConsultRules:
     job: Job
-    workers: Workers
+    crew: Crew
 
     def __call__(
         self, file: File, document: Document, fields: Sequence[Field], known: Mapping[str, Finding]
     ) -> Outcome:
         # The rules work everything out afresh: what is known may be in a user's shape and not in theirs.
         extract, timeout = self.job.engine.extract, self.job.read_options.max_seconds
-        return Outcome(self.workers.call(extract, document, Task(fields), None, timeout=timeout))
+        return Outcome(self.crew.pool.call(extract, document, Task(fields), None, timeout=timeout))
 
 
 @dataclass(frozen=True)

@@ -68,8 +68,11 @@ class RecordingDesk:
             )
 
     def closed(self, outcome: str, usage: Usage, reply: Reply | None) -> None:
-        self._line.budget.settle(self._reserved, outcome, usage)
-        with self._database.transaction() as tx:
-            runs.close_call(tx, self._call_id, outcome, usage)
-            if reply is not None:
-                checkpoints.keep_reply(tx, *self._shelf, self._key, reply, self._run.id)
+        try:
+            with self._database.transaction() as tx:
+                runs.close_call(tx, self._call_id, outcome, usage)
+                if reply is not None:
+                    checkpoints.keep_reply(tx, *self._shelf, self._key, reply, self._run.id)
+        finally:
+            # The slot is freed only now, so that a kill loses no more replies than there are slots.
+            self._line.budget.settle(self._reserved, outcome, usage)

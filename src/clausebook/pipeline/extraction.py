@@ -8,8 +8,8 @@ from clausebook.digest import digest
 from clausebook.documents.document import Document
 from clausebook.documents.workers import WorkerLostError
 from clausebook.errors import ClausebookError
-from clausebook.extractors.engine import Working
-from clausebook.facts import Finding
+from clausebook.extractors.engine import Engine, Working
+from clausebook.facts import Finding, Status
 from clausebook.pipeline.consult import Consult, Outcome
 from clausebook.pipeline.corrections import Bearing, Corrections
 from clausebook.pipeline.job import Job
@@ -21,13 +21,34 @@ from clausebook.store import checkpoints, corrections, files, results, runs
 from clausebook.store.checkpoints import Checkpoint
 from clausebook.store.database import Database, Transaction
 from clausebook.store.files import File
-from clausebook.store.results import Result
+from clausebook.store.results import Result, Shown
 from clausebook.store.runs import StoredRun
 
 
 def fingerprint(job: Job, file: File) -> str:
     """While this is unchanged, a file's result stands and needs no look at all."""
     return digest(job.digest, file.sha256, file.reader)
+
+
+def stands(job: Job, file: File, shown: Shown | None, refresh: bool, redo: bool) -> bool:
+    return (
+        shown is not None
+        and shown.fingerprint == fingerprint(job, file)
+        and shown.status is not Status.FAILED
+        and not (redo or (refresh and shown.stale))
+    )
+
+
+def held_for(tx: Transaction, engine: Engine, file: File, document: Document) -> list[Checkpoint]:
+    """A text's checkpoints, newest first. Paid ones are carried over from an earlier reading of the file."""
+    text_sha = str(file.text_sha)
+    held = checkpoints.checkpoints_for(tx, text_sha, engine.identity)
+    if engine.paid and not held:
+        for other in reversed(files.other_texts_of(tx, file)):
+            if earlier := checkpoints.checkpoints_for(tx, other, engine.identity):
+                moved = carried_over(earlier[::-1], files.load_text(tx, other), document.text)
+                return checkpoints.save_checkpoints(tx, text_sha, moved)[::-1]
+    return held
 
 
 @dataclass
@@ -54,7 +75,7 @@ class Extraction:
     def _process(self, file: File) -> None:
         with self.database.transaction() as tx:
             document = files.load_document(tx, file)
-            held = self._checkpoints(tx, file, document)
+            held = held_for(tx, self.job.engine, file, document)
             bearing = self._corrections.bearing(tx, self.job, file, document)
             current = plan(self.job, held, self.policy, self._inputs(bearing))
             reused = not current.missing
@@ -90,16 +111,6 @@ class Extraction:
         runs.land(tx, file.path)
         self.tally.add(file, result.status, result.reason, reused=reused, stale=bool(current.stale))
         runs.save_counts(tx, self.run.id, self.tally.counts)
-
-    def _checkpoints(self, tx: Transaction, file: File, document: Document) -> list[Checkpoint]:
-        engine, text_sha = self.job.engine, str(file.text_sha)
-        held = checkpoints.checkpoints_for(tx, text_sha, engine.identity)
-        if engine.paid and not held:
-            for other in reversed(files.other_texts_of(tx, file)):
-                if earlier := checkpoints.checkpoints_for(tx, other, engine.identity):
-                    moved = carried_over(earlier[::-1], files.load_text(tx, other), document.text)
-                    return checkpoints.save_checkpoints(tx, text_sha, moved)[::-1]
-        return held
 
     def _extract(
         self, file: File, document: Document, current: Plan, corrected: dict[str, Finding]

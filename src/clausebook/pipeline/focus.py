@@ -12,14 +12,14 @@ from clausebook.pipeline.plan import ships_with_clausebook
 
 
 def excerpts(
-    document: Document, fields: Sequence[Field], meaning: Meaning, corrected_at: Sequence[int] = ()
+    document: Document, fields: Sequence[Field], meaning: Meaning | None, corrected_at: Sequence[int] = ()
 ) -> tuple[Span, ...] | None:
     """None where that comes to the whole text, which then counts as a full reading.
 
     A passage like one that a person corrected is always read.
     """
     # Only a user's own fields are matched by meaning, so the embedder is not loaded for the others.
-    embedder = None if all(map(ships_with_clausebook, fields)) else meaning.embedder
+    embedder = None if meaning is None or all(map(ships_with_clausebook, fields)) else meaning.embedder
     spans = choose(document, fields, embedder.embed if embedder else None)
     spans += (
         [Span(p.start, p.end) for p in passages(document) if p.start in corrected_at] if corrected_at else []

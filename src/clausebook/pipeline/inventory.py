@@ -23,6 +23,19 @@ class Item:
     failed_before: bool = False
     """These same bytes could not be read last time."""
 
+    def has_changed(self) -> bool:
+        try:
+            return hash_of(self.source) != self.file.sha256
+        except OSError:
+            return True
+
+
+@dataclass(frozen=True)
+class Stock:
+    items: list[Item]
+    changed: list[File]
+    gone: list[File]
+
 
 def storable(name: str | Path) -> str:
     """A file's name as text. Bytes that are not UTF-8 are shown as escapes."""
@@ -49,10 +62,8 @@ def list_folder(root: Path, workspace: Workspace) -> list[Entry]:
     return entries
 
 
-def take_stock(
-    database: Database, root: Path, entries: Sequence[Entry], reader: str
-) -> tuple[list[Item], int]:
-    """Give every file its row. Returns the files, and how many have gone since the last run."""
+def look_over(database: Database, root: Path, entries: Sequence[Entry], reader: str) -> Stock:
+    """Compare the folder with what is known of it."""
     with database.transaction() as tx:
         known = files.files_under(tx, storable(root), os.sep)
         texts = files.texts_by_file_hash(tx, reader)
@@ -67,9 +78,7 @@ def take_stock(
     changed = [
         item.file for item in items if item.file != known.get(item.file.path) and not item.failed_before
     ]
-    with database.transaction() as tx:
-        files.save_files(tx, changed + gone)
-    return items, len(gone)
+    return Stock(items, changed, gone)
 
 
 def _item(entry: Entry, known: Mapping[str, File], texts: Mapping[str, str], reader: str) -> Item:

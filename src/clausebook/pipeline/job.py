@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import PackageNotFoundError, version
+from importlib.util import find_spec
 
 from clausebook.digest import digest
 from clausebook.documents.options import ReadOptions
@@ -109,6 +110,8 @@ def job_for(settings: Settings, schema: Schema | None = None) -> Job:
             f"The schema {settings.schema_} would get the table {schema.name}, which Clausebook uses itself. "
             "Give the file another name."
         )
+    if settings.scheduler and not find_spec("prefect_dask"):
+        raise UsageError("--scheduler needs the dask extra. Install it with: pip install 'clausebook[dask]'")
     playbook = load_playbook(settings.playbook)
     if settings.model == "offline":
         job = Job(schema, playbook, OfflineEngine(preferences(settings)), None, settings)

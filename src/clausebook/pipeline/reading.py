@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from clausebook.documents.options import ReadOptions
-from clausebook.documents.workers import Workers
+from clausebook.documents.workers import Pool
 from clausebook.errors import UnreadableError, UnsupportedError
-from clausebook.pipeline.inventory import Item, hash_of, storable
+from clausebook.pipeline.inventory import Item, storable
 from clausebook.store import files
 from clausebook.store.database import Database
 from clausebook.store.files import FileStatus
@@ -15,7 +15,7 @@ from clausebook.store.files import FileStatus
 def read_copies(
     copies: Sequence[Item],
     database: Database,
-    workers: Workers,
+    workers: Pool,
     options: ReadOptions,
     say: Callable[[str], None],
 ) -> None:
@@ -28,7 +28,7 @@ def read_copies(
         status, reason = FileStatus.UNSUPPORTED, storable(str(error))
     except UnreadableError as error:
         status, reason = FileStatus.UNREADABLE, storable(str(error))
-    if _has_changed(first):
+    if first.has_changed():
         # Whatever was read cannot be filed under the hash that was taken before.
         first.file = replace(
             first.file, reason=f"{first.file.name} changed while it was read. The next run takes it."
@@ -48,10 +48,3 @@ def read_copies(
                 item.file, reader=options.version, text_sha=text_sha, status=status, reason=own_reason
             )
         files.save_files(tx, [item.file for item in copies])
-
-
-def _has_changed(item: Item) -> bool:
-    try:
-        return hash_of(item.source) != item.file.sha256
-    except OSError:
-        return True

@@ -1,31 +1,30 @@
 """One run over a folder, as steps that a flow calls: survey, read, extract, publish."""
 
-import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, closing, contextmanager
+from concurrent.futures import Future, wait
+from contextlib import closing, contextmanager
 from dataclasses import asdict
 from functools import partial
 from itertools import count
 from pathlib import Path
 
 from clausebook.documents.discover import Entry
-from clausebook.documents.workers import Workers
 from clausebook.errors import ClausebookError
 from clausebook.facts import Status
 from clausebook.pipeline.budget import Budget
 from clausebook.pipeline.consult import Consult, ConsultModel, ConsultRules, briefing_for, check_the_engine
+from clausebook.pipeline.crew import Crew
 from clausebook.pipeline.desk import Line
-from clausebook.pipeline.extraction import Extraction, fingerprint
-from clausebook.pipeline.inventory import Item, list_folder, storable, take_stock
+from clausebook.pipeline.extraction import Extraction, stands
+from clausebook.pipeline.inventory import Item, list_folder, look_over, storable
 from clausebook.pipeline.job import Job, job_for
 from clausebook.pipeline.plan import Policy
 from clausebook.pipeline.reading import read_copies
 from clausebook.pipeline.tally import Tally, Watcher
 from clausebook.settings import Settings
-from clausebook.store import conventions, results, runs
+from clausebook.store import conventions, files, results, runs
 from clausebook.store.database import Database, StoreError
 from clausebook.store.files import FileStatus
 from clausebook.store.publish import publish
@@ -34,7 +33,6 @@ from clausebook.workspace import Workspace
 
 INTERRUPTED = "It was interrupted. Run the same command to go on."
 _PUBLISH_EVERY = 60.0
-_MOST_WORKERS = 8
 
 
 @contextmanager
@@ -62,6 +60,7 @@ class Run:
         self.outstanding: list[int] = []
         """The ids of the documents that need work."""
         self.stopped: str | None = None
+        self._summary: Summary | None = None
         self._database = database
         self._watcher = watcher
         self._began = time.monotonic()
@@ -69,19 +68,15 @@ class Run:
         self._items: list[Item] = []
         self._readings: dict[int, Future[None]] = {}
         self._guard = threading.Lock()
-        settings = job.settings
-        self._budget = Budget(settings, job.client.price if job.client else lambda *_: 0.0)
-        processes = settings.workers or min(_cores(), _MOST_WORKERS)
-        # One thread more than processes keeps them busy while a thread commits.
-        self.concurrency = settings.concurrency if job.client else processes + 1
-        self._parts = ExitStack()
-        self._readers = self._parts.enter_context(ThreadPoolExecutor(processes + 1, "read"))
-        self._extractors = self._parts.enter_context(ThreadPoolExecutor(self.concurrency, "extract"))
-        self._workers = Workers(processes)
+        self._budget = Budget(job.settings, job.client.price if job.client else lambda *_: 0.0)
+        self.crew = Crew(job)
 
     def survey(self, root: Path, entries: Sequence[Entry], refresh: bool, redo: bool) -> None:
         job = self.job
-        self._items, self._removed = take_stock(self._database, root, entries, job.read_options.version)
+        stock = look_over(self._database, root, entries, job.read_options.version)
+        self._items, self._removed = stock.items, len(stock.gone)
+        with self._database.transaction() as tx:
+            files.save_files(tx, stock.changed + stock.gone)
         self._tally = Tally(len(self._items), self._watcher)
         # A file that failed is tried again, but not at the price of starting Prefect every night.
         self._start_reading([id_ for id_, item in enumerate(self._items) if item.failed_before])
@@ -93,12 +88,7 @@ class Run:
             standing = shown.get(item.file.path)
             if item.file.status in (FileStatus.UNREADABLE, FileStatus.UNSUPPORTED):
                 self._tally.add(item.file, Status.FAILED, item.file.reason, quietly=True)
-            elif (
-                standing is not None
-                and standing.fingerprint == fingerprint(job, item.file)
-                and standing.status is not Status.FAILED
-                and not (redo or (refresh and standing.stale))
-            ):
+            elif standing and stands(job, item.file, standing, refresh, redo):
                 self._tally.add(item.file, standing.status, reused=True, stale=standing.stale, quietly=True)
             else:
                 self.outstanding.append(id_)
@@ -117,7 +107,7 @@ class Run:
     def _consult(self) -> Consult:
         job, client = self.job, self.job.client
         if client is None or not self.outstanding:
-            return ConsultRules(job, self._workers)
+            return ConsultRules(job, self.crew)
         line = Line(
             self._database, client, self._budget, self.stored, job.engine.identity, self._tally.progress
         )
@@ -134,7 +124,7 @@ class Run:
     def extract(self, ids: Sequence[int]) -> None:
         wait(
             [
-                self._extractors.submit(self._unless_stopped, partial(self._extract, self._items[id_]))
+                self.crew.extractors.submit(self._unless_stopped, partial(self._extract, self._items[id_]))
                 for id_ in ids
             ]
         )
@@ -144,13 +134,17 @@ class Run:
         with self._guard:
             self.stopped = self.stopped or reason
         self._budget.close(reason)
-        self._workers.close()
+        self.crew.pool.close()
         if self.job.client:
             self.job.client.close()
 
     def publish(self) -> Summary:
-        """End the run, however far it got, and publish its results."""
-        self._drain()
+        """End the run, however far it got, and publish its results, once."""
+        self._summary = self._summary or self._end()
+        return self._summary
+
+    def _end(self) -> Summary:
+        self.crew.drain()
         spent = runs.Spending(0, 0, 0, None)
         try:
             with self._database.transaction() as tx:
@@ -176,10 +170,7 @@ class Run:
 
     def close(self) -> None:
         self.stop(INTERRUPTED)
-        self._drain()
-
-    def _drain(self) -> None:
-        self._parts.close()
+        self.crew.drain()
 
     def _start_reading(self, ids: Sequence[int]) -> None:
         with self._guard:
@@ -190,11 +181,11 @@ class Run:
             finished = count(1)
             for copies in by_content.values():
                 work = partial(self._read, [self._items[id_] for id_ in copies], finished, len(by_content))
-                self._readings |= dict.fromkeys(copies, self._readers.submit(self._unless_stopped, work))
+                self._readings |= dict.fromkeys(copies, self.crew.readers.submit(self._unless_stopped, work))
 
     def _read(self, copies: Sequence[Item], finished: Iterator[int], total: int) -> None:
         name = copies[0].file.name
-        read_copies(copies, self._database, self._workers, self.job.read_options, self._watcher.note)
+        read_copies(copies, self._database, self.crew.pool, self.job.read_options, self._watcher.note)
         self._watcher.advanced("Reading", next(finished), total, name)
 
     def _extract(self, item: Item) -> None:
@@ -223,7 +214,3 @@ class Run:
             self.stop(str(error))
         except Exception as error:
             self.stop(f"Clausebook broke down: {type(error).__name__}: {error}. Finished work is kept.")
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

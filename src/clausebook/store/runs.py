@@ -67,16 +67,23 @@ def begin_run(tx: Transaction, folder: str, schema: str, model: str, redo: bool)
     tx.run("UPDATE runs SET outcome = 'killed' WHERE outcome = 'running'")
     tx.run("UPDATE calls SET outcome = 'unanswered' WHERE outcome = 'in_flight'")
     tx.run("DELETE FROM in_flight")
-    id_ = tx.value("SELECT coalesce(max(id), 0) + 1 FROM runs")
-    # A `--redo` that was cut short goes on from where it was.
-    sql = (
-        "SELECT CASE WHEN outcome IN ('killed', 'stopped') THEN redo_since END FROM runs "
-        "WHERE folder = ? AND schema = ? AND model = ? ORDER BY id DESC LIMIT 1"
-    )
-    redo_since = (tx.value(sql, folder, schema, model) or id_) if redo else None
-    row = (id_, folder, schema, model, redo_since, tx.now)
+    since = redo_since(tx, folder, schema, model) if redo else None
+    row = (_next_id(tx), folder, schema, model, since, tx.now)
     tx.run("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, NULL, 'running', NULL, 0, 0, 0, 0, 0, 0)", *row)
     return StoredRun(*row, None, "running", None, Counts())
+
+
+def redo_since(tx: Transaction, folder: str, schema: str, model: str) -> int:
+    """The first run whose work a `--redo` keeps: one that was cut short goes on from where it was."""
+    sql = (
+        "SELECT CASE WHEN outcome <> 'finished' THEN redo_since END FROM runs "
+        "WHERE folder = ? AND schema = ? AND model = ? ORDER BY id DESC LIMIT 1"
+    )
+    return int(tx.value(sql, folder, schema, model) or _next_id(tx))
+
+
+def _next_id(tx: Transaction) -> int:
+    return int(tx.value("SELECT coalesce(max(id), 0) + 1 FROM runs"))
 
 
 def save_counts(tx: Transaction, run_id: int, counts: Counts) -> None:

@@ -1,0 +1,78 @@
+"""The two flows that `clausebook schedule` serves. Prefect starts each run in a process of its own.
+
+They take no parameters, so whoever can reach the Prefect server cannot point them at another folder or model.
+"""
+
+import os
+import sys
+import threading
+import time
+from datetime import datetime
+
+import psutil
+from prefect import flow
+from prefect.artifacts import create_markdown_artifact
+
+from clausebook.errors import ClausebookError
+from clausebook.flows.current import carrying
+from clausebook.flows.extraction import FLOW, carry
+from clausebook.flows.maintenance import prune_memory
+from clausebook.flows.orders import Orders
+from clausebook.flows.outcome import RunFailedError
+from clausebook.llm.faults import redact
+from clausebook.memory import Memory
+from clausebook.pipeline.run import open_run
+from clausebook.pipeline.tally import Watcher
+from clausebook.settings import Settings
+from clausebook.store.database import Database
+from clausebook.workspace import Workspace
+
+
+@flow(**FLOW)
+def extraction() -> None:
+    """Extract facts from what is new or changed in the folder."""
+    try:
+        orders, settings = _report_for_duty()
+        with open_run(orders.folder, settings, Watcher(), False, False) as run, carrying(run):
+            try:
+                carry(run)
+            finally:
+                ended = run.publish()
+                _log(
+                    f"run {ended.run_id}: {ended.done} done, {ended.needs_review} to review, {ended.failed} failed, "
+                    f"{ended.pending} pending. {ended.stopped or ''}"
+                )
+    except ClausebookError as error:
+        _log(f"no run: {error}")
+        refusal = f"The run did not start. {redact(str(error))}"
+        create_markdown_artifact(f"```\n{refusal.replace('`', '')}\n```", key="clausebook-summary")
+        raise RunFailedError(refusal) from None
+
+
+@flow(name="clausebook-maintain", persist_result=False)
+def maintenance() -> None:
+    """Expire, merge and archive the entries of memory."""
+    workspace = Workspace(_report_for_duty()[1].workspace)
+    with Database(workspace) as database:
+        retired = len(prune_memory(Memory(database)))
+    _log(f"memory pruned: {retired} entries retired")
+    create_markdown_artifact(f"{retired} entries of memory were retired.", key="clausebook-maintenance")
+
+
+def _report_for_duty() -> tuple[Orders, Settings]:
+    orders = Orders.from_environment()
+    threading.Thread(target=_end_with, args=(psutil.Process(orders.server_pid),), daemon=True).start()
+    return orders, orders.settings()
+
+
+def _end_with(scheduler: psutil.Process) -> None:
+    try:
+        while scheduler.is_running() and scheduler.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
+    finally:
+        os._exit(1)
+
+
+def _log(message: str) -> None:
+    printable = "".join(character if character.isprintable() else " " for character in message)
+    print(f"{datetime.now():%Y-%m-%d %H:%M:%S} {printable.rstrip()}", file=sys.stderr, flush=True)
