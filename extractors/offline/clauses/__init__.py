@@ -9,6 +9,7 @@ from clausebook.extractors.offline.case import Case, Extractor
 from clausebook.extractors.offline.clauses import chinese, english
 from clausebook.extractors.offline.clauses.chinese import Paragraph
 from clausebook.extractors.offline.clauses.english import Clause, Scored
+from clausebook.extractors.offline.terms.reading import HAS_HAN
 from clausebook.facts import REVIEW_BELOW, Fact, Finding, State
 
 FIRST_FROM = 0.38
@@ -41,7 +42,7 @@ def read(document: Document) -> Reading:
     han, words = sum(map(len, chinese.HAN.findall(sample))), len(_ENGLISH.findall(sample))
     return Reading(
         english.scored(document) if words * 300 > len(sample) else None,
-        chinese.paragraphs(document) if chinese.HAN.search(text) else [],
+        chinese.paragraphs(document) if HAS_HAN.search(text) else [],
         mainly_chinese=han > 20 * words,
     )
 

@@ -40,6 +40,11 @@ def scored(document: Document) -> "Scored":
     return Scored(document, shipped().scorer.scores(*unit_features(document), len(units(document))))
 
 
+@lru_cache(maxsize=256)
+def _forms(sentence: str) -> list[bool]:
+    return [compiled(form).search(sentence) is not None for form in FORMS]
+
+
 class Scored:
     """A document whose units have been scored for every type."""
 
@@ -47,6 +52,7 @@ class Scored:
         self.text = document.text
         self.units = units(document)
         self.scores = scores
+        self._plains: dict[Unit | Span, str] = {}
         self._best = scores.max(axis=0, initial=-10)
         self._padded = np.pad(scores, ((AROUND, AROUND), (0, 0)), constant_values=NO_SCORE)
 
@@ -107,7 +113,12 @@ class Scored:
         yield from (own[column], own[column] - self._best[column])
         around = self._padded[row : row + 2 * AROUND + 1, column]
         yield from (around[AROUND - 1], around[AROUND + 1], around.mean())
-        yield from (own[kin].max(), self._best[kin].max(), np.delete(own, column).max(), self._best.mean())
+        yield from (
+            own[kin].max(),
+            self._best[kin].max(),
+            np.sort(own)[-2 if own.argmax() == column else -1],
+            self._best.mean(),
+        )
         span, unit = self.clause(row), self.units[row]
         yield from (row / len(self.units), unit.end - unit.start, span.end - span.start)
 
@@ -130,8 +141,10 @@ class Scored:
             *(any(in_clause), sum(in_clause), *in_clause, *unused),
             *(shows(cues.topic, text) for text in (sentence, clause, unit.heading.lower())),
             *(shows(cues.against, text) for text in (sentence, clause)),
-            *(shows(form, sentence) for form in FORMS),
+            *_forms(sentence),
         ]
 
     def _plain(self, stretch: Unit | Span) -> str:
-        return " ".join(stretch.of(self.text).lower().split())
+        if stretch not in self._plains:
+            self._plains[stretch] = " ".join(stretch.of(self.text).lower().split())
+        return self._plains[stretch]

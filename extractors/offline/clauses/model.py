@@ -6,6 +6,7 @@
 from dataclasses import dataclass, fields
 from functools import cache
 from importlib.resources import files
+from itertools import pairwise
 from pathlib import Path
 from typing import IO, NamedTuple, Self
 
@@ -35,15 +36,15 @@ class Scorer:
         """The margin of each of `count` units for each type; above zero is a likely clause."""
         columns = np.searchsorted(self.keys, keys.astype(np.uint32)).clip(max=len(self.keys) - 1)
         known = self.keys[columns] == keys
-        order = np.argsort(rows[known], kind="stable")
-        rows, columns = rows[known][order], columns[known][order]
+        placed = np.sort(rows[known] << 32 | columns[known])
+        rows, columns = placed >> 32, placed & (2**32 - 1)
         values = self.rarity[columns].astype(np.float32)
         sums = np.zeros((count, len(self.scales)), np.float32)
-        edges = np.searchsorted(rows, np.arange(count + 1))
-        for row in np.flatnonzero(np.diff(edges)):
-            own = slice(edges[row], edges[row + 1])
-            # Only the root of the length, so that a long clause is not drowned in its own detail.
-            sums[row] = values[own] @ self.weights[columns[own]] / np.sqrt(np.linalg.norm(values[own]))
+        edges = np.searchsorted(rows, np.arange(count + 1)).tolist()
+        for row, (start, end) in enumerate(pairwise(edges)):
+            sums[row] = values[start:end] @ self.weights.take(columns[start:end], axis=0).astype(np.float32)
+        # Only the root of the length, so that a long clause is not drowned in its own detail.
+        sums /= np.bincount(rows, values**2, count).clip(min=1e-12)[:, None] ** 0.25
         scores, as_neighbour = np.hsplit(sums * self.scales, 2)
         reach = max(NEIGHBOURS)
         padded = np.pad(as_neighbour, ((reach, reach), (0, 0)))

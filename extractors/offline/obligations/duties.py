@@ -7,15 +7,14 @@ from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.obligations import chinese, english
 from clausebook.extractors.offline.obligations.binding import BOTH, B, Binding
 from clausebook.extractors.offline.obligations.deadlines import chinese_deadline, english_deadline
-from clausebook.extractors.offline.obligations.english_verbs import MODAL
+from clausebook.extractors.offline.obligations.english_verbs import modals
 from clausebook.extractors.offline.obligations.sides import Sides, sides
 from clausebook.extractors.offline.obligations.statements import Statement, statements
+from clausebook.extractors.offline.shared import all_sentences
 from clausebook.extractors.values.folding import HAN
 from clausebook.facts import Fact, Finding, Span, State
 
 _HAN = re.compile(f"[{HAN}]")
-# Most sentences bind nobody, and are passed over before the costly masking.
-_MAY_BIND = re.compile(rf"\b(?=[acimpsuw]){MODAL.pattern}|[{HAN}]")
 _NAMES_DUTIES = re.compile("duties|obligations|responsibilities|covenants")
 _HEADING = re.compile(r"[A-Z][\w'’/-]*(?:[\s,;&]+(?:[A-Z][\w'’/-]*|of|and|or|to|the|for|in|on|by)){0,9}[.:]?")
 _PAID = re.compile(r"\bbe\s+(?:paid|payable|reimbursed)", re.IGNORECASE)
@@ -30,13 +29,13 @@ def obligations(case: Case) -> Finding:
     text, named = case.text, case.once(sides)
 
     def leads_in(words: str) -> bool:
-        hinted = _MAY_BIND.search(words.lower()) or _NAMES_DUTIES.search(words[:160].lower())
+        hinted = _may_bind(words) or _NAMES_DUTIES.search(words[:160].lower())
         return bool(hinted and _language(words).lead_in(named.mask(words)))
 
     facts = []
     actor: tuple[str, Span] | None = None
     body = chinese.body_start(text)
-    for statement in statements(text, leads_in):
+    for statement in statements(text, case.once(all_sentences), leads_in):
         if statement.span.start < body:
             continue
         found = _bindings(text, statement, named)
@@ -60,6 +59,12 @@ def _still_acting(text: str, actor: tuple[str, Span] | None, span: Span) -> str 
     return None if _PAID.search(span.of(text)) and not _PAYS.search(actor[1].of(text)) else actor[0]
 
 
+def _may_bind(words: str) -> bool:
+    """Most sentences bind nobody, and are passed over before the costly masking."""
+    low = words.lower()
+    return " shall " in low or next(modals(low), None) is not None or _HAN.search(low) is not None
+
+
 def _language(words: str) -> ModuleType:
     return chinese if len(_HAN.findall(words[:200])) * 4 > len(words[:200]) else english
 
@@ -70,7 +75,7 @@ def _bindings(text: str, statement: Statement, named: Sides) -> list[Binding]:
     if statement.lead and not _HEADING.fullmatch(words):
         language, lead = _language(statement.lead.of(text)), named.mask(statement.lead.of(text))
         found = language.under(language.lead_in(lead), lead, named.mask(words), statement.opens_item)
-    elif _MAY_BIND.search(words.lower()):
+    elif _may_bind(words):
         found = _language(words).bindings(named.mask(words))
     return found
 

@@ -14,9 +14,9 @@ from clausebook.extractors.offline.obligations.english_subjects import (
 )
 from clausebook.extractors.offline.obligations.english_verbs import (
     INFINITIVE,
-    MODAL,
     force,
     is_negative,
+    modals,
     polarity,
 )
 
@@ -96,7 +96,7 @@ def under(lead: Binding, words: str, item: str, opens_item: bool) -> list[Bindin
     own = bindings(item)
     if not opens_item:
         return own
-    modal = MODAL.search(item)
+    modal = next(modals(item), None)
     if modal and not item[: modal.start()].strip():
         return [Binding(each.side, each.forbids) for each in bindings(f"{lead.side} {item}")]
     if lead.implied:
@@ -129,7 +129,7 @@ def _clauses(sentence: str) -> Iterator[_Clause]:
     carried: str | None = None
     speaker: str | None = None
     reports = False
-    for modal in MODAL.finditer(plain):
+    for modal in modals(plain):
         before = _tidy(plain[max(0, modal.start() - _REACH) : modal.start()])
         after = _tidy(plain[modal.end() : modal.end() + _REACH])
         party: Subject | None

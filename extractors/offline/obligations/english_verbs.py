@@ -1,19 +1,23 @@
 """What an English modal and its verb amount to: a duty, a prohibition, or neither."""
 
 import re
+from collections.abc import Iterator
 
 ADVERB = (
     r"(?:hereby|hereto|further|also|each|both|then|thereafter|therefore|expressly|specifically|mutually"
     r"|irrevocably|promptly|immediately|jointly|severally|only|always|solely|fully|likewise|additionally"
     r"|otherwise|still)"
 )
-MODAL = re.compile(
+_MODAL = re.compile(
     r"\b(?:(?P<must>shall|(?<!has or )(?<!have or )will|must|should)(?!\s+(?:of|and|or)\b)"
     r"|(?P<may>(?<!may or )may|can(?=\s*not\s+(?!agree|reach|resolve|be)))"
     r"|(?P<agrees>agrees?|agreed(?=\s+to\s+pay)|undertakes?|covenants?|promises?|commits?)"
     r"|(?P<bound>(?:is|are|am)\s+(?:(?:solely|fully|also|not|strictly|hereby)\s+)?(?:prohibited\s+from"
     r"|(?:responsible|liable)\s+for|(?:required|obligated|obliged|permitted|allowed)\s+to)))"
     r"(?=\b|not\b)"
+)
+_STARTS_A_MODAL = re.compile(
+    r"shall|will|must|should|may|can|agree|undertake|covenant|promise|commit|is\s|are\s|am\s"
 )
 INFINITIVE = re.compile(
     r"(?:(?:and (?:agrees?|undertakes?|covenants?)|with \S+|from time to time|at all times|during [^,]{0,40}?) )?"
@@ -62,6 +66,12 @@ _BOILERPLATE = (
 _NO_VERB = r"(?:the|this|these|such|all|any|an?|its)\b|and acknowledges?|[^a-z]*$"
 _NO_DUTY = re.compile("|".join((_HAS_A_RIGHT, _OWNS_OR_GAINS, _STATES_A_FACT, _BOILERPLATE, _NO_VERB)))
 _GIVES_A_RIGHT = re.compile(r"grant|consent to\b")
+
+
+def modals(words: str) -> Iterator[re.Match[str]]:
+    for start in _STARTS_A_MODAL.finditer(words):
+        if modal := _MODAL.match(words, start.start()):
+            yield modal
 
 
 def polarity(modal: re.Match[str], after: str, negated: bool) -> tuple[bool, str]:

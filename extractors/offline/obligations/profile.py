@@ -4,7 +4,8 @@ import re
 
 from clausebook.documents.sentences import sentences
 from clausebook.extractors.offline.case import Case
-from clausebook.extractors.values import blanks
+from clausebook.extractors.offline.scanning import Hinted
+from clausebook.extractors.offline.shared import all_blanks
 from clausebook.facts import Fact, Finding, Span, State
 
 # In order of precedence: an "Amendment to the Distribution and Services Agreement" is an amendment.
@@ -36,7 +37,11 @@ _ROLE_WORDS = {kind: re.compile(rf"(?<![a-z])(?:{words})") for kind, words in _R
 _ROLE_MENTIONS = 5
 _OPENING = 12_000
 
-_RENEWAL_CUE = re.compile(r"renew|extend|thereafter|continue\s+(?:from|auto|on|for)|续|顺\s*延|延\s*[长期]")
+_RENEWAL_CUE = Hinted(
+    r"renew|extend|thereafter|continue\s+(?:from|auto|on|for)|续|顺\s*延|延\s*[长期]",
+    hints="renew|extend|thereafter|continue|续|延",
+    reach=40,
+)
 _RENEWS = re.compile(
     r"automatic(?:ally)?,? (?:\S+ ){0,4}?(?:renew|exten[ds]|continu)|auto-?renew"
     r"|(?:renew|extend|continu)\w*,? (?:\S+ ){0,4}?automatically"
@@ -58,7 +63,7 @@ _PARTY_GAP = re.compile(
     r"(?:between|\band|[甲乙]\s*方[^\n：:]{0,12}[：:]|(?:人|方)[）)]?[：:])\s*$", re.IGNORECASE
 )
 _NAMES_A_PARTY = re.compile(r"name|party|company|customer|provider|supplier|名称", re.IGNORECASE)
-_SIGNING = re.compile(r"in witness whereof|以下无正文", re.IGNORECASE)
+_SIGNING = ("in witness whereof", "以下无正文")
 _PREAMBLE = 2_500
 _MANY_BLANKS = 8
 
@@ -70,7 +75,7 @@ def contract_kind(case: Case) -> Finding:
         if title.value and words.search(title.value):
             span = next(fact.span for fact in title.facts if fact.state.supported)
             return Finding.of(Fact(State.DERIVED, kind, span, 0.9))
-    opening = _lower(case.text[:_OPENING])
+    opening = case.once(_lower)[:_OPENING]
     mentions = {kind: list(words.finditer(opening)) for kind, words in _ROLE_WORDS.items()}
     kind = max(mentions, key=lambda kind: len(mentions[kind]))
     if len(mentions[kind]) < _ROLE_MENTIONS:
@@ -80,7 +85,7 @@ def contract_kind(case: Case) -> Finding:
 
 def automatic_renewal(case: Case) -> Finding:
     seen = 0
-    for cue in _RENEWAL_CUE.finditer(_lower(case.text)):
+    for cue in _RENEWAL_CUE.finditer(case.once(_lower)):
         if cue.start() < seen:
             continue
         span = _sentence_at(case.text, cue.start())
@@ -98,9 +103,9 @@ def automatic_renewal(case: Case) -> Finding:
 
 def blank_form(case: Case) -> Finding:
     """A form lacks a party's name and more, or lacks a great deal. An open date alone does not make one."""
-    signing = _SIGNING.search(case.text)
-    body = case.text[: signing.start()] if signing else case.text
-    gaps = blanks(body)
+    signing = [at for words in _SIGNING if (at := case.once(_lower).find(words)) >= 0]
+    body = case.text[: min(signing, default=None)]
+    gaps = [gap for gap in case.once(all_blanks) if gap.end <= len(body)]
     opening = [gap for gap in gaps if gap.start < _PREAMBLE]
     nameless = [
         gap
@@ -115,9 +120,9 @@ def blank_form(case: Case) -> Finding:
     return Finding.absent()
 
 
-def _lower(text: str) -> str:
+def _lower(case: Case) -> str:
     # "İ" is the one letter whose lower case is longer, which would shift every offset after it.
-    return text.replace("İ", "I").lower()
+    return case.text.replace("İ", "I").lower()
 
 
 def _sentence_at(text: str, offset: int) -> Span:

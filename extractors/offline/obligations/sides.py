@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.obligations.binding import BOTH, NEITHER, OTHER, B
 from clausebook.extractors.offline.obligations.names import LEGAL_FORM, party_names
+from clausebook.extractors.offline.scanning import Hinted
 from clausebook.extractors.values.folding import HAN, fold
 
 _ANY_PARTY = (
@@ -23,13 +24,18 @@ _NO_PARTY = r"(?:neither|no)\s+party|(?:neither|none)\s+of\s+(?:the\s+parties|us
 _MUTUAL_CHINESE = (
     r"甲[、\s]?乙\s?(?:双方|两方|任何一方)|双方|各方|任何?意?一方|另?一方|违约方|接收方|责任方|受影响方"
 )
-_EVERYONE = re.compile(rf"\b(?:(?:the\s+)?(?:{_MUTUAL})|(?P<none>{_NO_PARTY}))\b|{_MUTUAL_CHINESE}")
-_EVERYONE_HINT = re.compile(r"part[yi]|of\sus|rec[ie]|indemnitor|方")
+_EVERYONE = Hinted(
+    rf"\b(?=[abdeilnoprst])(?:(?:the\s+)?(?:{_MUTUAL})|(?P<none>{_NO_PARTY}))\b|{_MUTUAL_CHINESE}",
+    hints="party|parties|of us|of\nus|recipient|receiver|indemnitor|方",
+    reach=32,
+)
 _ADDRESSEE = ("you", "i", "undersigned")
 _PERSON = ("employee", "executive")
-_ROLE_ACTING = re.compile(
+_ROLE_ACTING = Hinted(
     r"(supplier|vendor|seller|buyer|purchaser|customer|client|distributor|reseller|licensee|licensor|agent"
-    r"|contractor|consultant|provider|manufacturer|tenant|landlord|sponsor) (?:shall|will|agrees) "
+    r"|contractor|consultant|provider|manufacturer|tenant|landlord|sponsor) (?:shall|will|agrees) ",
+    hints="r shall |r will |r agrees |t shall |t will |t agrees |ee shall |ee will |ee agrees |lord ",
+    reach=13,
 )
 _OFTEN = 3
 _CHINESE_PAIR = re.compile(
@@ -45,10 +51,15 @@ class Sides:
     """Each name, folded, with the sign of its side."""
     unplaced: tuple[str, ...] = ()
     """Roles that bear duties and may be party B, though nothing says so."""
+    _masked: dict[str, str] = field(default_factory=dict, init=False, repr=False)
 
     def mask(self, sentence: str) -> str:
         """The sentence folded, with a sign in place of each mention of a party. Offsets are kept."""
+        if sentence not in self._masked:
+            self._masked[sentence] = self._mask(sentence)
+        return self._masked[sentence]
 
+    def _mask(self, sentence: str) -> str:
         def sign(match: re.Match[str]) -> str:
             name = " ".join(match[0].split()).removeprefix("the ")
             side = self.signs.get(name) or self.signs.get(name.replace(" ", "")) or self.signs.get(name[:-1])
@@ -57,9 +68,10 @@ class Sides:
             return side.ljust(len(match[0]))
 
         named = self._mention.sub(sign, fold(sentence))
-        if not _EVERYONE_HINT.search(named):
-            return named
-        return _EVERYONE.sub(lambda match: (NEITHER if match["none"] else BOTH).ljust(len(match[0])), named)
+        for match in _EVERYONE.finditer(named):
+            everyone = (NEITHER if match["none"] else BOTH).ljust(len(match[0]))
+            named = named[: match.start()] + everyone + named[match.end() :]
+        return named
 
     @cached_property
     def _mention(self) -> re.Pattern[str]:
@@ -92,7 +104,8 @@ def _is_common_noun(mention: str) -> bool:
 
 def _add_lettered(signs: dict[str, str], opening: str) -> None:
     """甲方 and 乙方, "Party A" and "Party B", and the roles that a contract pairs with them."""
-    pairs = [(f"{m[1] or m[4]}方", m[2] or m[3]) for m in _CHINESE_PAIR.finditer(opening)]
+    paired = _CHINESE_PAIR.finditer(opening) if "方" in opening else ()
+    pairs = [(f"{m[1] or m[4]}方", m[2] or m[3]) for m in paired]
     for letter, role in pairs:
         if role in signs and signs[role] != BOTH:
             signs.setdefault(letter, signs[role])
@@ -125,7 +138,9 @@ def _add_unstated(signs: dict[str, str], text: str, ours: list[str], others: lis
         signs.setdefault(word, spoken_to)
     if text.count("you ") + text.count(" i ") + text.count("employee ") > _OFTEN:
         # The recipient may write the letter, too: "we agree to keep your information secret".
-        promises = len(re.findall(r"\bwe\s+(?:agree|will|shall)", text)) > 2 * text.count("you agree") + 2
+        promises = (
+            len(re.findall(r"we(?<!\wwe)\s+(?:agree|will|shall)", text)) > 2 * text.count("you agree") + 2
+        )
         signs.setdefault("we", B if promises and not ours else writer)
         signs.setdefault("company", writer)
     # Where only one side discloses, the other is the recipient.
@@ -137,7 +152,7 @@ def _add_unstated(signs: dict[str, str], text: str, ours: list[str], others: lis
 
 def _add_undefined_roles(signs: dict[str, str], text: str) -> tuple[str, ...]:
     """A "Supplier" that no one is defined as belongs to the one side that never acts under its own names."""
-    acting = Counter(_ROLE_ACTING.findall(text))
+    acting = Counter(match[1] for match in _ROLE_ACTING.finditer(text))
     roles = [role for role, count in acting.most_common() if count > _OFTEN and role not in signs]
     for role in list(roles):
         if side := next((side for name, side in signs.items() if name.endswith(f" {role}")), None):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise, zip_longest
 
-from clausebook.documents.sentences import sentences, trimmed
+from clausebook.documents.sentences import trimmed
 from clausebook.facts import Span
 
 MAX_LENGTH = 4000
@@ -24,6 +24,10 @@ _FIRST_MARKER = re.compile(
     r"(?<![^\s:：;；。,，])(?:(?P<open>[(（]|(?:\d\d?\.){1,3})?(?P<label>[aAiI1一])"
     rf"(?P<close>[)）、]|[.．](?!\d|[a-zA-Z]\.)|(?<=\.1)(?![.\d]))|(?P<sign>[①{_BULLETS}]))"
 )
+_SIGN_OF_A_MARKER = re.compile(
+    rf"[aAiI1一①{_BULLETS}](?:(?<![aAiI1一])|(?<![a-zA-Z].)(?=[)）、.．])|(?<=\.1))"
+)
+"""Far quicker to look for than a marker, and most sentences have none."""
 _ITEM_MAY_FOLLOW = re.compile(r"(?:[\n;；.。,，:：]|\band|\bor|\band/or|[;.]\s+\d\d?)\s*\Z")
 _CITED = re.compile(r"\s*(?:above|below|here(?:of|in)|of this|and \(|or \(|through|,)")
 _NEW_SECTION = re.compile(r"(?:\n|\.\s\s)\s*(?:第.{1,4}[条章]|(?:ARTICLE|Article|SECTION) \w+\.?\s+[A-Z])")
@@ -55,9 +59,9 @@ class Statement:
     opens_item: bool = False
 
 
-def statements(text: str, leads_in: Callable[[str], bool]) -> list[Statement]:
+def statements(text: str, sentences: list[Span], leads_in: Callable[[str], bool]) -> list[Statement]:
     """The statements in order. `leads_in` says whether some words hand their subject on to a list."""
-    found = _within(text, _whole_sentences(text), leads_in, None, 0)
+    found = _within(text, _whole_sentences(text, sentences), leads_in, None, 0)
     return [statement for statement in found if statement.span.end > statement.span.start]
 
 
@@ -105,15 +109,17 @@ def _completed(text: str, spans: list[Span], index: int) -> Span:
     return Span(start, end)
 
 
-def _whole_sentences(text: str) -> list[Span]:
+def _whole_sentences(text: str, sentences: list[Span]) -> list[Span]:
     """The sentences, mended where a page break or a wrapped line has cut one."""
     mended: list[Span] = []
-    for sentence in sentences(text):
+    stops = [stop.end() for stop in _LETTERED_STOP.finditer(text)]
+    for sentence in sentences:
         if sentence.end - sentence.start < 120 and _FURNITURE.fullmatch(text, *sentence):
             continue
-        cuts = [stop.end() for stop in _LETTERED_STOP.finditer(text, *sentence)]
-        for start, end in pairwise([sentence.start, *cuts, sentence.end]):
-            span = trimmed(text, start, end)
+        pieces = [sentence]
+        if cuts := stops[bisect_right(stops, sentence.start) : bisect_left(stops, sentence.end)]:
+            pieces = [trimmed(text, *piece) for piece in pairwise([sentence.start, *cuts, sentence.end])]
+        for span in pieces:
             if mended and span.end - mended[-1].start <= MAX_LENGTH and _runs_on(text, mended[-1], span):
                 mended[-1] = Span(mended[-1].start, span.end)
             else:
@@ -138,8 +144,10 @@ def _list_in(
     text: str, sentence: Span, end: int, leads_in: Callable[[str], bool]
 ) -> tuple[Span, list[Span]] | None:
     """The lead-in that a sentence opens with, and the markers of its items before `end`."""
-    start = _bare(text, sentence).start
     following = trimmed(text, sentence.end, min(end, sentence.end + 200)).start
+    if not _SIGN_OF_A_MARKER.search(text, sentence.start, following + 12):
+        return None
+    start = _bare(text, sentence).start
     for marker in islice(_FIRST_MARKER.finditer(text, start, min(end, following + 12)), 4):
         lead = trimmed(text, start, min(marker.start(), sentence.end))
         if marker.start() > following or lead.end - lead.start > 1000:

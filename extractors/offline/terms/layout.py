@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from clausebook.extractors.offline.case import Case
+from clausebook.extractors.offline.scanning import Hinted
 from clausebook.extractors.offline.terms.reading import Reading
 from clausebook.facts import Span
 
@@ -23,9 +24,11 @@ _BODY = re.compile(
     r"|(?:agree[sd]?|agreed) as follows|(?<=[.:] )(?:article |section )?(?:1|i)\.(?:1|0)? [a-z]"
 )
 _GREETING = re.compile(r"\bdear [^:,]{1,50}[:,]|\bgentlemen ?[:,]|\bsirs? ?[:,]")
-_SIGNING = re.compile(
+_SIGNING = Hinted(
     r"/s/|\bby ?:|in witness|\bsigned (?:by|for|on)\b|signature ?[:)]|very truly|sincerely|yours faithfully"
-    r"|(?:accepted|agreed|acknowledged|confirmed),? (?:and|&) (?:agreed|accepted)|\bby _|盖章|签字|签章"
+    r"|(?:accepted|agreed|acknowledged|confirmed),? (?:and|&) (?:agreed|accepted)|\bby _|盖章|签字|签章",
+    hints="/s/|by:|by :|by _|witness|signed |signature|truly|sincerely|faithfully|agreed|accepted|章|签",
+    reach=30,
 )
 _CLOSING = re.compile(r"in witness|very truly|sincerely|yours faithfully")
 _EXECUTED = re.compile(r"/s/|in witness")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from clausebook.extractors.offline.terms.places import ADJECTIVES, NAMES
@@ -71,7 +72,7 @@ class Name:
     words: tuple[str, ...]
     """In lower case, without full stops."""
 
-    @property
+    @cached_property
     def key(self) -> str:
         """The same for every spelling of one name."""
         short = {"incorporated": "inc", "corporation": "corp", "limited": "ltd", "company": "co", "&": "and"}
@@ -85,7 +86,7 @@ class Name:
     def is_organisation(self) -> bool:
         return self.has_legal_form or not _ORGANISATION_WORDS.isdisjoint(self.words)
 
-    @property
+    @cached_property
     def is_person(self) -> bool:
         plain = self.words[0] != "the" and all(
             re.fullmatch(r"[^\W\d]+(?:['’-][^\W\d]+)?", word) for word in self.words
@@ -144,7 +145,7 @@ def _is_name_word(token: str) -> bool:
 
 def _can_start(token: str) -> bool:
     is_number = token.rstrip(".").replace(".", "").isdigit() and (len(token) < 6 or "." in token)
-    return token[0] not in "(&+" and _is_name_word(token) and not is_number and _plain(token) not in {*_LINKS}
+    return token[0] not in "(&+" and _is_name_word(token) and not is_number and _plain(token) not in _LINKS
 
 
 def _continues(text: str, tokens: list[re.Match[str]], first: int, last: int) -> int:

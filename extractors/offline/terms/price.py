@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from clausebook.extractors.offline.case import Case
+from clausebook.extractors.offline.scanning import Hinted
 from clausebook.extractors.offline.terms.ranking import Cue, Mention, Rules, decide, rank
 from clausebook.extractors.offline.terms.reading import BLANK, Reading
 from clausebook.extractors.values import amounts, currencies
@@ -106,8 +107,10 @@ RULES = Rules(
     ),
 )
 _A_FEW_SUMS = 4
-_BLANK_SUM = re.compile(
-    rf"(?:[$€£¥]|人民币|[大小]写\)?:?) ?{BLANK}|{BLANK} ?万?元|(?<=price: ){BLANK}|(?<=fees: ){BLANK}"
+_BLANK_SUM = Hinted(
+    rf"(?:[$€£¥]|人民币|[大小]写\)?:?) ?{BLANK}|{BLANK} ?万?元|(?<=price: ){BLANK}|(?<=fees: ){BLANK}",
+    hints=BLANK,
+    reach=10,
 )
 _ALL_SUMS_IN = re.compile(
     r"(?:amounts|sums|payments|prices|fees|currency|references)[^.]{0,80}? (?:in|to) ([a-z ]{3,14} dollars)"
@@ -135,8 +138,7 @@ def _mentions(reading: Reading) -> Iterator[Mention]:
             yield Mention(money.start, money.end, value, _value(money.other, currency), marks, note)
         else:
             yield Mention(money.start, money.end, value, marks=marks)
-    if BLANK in low:
-        yield from (Mention(*blank.span()) for blank in _BLANK_SUM.finditer(low))
+    yield from (Mention(*blank.span()) for blank in _BLANK_SUM.finditer(low))
 
 
 def _value(amount: Decimal, currency: str | None) -> Json:

@@ -65,7 +65,10 @@ class Cue:
     def holds(self, context: Context) -> bool:
         if (self.mark and self.mark not in context.marks) or self.unless_mark in context.marks:
             return False
-        return all(pattern.search(getattr(context, part)) for part, pattern in self._patterns)
+        for part, pattern in self._patterns:  # noqa: SIM110 - a generator here costs as much as the search
+            if not pattern.search(getattr(context, part)):
+                return False
+        return True
 
     @cached_property
     def _patterns(self) -> list[tuple[str, re.Pattern[str]]]:

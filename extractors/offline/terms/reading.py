@@ -5,9 +5,9 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 
-from clausebook.documents.sentences import line_ends_paragraph, sentences
+from clausebook.documents.sentences import line_ends_paragraph
 from clausebook.extractors.offline.case import Case
-from clausebook.extractors.values import blanks
+from clausebook.extractors.offline.shared import all_blanks, all_sentences
 from clausebook.extractors.values.folding import HAN, fold
 from clausebook.facts import Span
 
@@ -26,10 +26,11 @@ class Reading:
 
     def __init__(self, case: Case) -> None:
         self.source = case.text
+        self._sentences = case.once(all_sentences)
         pieces: list[str] = []
         self._here, self._there = [0], [0]
         taken = length = 0
-        for start, end, replacement in sorted(_tidyings(self.source), key=lambda edit: (edit[0], -edit[1])):
+        for start, end, replacement in sorted(_tidyings(case), key=lambda edit: (edit[0], -edit[1])):
             if start < taken:
                 continue
             pieces += (self.source[taken:start], replacement)
@@ -71,7 +72,7 @@ class Reading:
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [0, *(_carry(span.start, self._there, self._here) for span in sentences(self.source)[1:])]
+        return [0, *(_carry(span.start, self._there, self._here) for span in self._sentences[1:])]
 
 
 def _carry(offset: int, origin: list[int], target: list[int]) -> int:
@@ -80,8 +81,9 @@ def _carry(offset: int, origin: list[int], target: list[int]) -> int:
     return min(moved, target[index + 1]) if index + 1 < len(target) else moved
 
 
-def _tidyings(text: str) -> Iterator[tuple[int, int, str]]:
-    yield from ((*span, BLANK) for span in blanks(text))
+def _tidyings(case: Case) -> Iterator[tuple[int, int, str]]:
+    text = case.text
+    yield from ((*span, BLANK) for span in case.once(all_blanks))
     chinese = bool(HAS_HAN.search(text))
     if chinese:
         yield from ((*space.span(), "") for space in _SPACED_OUT.finditer(text))
