@@ -5,7 +5,7 @@ from types import ModuleType
 
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.obligations import chinese, english
-from clausebook.extractors.offline.obligations.binding import BOTH, B, Binding
+from clausebook.extractors.offline.obligations.binding import BOTH, SIGN, B, Binding
 from clausebook.extractors.offline.obligations.deadlines import chinese_deadline, english_deadline
 from clausebook.extractors.offline.obligations.english_verbs import modals
 from clausebook.extractors.offline.obligations.sides import Sides, sides
@@ -17,8 +17,10 @@ from clausebook.facts import Fact, Finding, Span, State
 _HAN = re.compile(f"[{HAN}]")
 _NAMES_DUTIES = re.compile("duties|obligations|responsibilities|covenants")
 _HEADING = re.compile(r"[A-Z][\w'’/-]*(?:[\s,;&]+(?:[A-Z][\w'’/-]*|of|and|or|to|the|for|in|on|by)){0,9}[.:]?")
-_PAID = re.compile(r"\bbe\s+(?:paid|payable|reimbursed)", re.IGNORECASE)
-_PAYS = re.compile(r"\b(?:pay|reimburse|paid)\b", re.IGNORECASE)
+_PAID = re.compile(r"\bbe\s+(?:paid|payable|reimbursed|remitted|made|due)", re.IGNORECASE)
+_PAYS = re.compile(
+    rf"(?:({SIGN})\s+)?(?:shall|will|must|agrees\s+to)\s+(?:\w+ly\s+)?pay\b|paid\s+by\s+({SIGN})"
+)
 _SAME_TOPIC = 400
 """How far back a passive that names nobody looks for the side that is acting."""
 _LEAD_IN_REACH = 1500
@@ -34,17 +36,25 @@ def obligations(case: Case) -> Finding:
 
     facts = []
     actor: tuple[str, Span] | None = None
+    payers: set[str] = set()
     body = chinese.body_start(text)
     for statement in statements(text, case.once(all_sentences), leads_in):
         if statement.span.start < body:
             continue
         found = _bindings(text, statement, named)
-        acting = _still_acting(text, actor, statement.span) if found else None
+        if not found:
+            continue
+        acting = _still_acting(actor, statement.span)
+        # After "Supplier shall send invoices", it is not the supplier by whom "invoices shall be paid".
+        if _PAID.search(text, *statement.span) and not (acting and actor and "pay " in actor[1].of(text)):
+            acting = next(iter(payers)) if len(payers) == 1 else None
         ours = [each for each in found if (each.side or acting) in (B, BOTH)]
         if ours:
             facts.append(_fact(text, statement, named, found, ours))
         if stated := [each.side for each in found if each.side]:
             actor = stated[-1], statement.span
+            if pays := _PAYS.search(named.mask(statement.span.of(text))):
+                payers.add(pays[1] or pays[2] or stated[0])
     if named.unplaced:
         roles = " or ".join(f"the {role.title()}" for role in named.unplaced)
         reason = f"Nothing says whether party B is {roles}. Correct party_b to its role to list its duties."
@@ -52,17 +62,14 @@ def obligations(case: Case) -> Finding:
     return Finding.of_items(facts)
 
 
-def _still_acting(text: str, actor: tuple[str, Span] | None, span: Span) -> str | None:
-    if actor is None or span.start - actor[1].end > _SAME_TOPIC:
-        return None
-    # After "Supplier shall send invoices", it is not the supplier by whom "invoices shall be paid".
-    return None if _PAID.search(span.of(text)) and not _PAYS.search(actor[1].of(text)) else actor[0]
+def _still_acting(actor: tuple[str, Span] | None, span: Span) -> str | None:
+    return actor[0] if actor and span.start - actor[1].end <= _SAME_TOPIC else None
 
 
 def _may_bind(words: str) -> bool:
     """Most sentences bind nobody, and are passed over before the costly masking."""
     low = words.lower()
-    return " shall " in low or next(modals(low), None) is not None or _HAN.search(low) is not None
+    return " shall " in low or " require" in low or bool(next(modals(low), None) or _HAN.search(low))
 
 
 def _language(words: str) -> ModuleType:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from clausebook.extractors.offline.obligations.binding import BOTH, NEITHER, OTHER, SIGN, B, Binding
-from clausebook.extractors.offline.obligations.english_passives import passive
+from clausebook.extractors.offline.obligations.english_passives import doer, passive, unsaid
 from clausebook.extractors.offline.obligations.english_subjects import (
     Subject,
     is_aside,
@@ -23,7 +23,12 @@ from clausebook.extractors.offline.obligations.english_verbs import (
 _REACH = 400
 """How far from a modal its subject and its verb are looked for."""
 _BRACKETS = re.compile(r"\([^()]{5,}\)")
-_NOT_OPERATIVE = re.compile(r"\W*(?:whereas|now,? therefore|in witness)\b")
+_NOT_OPERATIVE = re.compile(
+    r"\W*(?:(?:recitals?|witnesseth|background)\W+)?(?:whereas|now,? therefore|in witness)\b"
+)
+_NEEDS_CONSENT = re.compile(
+    r"(?:assignment|subcontracting)[^.;]{0,90} requires? [^.;]{0,40}(?:consent|approval)"
+)
 _NEVER = re.compile(r"(?:\bin no (?:event|case|way)|\bunder no circumstances?|\bat no time|\bnor)$")
 _INVERTED = re.compile(rf"{SIGN}(?! ?'| ?,| or | nor | and ) ?")
 
@@ -62,9 +67,16 @@ def bindings(sentence: str) -> list[Binding]:
     for before, modal, after, party, start in _clauses(sentence):
         if party and (forbids := force(modal, after, party.negated)) is not None:
             found.append(Binding(party.side, forbids, start))
-        elif binding := passive(modal, before, after):
+        elif binding := passive(modal, before, after) or (not party and unsaid(modal, before, after)):
             found.append(binding)
+    if not found and _NEEDS_CONSENT.search(sentence):
+        return [Binding(_who_asks(sentence), True, implied=True)]
     return [each for each in found if not each.implied] or found
+
+
+def _who_asks(sentence: str) -> str:
+    named = re.search(rf"\bby ({SIGN})", sentence)
+    return named[1].replace(NEITHER, BOTH) if named else doer("this agreement", f"assign {sentence}") or BOTH
 
 
 def lead_in(words: str) -> Binding | None:

@@ -1,4 +1,4 @@
-"""Duties in the passive: "Goods shall be replaced by Supplier", and "Records shall be kept"."""
+"""Duties whose subject is no party: "Goods shall be replaced by Supplier", and "Records shall be kept"."""
 
 import re
 
@@ -10,7 +10,9 @@ _ACT = re.compile(
     r"(?:\w+ed,? (?:and |or )?){0,2}(?:disclosed|released|used|copied|reproduced|assigned|assignable|sold"
     r"|transferred|transferable|sublicensed|subcontracted|delegated|kept|held|returned|destroyed|surrendered"
     r"|maintained|preserved|retained|submitted|presented|reported|treated as conf\w+|provided|furnished"
-    r"|delivered|distributed|communicated|supplied|installed|shipped|performed|paid|payable|reimbursed)\b"
+    r"|delivered|distributed|communicated|supplied|installed|shipped|performed|paid|payable|reimbursed"
+    r"|remitted|invoiced|billed|packaged|packed|labell?ed|manufactured|stored|displayed|obtained|procured"
+    r"|repaired|replaced|corrected|completed|carried out|made available|available for inspection)\b"
 )
 _NOT_AN_ACT = re.compile(
     r"deemed|construed|governed|considered|interpreted|owned|binding|effective|entitled|subject|valid|void"
@@ -26,8 +28,7 @@ _NOT_THE_DOER = "".join(
     for verb in "upon approved requested designated specified provided signed executed agreed determined".split()  # noqa: SIM905
 )
 _AGENT = re.compile(
-    rf"(?:provided by|{_PARTICIPLE}[^;.]{{0,90}}?{_NOT_THE_DOER}\bby"
-    rf"|the (?:sole )?(?:responsibility|obligation) of) (?P<side>{SIGN})(?! ?')"
+    rf"(?:provided by|{_PARTICIPLE}[^;.]{{0,90}}?{_NOT_THE_DOER}\bby) (?P<side>{SIGN})(?! ?')"
 )
 _FORMALITY = re.compile(
     r"\b(?:notices?|amendments?|waivers?|modifications?|arbitrat\w+|disputes?|counterparts?)\b"
@@ -36,19 +37,43 @@ _FACING = re.compile(rf"\b(?:to|consent of) ({SIGN})|({SIGN}) ?'s (?:\w+ ){{0,3}
 _AT_THE_COST_OF = re.compile(
     rf"\bat (?:the (?:sole )?(?:cost|expense)(?: and \w+)? of ({SIGN})|({SIGN}) ?'s (?:\w+ )?(?:cost|expense))"
 )
-_PROMISE = re.compile(rf"({SIGN}) (?:\w+ ){{0,3}}agrees? that")
+_PROMISE = re.compile(rf"({SIGN}) (?:\w+ ){{0,3}}(?:agrees?|covenants?|undertakes?) that")
+_BURDEN = re.compile(
+    rf"(?:be|remain) (?:\w+ly )?(?:the (?:\w+ ){{0,3}}?(?:responsibility|obligation) of ({SIGN})"
+    rf"|({SIGN}) ?'s (?:\w+ ){{0,3}}?(?:responsibility|obligation))"
+)
+_PAYMENT = re.compile(r"\b(?:payments?|invoices?|fees?|rent|royalt(?:y|ies)|balance)\b")
+_CONSENT_FIRST = re.compile(r"without [^,;:]{0,40}?(?:consent|approval)(?: of \S+)? (?=be )")
+_BOTH_CONSENT = re.compile(rf"(?:consent|approval) of (?:both|each of) {SIGN}")
+_CONDUCT = re.compile(
+    r"(?:comply|conform|abide|adhere|observe|maintain|keep|treat|use|disclose|perform|participate|consult"
+    r"|provide|achieve|meet|execute|sign|attend)\b"
+)
+_WORK_PRODUCT = re.compile(
+    r"(?:such|each|all|these|said|the) (?:\w+ ){0,2}(?:records?|reports?|statements?|invoices?|insurance"
+    r"|polic(?:y|ies)|coverage|certificates?|forecasts?)$"
+)
+_HOLDS = re.compile(r"(?:include|contain|set (?:forth|out)|specify|state|show|name|identify|provide|cover)\b")
+_OUR_TERMS = re.compile(r"\b(?:terms|existence|contents) (?:and \w+ )?of this agreement$")
+_STAYS_SECRET = re.compile(r"(?:remain|be(?: kept| held| treated as)?) (?:strictly )?confidential")
 
 
 def passive(modal: re.Match[str], before: str, after: str) -> Binding | None:
     if modal["agrees"] or modal["bound"] or is_aside(before) or before.startswith("nothing"):
         return None
     negated, verb = polarity(modal, after, bool(re.match(r"(?:neither|no|none)\b", before)))
+    if consent := _CONSENT_FIRST.match(verb):
+        verb = f"{verb[consent.end() :]} {consent[0]}"
     be = BE.match(verb)
+    if burden := not negated and _BURDEN.match(verb):
+        return Binding((burden[1] or burden[2]).replace(NEITHER, BOTH), False, modal.start())
     if be is None:
         return None
     act = verb[be.end() :]
     if _NOT_AN_ACT.match(act) or (modal["may"] and not (negated and _ACT.match(act))):
         return None
+    if negated and act.startswith(("payable", "due")):
+        return None  # "No fee shall be payable" frees the payer.
     agent = _AGENT.match(act)
     side = agent["side"].replace(NEITHER, BOTH) if agent else None
     if side not in (B, OTHER) and _FORMALITY.search(before):
@@ -57,13 +82,30 @@ def passive(modal: re.Match[str], before: str, after: str) -> Binding | None:
         return Binding(side, negated, modal.start())
     if payer := _AT_THE_COST_OF.search(act[:160]):
         return Binding((payer[1] or payer[2]).replace(NEITHER, BOTH), negated, modal.start(), implied=True)
-    if not _ACT.match(act) or subject(before, None):
+    is_payment = act.startswith(("made", "due")) and _PAYMENT.search(before[-90:])
+    if not (_ACT.match(act) or is_payment) or subject(before, None):
         return None
-    return Binding(_doer(before, act), negated, modal.start(), implied=True)
+    return Binding(doer(before, act), negated, modal.start(), implied=True)
 
 
-def _doer(before: str, act: str) -> str | None:
+def unsaid(modal: re.Match[str], before: str, after: str) -> Binding | None:
+    """A duty whose subject is a thing or a third person: "Such reports shall show sales by month"."""
+    if not modal["must"] or is_aside(before):
+        return None
+    negated, verb = polarity(modal, after, False)
+    if _OUR_TERMS.search(before) and _STAYS_SECRET.match(verb):
+        return Binding(BOTH, False, modal.start(), implied=True)
+    if (promise := _PROMISE.search(before)) and _CONDUCT.match(verb):
+        return Binding(promise[1].replace(NEITHER, BOTH), negated, modal.start(), implied=True)
+    if _WORK_PRODUCT.fullmatch(before) and _HOLDS.match(verb) and not negated:
+        return Binding(None, False, modal.start(), implied=True)
+    return None
+
+
+def doer(before: str, act: str) -> str | None:
     """Whoever does not receive the thing or give the consent; else whoever makes the promise."""
+    if _BOTH_CONSENT.search(act[:160]):
+        return BOTH
     if facing := _FACING.search(act[:160]):
         return {OTHER: B, B: OTHER}.get(facing[1] or facing[2], BOTH)
     if promise := _PROMISE.search(before):

@@ -15,8 +15,9 @@ _SUBJECT = re.compile(
     rf"(?:,? (?:and|or|and/or|nor) (?P<second>{SIGN})"
     rf"| ?(?:'s? )?{_PEOPLE}|,? (?:and|and/or) (?:its|his|her|their)(?: \w+){{1,4}}"
     rf"|,? (?:and|or|and/or|nor|on behalf of|for itself|together with) [^;:]{{0,70}}?{_PEOPLE}"
-    r"| (?:receiving|affected|seeking|claiming|that|which|who|in receipt)\b[^,;:]{0,130})?$"
+    r"| (?:receiving|affected|seeking|claiming|required|desiring|wishing|that|which|who|in receipt)\b[^,;:]{0,130})?$"
 )
+_WITH_ITS_PEOPLE = re.compile(rf"(?<=\bthat it),? (?:and|or) (?:\w+ of )?its {_PEOPLE}\b[^.;:]{{0,90}}$")
 _PRONOUN = re.compile(r"\b(?:it|he|she|they|he/she|s/he|each|that neither)$")
 _NEITHER_IT_NOR = re.compile(r"\bneither (?:it|he|she|they) nor [^;]{0,80}$")
 _NOBODY = re.compile(r"\b(?:(?:none of|no) |neither (?:(?!\b(?:shall|will|may|must)\b)[^;:]){0,90})$")
@@ -57,6 +58,8 @@ def subject(before: str, carried: str | None) -> Subject | None:
     before = _ITEM_LETTER.sub("", before + " ").rstrip()
     if filler := _BEFORE_THE_MODAL.search(before, max(0, len(before) - 80)):
         before = before[: filler.start()]
+    if "that it" in before:
+        before = _WITH_ITS_PEOPLE.sub("", before)
     # "Supplier, at its own cost, shall" has the subject of "Supplier shall".
     heads = [before]
     if before.endswith(","):

@@ -20,8 +20,8 @@ _STARTS_A_MODAL = re.compile(
     r"shall|will|must|should|may|can|agree|undertake|covenant|promise|commit|is\s|are\s|am\s"
 )
 INFINITIVE = re.compile(
-    r"(?:(?:and (?:agrees?|undertakes?|covenants?)|with \S+|from time to time|at all times|during [^,]{0,40}?) )?"
-    r"(?:,[^;:]{0,160}?,)? ?"
+    r"(?:(?:and (?:agrees?|undertakes?|covenants?)|with \S+|from time to time|at all times|first|hereby|also"
+    r"|during [^,]{0,40}?) )?(?:,[^;:]{0,160}?,|, (?:at|upon) [^,;:]{0,60}?(?<!prior)(?= to ))? ?"
     r"(?P<not>not |never )?to(?:\b ?|(?=:))"
 )
 BE = re.compile(rf"be (?:(?:{ADVERB}|as|at all times|held|and remain|\w+ly) )*+")

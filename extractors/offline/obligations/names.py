@@ -38,8 +38,14 @@ def party_names(case: Case, text: str, opening: str) -> tuple[list[str], list[li
     _add_labels(called, opening, text)
     ours = _label(party_b, called)
     taken = Counter(word for label, names in called.items() for word in {*names, *_short_forms(label)})
+
+    def is_own(short: str) -> bool:
+        # "Payment shall be made" does not bind Payment Systems, Inc.
+        is_a_word = " " not in short and f" {short} " in case.text and not _acts(short, case.text)
+        return taken[short] == 1 and not is_a_word
+
     names = {
-        label: [label, *sorted(stated), *(short for short in _short_forms(label) if taken[short] == 1)]
+        label: [label, *sorted(stated), *(short for short in _short_forms(label) if is_own(short))]
         for label, stated in called.items()
     }
     return names.pop(ours) if ours else [], list(names.values())

@@ -13,7 +13,7 @@ from clausebook.extractors.values.folding import HAN, fold
 
 _ANY_PARTY = (
     r"(?:receiving|disclosing|indemnifying|indemnified|affected|defaulting|breaching|requesting|paying"
-    r"|terminating|losing|non-?\s?(?:performing|prevailing|disclosing|defaulting)|(?:any\s+)?other|such|that|either"
+    r"|recipient|complaining|notifying|terminating|losing|non-?\s?(?:performing|prevailing|disclosing|defaulting)|(?:any\s+)?other|such|that|either"
     r"|each|each\s+such|any|a|one|every|the)\s+party"
 )
 _MUTUAL = (
@@ -29,6 +29,8 @@ _EVERYONE = Hinted(
     hints="party|parties|of us|of\nus|recipient|receiver|indemnitor|方",
     reach=32,
 )
+_FURNITURE = re.compile(r"---+|===+|-(?<!\S-)\d\d?-(?!\S)|&\w{2,6};|source: [^\n]{5,90}?, \d\d?/\d\d?/\d{4}")
+"""The underlining of a typed heading, a page number or a footer, in the middle of a sentence."""
 _ADDRESSEE = ("you", "i", "undersigned")
 _PERSON = ("employee", "executive")
 _ROLE_ACTING = Hinted(
@@ -67,7 +69,7 @@ class Sides:
                 return match[0]
             return side.ljust(len(match[0]))
 
-        named = self._mention.sub(sign, fold(sentence))
+        named = self._mention.sub(sign, _without_furniture(fold(sentence)))
         for match in _EVERYONE.finditer(named):
             everyone = (NEITHER if match["none"] else BOTH).ljust(len(match[0]))
             named = named[: match.start()] + everyone + named[match.end() :]
@@ -93,6 +95,10 @@ def sides(case: Case) -> Sides:
     _add_unstated(signs, text, ours, others)
     unplaced = _add_undefined_roles(signs, text)
     return Sides({name: side for name, side in signs.items() if name}, unplaced)
+
+
+def _without_furniture(sentence: str) -> str:
+    return _FURNITURE.sub(lambda match: " " * len(match[0]), sentence)
 
 
 def _is_common_noun(mention: str) -> bool:

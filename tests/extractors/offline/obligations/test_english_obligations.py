@@ -25,6 +25,13 @@ from tests.extractors.offline.obligations.cases import ENGLISH, case_of, obligat
         "Damp flour shall be collected by Supplier.",
         "Samples shall be delivered to Buyer in sealed jars.",
         "Tolls shall be the responsibility of Supplier.",
+        "Ferry fares will be Supplier's sole responsibility.",
+        "Supplier shall -------- sweep the yard.",
+        "The Recipient Party agrees that it and its staff shall guard the recipes.",
+        "Supplier agrees, at its own cost to open the mill.",
+        "Supplier agrees that every truck shall comply with the hygiene code.",
+        "The terms of this Agreement will remain confidential.",
+        "Payment for lost pallets shall be made to Buyer.",
     ],
 )
 def test_duty_of_party_b_is_found(sentence):
@@ -35,6 +42,9 @@ def test_duty_of_party_b_is_found(sentence):
     "sentence",
     [
         "Supplier shall not bleach the flour.",
+        "Any assignment by Supplier requires the written consent of Buyer.",
+        "The order book shall not without the written consent of Buyer be transferred.",
+        "No photograph shall be released without the approval of both Buyer and Supplier.",
         "Supplier may not use another mill.",
         "Supplier agrees, during the term, not to sell to rival bakeries.",
         "Supplier shall refrain from smoking on site.",
@@ -169,6 +179,24 @@ def test_passive_payment_follows_only_a_side_that_pays():
     monthly = " Invoices shall be paid monthly."
     assert len(texts_in(ENGLISH + "Supplier shall pay the tolls." + monthly)) == 2
     assert len(texts_in(ENGLISH + "Supplier shall send invoices." + monthly)) == 1
+
+
+def test_later_passive_payment_is_the_only_payers():
+    terms = "Buyer shall pay for each load. Supplier shall weigh it. All payments shall be made in euros."
+    assert texts_in(ENGLISH + terms, party_b="Buyer")[-1] == "All payments shall be made in euros."
+    assert texts_in(ENGLISH + terms) == ["Supplier shall weigh it."]
+    assert len(texts_in(f"{ENGLISH}Supplier shall pay the tolls. {terms}")) == 2
+
+
+def test_what_a_report_must_hold_binds_the_side_that_makes_it():
+    contents = "Such reports shall show the weight of each load."
+    assert contents in texts_in(f"{ENGLISH}Supplier shall send reports. {contents}")
+    assert texts_in(f"{ENGLISH}Buyer shall send reports. {contents}") == []
+
+
+def test_common_word_that_opens_a_name_is_not_an_alias():
+    contract = ENGLISH.replace("Oakum", "Harvest") + "Harvest shall start in May. The harvest is late."
+    assert texts_in(contract) == []
 
 
 def test_letter_binds_the_person_it_is_written_to():
