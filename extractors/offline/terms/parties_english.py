@@ -33,6 +33,8 @@ WEIGHTS = {
 _ENOUGH_FOR_A_THIRD = 5.0
 _MOST_UNCONFIRMED = 0.85
 """For a name that neither signs nor is described, or is one of several: often an affiliate drawn in."""
+_OFTEN_SHORTENED = ("incorporated", "limited")
+"""People file these names under "Inc." and "Ltd.", so the party is sure but its spelling is not."""
 _DOUBT = 1.0
 """A name can be wrong in its extent as well as in being a party, so it needs more to be as sure."""
 _FROM_SIGNATURE_ALONE = 0.7
@@ -110,7 +112,8 @@ def _party(reading: Reading, entity: Entity, personal: bool, one_of_many: bool) 
         entity.call("you")
     span = reading.quote(entity.name.start, max(entity.name.end, entity.introduced_until))
     sure = confidence(_score(entity, personal) - _DOUBT)
-    if one_of_many or not entity.seen & {"signs", "signs in person", "is described"}:
+    confirmed = entity.seen & {"signs", "signs in person", "is described"}
+    if one_of_many or not confirmed or entity.name.words[-1] in _OFTEN_SHORTENED:
         sure = min(sure, _MOST_UNCONFIRMED)
     return Party(entity.name.text, tuple(entity.aliases), span, sure)
 

@@ -211,3 +211,12 @@ def test_the_second_named_is_a_guess_reviewed_unless_it_is_safe(title, first, se
     assert (fact.value, fact.state) == ("Birch Grain LLC", "derived")
     assert fact.confidence < 0.6
     assert (fact.confidence < REVIEW_BELOW) == reviewed
+
+
+def test_name_with_a_second_usual_spelling_is_kept_as_written_and_less_sure():
+    short, long = (
+        case_of(PREAMBLE.replace("Inc.", form)).finding("parties").facts[0]
+        for form in ("Inc.", "Incorporated")
+    )
+    assert long.value["name"] == "Alder Mills, Incorporated"
+    assert REVIEW_BELOW < long.confidence < 0.9 <= short.confidence
