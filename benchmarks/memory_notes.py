@@ -42,7 +42,8 @@ class Office:
 MATTERS = (
     Matter("payment", DAYS,
         "{p}'s payment terms are {v}.|{p} pays within {v} of invoice.|!{p} now pays in {v}."
-        "|{p}的付款期限为{v}。|!{p}的账期改为{v}。|What are {p}'s payment terms?|How soon does {p} pay?|{p}的付款期限是多久？"
+        "|{p}的付款期限为{v}。|!{p}的账期改为{v}。|What are {p}'s payment terms?|How soon does {p} pay?"
+        "|{p}的付款期限是多久？"
         "|Payment terms for {p}: {v}.|Invoices to {p} are due in {v}.|!{p} renegotiated payment to {v}."
         "|{p}应在{v}内付款。|!{p}的付款周期已调整为{v}。|When are {p}'s invoices due?|{p}多少天付款？"),
     Matter("notice", DAYS,
@@ -62,7 +63,8 @@ MATTERS = (
         "|{p}的赔偿限额是{v}。|!{p}的责任上限已改成{v}。|How much can {p} be liable for?|{p}最多赔多少？"),
     Matter("law", LAWS,
         "{p}'s governing law is {v}.|The {p} contract is governed by {v} law.|!{p}'s governing law changed to {v}."
-        "|{p}的适用法律为{v}法律。|!{p}的适用法律改为{v}法律。|Which law governs the {p} contract?|{p}的合同适用哪里的法律？"
+        "|{p}的适用法律为{v}法律。|!{p}的适用法律改为{v}法律。|Which law governs the {p} contract?"
+        "|{p}的合同适用哪里的法律？"
         "|Governing law for {p}: {v}.|{v} law governs the {p} agreement.|!The {p} contract is now under {v} law."
         "|{p}的合同适用{v}法律。|!{p}的准据法变更为{v}法律。|What is {p}'s governing law?|{p}的准据法是什么？"),
     Matter("contact", PEOPLE,
@@ -81,21 +83,25 @@ MATTERS = (
     Matter("retention", MONTHS,
         "{p} retains audit records for {v}.|Audit records at {p} are retained for {v}."
         "|!{p} now retains audit records for {v}.|{p}的审计记录保存{v}。|!{p}的审计记录保存改为{v}。"
-        "|How long does {p} keep audit records?|{p}的审计记录保存多久？"
-        "|{p}'s data retention period is {v}.|{p} keeps our data for {v}.|!{p}'s data retention period changed to {v}."
+        "|How long does {p} keep audit records?|{p}的审计记录保存多久？"),
+    Matter("data", MONTHS,
+        "{p}'s data retention period is {v}.|{p} keeps our data for {v}.|!{p}'s data retention period changed to {v}."
         "|{p}的数据保留期为{v}。|!{p}的数据保留期缩短至{v}。|How long does {p} retain data?|{p}的数据保留多久？"),
     Matter("resolution", HOURS,
         "{p} fixes critical faults within {v}.|Critical faults must be resolved by {p} in {v}."
-        "|!{p} has cut the fix time for critical faults to {v}.|{p}须在{v}内修复严重故障。|!{p}的严重故障修复时限改成{v}了。"
+        "|!{p} has cut the fix time for critical faults to {v}.|{p}须在{v}内修复严重故障。"
+        "|!{p}的严重故障修复时限改成{v}了。"
         "|How quickly must {p} fix a critical fault?|{p}修复严重故障要多久？"),
     Matter("insurance", SUMS,
         "{p} carries {v} of insurance.|Insurance cover required of {p} is {v}.|!{p} upped its insurance cover to {v}."
         "|{p}投保金额为{v}。|!{p}的保险额度增至{v}。|How much insurance does {p} carry?|{p}买了多少保险？"),
     Matter("uplift", SHARES,
-        "{p} may raise prices by {v} a year.|Annual price uplift for {p} - {v}.|!{p}'s yearly price increase is {v} from now on."
+        "{p} may raise prices by {v} a year.|Annual price uplift for {p} - {v}."
+        "|!{p}'s yearly price increase is {v} from now on."
         "|{p}每年可涨价{v}。|!{p}的年度涨价幅度现为{v}。|By how much can {p} raise prices?|{p}每年能涨价多少？"),
     Matter("warranty", MONTHS,
-        "{p} warrants the goods for {v}.|Goods from {p} come with a warranty of {v}.|!Heads up: {p} warranty is {v} these days."
+        "{p} warrants the goods for {v}.|Goods from {p} come with a warranty of {v}."
+        "|!Heads up: {p} warranty is {v} these days."
         "|{p}提供{v}质保。|!{p}把质保期改到{v}了。|How long is the warranty from {p}?|{p}保修多长时间？"),
 )  # fmt: skip
 

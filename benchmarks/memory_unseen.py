@@ -18,7 +18,8 @@ MATTERS = (
         "|{p}的货款{v}内结清。|{p}账期{v}。|!{p}的付款期限延长到{v}。"
         "|How long does {p} have to pay?|{p} payment terms|{p}的账期是多少天？"),
     Matter("notice", DAYS,
-        "To terminate, {p} has to give {v} notice.|{p} termination notice: {v}.|!{p}'s notice period has been amended to {v}."
+        "To terminate, {p} has to give {v} notice.|{p} termination notice: {v}."
+        "|!{p}'s notice period has been amended to {v}."
         "|{p}解除合同须提前{v}书面通知。|!{p}的终止通知期改成了{v}。"
         "|How far ahead must {p} give notice?|{p}终止合同要提前几天？"),
     Matter("delivery", DAYS,
@@ -32,7 +33,8 @@ MATTERS = (
         "|!The amendment sets {p}'s liability cap at {v}.|{p}的赔偿责任以{v}为限。|!{p}的责任限额调整到{v}。"
         "|What is the most that {p} is liable for?|{p}的责任限额是多少？"),
     Matter("law", LAWS,
-        "Our agreement with {p} is subject to {v} law.|{p} governing law is {v}.|!{p} switched its governing law to {v}."
+        "Our agreement with {p} is subject to {v} law.|{p} governing law is {v}."
+        "|!{p} switched its governing law to {v}."
         "|与{p}的协议受{v}法律管辖。|!{p}的合同改为适用{v}法律。|Whose law applies to {p}?|{p}适用什么法律？"),
     Matter("manager", PEOPLE,
         "The account manager at {p} is {v}.|{p}'s account manager: {v}.|!{v} has taken over as account manager at {p}."

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from clausebook.cli import options
-from clausebook.cli.terminal import cell_text, counted, one_line, say
+from clausebook.cli.terminal import cell_text, complain, counted, one_line, say
 from clausebook.errors import UsageError
 
 if TYPE_CHECKING:
@@ -73,7 +73,10 @@ def confirm(
 
 def _tell(verb: str, change: "Change") -> None:
     shown = counted(len(change.value), "item") if isinstance(change.value, list) else cell_text(change.value)
+    shown = "not stated" if change.value is None else shown
     say(one_line(f"{verb}: {change.field} of {change.file.name} is {shown}"))
+    if change.unquoted and verb == "Corrected":
+        complain("No words that state this were found, so it has no quote. Check it, or add --quote.")
     if change.sent_to_review:
         say(
             f"{counted(len(change.sent_to_review), 'other contract')} read the same clause the same way. To review:"

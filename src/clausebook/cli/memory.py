@@ -142,7 +142,13 @@ def forget(
     from clausebook.memory import Memory
 
     with opened(workspace) as (_, database):
-        say(f"Erased {', '.join(map(str, Memory(database).forget(id_)))}.")
+        memory = Memory(database)
+        example = any(e.id == id_ and e.collection == Collection.CORRECTIONS for e in memory.listed(True))
+        say(f"Erased {', '.join(map(str, memory.forget(id_)))}.")
+    if example:
+        complain(
+            "The example is gone. The correction that it came from stays, and so does the contract's text."
+        )
 
 
 @app.command()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from clausebook.memory.archive import ALIASES, EXACT, NOTES, Aliases
 from clausebook.memory.meaning import Meaning
 from clausebook.memory.relations import Relation, gist, relation
-from clausebook.memory.statements import statement, without_values
+from clausebook.memory.statements import matter_of, statement
 from clausebook.memory.topics import whole_words
 from clausebook.memory.words import terms
 from clausebook.store.database import Transaction
@@ -69,7 +69,10 @@ def admit(tx: Transaction, entry: Entry) -> tuple[Added, list[Entry]]:
     aliases = Aliases(entries.in_collection(tx, now, ALIASES) if entry.collection == NOTES else [])
     if entry.collection == NOTES:
         said = statement(aliases.resolve(entry.text))
-        entry = replace(entry, party=said.party, topics=tuple(sorted(said.topics)))
+        units = tuple(sorted(said.units))
+        entry = replace(
+            entry, party=said.party, topics=tuple(sorted(said.topics)), units=units, event=said.event
+        )
     related = [
         old for old in _neighbours(tx, entry, aliases) if old.lives_at(now) and old.scope == entry.scope
     ]
@@ -96,9 +99,7 @@ def on_the_same_matter(
     entry: Entry, others: Sequence[Entry], aliases: Aliases, meaning: Meaning
 ) -> list[Entry]:
     """An embedder's word is enough to show a conflict, but never to supersede."""
-    vectors = meaning.embed(
-        [without_values(aliases.without(each.party, each.text)) for each in (entry, *others)]
-    )
+    vectors = meaning.embed([matter_of(aliases.without(each.party, each.text)) for each in (entry, *others)])
     if vectors is None:
         return []
     return [

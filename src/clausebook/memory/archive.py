@@ -48,6 +48,12 @@ def as_line(entry: Entry) -> str:
     return f"{entry.subject}: {entry.text}" if entry.collection in EXACT else entry.text
 
 
+def as_shown(entry: Entry) -> str:
+    """As a model is shown it. It cannot ask which of two rival notes holds, so it is told their dates."""
+    doubt = f" (Noted on {entry.affirmed_at:%Y-%m-%d}; another note may conflict.)"
+    return as_line(entry) + (doubt if entry.conflicts else "")
+
+
 class Aliases:
     """An alias is an entry's subject, and the party's own name is its text."""
 

@@ -89,7 +89,9 @@ def _from_hub(model: str, announce: Callable[[str], None], download: bool) -> di
         return files
     way_out = f"Go online once, or name a folder that holds its {', '.join(MODEL_FILES)}."
     if not download:
-        raise EmbedderUnavailableError(f"The embedding model {model} has not been downloaded. {way_out}")
+        raise EmbedderUnavailableError(
+            f"The embedding model {model} has not been downloaded; `clausebook search` fetches it."
+        )
     try:
         # Unlike a download, this request is not retried, so a machine with no network hears at once.
         size = sum(

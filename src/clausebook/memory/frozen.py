@@ -16,7 +16,7 @@ from clausebook.memory.meaning import Meaning
 from clausebook.memory.release import released
 from clausebook.memory.shelf import Filter, Shelf, authority, standing
 from clausebook.memory.words import likeness, terms, wording
-from clausebook.store.memory.entries import Entry
+from clausebook.store.memory.entries import Author, Entry
 
 ALIKE = 0.55
 """Passages with this much `likeness` are one clause, filled in or edited differently."""
@@ -142,9 +142,9 @@ class Frozen:
                 relevance = max(relevance, _NOTE_FLOOR)
             if relevance >= _NOTE_FLOOR:
                 found.append(replace(entry, score=round(relevance * standing(entry, self._now), 3)))
-        # A model cannot ask which of two rival notes is right, so it gets the one with more authority.
-        rank = {entry.id: authority(entry) for entry in found}
-        found = [e for e in found if all(rank.get(id_, rank[e.id]) <= rank[e.id] for id_ in e.conflicts)]
+        # A guess that a person's note contradicts is left out. Two people's notes may both be true.
+        vouched = {entry.id for entry in found if entry.author is Author.PERSON}
+        found = [entry for entry in found if entry.id in vouched or vouched.isdisjoint(entry.conflicts)]
         return sorted(found, key=lambda entry: (entry.score, entry.id), reverse=True)
 
     @cached_property

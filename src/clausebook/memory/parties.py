@@ -35,6 +35,10 @@ class Parties:
             # Only capitals show that "General" is a short name here, and not the word.
             short = opening.isascii() and opening.title() in query and not whole
             found += [(opening, number) for _, number in known] if short else whole
+        # Beside a name with its capital, a word without one is only a word.
+        found = [
+            each for each in found if not re.search(rf"\b{re.escape(each[0])}\b", query, re.ASCII)
+        ] or found
         return sorted({number for _, number in found}), sorted(
             {name for name, _ in found}, key=len, reverse=True
         )

@@ -4,6 +4,7 @@ import re
 from enum import Enum, auto
 
 from clausebook.memory.statements import Statement, statement
+from clausebook.memory.units import scale_of
 from clausebook.memory.words import HAN, fold, is_chinese, terms
 
 _NO_DIFFERENCE = re.compile(rf"\b(?:a|an|the)\b|[^\w$€£¥%<>+.,]|(?<!\d)[.,]|[.,](?!\d)|(?<=[{HAN}])的")
@@ -25,6 +26,8 @@ def gist(text: str) -> str:
 def relation(older: str, newer: str) -> Relation:
     old, new = statement(older), statement(newer)
     if new.added or not _may_be_one_party(old.party, new.party):
+        return Relation.SEPARATE
+    if old.event != new.event and old.rest != new.rest and not (old.changed or new.changed):
         return Relation.SEPARATE
     found = _on_one_party(old, new)
     return Relation.UNCLEAR if found is Relation.REPLACES and old.party != new.party else found
@@ -73,7 +76,8 @@ def _on_one_party(old: Statement, new: Statement) -> Relation:
 
 def _in_other_words(old: Statement, new: Statement) -> Relation:
     comparable = old.values and old.units == new.units and not (old.negated or new.negated)
-    return Relation.UNTOLD if comparable else Relation.SEPARATE
+    scales = [{scale_of(value) for unit, value in each.values if unit == "time"} for each in (old, new)]
+    return Relation.UNTOLD if comparable and scales[0] == scales[1] else Relation.SEPARATE
 
 
 def _on_one_matter(old: Statement, new: Statement) -> Relation:

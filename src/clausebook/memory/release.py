@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from clausebook.facts import Convention
 from clausebook.llm.tokens import estimate_tokens
-from clausebook.memory.archive import ALIASES, CORRECTIONS, as_line
+from clausebook.memory.archive import ALIASES, CORRECTIONS, as_line, as_shown
 from clausebook.memory.relations import contradicts
 from clausebook.store.memory.entries import Entry
 
@@ -26,7 +26,7 @@ def released(
 ) -> Iterator[Entry]:
     """An entry goes whole or not at all, since half of a note may say the opposite."""
     for entry in entries:
-        cost = estimate_tokens(as_line(entry))
+        cost = estimate_tokens(as_shown(entry))
         if (tokens is None or cost <= tokens) and not overruled_by(entry, instructions):
             tokens = None if tokens is None else tokens - cost
             yield entry

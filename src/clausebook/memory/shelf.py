@@ -8,11 +8,12 @@ from functools import cache, reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from clausebook.memory.archive import RECALLED, Aliases
+from clausebook.memory.archive import NOTES, RECALLED, Aliases
 from clausebook.memory.matching import Matcher, Progress, Slices, quietly
 from clausebook.memory.parties import NOBODY, Parties
 from clausebook.memory.slices import key_of, slices
-from clausebook.memory.topics import take_topics
+from clausebook.memory.topics import take_topics, whole_words
+from clausebook.memory.units import asked_for
 from clausebook.memory.words import WordIndex, codes, terms
 from clausebook.store.memory.entries import Author, Entry, Source
 
@@ -28,6 +29,13 @@ _UNNAMED = 0.8
 """What a general note is worth when the query names a party."""
 _OTHER_TOPIC = 0.5
 _NO_TOPIC = 0.8
+_ANSWERED = 0.6
+_NEARLY_AS_GOOD = 0.75
+_PASSED_OVER = 0.5
+_NO_ANSWER = 0.5
+_NO_VALUE = 0.85
+_EVENT = 0.7
+_OF_THE_PAST = whole_words(r"did|was|were|happened|last time|上次|曾|了[吗没]")
 _MOST_WEIGHED = 200
 _CANDIDATES = 24
 _TOPIC_WEIGHT = 1.5
@@ -85,10 +93,9 @@ class Shelf:
         if not allowed.any():
             return
         relevance = self._relevance(matcher, query, allowed, _CANDIDATES + 2 * limit, progress)
-        scored = [(entry, score * standing(entry, now)) for entry, score in relevance if score >= floor]
-        scored.sort(key=lambda pair: (-pair[1], -pair[0].id))
-        left = {entry.id: (entry, score) for entry, score in scored}
-        for entry, _ in scored:
+        left = {entry.id: (entry, score * standing(entry, now)) for entry, score in relevance}
+        passed = [entry for entry, score in relevance if score >= floor]
+        for entry in sorted(passed, key=lambda each: (-left[each.id][1], -each.id)):
             if entry.id in left:
                 group = [left.pop(id_) for id_ in (entry.id, *entry.conflicts) if id_ in left]
                 group.sort(key=lambda pair: authority(pair[0]), reverse=True)
@@ -96,7 +103,7 @@ class Shelf:
 
     def _relevance(
         self, matcher: Matcher, query: str, allowed: NDArray[np.bool_], count: int, progress: Progress
-    ) -> Iterator[tuple[Entry, float]]:
+    ) -> list[tuple[Entry, float]]:
         named, names = self._parties.named_in(query)
         matter = query
         for name in names:
@@ -117,14 +124,24 @@ class Shelf:
         found = dict.fromkeys(np.flatnonzero(own)[-_MOST_WEIGHED:].tolist(), 0.0)
         leading = np.lexsort((-rows, -scores, ~own[rows]))[:_MOST_WEIGHED]
         found |= dict(zip(rows[leading].tolist(), scores[leading].tolist(), strict=True))
-        best: dict[int, float] = {}
+        units, for_a_value = asked_for(matter), not _OF_THE_PAST.search(matter)
+        fits = {}
         for row, score in found.items():
+            entry = self.entries[int(self._owners[row])]
+            fits[row] = _on_topic(score, topics, entry.topics)
+            fits[row] *= _as_an_answer(entry, units) if (units or topics) and for_a_value else 1
+        # Once one of the party's notes answers well, its name alone does not bring up the others.
+        top = max((fit for row, fit in fits.items() if own[row]), default=0)
+        least = _NEARLY_AS_GOOD * top if top >= _ANSWERED else 0
+        best: dict[int, float] = {}
+        for row, fit in fits.items():
+            if named and own[row]:
+                fit = _NAMED + (1 - _NAMED) * fit if fit >= least else fit * _PASSED_OVER
+            elif named:
+                fit *= _UNNAMED
             owner = int(self._owners[row])
-            fit = _on_topic(score, topics, self.entries[owner].topics)
-            if named:
-                fit = _NAMED + (1 - _NAMED) * fit if own[row] else fit * _UNNAMED
             best[owner] = max(fit, best.get(owner, 0))
-        return ((self.entries[owner], fit) for owner, fit in best.items())
+        return [(self.entries[owner], fit) for owner, fit in best.items()]
 
     def _passing(self, among: Filter, now: datetime) -> NDArray[np.bool_]:
         """The rows that the filter lets through. The answer holds until the next entry expires."""
@@ -149,6 +166,14 @@ def _on_topic(relevance: float, asked: Collection[str], told: Collection[str]) -
     if any(topic in asked for topic in told):
         return 1 - (1 - relevance) / 2
     return relevance * (_OTHER_TOPIC if told else _NO_TOPIC)
+
+
+def _as_an_answer(entry: Entry, asked: frozenset[str]) -> float:
+    """A standing length of time answers "how long?" better than a remark on the same subject does."""
+    if entry.collection != NOTES:
+        return 1.0
+    fits = not asked.isdisjoint(entry.units) if asked else bool(entry.units)
+    return (1.0 if fits else _NO_ANSWER if asked else _NO_VALUE) * (_EVENT if entry.event else 1.0)
 
 
 def standing(entry: Entry, now: datetime) -> float:

@@ -74,7 +74,7 @@ TOPICS = (
         "liability cap",
         r"liability (?:cap|limit|ceiling)|(?:cap|limit(?:ation)?) (?:on|of) liability"
         r"|(?:赔偿责任|责任|赔偿)(?:上限|限额)",
-        r"liability|liable|cap(?:s|ped)?|limit(?:s|ed)|赔偿|责任",
+        r"liability|liable|cap(?:s|ped)?|limit(?:s|ed)|赔偿?|责任",
         "money",
     ),
     Topic("credit limit", r"credit (?:limit|line)|(?:信用|授信)额度"),
@@ -96,7 +96,7 @@ TOPICS = (
     ),
     Topic("venue", r"venue|jurisdiction|seat of arbitration|管辖法院|仲裁地点?|争议解决地"),
     Topic("account manager", r"account manager|客户经理"),
-    Topic("contact", r"(?:point of contact|contact person)|联系人|对接人", r"contact", "name"),
+    Topic("contact", r"(?:point of contact|contact person)|联系人|对接人", r"contact|对接|联系", "name"),
     Topic("signatory", r"(?:authori[sz]ed )?(?:signatory|signer)|(?:授权)?签[字署约]人"),
 )
 

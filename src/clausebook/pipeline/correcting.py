@@ -1,32 +1,28 @@
-"""Takes what a person says of a file's field, and remakes the records that it bears on."""
+"""Takes what a person says of a file's field: a correction, a confirmation or an undo."""
 
 import getpass
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from clausebook.digest import digest
-from clausebook.documents.document import Document
 from clausebook.errors import UsageError
 from clausebook.extractors.editing import Editor, schema_at
-from clausebook.extractors.engine import Field
 from clausebook.extractors.grounding.evidence import Evidence
 from clausebook.extractors.typed_in import NotAValueError, typed_value
-from clausebook.facts import BY_A_PERSON, Finding, Json, Status, steps_of
+from clausebook.facts import BY_A_PERSON, Finding, Json, steps_of
 from clausebook.pipeline import lessons, teaching
-from clausebook.pipeline.corrections import Corrections
+from clausebook.pipeline.dossier import Dossier, Dossiers
 from clausebook.pipeline.inventory import storable
-from clausebook.pipeline.job import Job, stored_job
-from clausebook.pipeline.record import assessed, result_of
-from clausebook.pipeline.settle import settle
+from clausebook.pipeline.remaking import remake_records
 from clausebook.settings import Settings
-from clausebook.store import checkpoints, corrections, files, results
-from clausebook.store.checkpoints import Checkpoint
+from clausebook.store import corrections
 from clausebook.store.corrections import Correction
-from clausebook.store.database import Database, Transaction, as_json
-from clausebook.store.files import File, FileStatus
+from clausebook.store.database import Database, as_json
+from clausebook.store.files import File
 from clausebook.store.publish import publish
+
+Edit = Callable[[Editor, Finding], Finding]
 
 
 @dataclass(frozen=True)
@@ -36,14 +32,8 @@ class Change:
     value: Json
     sent_to_review: Sequence[str] = ()
     """The paths of other contracts that read the same clause the same way."""
-
-
-@dataclass(frozen=True)
-class _Subject:
-    file: File
-    job: Job
-    document: Document
-    findings: dict[str, Finding]
+    unquoted: bool = False
+    """No words of the contract were found for a value that was just given."""
 
 
 class Reviewer:
@@ -51,9 +41,8 @@ class Reviewer:
         self._database = database
         self._settings = settings
         self._who = storable(who or _user())
-        self._corrections = Corrections()
-        self._jobs: dict[str, Job] = {}
-        self._batching = False
+        self._dossiers = Dossiers(settings)
+        self._batching = self._changed = False
 
     def correct(
         self,
@@ -67,56 +56,51 @@ class Reviewer:
     ) -> Change:
         """`field` is a name or a pointer such as /parties/0/name, and `value` is as a person types it."""
         name, steps = _name_and_steps(field)
-        subject = self._subject(file, name, schema)
-        evidence = Evidence(subject.document.text)
-        place = evidence.locator.locate(quote) if quote else None
+        dossier = self._dossier(file, name, schema)
+        place = Evidence(dossier.document.text).locator.locate(quote) if quote else None
         if quote and not place:
-            raise UsageError(f"The quote is not in {subject.file.name}. Copy it from `clausebook read`.")
+            raise UsageError(f"The quote is not in {dossier.file.name}. Copy it from `clausebook read`.")
 
         def edit(editor: Editor, finding: Finding) -> Finding:
             given = typed_value(storable(value), schema_at(editor.field, steps), self._settings.date_order)
             return replace(editor, quote=place).set(finding, steps, given)
 
         with self.batch():
-            return self._record(subject, name, "correction", why, edit)
+            return self._record(dossier, name, "correction", why, edit)
 
     def confirm(
         self, file: str, field: str | None = None, *, schema: str | None = None, why: str | None = None
     ) -> list[Change]:
         """With no field: each one that has something to accept, except those that the playbook computes."""
         name, steps = _name_and_steps(field) if field else (None, [])
-        subject = self._subject(file, name, schema)
-        changes = []
+        dossier = self._dossier(file, name, schema)
+
+        def accept(name: str) -> Change:
+            return self._record(dossier, name, "confirmation", why, lambda e, found: e.accept(found, steps))
+
         with self.batch():
-            for each in (
-                [name]
-                if name
-                else [f.name for f in subject.job.schema.fields if f not in subject.job.computed]
-            ):
-                try:
-                    changes.append(
-                        self._record(subject, each, "confirmation", why, lambda e, f: e.accept(f, steps))
-                    )
-                except UsageError:
-                    if name:
-                        raise
-        return changes
+            if name:
+                return [accept(name)]
+            changes = []
+            for each in dossier.job.schema.fields:
+                if each not in dossier.job.computed:
+                    with suppress(UsageError):
+                        changes.append(accept(each.name))
+            return changes
 
     def undo(self, file: str, field: str, *, schema: str | None = None) -> Change:
         """Take back the latest correction or confirmation of a field. The one before it, if any, stands again."""
         name, _ = _name_and_steps(field)
-        subject = self._subject(file, name, schema)
+        dossier = self._dossier(file, name, schema)
+        if (latest := dossier.bearing.own.get(name)) is None:
+            raise UsageError(f"{dossier.file.name} has no correction of {name} to undo.")
         with self.batch():
             with self._database.transaction() as tx:
-                latest = self._corrections.bearing(tx, subject.job, subject.file, subject.document).own.get(
-                    name
-                )
-                if latest is None:
-                    raise UsageError(f"{subject.file.name} has no correction of {name} to undo.")
                 corrections.undo(tx, latest)
-                self._remake_all(tx, latest)
+                remake_records(tx, self._dossiers, latest)
+            self._changed = True
             teaching.reteach(self._database, latest)
-        return Change(subject.file, name, self._subject(subject.file.path, name, schema).findings[name].value)
+        return Change(dossier.file, name, self._dossier(dossier.file.path, name, schema).finding(name).value)
 
     @contextmanager
     def batch(self) -> Iterator[None]:
@@ -126,151 +110,61 @@ class Reviewer:
             yield
         finally:
             if outermost:
-                self._batching = False
-                publish(self._database)
+                changed, self._batching, self._changed = self._changed, False, False
+                if changed:
+                    publish(self._database)
 
-    def _record(
-        self,
-        subject: _Subject,
-        name: str,
-        kind: str,
-        why: str | None,
-        edit: Callable[[Editor, Finding], Finding],
-    ) -> Change:
-        file, text, before = subject.file, subject.document.text, subject.findings[name]
-        field = _field(subject.job, name)
+    def _dossier(self, file: str, field: str | None, schema: str | None) -> Dossier:
+        with self._database.transaction() as tx:
+            return self._dossiers.named(tx, file, field, schema)
+
+    def _record(self, dossier: Dossier, name: str, kind: str, why: str | None, edit: Edit) -> Change:
+        file, text, field = dossier.file, dossier.document.text, dossier.field(name)
+        before, earlier = dossier.finding(name), dossier.bearing.own.get(name)
         why = why and storable(why)
-        reason = f"{'Corrected' if kind == 'correction' else 'Confirmed'} by {self._who}{f': {why}' if why else '.'}"
+        verb = "Corrected" if kind == "correction" else "Confirmed"
+        reason = f"{verb} by {self._who}{f': {why}' if why else '.'}"
         try:
             after = edit(Editor(field, Evidence(text, self._settings.date_order), kind, reason), before)
         except NotAValueError as error:
             raise UsageError(f"{name} of {file.name} was left as it is: {error}.") from None
+        # What is taught is the way from the engine's reading to the person's, however many steps that took.
+        engines = replace(before, facts=tuple(f for f in before.facts if f.origin not in BY_A_PERSON))
+        if earlier and earlier.text_sha != file.text_sha:
+            earlier = replace(earlier, misread=[], overlooked=[])
+        misread = [*(earlier.misread if earlier else ()), *lessons.sentences_quoted(engines, after, text)]
+        corrected = kind == "correction" or bool(earlier and earlier.overlooked)
+        was = earlier.was if earlier else None if before.value is None else as_json(before.value)
         with self._database.transaction() as tx:
-            earlier = self._corrections.bearing(tx, subject.job, file, subject.document).own.get(name)
-            # What is taught is the way from the engine's reading to the person's, however many steps that took.
-            misread = [
-                *(earlier.misread if earlier else ()),
-                *lessons.sentences_quoted(_engines(before), after, text),
-            ]
-            overlooked = (
-                lessons.sentences_quoted(after, _engines(before), text)
-                if kind == "correction" or earlier
-                else []
-            )
-            was = earlier.was if earlier else None if before.value is None else as_json(before.value)
-            place = (file.path, str(file.sha256), str(file.text_sha), subject.job.schema.name, name)
             correction = Correction(
-                *place,
-                digest(field.definition),
-                kind,
-                after,
-                was,
-                misread,
-                overlooked,
-                self._who,
-                why,
-                tx.now,
+                path=file.path,
+                sha256=str(file.sha256),
+                text_sha=str(file.text_sha),
+                schema=dossier.job.schema.name,
+                field=name,
+                definition=digest(field.definition),
+                kind=kind,
+                finding=after,
+                was=was,
+                misread=misread,
+                overlooked=lessons.sentences_quoted(lessons.news(after, was), engines, text)
+                if corrected
+                else [],
+                who=self._who,
+                why=why,
+                made_at=tx.now,
             )
             correction = corrections.save(tx, correction)
-            others = self._remake_all(tx, correction)
+            others = remake_records(tx, self._dossiers, correction)
+        self._changed = True
         teaching.reteach(self._database, correction)
-        return Change(file, name, after.value, others)
-
-    def _subject(self, name: str, field: str | None, schema: str | None) -> _Subject:
-        with self._database.transaction() as tx:
-            file = _file(tx, name)
-            jobs = [
-                self._job(tx, each)
-                for each in corrections.schemas_of(tx, file.path)
-                if schema in (None, each)
-            ]
-            having = [job for job in jobs if field is None or job.schema.field(field)]
-            # A playbook's input can be corrected too, though it is no field of the schema.
-            having = having or [job for job in jobs if field in job.definitions]
-            if not having:
-                known = ", ".join(each.name for job in jobs for each in job.schema.fields)
-                raise UsageError(
-                    f"{file.name} has no field {field}. It has: {known}."
-                    if jobs
-                    else f"{file.name} has not been run under {schema or 'any schema'}."
-                )
-            if (
-                len({digest(_field(job, field).definition) if field else job.schema.name for job in having})
-                > 1
-            ):
-                raise UsageError(f"Choose one with --schema: {', '.join(job.schema.name for job in having)}.")
-            job, document = having[0], files.load_document(tx, file)
-            if (held := _held(tx, job, file)) is None:
-                raise UsageError(
-                    f"{file.name} has no result yet under {job.schema.name}. Let a run finish it first."
-                )
-            bearing = self._corrections.bearing(tx, job, file, document)
-        return _Subject(
-            file, job, document, assessed(job, document, settle(job, document, held, bearing).findings)
-        )
-
-    def _remake_all(self, tx: Transaction, correction: Correction) -> list[str]:
-        """Returns the paths of the other contracts that now need review because of it."""
-        misread = corrections.quotes_where(tx, correction.field, lessons.snippets(correction.misread))
-        overlooked = corrections.quotes_where(tx, correction.field, lessons.snippets(correction.overlooked))
-        paths = [path for path, quote in misread if quote and lessons.may_be_from(quote, correction.misread)]
-        paths += [path for path, quote in overlooked if quote is None]
-        paths += corrections.paths_doubted_by(tx, correction.field)
-        doubted = []
-        for file in corrections.files_touched(tx, correction, paths):
-            document = files.load_document(tx, file)
-            for schema in corrections.schemas_of(tx, file.path):
-                job = self._job(tx, schema)
-                if (held := _held(tx, job, file)) is not None:
-                    settled = settle(job, document, held, self._corrections.bearing(tx, job, file, document))
-                    result = result_of(job, document, settled)
-                    results.remake_result(tx, file, job.stored_schema, result, settled.waits_for_a_run)
-                    if correction.field in settled.doubted and result.status is not Status.DONE:
-                        doubted.append(file.path)
-        return list(dict.fromkeys(doubted))
-
-    def _job(self, tx: Transaction, schema: str) -> Job:
-        stored = results.stored_schemas(tx)[schema]
-        key = digest(schema, stored.definition, stored.settings)
-        if key not in self._jobs:
-            self._jobs[key] = stored_job(stored, self._settings)
-        return self._jobs[key]
-
-
-def _engines(finding: Finding) -> Finding:
-    return replace(finding, facts=tuple(f for f in finding.facts if f.origin not in BY_A_PERSON))
-
-
-def _held(tx: Transaction, job: Job, file: File) -> dict[str, Checkpoint] | None:
-    ids = results.finding_ids(tx, file, job.stored_schema)
-    return None if ids is None else {each.key.field: each for each in checkpoints.checkpoints_by_id(tx, ids)}
-
-
-def _field(job: Job, name: str) -> Field:
-    return next(field for field in (*job.fields, *job.computed) if field.name == name)
+        given = [fact for fact in after.facts if fact.value is not None and fact not in before.facts]
+        return Change(file, name, after.value, others, any(fact.span is None for fact in given))
 
 
 def _name_and_steps(field: str) -> tuple[str, list[str]]:
     name, *steps = steps_of(field) if field.startswith("/") else [field]
     return name, steps
-
-
-def _file(tx: Transaction, name: str) -> File:
-    given = Path(name).expanduser()
-    found = corrections.files_named(tx, storable(name), storable(given.parent.resolve() / given.name))
-    if not found:
-        raise UsageError(
-            f"This workspace has no file {storable(name)}. Give its name or its path, as in `records`."
-        )
-    if len({file.sha256 for file in found}) > 1:
-        raise UsageError(
-            f"Several files are called {name}. Give one path of: {', '.join(f.path for f in found)}"
-        )
-    if found[0].status is not FileStatus.READ:
-        raise UsageError(
-            f"{found[0].name} has not been read, so it has no fields. {found[0].reason or ''}".strip()
-        )
-    return found[0]
 
 
 def _user() -> str:

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from clausebook.documents.document import Document
-from clausebook.extractors.engine import Field
+from clausebook.extractors.engine import DEPENDS_ON, Field
 from clausebook.extractors.grounding.locate import Locator
 from clausebook.extractors.validation import allows
-from clausebook.facts import Fact, Finding, State
+from clausebook.facts import Fact, Finding, State, pointer_to
 from clausebook.pipeline import lessons
 from clausebook.pipeline.job import Job
 from clausebook.store import corrections, files
@@ -16,6 +16,7 @@ from clausebook.store.database import Transaction, as_json
 from clausebook.store.files import File
 
 _DOUBTED = 0.3
+_DERIVED_FROM = {"expiry_date": ("effective_date", "term"), "party_b": ("parties",)}
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Corrections:
         own: dict[str, Correction] = {}
         for each in [c for c in relevant if _is_of(c, file)] + [c for c in relevant if c.sha256 in earlier]:
             own.setdefault(each.field, each)
+        own = {name: each for name, each in own.items() if not _has_lapsed(each, own, job)}
         findings = {name: _finding(tx, each, fields[name], file, document) for name, each in own.items()}
         return Bearing(revision, own, findings, [each for each in relevant if each.field not in own])
 
@@ -60,12 +62,27 @@ def doubted(finding: Finding, correction: Correction, document: Document) -> Fin
     """The finding marked for review, if it reads a clause as a corrected contract once did."""
     if finding.unresolved or finding.value == correction.finding.value:
         return None
-    reason = f"{corrections.DOUBT} (correction {correction.id})."
-    if finding.value in (None, []):
-        place = lessons.place_of(correction.overlooked, document.text)
-        return place and Finding(None, (Fact(State.UNVERIFIED, span=place, reason=reason),))
-    text = document.text
-    if not any(snippet in text for snippet in lessons.snippets(correction.misread)):
+    return _as_misread(finding, correction, document.text) or _as_overlooked(
+        finding, correction, document.text
+    )
+
+
+def _as_overlooked(finding: Finding, correction: Correction, text: str) -> Finding | None:
+    nothing = finding.value in (None, [])
+    if not (nothing or isinstance(finding.value, list)):
+        return None
+    place = lessons.place_of(correction.overlooked, text)
+    quoted = [fact.span for fact in finding.facts if fact.span and fact.value is not None]
+    if not place or any(span.start < place.end and span.end > place.start for span in quoted):
+        return None
+    missed = Fact(State.UNVERIFIED, span=place, reason=lessons.doubt(correction))
+    if nothing:
+        return Finding(None, (missed,))
+    return replace(finding, facts=(*finding.facts, replace(missed, pointer=pointer_to(len(finding.value)))))
+
+
+def _as_misread(finding: Finding, correction: Correction, text: str) -> Finding | None:
+    if finding.value in (None, []) or not any(each in text for each in lessons.snippets(correction.misread)):
         return None
     alike = [
         fact.span is not None
@@ -74,10 +91,23 @@ def doubted(finding: Finding, correction: Correction, document: Document) -> Fin
         for fact in finding.facts
     ]
     facts = [
-        replace(f, confidence=_DOUBTED, reason=reason) if same else f
+        replace(f, confidence=_DOUBTED, reason=lessons.doubt(correction)) if same else f
         for f, same in zip(finding.facts, alike, strict=True)
     ]
     return replace(finding, facts=tuple(facts)) if any(alike) else None
+
+
+def _has_lapsed(said: Correction, own: Mapping[str, Correction], job: Job) -> bool:
+    """To confirm a value that was worked out from another is not to keep it once that other is corrected."""
+    if said.kind != "confirmation" or said.was != as_json(said.finding.value):
+        return False
+    inputs = [*DEPENDS_ON.get(said.field, ())]
+    if any(fact.state is State.DERIVED for fact in said.finding.facts):
+        inputs += _DERIVED_FROM.get(said.field, ())
+    if any(each.name == said.field for each in job.computed):
+        inputs = [*own]
+    later = [own[name] for name in inputs if name in own and own[name].id > said.id]
+    return any(each.was != as_json(each.finding.value) and each.kind == "correction" for each in later)
 
 
 def _is_of(correction: Correction, file: File) -> bool:

@@ -1,12 +1,15 @@
 """What a correction teaches: which sentences were misread or overlooked, and where else they stand."""
 
+import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rapidfuzz import fuzz
 
 from clausebook.documents.sentences import sentences
 from clausebook.facts import Finding, Span
+from clausebook.store.corrections import DOUBT, Correction
 
 _SAME_CLAUSE = 80
 _SNIPPET = 16
@@ -14,6 +17,18 @@ _REACH = 1500
 _LEAST_TO_PLACE = 40
 _NEAR = 65
 _FIGURES = re.compile(r"\d+")
+
+
+def doubt(correction: Correction) -> str:
+    """The reason given to a fact that this correction sends to review."""
+    return f"{DOUBT} (correction {correction.id})."
+
+
+def news(finding: Finding, was: str | None) -> Finding:
+    """Without the facts that the engine had too. `was` is its value, as JSON."""
+    had = was and json.loads(was)
+    known = had if isinstance(had, list) else [had]
+    return replace(finding, facts=tuple(fact for fact in finding.facts if fact.value not in known))
 
 
 def sentences_quoted(finding: Finding, unless_in: Finding, text: str) -> list[str]:

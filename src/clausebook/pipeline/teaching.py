@@ -10,15 +10,15 @@ from clausebook.documents.passages import passages
 from clausebook.extractors.engine import Field, Recalled
 from clausebook.facts import Json
 from clausebook.llm.tokens import estimate_tokens
-from clausebook.memory import Entry, Memory, as_line
-from clausebook.memory.archive import CORRECTIONS
+from clausebook.memory import Entry, Memory
+from clausebook.memory.archive import CORRECTIONS, as_shown
 from clausebook.memory.masking import mask
 from clausebook.pipeline.job import Job
 from clausebook.pipeline.tally import Watcher
 from clausebook.settings import Settings
-from clausebook.store import checkpoints, corrections, files
+from clausebook.store import corrections, files
 from clausebook.store.corrections import Correction
-from clausebook.store.database import Database, as_json
+from clausebook.store.database import Database, Transaction, as_json
 
 _LONGEST_SENTENCE = 500
 _LONGEST_VALUE = 200
@@ -63,7 +63,7 @@ class Recall:
                 c for c in corrections.standing(tx) if (c.overlooked or c.misread) and job.shares_field(c)
             ]
             anything = job.settings.share_offline_examples or _is_on_this_machine(job.settings)
-            shared = [c for c in standing if anything or checkpoints.was_sent_to_a_model(tx, c.text_sha)]
+            shared = [c for c in standing if anything or _has_gone_out(tx, c, job)]
         self._corrections = {correction.id: correction for correction in shared}
         self.withheld = len(standing) - len(shared)
         """Corrections of contracts that were only ever read offline, which this model is not shown."""
@@ -82,7 +82,7 @@ class Recall:
                 recalled.append(Recalled(example.entry.id, lesson, correction.field, at, correction.id))
         described = {field.name: field.description for field in fields}
         notes = self._frozen.notes_for(document.text, described, self._job.conventions, tokens=room)
-        return recalled + [Recalled(note.id, as_line(note), note.scope) for note in notes]
+        return recalled + [Recalled(note.id, as_shown(note), note.scope) for note in notes]
 
     def used(self, recalled: Sequence[Recalled]) -> None:
         self._memory.used([each.memory for each in recalled])
@@ -98,9 +98,21 @@ def _lesson(correction: Correction) -> str:
     def quoted(sentences: Sequence[str]) -> str:
         return as_json(" … ".join(sentences)[:_LONGEST_SENTENCE])
 
-    lines = [f"{correction.field} was read as {shown(correction.was and json.loads(correction.was))}"]
+    was, now = correction.was and json.loads(correction.was), correction.finding.value
+    lines = [f"{correction.field} was read as {shown(was)}"]
+    given = f"but a person gave {shown(now)}"
+    if was and now and isinstance(was, list) and isinstance(now, list):
+        gone, added = [item for item in was if item not in now], [item for item in now if item not in was]
+        lines = [
+            f"{correction.field} was read with {shown(gone)}" if gone else f"{correction.field} was read"
+        ]
+        given = (
+            f"but a person {'gave' if gone else 'added'} {shown(added)}"
+            if added
+            else "but a person took that out"
+        )
     lines += [f"from {quoted(correction.misread)}"] if correction.misread else []
-    lines += [f"but a person gave {shown(correction.finding.value)}"]
+    lines += [given]
     lines += [f"from {quoted(correction.overlooked)}"] if correction.overlooked else []
     lines += [f"because: {as_json(correction.why[:_LONGEST_SENTENCE])}"] if correction.why else []
     return mask(" ".join(lines))
@@ -110,4 +122,14 @@ def _is_on_this_machine(settings: Settings) -> bool:
     """Any other server on loopback may be a gateway to a hosted model, and so may an Ollama cloud model."""
     address = settings.api_base or os.environ.get("OLLAMA_API_BASE") or "http://localhost"
     on_loopback = urlsplit(address).hostname in ("localhost", "127.0.0.1", "::1")
-    return settings.model.startswith("ollama") and not settings.model.endswith("cloud") and on_loopback
+    return on_loopback and _may_be_local(settings.model)
+
+
+def _may_be_local(model: str) -> bool:
+    return model == "offline" or (model.startswith("ollama") and not model.endswith("cloud"))
+
+
+def _has_gone_out(tx: Transaction, correction: Correction, job: Job) -> bool:
+    """Whether this model, or another that is not on this machine, has read the corrected contract."""
+    readers = corrections.readers_of(tx, correction.text_sha)
+    return any(engine == job.engine.identity or not _may_be_local(name) for engine, name in readers)

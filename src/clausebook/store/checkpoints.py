@@ -52,12 +52,6 @@ def checkpoints_by_id(tx: Transaction, ids: Sequence[int]) -> list[Checkpoint]:
     return [_checkpoint(row) for row in tx.rows(sql)]
 
 
-def was_sent_to_a_model(tx: Transaction, text_sha: str) -> bool:
-    return bool(
-        tx.value("SELECT true FROM findings WHERE text_sha = ? AND engine <> 'offline' LIMIT 1", text_sha)
-    )
-
-
 def _checkpoint(row: tuple[Any, ...]) -> Checkpoint:
     return Checkpoint(Key(*row[:5]), decode(row[5]), *row[6:])
 

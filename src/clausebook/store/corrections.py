@@ -84,9 +84,20 @@ def quotes_where(tx: Transaction, field: str, snippets: Sequence[str]) -> list[t
     sql = (
         "SELECT DISTINCT path, quote FROM files JOIN shown USING (path) JOIN facts USING (result_id) "
         "WHERE field = ? AND text_sha IN "
-        f"(SELECT text_sha FROM texts WHERE {' OR '.join(['contains(text, ?)'] * len(snippets)) or 'false'})"
+        f"(SELECT text_sha FROM texts WHERE {_has_any(snippets)})"
     )
     return [(path, quote) for path, quote in tx.rows(sql, field, *snippets)]
+
+
+def texts_with(tx: Transaction, snippets: Sequence[str]) -> list[tuple[str, str]]:
+    """The paths and texts of the files that have one of the snippets."""
+    sql = f"SELECT path, text FROM files JOIN texts USING (text_sha) WHERE {_has_any(snippets)}"
+    return tx.rows(sql, *snippets)
+
+
+def readers_of(tx: Transaction, text_sha: str) -> list[tuple[str, str]]:
+    """The identity and the name of each engine that has answered for a text."""
+    return tx.rows("SELECT DISTINCT engine, origin FROM findings WHERE text_sha = ? AND NOT failed", text_sha)
 
 
 def paths_doubted_by(tx: Transaction, field: str) -> list[str]:
@@ -106,3 +117,7 @@ def files_touched(tx: Transaction, correction: Correction, paths: Sequence[str])
             file_from, tx.rows(sql, correction.sha256, correction.text_sha, as_json(paths), correction.sha256)
         )
     ]
+
+
+def _has_any(snippets: Sequence[str]) -> str:
+    return " OR ".join(["contains(text, ?)"] * len(snippets)) or "false"

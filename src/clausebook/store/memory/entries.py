@@ -1,7 +1,7 @@
 """The entries of long-term memory, with their history and their conflicts."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -64,6 +64,10 @@ class Entry:
     party: str = ""
     """Whom a note was read to be about, folded. Empty if it names nobody."""
     topics: tuple[str, ...] = ()
+    units: tuple[str, ...] = ()
+    """The kinds of value that a note gives: time, money, name and so on."""
+    event: bool = False
+    """Whether a note tells of something that happened, and not of how things stand."""
     conflicts: tuple[int, ...] = ()
     """Current entries that may contradict this one."""
     score: float | None = None
@@ -74,6 +78,15 @@ class Entry:
 
 
 _STORED = Entry.__slots__[:-2]
+_READERS: dict[str, Callable[[Json], object]] = {
+    "source": Source,
+    "author": Author,
+    "status": Standing,
+    "data": lambda data: data and json.loads(data),
+    "topics": tuple,
+    "units": tuple,
+}
+_CONVERTED = [(_STORED.index(name), convert) for name, convert in _READERS.items()]
 
 
 def revision(tx: Transaction) -> int:
@@ -143,7 +156,7 @@ def mark_used(tx: Transaction, ids: Collection[int], now: datetime) -> None:
 def blank(tx: Transaction, ids: Collection[int]) -> None:
     tx.run(
         "UPDATE memories SET text = '', subject = NULL, scope = NULL, data = NULL, party = '', topics = [], "
-        f"status = 'forgotten' WHERE id {_IDS}",
+        f"units = [], status = 'forgotten' WHERE id {_IDS}",
         as_json([*ids]),
     )
     _changed(tx)
@@ -160,32 +173,10 @@ def _where(tx: Transaction, now: datetime, condition: str, *parameters: object) 
 
 
 def _entry(row: tuple[Json, ...], conflicts: tuple[int, ...]) -> Entry:
-    (
-        id_,
-        text,
-        collection,
-        source,
-        author,
-        subject,
-        scope,
-        data,
-        *middle,
-        status,
-        replaced_by,
-        party,
-        topics,
-    ) = row
-    members = (
-        id_,
-        text,
-        collection,
-        Source(source),
-        Author(author),
-        subject,
-        scope,
-        data and json.loads(data),
-    )
-    return Entry(*[*members, *middle, Standing(status), replaced_by, party, tuple(topics), conflicts])
+    members = [*row]
+    for place, convert in _CONVERTED:
+        members[place] = convert(members[place])
+    return Entry(*[*members, conflicts])
 
 
 def _conflicts(tx: Transaction, now: datetime) -> dict[int, tuple[int, ...]]:

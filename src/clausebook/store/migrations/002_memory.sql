@@ -7,7 +7,8 @@ CREATE TABLE memories (
     author VARCHAR NOT NULL, subject VARCHAR, scope VARCHAR, data VARCHAR, run_id BIGINT,
     confidence DOUBLE NOT NULL, importance DOUBLE NOT NULL, created_at TIMESTAMP NOT NULL,
     affirmed_at TIMESTAMP NOT NULL, expires_at TIMESTAMP, used_at TIMESTAMP, status VARCHAR NOT NULL,
-    replaced_by BIGINT, party VARCHAR NOT NULL, topics VARCHAR[] NOT NULL
+    replaced_by BIGINT, party VARCHAR NOT NULL, topics VARCHAR[] NOT NULL, units VARCHAR[] NOT NULL,
+    event BOOLEAN NOT NULL
 );
 CREATE TABLE memory_conflicts (older BIGINT NOT NULL, newer BIGINT NOT NULL);
 -- Rises with each change that recall must see, so that a process knows when to load again.
