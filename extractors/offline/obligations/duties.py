@@ -5,8 +5,9 @@ from types import ModuleType
 
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.obligations import chinese, english
-from clausebook.extractors.offline.obligations.binding import BOTH, SIGN, B, Binding
+from clausebook.extractors.offline.obligations.binding import BOTH, B, Binding
 from clausebook.extractors.offline.obligations.deadlines import chinese_deadline, english_deadline
+from clausebook.extractors.offline.obligations.doers import Doers
 from clausebook.extractors.offline.obligations.english_verbs import modals
 from clausebook.extractors.offline.obligations.sides import Sides, sides
 from clausebook.extractors.offline.obligations.statements import Statement, statements
@@ -15,14 +16,9 @@ from clausebook.extractors.values.folding import HAN
 from clausebook.facts import Fact, Finding, Span, State
 
 _HAN = re.compile(f"[{HAN}]")
+_PLAINLY_BINDS = re.compile(" (?:shall |require|due|payable)")
 _NAMES_DUTIES = re.compile("duties|obligations|responsibilities|covenants")
 _HEADING = re.compile(r"[A-Z][\w'’/-]*(?:[\s,;&]+(?:[A-Z][\w'’/-]*|of|and|or|to|the|for|in|on|by)){0,9}[.:]?")
-_PAID = re.compile(r"\bbe\s+(?:paid|payable|reimbursed|remitted|made|due)", re.IGNORECASE)
-_PAYS = re.compile(
-    rf"(?:({SIGN})\s+)?(?:shall|will|must|agrees\s+to)\s+(?:\w+ly\s+)?pay\b|paid\s+by\s+({SIGN})"
-)
-_SAME_TOPIC = 400
-"""How far back a passive that names nobody looks for the side that is acting."""
 _LEAD_IN_REACH = 1500
 _STATED, _IMPLIED = 0.85, 0.6
 
@@ -35,26 +31,15 @@ def obligations(case: Case) -> Finding:
         return bool(hinted and _language(words).lead_in(named.mask(words)))
 
     facts = []
-    actor: tuple[str, Span] | None = None
-    payers: set[str] = set()
+    doers = Doers(named)
     body = chinese.body_start(text)
     for statement in statements(text, case.once(all_sentences), leads_in):
-        if statement.span.start < body:
+        if statement.span.start < body or not (found := _bindings(text, statement, named)):
             continue
-        found = _bindings(text, statement, named)
-        if not found:
-            continue
-        acting = _still_acting(actor, statement.span)
-        # After "Supplier shall send invoices", it is not the supplier by whom "invoices shall be paid".
-        if _PAID.search(text, *statement.span) and not (acting and actor and "pay " in actor[1].of(text)):
-            acting = next(iter(payers)) if len(payers) == 1 else None
-        ours = [each for each in found if (each.side or acting) in (B, BOTH)]
-        if ours:
+        words = statement.span.of(text)
+        if ours := [each for each in found if (each.side or doers.of(words, statement.span)) in (B, BOTH)]:
             facts.append(_fact(text, statement, named, found, ours))
-        if stated := [each.side for each in found if each.side]:
-            actor = stated[-1], statement.span
-            if pays := _PAYS.search(named.mask(statement.span.of(text))):
-                payers.add(pays[1] or pays[2] or stated[0])
+        doers.note(words, statement.span, found)
     if named.unplaced:
         roles = " or ".join(f"the {role.title()}" for role in named.unplaced)
         reason = f"Nothing says whether party B is {roles}. Correct party_b to its role to list its duties."
@@ -62,14 +47,10 @@ def obligations(case: Case) -> Finding:
     return Finding.of_items(facts)
 
 
-def _still_acting(actor: tuple[str, Span] | None, span: Span) -> str | None:
-    return actor[0] if actor and span.start - actor[1].end <= _SAME_TOPIC else None
-
-
 def _may_bind(words: str) -> bool:
     """Most sentences bind nobody, and are passed over before the costly masking."""
     low = words.lower()
-    return " shall " in low or " require" in low or bool(next(modals(low), None) or _HAN.search(low))
+    return bool(_PLAINLY_BINDS.search(low) or next(modals(low), None) or _HAN.search(low))
 
 
 def _language(words: str) -> ModuleType:

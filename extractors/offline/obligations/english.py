@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from clausebook.extractors.offline.obligations.binding import BOTH, NEITHER, OTHER, SIGN, B, Binding
-from clausebook.extractors.offline.obligations.english_passives import doer, passive, unsaid
+from clausebook.extractors.offline.obligations.english_passives import passive, unsaid, without_a_modal
 from clausebook.extractors.offline.obligations.english_subjects import (
     Subject,
     is_aside,
@@ -26,9 +26,6 @@ _BRACKETS = re.compile(r"\([^()]{5,}\)")
 _NOT_OPERATIVE = re.compile(
     r"\W*(?:(?:recitals?|witnesseth|background)\W+)?(?:whereas|now,? therefore|in witness)\b"
 )
-_NEEDS_CONSENT = re.compile(
-    r"(?:assignment|subcontracting)[^.;]{0,90} requires? [^.;]{0,40}(?:consent|approval)"
-)
 _NEVER = re.compile(r"(?:\bin no (?:event|case|way)|\bunder no circumstances?|\bat no time|\bnor)$")
 _INVERTED = re.compile(rf"{SIGN}(?! ?'| ?,| or | nor | and ) ?")
 
@@ -37,8 +34,11 @@ _POINTS_ON = (
     r"(?:the following(?: (?:duties|obligations|responsibilities|tasks|acts|services|things|covenants"
     r"|activities))?|as follows)"
 )
+_DELIVERS = r"(?:render|provide|perform|furnish|carry out)\b[^.;:]{0,30}? the following\b[^.;:]{0,70}"
 _CIRCUMSTANCE = r" ?,.*|(?:^| )(?:at|during|in|without|within|for|except|upon|unless|directly)\b.*"
-_OPEN_ENDED = re.compile(rf"(?:be responsible for|{_POINTS_ON}|that(?: \S+)?)?(?:{_CIRCUMSTANCE})? ?:?")
+_OPEN_ENDED = re.compile(
+    rf"(?:be responsible for|{_POINTS_ON}|{_DELIVERS}|that(?: \S+)?)?(?:{_CIRCUMSTANCE})? ?:?"
+)
 _DUTIES_OF = re.compile(
     rf"(?:(?:duties|obligations|responsibilities|covenants) of (?P<after>{SIGN})"
     rf"|(?P<before>{SIGN}) ?(?:'s?)? (?:duties|obligations|responsibilities))"
@@ -48,7 +48,12 @@ _LONGEST_HEADING = 160
 _OWN_SUBJECT = re.compile(
     rf"\s*(?:{SIGN}|(?:the|this|these|such|all|any|an?|if|it|he|she|no|nothing|each|there|for purposes)\b)"
 )
-_TAKES_NOUNS = re.compile(r"responsible for(?: the following)? ?:?$")
+_TAKES_NOUNS = re.compile(rf"(?:responsible for(?: the following)?|{_DELIVERS}) ?:?$")
+_FORMALITY = re.compile(
+    r"\barbitrators?\b|(?:in|executed) [\w ]{0,20}counterparts?\b|original cop|receiving (?:a )?notice|as independent contractors"
+    r"|(?:invalid|unenforceable) provision|provision held invalid"
+)
+"""What both sides "shall" do about these is boilerplate."""
 
 
 class _Clause(NamedTuple):
@@ -69,14 +74,10 @@ def bindings(sentence: str) -> list[Binding]:
             found.append(Binding(party.side, forbids, start))
         elif binding := passive(modal, before, after) or (not party and unsaid(modal, before, after)):
             found.append(binding)
-    if not found and _NEEDS_CONSENT.search(sentence):
-        return [Binding(_who_asks(sentence), True, implied=True)]
+    found += without_a_modal(sentence, alone=not found)
+    if found and all(each.side == BOTH for each in found) and _FORMALITY.search(sentence):
+        return []
     return [each for each in found if not each.implied] or found
-
-
-def _who_asks(sentence: str) -> str:
-    named = re.search(rf"\bby ({SIGN})", sentence)
-    return named[1].replace(NEITHER, BOTH) if named else doer("this agreement", f"assign {sentence}") or BOTH
 
 
 def lead_in(words: str) -> Binding | None:

@@ -12,7 +12,7 @@ _ACT = re.compile(
     r"|maintained|preserved|retained|submitted|presented|reported|treated as conf\w+|provided|furnished"
     r"|delivered|distributed|communicated|supplied|installed|shipped|performed|paid|payable|reimbursed"
     r"|remitted|invoiced|billed|packaged|packed|labell?ed|manufactured|stored|displayed|obtained|procured"
-    r"|repaired|replaced|corrected|completed|carried out|made available|available for inspection)\b"
+    r"|repaired|replaced|corrected|completed|conducted|carried out|made available|available for inspection)\b"
 )
 _NOT_AN_ACT = re.compile(
     r"deemed|construed|governed|considered|interpreted|owned|binding|effective|entitled|subject|valid|void"
@@ -31,7 +31,7 @@ _AGENT = re.compile(
     rf"(?:provided by|{_PARTICIPLE}[^;.]{{0,90}}?{_NOT_THE_DOER}\bby) (?P<side>{SIGN})(?! ?')"
 )
 _FORMALITY = re.compile(
-    r"\b(?:notices?|amendments?|waivers?|modifications?|arbitrat\w+|disputes?|counterparts?)\b"
+    r"\b(?:notices?|amendments?|waivers?|modifications?|arbitrat\w+|mediation|hearings?|proceedings?|disputes?|counterparts?)\b"
 )
 _FACING = re.compile(rf"\b(?:to|consent of) ({SIGN})|({SIGN}) ?'s (?:\w+ ){{0,3}}consent")
 _AT_THE_COST_OF = re.compile(
@@ -42,8 +42,19 @@ _BURDEN = re.compile(
     rf"(?:be|remain) (?:\w+ly )?(?:the (?:\w+ ){{0,3}}?(?:responsibility|obligation) of ({SIGN})"
     rf"|({SIGN}) ?'s (?:\w+ ){{0,3}}?(?:responsibility|obligation))"
 )
-_PAYMENT = re.compile(r"\b(?:payments?|invoices?|fees?|rent|royalt(?:y|ies)|balance)\b")
+_PAYMENT = re.compile(
+    r"\b(?:payments?|invoices?|fees?|amounts|charges|commissions?|rent|royalt(?:y|ies)|balance)\b"
+)
 _CONSENT_FIRST = re.compile(r"without [^,;:]{0,40}?(?:consent|approval)(?: of \S+)? (?=be )")
+_NEEDS_CONSENT = re.compile(
+    rf"(?:assignment|subcontracting)(?:[^.;]{{0,60}}? by (?P<side>{SIGN}))?[^.;]{{0,90}} requires? "
+    r"[^.;]{0,40}(?:consent|approval)"
+)
+_FALLS_DUE = re.compile(
+    rf"\b(?:is|are)\s+(?:due(?:\s+and\s+payable)?|payable)\b(?:(?:\s+in\s+full)?\s+(?:by|from)\s+(?P<side>{SIGN}))?"
+)
+_IN_PASSING = re.compile(r"\b(?:if|when|that|which|date|days?|unless|until|as|no)\b[^,;]*$")
+_PUBLICITY = re.compile(r"announcement|press release|publicity")
 _BOTH_CONSENT = re.compile(rf"(?:consent|approval) of (?:both|each of) {SIGN}")
 _CONDUCT = re.compile(
     r"(?:comply|conform|abide|adhere|observe|maintain|keep|treat|use|disclose|perform|participate|consult"
@@ -82,10 +93,12 @@ def passive(modal: re.Match[str], before: str, after: str) -> Binding | None:
         return Binding(side, negated, modal.start())
     if payer := _AT_THE_COST_OF.search(act[:160]):
         return Binding((payer[1] or payer[2]).replace(NEITHER, BOTH), negated, modal.start(), implied=True)
+    if negated and act.startswith(("made", "issued")) and _PUBLICITY.search(before):
+        return Binding(_doer(before, act) or BOTH, True, modal.start(), implied=True)
     is_payment = act.startswith(("made", "due")) and _PAYMENT.search(before[-90:])
     if not (_ACT.match(act) or is_payment) or subject(before, None):
         return None
-    return Binding(doer(before, act), negated, modal.start(), implied=True)
+    return Binding(_doer(before, act), negated, modal.start(), implied=True)
 
 
 def unsaid(modal: re.Match[str], before: str, after: str) -> Binding | None:
@@ -102,7 +115,20 @@ def unsaid(modal: re.Match[str], before: str, after: str) -> Binding | None:
     return None
 
 
-def doer(before: str, act: str) -> str | None:
+def without_a_modal(sentence: str, alone: bool) -> list[Binding]:
+    """As in "Invoices are due in 30 days". Beside another duty, only one that names its side counts."""
+    if alone and (act := _NEEDS_CONSENT.search(sentence)):
+        side = act["side"] or _doer("this agreement", f"assign {sentence}")
+        return [Binding(side and side.replace(NEITHER, BOTH), True, implied=True)]
+    due = _FALLS_DUE.search(sentence) if " due" in sentence or "payable" in sentence else None
+    if not due or not _PAYMENT.search(before := sentence[: due.start()]) or _IN_PASSING.search(before):
+        return []
+    if due["side"]:
+        return [Binding(due["side"].replace(NEITHER, BOTH), False, due.start())]
+    return [Binding(_doer("", sentence[due.end() :]), False, due.start(), implied=True)] if alone else []
+
+
+def _doer(before: str, act: str) -> str | None:
     """Whoever does not receive the thing or give the consent; else whoever makes the promise."""
     if _BOTH_CONSENT.search(act[:160]):
         return BOTH

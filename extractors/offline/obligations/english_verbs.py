@@ -22,7 +22,7 @@ _STARTS_A_MODAL = re.compile(
 INFINITIVE = re.compile(
     r"(?:(?:and (?:agrees?|undertakes?|covenants?)|with \S+|from time to time|at all times|first|hereby|also"
     r"|during [^,]{0,40}?) )?(?:,[^;:]{0,160}?,|, (?:at|upon) [^,;:]{0,60}?(?<!prior)(?= to ))? ?"
-    r"(?P<not>not |never )?to(?:\b ?|(?=:))"
+    r"(?:\([ai1]\) )?(?P<not>not |never )?to(?:\b ?|(?=:))"
 )
 BE = re.compile(rf"be (?:(?:{ADVERB}|as|at all times|held|and remain|\w+ly) )*+")
 
@@ -35,7 +35,7 @@ _NEGATION = re.compile(
 )
 _ABSTAINS = re.compile(r"(?:refrain|abstain|be (?:prohibited|precluded|barred|restricted)|make no)\b")
 _ANSWERABLE = re.compile(
-    r"responsible|liable|required|obligated|obliged|bound to|under (?:an|the) (?:obligation|duty)"
+    r"responsible|liable|required|obligated(?! by)|obliged|bound to|under (?:an|the) (?:obligation|duty)"
     r"|available|in touch|in charge"
 )
 # Denied, a right to do one of these is a prohibition; "no right to a refund" is not.
@@ -52,7 +52,7 @@ _HAS_A_RIGHT = (
 )
 _OWNS_OR_GAINS = (
     r"own\b|retain (?:(?:all|sole|the|its|exclusive|full|any|and own) ){0,5}(?:rights?|title|ownership)"
-    r"|receive\b(?! and hold| in confidence)|acquire (?:no|any)|enjoy|benefit|earn\b"
+    r"|receive\b(?!,| and (?:hold|keep|maintain)| in confidence)|acquire (?:no|any)|enjoy|benefit|earn\b"
     r"|accept the (?:right|appointment|licen)"
 )
 _STATES_A_FACT = (

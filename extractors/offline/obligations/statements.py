@@ -176,7 +176,7 @@ def _markers(text: str, first: re.Match[str], limit: int) -> list[Span]:
     def place(name: str, start: int, end: int) -> Span | None:
         for match in written(name).finditer(text, start, end):
             before = text[max(0, match.start() - 20) : match.start()]
-            if _ITEM_MAY_FOLLOW.search(before) and not _CITED.match(text, match.end()):
+            if (name in _BULLETS or _ITEM_MAY_FOLLOW.search(before)) and not _CITED.match(text, match.end()):
                 return Span(*match.span())
         return None
 

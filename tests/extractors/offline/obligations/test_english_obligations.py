@@ -31,6 +31,8 @@ from tests.extractors.offline.obligations.cases import ENGLISH, case_of, obligat
         "Supplier agrees, at its own cost to open the mill.",
         "Supplier agrees that every truck shall comply with the hygiene code.",
         "The terms of this Agreement will remain confidential.",
+        "Storage fees are payable by Supplier.",
+        "Supplier shall receive, guard and keep the recipes.",
         "Payment for lost pallets shall be made to Buyer.",
     ],
 )
@@ -42,6 +44,7 @@ def test_duty_of_party_b_is_found(sentence):
     "sentence",
     [
         "Supplier shall not bleach the flour.",
+        "No public announcement will be made without the consent of the parties.",
         "Any assignment by Supplier requires the written consent of Buyer.",
         "The order book shall not without the written consent of Buyer be transferred.",
         "No photograph shall be released without the approval of both Buyer and Supplier.",
@@ -186,6 +189,25 @@ def test_later_passive_payment_is_the_only_payers():
     assert texts_in(ENGLISH + terms, party_b="Buyer")[-1] == "All payments shall be made in euros."
     assert texts_in(ENGLISH + terms) == ["Supplier shall weigh it."]
     assert len(texts_in(f"{ENGLISH}Supplier shall pay the tolls. {terms}")) == 2
+
+
+def test_sum_that_is_due_binds_the_payer_and_services_their_provider():
+    due, served = "Invoices are due on receipt.", "The Services will be performed by day."
+    contract = f"{ENGLISH}Supplier shall provide milling services. Buyer shall pay for them. {due} {served}"
+    assert texts_in(contract)[1:] == [served]
+    assert texts_in(contract, party_b="Buyer")[1:] == [due]
+
+
+def test_services_that_follow_are_each_an_obligation():
+    listing = "Supplier will render to Buyer the following Services: • Mill the wheat • Sieve the flour"
+    assert texts_in(ENGLISH + listing) == ["Mill the wheat", "Sieve the flour"]
+
+
+def test_mutual_formalities_are_left_out():
+    assert (
+        texts_in(f"{ENGLISH}Each party will select an arbitrator. Each party shall hold one original copy.")
+        == []
+    )
 
 
 def test_what_a_report_must_hold_binds_the_side_that_makes_it():
