@@ -50,8 +50,8 @@ _OWN_SUBJECT = re.compile(
 )
 _TAKES_NOUNS = re.compile(rf"(?:responsible for(?: the following)?|{_DELIVERS}) ?:?$")
 _FORMALITY = re.compile(
-    r"\barbitrators?\b|(?:in|executed) [\w ]{0,20}counterparts?\b|original cop|receiving (?:a )?notice|as independent contractors"
-    r"|(?:invalid|unenforceable) provision|provision held invalid"
+    r"\barbitrators?\b|(?:in|executed) [\w ]{0,20}counterparts?\b|original cop|receiving (?:a )?notice"
+    r"|as independent contractors|(?:invalid|unenforceable) provision|provision held invalid"
 )
 """What both sides "shall" do about these is boilerplate."""
 
