@@ -1,11 +1,11 @@
 """Precision and recall of the offline `obligations`, against the model-made labels in obligations.jsonl.
 
-python -m benchmarks.obligations DATA [--part A|B|C|D|E] [--misses] [--find-party-b]
+python -m benchmarks.obligations DATA [--part A-F] [--misses] [--find-party-b]
 
 A label is a sentence, or an item under a lead-in, by which party B must or must not do something. Mutual
 duties, payments and indemnities count, as do passives that can only mean party B. Rights, warranties of fact,
 disclaimers, recitals, and the formalities of notices, amendments and arbitration do not.
-The rules were tuned on parts A to D. Part E is for reporting: whoever reads its misses must label a new part.
+The rules were tuned on parts A to E. Part F is for reporting: whoever reads its misses must label a new part.
 An obligation matches one label at most, and must overlap it by half of the shorter of the two.
 """
 
@@ -72,7 +72,7 @@ def row(name: str, counts: Counter[str]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Score the offline obligations on labelled CUAD contracts.")
     parser.add_argument("data", type=Path, help="the folder that holds cuad/")
-    parser.add_argument("--part", choices=list("ABCDE"), default="E")
+    parser.add_argument("--part", choices=list("ABCDEF"), default="F")
     parser.add_argument("--misses", action="store_true", help="list the errors")
     parser.add_argument("--find-party-b", action="store_true", help="do not tell the engine who party B is")
     options = parser.parse_args()
