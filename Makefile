@@ -17,7 +17,7 @@ export RUN_SCHEMA := $(value SCHEMA)
 export RUN_MODEL := $(value MODEL)
 unexport INPUT WORKSPACE SCHEMA MODEL
 
-.PHONY: run install test lint clean
+.PHONY: run install test test-long lint bench constraints clean
 
 run: install
 	@$(BIN)/clausebook run $${RUN_WORKSPACE:+--workspace "$$RUN_WORKSPACE"} \
@@ -26,7 +26,20 @@ run: install
 install: $(LINKS)
 
 test: install
-	$(BIN)/pytest --numprocesses 2 --quiet
+	$(BIN)/pytest --numprocesses 2 --quiet -m 'not long'
+
+test-long: install
+	$(BIN)/pytest --numprocesses 2 --quiet -m long
+
+# make bench DATA=folder, with the public contracts that docs/accuracy.md names.
+DATA ?= ../shared/data
+bench: install
+	$(BIN)/python -m benchmarks.speed "$(DATA)"
+
+# Pins the newest versions that pyproject.toml allows. It needs uv.
+constraints:
+	uv pip compile --quiet --all-extras --universal --python-version 3.11 --upgrade \
+		--no-header --no-annotate --output-file constraints.txt pyproject.toml
 
 lint: install
 	$(BIN)/ruff check .
@@ -41,7 +54,7 @@ $(VENV)/installed: pyproject.toml constraints.txt
 	@test -n "$(PYTHON)" || { echo "Clausebook needs Python 3.11 or later. Name yours with: make PYTHON=..." >&2; exit 2; }
 	@echo "Installing into $(VENV). The first time, this takes a few minutes." >&2
 	@test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
-	@$(PIP) $(EDITABLE) '.[ocr,dev]' >&2
+	@$(PIP) $(EDITABLE) '.[ocr,dask,dev]' >&2
 	@touch $@ $(LINKS)
 
 $(LINKS): | $(VENV)/installed

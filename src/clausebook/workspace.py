@@ -3,7 +3,7 @@
 import os
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -65,7 +65,8 @@ class Workspace:
             ) from None
         try:
             since = datetime.now().astimezone().isoformat(" ", "seconds")
-            holder.write_text(f"process {os.getpid()} on {socket.gethostname()}, since {since}", "utf-8")
+            with suppress(OSError):  # A full disk is told by the database, with the way out.
+                holder.write_text(f"process {os.getpid()} on {socket.gethostname()}, since {since}", "utf-8")
             yield
         finally:
             lock.release()

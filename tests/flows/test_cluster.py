@@ -49,6 +49,7 @@ def cluster(tmp_path_factory, _prefect_server):
             yield client.scheduler.address, workers
 
 
+@pytest.mark.long
 @pytest.mark.usefixtures("prefect")
 def test_cluster_gives_the_facts_of_a_local_run_though_a_worker_is_killed_at_work(office, cluster):
     address, workers = cluster
@@ -76,6 +77,7 @@ def test_cluster_gives_the_facts_of_a_local_run_though_a_worker_is_killed_at_wor
     assert (office.sql(FACTS), office.sql(FILES)) == local
 
 
+@pytest.mark.long
 @pytest.mark.usefixtures("prefect")
 def test_with_a_model_the_cluster_reads_and_the_calls_stay_under_the_runs_cap(office, model, cluster):
     office.add_many(4)

@@ -35,6 +35,7 @@ def scheduler(office, prefect_home, monkeypatch, tmp_path):
         process.wait()
 
 
+@pytest.mark.long
 def test_deployments_are_served_summarised_supervised_and_leave_nothing_behind(office, scheduler):
     process, api, log = scheduler
 
