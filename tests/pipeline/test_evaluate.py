@@ -4,11 +4,13 @@ from pathlib import Path
 import pytest
 
 from clausebook import UsageError
+from clausebook.extractors.schema import built_in_fields
+from clausebook.extractors.typed_in import NotAValueError
 from clausebook.facts import Span
 from clausebook.pipeline.correcting import Reviewer
 from clausebook.pipeline.evaluation.evaluate import evaluate
 from clausebook.pipeline.evaluation.labels import read_labels
-from clausebook.pipeline.evaluation.scoring import Score, compare, compare_places
+from clausebook.pipeline.evaluation.scoring import Score, compare, compare_places, label_value
 from clausebook.pipeline.tally import Watcher
 from clausebook.settings import load_settings
 from clausebook.store.database import Database
@@ -43,7 +45,8 @@ def test_scores_misses_and_held_back_values_are_counted_and_corrections_ignored(
     result = scored(office, "file,law,start,notes\na.txt,OREGON,3 March 2026,x\nb.txt,Iowa,,y\n")
 
     assert result.scores == {"law": Score(1, 2, 2), "start": Score(0, 0, 1)}
-    assert (result.total.precision, result.total.f1, result.held_back) == (0.5, 0.4, Score(1, 2, 1))
+    assert (result.total.precision, result.total.f1) == (0.5, 0.4)
+    assert (result.held_back.right, result.held_back.returned) == (1, 2)
     assert [(miss.file, miss.field, miss.returned) for miss in result.misses] == [
         ("a.txt", "start", []),
         ("b.txt", "law", ["Utah"]),
@@ -81,6 +84,7 @@ def test_labels_load_as_people_save_them(office, text, encoding):
         ("file,start\na.txt,03/04/2026", "line 2: .*YYYY-MM-DD"),
         ("file,supplier\na.txt,Birchwood Tools, Inc.", "line 2 has more cells"),
         ("file,colour\na.txt,red", "none of the labelled fields"),
+        ('[\n{"file": "a.txt"}]', "one object on each line"),
         ("law\nUtah", '"file" column'),
     ],
 )
@@ -96,6 +100,17 @@ def test_spans_count_in_the_files_own_text(office, model):
     places = {"law": [[raw.index("the laws"), len(raw)]], "start": [[0, 16]]}
     result = scored(office, json.dumps({"file": "a.txt", "spans": places}))
     assert result.scores == {"law": Score(1, 1, 1), "start": Score(0, 1, 1)}
+
+
+def test_members_and_numbers_of_a_label_are_read_or_refused():
+    price = built_in_fields()["contract_value"]
+    assert label_value({"amount": "1,200", "currency": "EUR"}, price, None) == {
+        "amount": 1200,
+        "currency": "EUR",
+    }
+    for label, told in ("480.000", "may be 480000"), ({"sum": 5}, "no member sum"):
+        with pytest.raises(NotAValueError, match=told):
+            label_value(label, price, None)
 
 
 def test_values_compare_as_documented():

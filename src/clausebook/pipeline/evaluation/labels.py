@@ -34,7 +34,9 @@ def read_labels(path: Path, folder: Path | None = None) -> list[Labelled]:
         raise UsageError(f"The labels {path} cannot be opened: {error.strerror}.") from None
     except ClausebookError as error:
         raise UsageError(f"The labels {path} cannot be read: {error}") from None
-    rows = _jsonl(text, path) if text.lstrip().startswith(("{", "[")) else _csv(text, path)
+    if text.lstrip().startswith("["):
+        raise UsageError(f"{path} is a JSON array. Write one object on each line, without the brackets.")
+    rows = _jsonl(text, path) if text.lstrip().startswith("{") else _csv(text, path)
     labels: dict[Path, Labelled] = {}
     for line, name, expected, spans in rows:
         place = f"{path}, line {line}"

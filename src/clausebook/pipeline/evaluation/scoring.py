@@ -1,5 +1,6 @@
 """Compares what a run gave with what was labelled."""
 
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -14,6 +15,7 @@ from clausebook.facts import Json, Span
 
 _LONGEST_HIT = 1500
 _ENOUGH_OVERLAP = 80
+_THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}\.\d00")
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,20 @@ def label_value(label: Json, field: Field, date_order: DateOrder | None) -> Json
     outline, schema = shapes.outline(field.definition), field.definition
     if isinstance(outline, list):
         outline, schema = outline[0], shapes.item_schema(shapes.branch_for(schema, []))
+    if isinstance(label, dict) and isinstance(outline, dict):
+        members = shapes.branch_for(schema, {})["properties"]
+        if unknown := label.keys() - members.keys():
+            raise NotAValueError(f"{field.name} has no member {min(unknown)}, only {', '.join(members)}")
+        return {
+            name: member
+            if isinstance(member, list)
+            else label_value(member, Field(name, members[name]), date_order)
+            for name, member in label.items()
+        }
     if not isinstance(label, str) or outline in ("string", "json"):
         return label
+    if outline in ("number", "integer") and _THOUSANDS_OR_DECIMALS.fullmatch(label):
+        raise NotAValueError(f"{label} may be {label.replace('.', '')} or a decimal; write it in another way")
     try:
         return typed_value(label.removesuffix(" 00:00:00").removesuffix("T00:00:00"), schema, date_order)
     except NotAValueError:
