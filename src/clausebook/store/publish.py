@@ -4,8 +4,12 @@ DuckDB lets an idle reader block a writer, and people leave their SQL client ope
 replaced, never written to, cannot be blocked.
 """
 
+import re
 import time
+from contextlib import suppress
 from pathlib import Path
+
+import duckdb
 
 from clausebook.store.columns import Table, identifier, literal
 from clausebook.store.database import Database, StoreError, Transaction
@@ -15,23 +19,40 @@ from clausebook.store.results import stored_schemas
 from clausebook.store.tables import CURRENT_RECORDS, FIELDS, PARTLY_READ, TABLES
 from clausebook.store.typed import table_for
 
+MEMORY_LIMITS = (384, 1536, 6144, 24576)
+"""In megabytes, tried in turn. DuckDB takes 2,048 rows at a time, so very long texts need more than the first."""
+
+_OUT_OF_MEMORY = re.compile(r"failed to (?:pin|allocate)|could not allocate")
 _TEMPORARY = ("current_records", "partly_read", "deadline_rules", "amendment_links")
 
 
 def publish(database: Database) -> None:
+    """DuckDB would keep the whole archive in memory. Under a limit, it spills into the private folder."""
+    for megabytes in MEMORY_LIMITS:
+        with suppress(duckdb.OutOfMemoryException):
+            return _publish_within(database, megabytes)
+    raise StoreError("There was not enough memory to publish the results. What was committed is kept.")
+
+
+def _publish_within(database: Database, megabytes: int) -> None:
     workspace = database.workspace
     draft = workspace.private / "draft.duckdb"
     with database.session() as session:
         for leftover in (draft, _log_of(draft)):
             leftover.unlink(missing_ok=True)
-        # Without the older storage version, DuckDB 1.x clients refuse the file.
-        session.run(f"ATTACH {literal(str(draft))} AS draft (STORAGE_VERSION 'v1.0.0')")
         try:
+            session.run(f"SET memory_limit = '{megabytes}MB'")
+            # Without the older storage version, DuckDB 1.x clients refuse the file.
+            session.run(f"ATTACH {literal(str(draft))} AS draft (STORAGE_VERSION 'v1.0.0')")
             _fill_draft(session)
-            session.run("CHECKPOINT draft; DETACH draft")
-        except BaseException:
+            session.run("CHECKPOINT draft; DETACH draft; RESET memory_limit")
+        except BaseException as error:
             database.close()
-            draft.unlink(missing_ok=True)
+            for leftover in (draft, _log_of(draft)):
+                leftover.unlink(missing_ok=True)
+            # A commit that runs out of memory says so only in words.
+            if isinstance(error, duckdb.Error) and _OUT_OF_MEMORY.search(str(error)):
+                raise duckdb.OutOfMemoryException(str(error)) from None
             raise
         draft.chmod(0o600)
         _replace(draft, workspace.results)

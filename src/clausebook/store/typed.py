@@ -24,15 +24,19 @@ def table_for(schema: StoredSchema) -> Table:
         Column(
             _free_name(field, taken),
             about["description"] or f"The field {field}.",
-            _typed(_member("field_values", field), about["type"]),
+            _typed(f"nullif(parts[{place}], 'null'::JSON)", about["type"]),
         )
-        for field, about in schema.columns.items()
+        for place, (field, about) in enumerate(schema.columns.items(), 1)
     ]
+    # One parse gives all the fields. A parse for each would hold as many copies of every record.
+    parts = (
+        f"json_extract(field_values, [{', '.join(literal(pointer_to(field)) for field in schema.columns)}])"
+    )
     return Table(
         schema.name,
         "Supported values only. NULL may mean not stated or failed: see status, unresolved_fields and facts.",
         (PATH, NAME, *columns, STATUS, UNRESOLVED),
-        f"current_records WHERE schema = {literal(schema.name)} ORDER BY current_records.path",
+        f"(SELECT *, {parts} AS parts FROM current_records WHERE schema = {literal(schema.name)} ORDER BY path)",
     )
 
 

@@ -122,12 +122,22 @@ def _evidence(fact: CitedFact, text: str, reach: int) -> dict[str, Json]:
     }
     if fact.char_start is not None and fact.char_end is not None:
         quote = Span(fact.char_start, fact.char_end)
+        shown["value"] = harmless(in_words(_beyond(quote.of(text), fact)))
         start, end = around(quote, text, reach)
         before = "…" * (start > 0) + text[start : quote.start]
         after = text[quote.end : end] + "…" * (end < len(text))
         shown["passage"] = [harmless(part.replace("\n\n", "\n")) for part in (before, quote.of(text), after)]
         shown |= {"page": fact.page, "place": harmless(place_in_words(fact.page, fact.clause))}
     return shown
+
+
+def _beyond(quote: str, fact: CitedFact) -> Json:
+    """A long value that only repeats its quote is not shown twice."""
+    if len(quote) <= _LONGEST_ITEM or not fact.state.supported:
+        return fact.value
+    if isinstance(fact.value, dict):
+        return {name: member for name, member in fact.value.items() if member != quote}
+    return None if fact.value == quote else fact.value
 
 
 def _deadline(deadline: Mapping[str, Any], contract: int, fields: Sequence[str]) -> dict[str, Json]:

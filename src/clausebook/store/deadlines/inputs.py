@@ -49,7 +49,8 @@ _FACTS = f"""
             t.text[char_end + 1:char_end + {_AROUND}] AS lead_out
         FROM texts t JOIN (
             SELECT w.*, r.text_sha FROM wanted w JOIN results r ON r.id = w.result_id
-            WHERE field IN ('term', 'renewal_term', 'notice_period') AND origin <> 'offline' AND quote IS NOT NULL
+            WHERE field IN ('expiry_date', 'term', 'renewal_term', 'notice_period')
+                AND origin <> 'offline' AND quote IS NOT NULL
         ) w USING (text_sha)
     )
     SELECT result_id, field, value, state, origin, confidence, reason,

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from clausebook.facts import REVIEW_BELOW, State
+from clausebook.facts import BY_A_PERSON, REVIEW_BELOW, State
 from clausebook.store.deadlines import wording
 from clausebook.store.deadlines.inputs import Contract, Input
 from clausebook.store.deadlines.periods import Period, last_day, period_of
@@ -63,10 +63,11 @@ def rules_for(contract: Contract, is_amendment: bool = False) -> Iterator[Rule]:
 def _expiry(contract: Contract, is_amendment: bool) -> Rule | None:
     stated, start, term = contract["expiry_date"], contract["effective_date"], contract["term"]
     if stated.day:
-        rule = Rule("expiry", stated, stated.day, f"expiry_date {stated.day}").doubting(*_weak(stated))
+        rule = Rule("expiry", stated, stated.day, f"expiry_date {stated.day}")
+        rule = rule.doubting(*_weak(stated), *_other_end(stated))
         if stated.state is State.DERIVED and stated.origin == "offline" and stated.reason:
             basis = f"{rule.basis} ({stated.reason[0].lower()}{stated.reason[1:].rstrip('.')})"
-            return replace(rule, basis=basis).doubting(*_weak(start), *_weak(term))
+            return replace(rule, basis=basis).doubting(*_recounted(contract), *_weak(start), *_weak(term))
         return rule
     if stated.state.unresolved or stated.state is State.BLANK:
         return Rule("expiry", stated, None).undated(_lacking(stated))
@@ -89,9 +90,20 @@ def _expiry(contract: Contract, is_amendment: bool) -> Rule | None:
     if not (end := last_day(start.day, length, wording.counts_first_day(sentence))):
         return rule.undated(f"The term {term.value} ends beyond the calendar.")
     rule = replace(rule, first_end=end, basis=f"effective_date {start.day} + term {term.value}")
-    if wording.may_end_otherwise(sentence):
-        rule = rule.doubting("The term may end at another event instead.")
-    return rule.doubting(*_weak(start), *_weak(term))
+    return rule.doubting(*_other_end(term), *_weak(start), *_weak(term))
+
+
+def _other_end(fact: Input) -> Sequence[str]:
+    otherwise = fact.origin not in BY_A_PERSON and wording.may_end_otherwise(wording.sentence_of(fact))
+    return ["The term may end at another event instead."] if otherwise else []
+
+
+def _recounted(contract: Contract) -> Sequence[str]:
+    """Whether a term's first day counts is a matter of wording, and one sentence may point both ways."""
+    start, end, term = contract["effective_date"].day, contract["expiry_date"].day, contract["term"]
+    length = period_of(term.value)
+    other = start and length and last_day(start, length, wording.counts_first_day(wording.sentence_of(term)))
+    return [f"Its last day may be {other}."] if other and end and abs((other - end).days) == 1 else []
 
 
 def _is_automatic(contract: Contract) -> bool:

@@ -32,6 +32,10 @@ _AGAINST_RENEWAL = re.compile(
 _AT_WILL = re.compile(r"any ?time|convenience|(?:without|for) cause|any reason|breach|default|随时|违约|解除")
 _RENEWS = re.compile(r"renew|extend|extension|续|顺延|延长")
 _BY_ITSELF = re.compile(r"automatic|evergreen|自动")
+_ENDS_BY_ITSELF = re.compile(
+    r"automatically (?:\w+ )?(?:terminat|expir|laps|end\b)\w*|(?:terminat|expir|laps|\bend)\w* automatically"
+    r"|automatic (?:terminat|expir)\w+|自动(?:终止|失效|解除)"
+)
 _DENIED = re.compile(r"\b(?:not|no|never)(?: be| \w+)? automatic|不会?自动")
 _AGAIN = re.compile(
     r"successive|consecutive|subsequent|\beach\b|every|(year|month)[ -]to[ -]\1|annual|yearly|monthly"
@@ -101,7 +105,7 @@ def is_about_renewal(sentence: str) -> bool:
 
 
 def renews_by_itself(sentence: str) -> bool:
-    return bool(_BY_ITSELF.search(sentence) and not _DENIED.search(sentence))
+    return bool(_BY_ITSELF.search(_ENDS_BY_ITSELF.sub("", sentence)) and not _DENIED.search(sentence))
 
 
 def renews_without_limit(sentence: str) -> bool:
