@@ -18,12 +18,14 @@ _ONWARDS = (
     r"|(?:throughout|during|in|for) (?:this|our) (?:whole |entire )?(?:conversation|chat|session))\b"
 )
 _STANDING = re.compile(
-    rf"{_OPENING}(?:(?:always|never(?! mind)|whenever|(?:every|each|any) time)\b|{_ONWARDS}|call me\b|when (?:i|you)\b[^?]{{1,80}},"
+    rf"{_OPENING}(?:(?:always|never(?! mind)|whenever|(?:every|each|any) time)\b|{_ONWARDS}"
+    rf"|call me\b|when (?:i|you)\b[^?]{{1,80}},"
     rf"|(?:stop|quit) \w+ing\b|no longer\b|(?:keep|make) (?:\w+ ){{0,2}}{_REPLIES}"
     rf"|(?:in |for |(?:start|begin|end|format) )?(?:all|every|each)(?: of)?(?: your| my)? {_REPLIES}"
     r"|for (?:each|every|any|all) (?:\w+ ){1,2}(?:that )?i (?:will )?(?:send|give|paste|show|name|ask)"
     r"|总是|始终|永远|一律|以后|今后|从现在[起开]|从今|每次|每个回答|所有(?:的)?回[答复]|不要再|别再)"
-    rf"|{_OPENING}(?:{_ANSWER}|use|write|give|show|cite|be|speak|keep)\b[^?]{{0,80}}(?:{_ONWARDS}|\balways\b|\bat all times)"
+    rf"|{_OPENING}(?:{_ANSWER}|use|write|give|show|cite|be|speak|keep)\b[^?]{{0,80}}"
+    rf"(?:{_ONWARDS}|\balways\b|\bat all times)"
     r"|^[^？?]{0,12}(?:都|始终|一律|总是)(?:要|请)?(?:用|使用|以)[^？?]{1,16}(?:回答|回复|输出)",
     re.IGNORECASE,
 )

@@ -7,11 +7,28 @@ from typing import Self
 
 from clausebook.facts import Json
 from clausebook.llm.tokens import estimate_tokens
+from clausebook.messages import Tool
 
 GOAL = "Help the user with their contracts."
 MOST_STEPS_PLANNED = 8
 MOST_KEY_FACTS = 12
 _LONGEST_ENTRY = 300
+
+UPDATE_STATE = Tool(
+    "update_state",
+    "Write to the state block, which outlasts old turns. Use it for the goal and plan of a long task, key facts "
+    "(an empty value removes one), and a lasting instruction of the user's that it lacks, copied word for word.",
+    {
+        "type": "object",
+        "properties": {
+            "goal": {"type": "string"},
+            "plan": {"type": "array", "items": {"type": "string"}},
+            "key_facts": {"type": "object", "additionalProperties": {"type": "string"}},
+            "instruction": {"type": "string"},
+        },
+        "additionalProperties": False,
+    },
+)
 
 
 @dataclass(frozen=True)

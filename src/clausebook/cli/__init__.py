@@ -1,5 +1,6 @@
 """The command line. Commands import what they need as they run, so that each starts quickly."""
 
+import gc
 import sys
 
 import typer
@@ -59,6 +60,10 @@ def main() -> None:
         # Under cron or in a Windows pipe, the default encoding may have no Chinese.
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Prefect and litellm load a million objects, and each full collection would walk them all.
+    gc.set_threshold(50_000, 20, 50)
+    # A thread back from DuckDB waits this long for a busy one, with the database held, at every statement.
+    sys.setswitchinterval(0.001)
     try:
         app(prog_name="clausebook")
     except ClausebookError as error:

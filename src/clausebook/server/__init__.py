@@ -1,0 +1,1 @@
+"""`clausebook mcp`: the workspace as tools, resources and prompts."""
