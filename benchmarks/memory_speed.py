@@ -60,7 +60,7 @@ def written(draw: random.Random, parties: int, with_value: bool) -> tuple[str, s
 def note(id_: int, text: str, party: str) -> Entry:
     when = START + timedelta(minutes=id_)
     members = (id_, text, "notes", Source.USER, Author.PERSON, None, None, None, None, 1.0, 0.5, when, when)
-    return Entry(*members, party=party.lower(), topics=tuple(take_topics(text)[0]))
+    return Entry(*members, party=party.lower(), topics=tuple(take_topics(text)[0]), units=("time",))
 
 
 def cpu_ms(work: Callable[..., object], *arguments: object) -> float:

@@ -8,6 +8,7 @@ from clausebook.errors import UsageError
 from clausebook.memory import Memory
 from clausebook.messages import Reply
 from clausebook.store.checkpoints import keep_reply
+from clausebook.store.conversations import Turn, add_turn
 from clausebook.store.database import Database
 from tests.memory.concepts import Concepts
 
@@ -25,10 +26,11 @@ def test_forget_leaves_no_trace_in_the_workspace(database, clock, note):
     memory.retract(note(SECRET).entry.id)
     entry = note(SECRET, subject="Zyxwell quarry", data={"by": "Zyxwell"}).entry
     note("Acme pays net 30.")
-    assert memory.recall("Zyxwell")
+    assert memory.recall("Zyxwell quarry")
     with database.transaction() as tx:
         keep_reply(tx, "text", "engine", "echo", Reply(json.dumps({"quotes": [SECRET]})), 1)
         keep_reply(tx, "text", "engine", "other", Reply("{}"), 1)
+        add_turn(tx, "chat", Turn(1, "What of them?", f"I was told: {SECRET}"))
         (last_id,) = tx.new_ids()
     database.close()
     needles = (b"Zyxwell", "青鸾".encode(), embedder.embed([SECRET]).tobytes())

@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from clausebook.facts import Convention
 from clausebook.memory import Memory
+from clausebook.memory.archive import as_shown
 from clausebook.memory.meaning import Meaning
 from tests.memory.concepts import Concepts
 from tests.office import contract
@@ -108,3 +109,11 @@ def test_a_convention_beats_a_note_however_new_and_the_budget_holds(memory, note
     assert ids() == ids(Convention(1, "Read dates as day first.", field="expiry")) == [1, 2]
     assert ids(Convention(1, "Read dates as day first.")) == [2]
     assert (ids(tokens=10), ids(tokens=0)) == ([1], [])
+
+
+def test_two_notes_of_people_that_may_conflict_both_go_and_say_so(memory, note):
+    note("Birchwood pays net 30.")
+    note("Birchwood pays net 60 on rush orders.")
+    shown = [*map(as_shown, memory.frozen().notes_for(contract(), ["fee"]))]
+    assert len(shown) == 2
+    assert all(line.endswith("(Noted on 2026-01-05; another note may conflict.)") for line in shown)

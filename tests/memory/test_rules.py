@@ -84,6 +84,19 @@ def test_equally_similar_entries_rank_by_age_confidence_and_author(
     assert (best.id, best.score > other.score) == (leads, True)
 
 
+def test_a_question_is_answered_by_the_standing_term_before_a_remark_or_an_event(memory, note, clock):
+    note("Acme的账期为30天")
+    note("Acme gets a 5% discount.")
+    clock.wait(100)
+    note("Acme paid invoice 1775 after 12 days.")
+    note("Acme asked about the payment terms.")
+    found = [entry.id for entry in memory.recall("What are Acme's payment terms?")]
+    assert found[0] == 1
+    assert 2 not in found
+    assert memory.recall("When was Acme's invoice 1775 paid?")[0].id == 3
+    assert len(memory.recall("Acme")) == 4
+
+
 def test_a_better_match_beats_a_newer_entry(memory, note, clock):
     note("Crates are stacked indoors.")
     clock.wait(900)

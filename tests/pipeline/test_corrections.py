@@ -147,6 +147,7 @@ def test_offline_derived_values_follow_a_correction(office, reviewer):
     assert office.record()["expiry_date"].startswith("2028-03")
     assert "deliver" in json.dumps(office.record()["obligations"])
 
+    reviewer.confirm("a.txt")  # What was confirmed for the old term and party does not outlast them.
     reviewer.correct("a.txt", "term", "three years")
     reviewer.correct("a.txt", "party_b", "Quillfeather Stores LLC")
     reviewer.correct("a.txt", "governing_law", "null")
@@ -208,6 +209,20 @@ def test_contract_that_overlooked_the_same_clause_goes_to_review(office, reviewe
     assert (name, "under Iowa rules" in quote) == ("same.txt", True)
 
 
+def test_list_that_lacks_an_item_added_elsewhere_goes_to_review(office, model, reviewer):
+    office.define({"courts": {"type": "array", "items": {"type": "string"}}})
+    model.script = lambda asked: {"courts": said(["Oregon"], "the laws of Oregon")}
+    office.add("a.txt", more=ANNEX.format("Nevada"))
+    office.add("same.txt", more=ANNEX.format("Iowa"))
+    office.add("without.txt")
+    office.run()
+    assert len(reviewer.correct("a.txt", "/courts/1", "Nevada").sent_to_review) == 1
+    assert office.sql("SELECT name, pointer FROM review_queue") == [("same.txt", "/courts/1")]
+    assert office.record("same.txt") == {"courts": ["Oregon"]}
+    reviewer.correct("same.txt", "/courts/1", "Iowa")
+    assert office.sql("SELECT DISTINCT status FROM deal") == [("done",)]
+
+
 def test_commands_correct_confirm_and_undo(office, cli):
     office.add()
     office.run()
@@ -218,4 +233,5 @@ def test_commands_correct_confirm_and_undo(office, cli):
     )
     assert cli("correct", "a.txt", "law", "--undo", *where).out == "Undone: law of a.txt is Oregon\n"
     assert cli("confirm", "a.txt", "law", *where).out == "Confirmed: law of a.txt is Oregon\n"
+    assert "has no quote" in cli("correct", "a.txt", "law", "Utah", *where).err
     assert cli("correct", "a.txt", "law", "Utah", "--quote", "no such words", *where).code == 2

@@ -92,6 +92,25 @@ def test_text_that_was_only_read_offline_goes_to_a_model_only_by_a_setting(offic
     assert ("Nevada" in model.requests[0].prompt) is allowed
 
 
+@pytest.mark.parametrize(("reader", "shown"), [("ollama_chat/small", False), ("openai/other", True)])
+def test_text_that_only_a_local_model_has_read_stays_here_too(office, model, reader, shown):
+    correct(office, model="openai/other")
+    with Database(office.workspace) as database, database.transaction() as tx:
+        tx.run("UPDATE findings SET origin = ?", reader)
+    office.run(folder=office.add("next.txt", more=ANNEX.format("Iowa")))
+    assert bool(examples(model.requests[0])) is shown
+
+
+def test_example_of_a_list_shows_only_the_items_that_changed(office, model):
+    office.define({"courts": {"type": "array", "items": {"type": "string"}}})
+    model.script = lambda asked: {"courts": said(["Oregon"], "the laws of Oregon")}
+    correct(office, "/courts/1")
+    office.add("next.txt", more=ANNEX.format("Iowa"))
+    office.run()
+    assert 'a person added ["Nevada"]' in examples(model.requests[0])
+    assert "Oregon" not in examples(model.requests[0])
+
+
 def test_glossary_entry_goes_only_to_contracts_that_have_its_term_and_rebills_nothing(office, model):
     office.add("a.txt")
     office.run()

@@ -16,7 +16,9 @@ from clausebook.store.memory.entries import Author, Entry, Source, Standing
 CONVENTIONS = "conventions"
 _MOST_COMPARED = 500
 _MOST_EMBEDDED = 20
-_SAME_MATTER = 0.65
+_SAME_MATTER = 0.6
+_SAME_AS_A_TOPIC = 0.8
+"""A note on a known topic would most likely have named it, so more is asked of one that does not."""
 _SMALL_TALK = whole_words(
     r"ok(?:ay)?|thanks?(?: you)?|thx|cheers|hi|hello|hey|bye|yes|yep|no|nope|sure|great|cool|nice|fine|lol|hm+|um+"
     r"|ha(?:ha)+|good(?: morning| afternoon| night| job)?|got it|sounds|looks|noted|done|will do|no problem|sorry"
@@ -98,14 +100,14 @@ def admit(tx: Transaction, entry: Entry) -> tuple[Added, list[Entry]]:
 def on_the_same_matter(
     entry: Entry, others: Sequence[Entry], aliases: Aliases, meaning: Meaning
 ) -> list[Entry]:
-    """An embedder's word is enough to show a conflict, but never to supersede."""
+    """An embedder's word is enough to show a conflict, but never to supersede: to it, any two fees are alike."""
     vectors = meaning.embed([matter_of(aliases.without(each.party, each.text)) for each in (entry, *others)])
     if vectors is None:
         return []
     return [
         other
         for other, cosine in zip(others, vectors[1:] @ vectors[0], strict=True)
-        if cosine >= _SAME_MATTER
+        if cosine >= (_SAME_AS_A_TOPIC if entry.topics or other.topics else _SAME_MATTER)
     ]
 
 

@@ -171,7 +171,7 @@ class Memory:
                 )
                 ids = sorted({id_, *(e.id for e in past if (e.collection, gist(e.text)) == said)})
                 entries.blank(tx, ids)
-                erasing.drop_replies_with(tx, _traces(entry.text))
+                erasing.drop_echoes(tx, _traces(entry.text))
             vectors = VectorFile(self._index, None)
             vectors.refresh()
             vectors.keep_only(self._shelf().slices.keys)

@@ -27,7 +27,7 @@ def relation(older: str, newer: str) -> Relation:
     old, new = statement(older), statement(newer)
     if new.added or not _may_be_one_party(old.party, new.party):
         return Relation.SEPARATE
-    if old.event != new.event and old.rest != new.rest and not (old.changed or new.changed):
+    if old.event != new.event and old.rest != new.rest and not new.changed:
         return Relation.SEPARATE
     found = _on_one_party(old, new)
     return Relation.UNCLEAR if found is Relation.REPLACES and old.party != new.party else found

@@ -30,10 +30,10 @@ _UNNAMED = 0.8
 _OTHER_TOPIC = 0.5
 _NO_TOPIC = 0.8
 _ANSWERED = 0.6
-_NEARLY_AS_GOOD = 0.75
+_NEARLY_AS_GOOD = 0.6
 _PASSED_OVER = 0.5
 _NO_ANSWER = 0.5
-_NO_VALUE = 0.85
+_NO_VALUE = 0.7
 _EVENT = 0.7
 _OF_THE_PAST = whole_words(r"did|was|were|happened|last time|上次|曾|了[吗没]")
 _MOST_WEIGHED = 200
@@ -135,12 +135,12 @@ class Shelf:
         least = _NEARLY_AS_GOOD * top if top >= _ANSWERED else 0
         best: dict[int, float] = {}
         for row, fit in fits.items():
-            if named and own[row]:
-                fit = _NAMED + (1 - _NAMED) * fit if fit >= least else fit * _PASSED_OVER
-            elif named:
-                fit *= _UNNAMED
+            if own[row]:
+                score = _NAMED + (1 - _NAMED) * fit if fit >= least else fit * _PASSED_OVER
+            else:
+                score = fit * (_UNNAMED if named else 1)
             owner = int(self._owners[row])
-            best[owner] = max(fit, best.get(owner, 0))
+            best[owner] = max(score, best.get(owner, 0))
         return [(self.entries[owner], fit) for owner, fit in best.items()]
 
     def _passing(self, among: Filter, now: datetime) -> NDArray[np.bool_]:

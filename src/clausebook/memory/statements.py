@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from clausebook.memory.names import names_in, party_of
 from clausebook.memory.topics import take_topics, whole_words
-from clausebook.memory.units import VALUE, without_values
+from clausebook.memory.units import VALUE, period_of, without_values
 from clausebook.memory.words import HAN, fold, terms
 
 _OLD_VALUE = re.compile(
@@ -40,7 +40,8 @@ _LINK = re.compile(
     rf"\b(?:is|are|be|by|under|to)\b|[:=]|(?<=..)(?<![因作认])[是为]|(?<=[{HAN}a-z]{{2}})(?=适用)"
 )
 _FILLER = whole_words(
-    r"note|fyi|heads[ -]up|reminder|remember|please|must|should|within|up|only|currently|still|always|usually|agreed|set"
+    r"heads[ -]up|note|fyi"
+    r"|reminder|remember|please|must|should|within|up|only|currently|still|always|usually|agreed|set"
     r"|gets?|gives?|offers?|grants?|receives?|requires?|needs?|takes?|uses?|lasts?|runs?|stands|applies|under"
     r"|allows?|charges?|comes?|contracts?|agreements?|msa|deals?|inc|ltd|llc|corp|gmbh|plc|co|limited"
     r"|备注|注意|提醒|我们|我方|(?:股份)?(?:有限)?公司|集团|合同|协议|要求|需要|必须|应当|约定|给予|提供|享受|以内|之内|使用|采用"
@@ -84,7 +85,9 @@ def statement(note: str) -> Statement:
     changed, negated = bool(replaced or _CHANGE.search(text)), bool(_NEGATION.search(text))
     values = [(str(m.lastgroup), fold(m[0])) for m in VALUE.finditer(text) if m.lastgroup != "label"]
     # In "3% a year", the frequency only says how the figure is counted.
-    values = [value for value in values if value[0] != "frequency"] or values
+    figures = [value for value in values if value[0] != "frequency"]
+    bases = [f"per {period_of(value)}" for unit, value in values if figures and unit == "frequency"]
+    values = figures or values
     changed = changed or bool(_MOVED_TO.search(text))
     text = _NEGATION.sub("", _CHANGE.sub(_without_change, text)).lstrip(" ,:")
     link = None if values else _LINK.search(text)
@@ -100,9 +103,11 @@ def statement(note: str) -> Statement:
         for name in names:
             left = left.replace(name, " ")
         values = [("name", fold(name)) for name in names]
-    rest = {*terms(left + overflow), *(["we"] if re.search(r"\b[Ww]e (?:pay|owe)", text) else [])}
+    rest = {*terms(left + overflow), *bases, *(["we"] if re.search(r"\b[Ww]e (?:pay|owe)", text) else [])}
     added, past = bool(_ADDITION.search(text)), bool(_PAST.search(text))
-    event = bool(rest and not changed and _HAPPENED.search(text))
+    # "Acme negotiated net 60" names a term and its value, and so may be how things stand.
+    sets_a_term = changed or (values and take_topics(text, frozenset())[0])
+    event = bool(rest and not sets_a_term and _HAPPENED.search(text))
     return Statement(
         fold(party), topics, tuple(values), frozenset(rest), negated, changed, added, past, event
     )

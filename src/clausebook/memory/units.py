@@ -41,10 +41,14 @@ _ASKS = (
     ({"name"}, r"who|whom|谁|哪位"),
 )  # fmt: skip
 _QUESTIONS = [(frozenset(units), whole_words(pattern)) for units, pattern in _ASKS]
-_SCALES = (
-    ("hours", "minute|hour|小时|分钟"),
-    ("months", "month|year|[月年]"),
-)
+_PERIODS = {
+    "hour": "minute|hour|小时|分钟",
+    "week": "week|周",
+    "month": "month|月",
+    "quarter": "quarter|季",
+    "year": "year|annual|年",
+}
+_SCALES = {"week": "day", "quarter": "month", "year": "month"}
 
 
 def asked_for(question: str) -> frozenset[str]:
@@ -52,9 +56,13 @@ def asked_for(question: str) -> frozenset[str]:
     return next((units for units, pattern in _QUESTIONS if pattern.search(question)), frozenset())
 
 
+def period_of(value: str) -> str:
+    return next((period for period, pattern in _PERIODS.items() if re.search(pattern, value)), "day")
+
+
 def scale_of(value: str) -> str:
     """Hours, days or months. One matter is seldom counted in two of them."""
-    return next((scale for scale, pattern in _SCALES if re.search(pattern, value)), "days")
+    return _SCALES.get(period := period_of(value), period)
 
 
 def without_values(text: str) -> str:

@@ -11,10 +11,13 @@ from clausebook.store.database import NO_DOWNLOADS, Database, StoreError, Transa
 from clausebook.store.typed import literal
 
 
-def drop_replies_with(tx: Transaction, pieces: Iterable[str]) -> None:
+def drop_echoes(tx: Transaction, pieces: Iterable[str]) -> None:
     """A model may have repeated what it was shown. The document that the reply was for asks again."""
     for piece in pieces:
         tx.run("DELETE FROM replies WHERE contains(text, ?)", piece)
+        for column in ("question", "answer"):
+            reworded = f"{column} = replace({column}, $1, '[forgotten]')"
+            tx.run(f"UPDATE conversation_turns SET {reworded} WHERE contains({column}, $1)", piece)
 
 
 def rewrite(database: Database) -> None:
