@@ -119,10 +119,25 @@ def in_the_browser(file: Path) -> dict[str, float]:
         return times
 
 
+def _measure(workspace: Workspace, publish_only: bool) -> None:
+    costs = {}
+    for work in (_publish,) if publish_only else (_publish, _deadlines, _report, _xlsx):
+        with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+            costs[work.__name__[1:]] = fresh.submit(_cost, work, workspace).result()
+    print(f"{query(workspace, 'SELECT count(*) FROM documents').rows[0][0]:,} contracts")
+    for name, (seconds, megabytes) in costs.items():
+        print(f"  {name}: {seconds:.2f} CPU s, {megabytes} MB at most", flush=True)
+    if not publish_only:
+        report = workspace.folder / "report.html"
+        times = ", ".join(f"{name} {spent:.0f} ms" for name, spent in in_the_browser(report).items())
+        print(f"  report of {report.stat().st_size / 1e6:.1f} MB in the browser: {times}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[1, 2000, 10_000])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[1, 2000])
+    parser.add_argument("--publish-only", action="store_true")
     arguments = parser.parse_args()
     os.environ.setdefault("CLAUSEBOOK_EMBEDDER", "words")
     with TemporaryDirectory() as scratch:
@@ -137,16 +152,7 @@ def main() -> None:
                 run.publish()
         for size in arguments.sizes:
             workspace = multiplied(source, Path(scratch, str(size)), size)
-            costs = {}
-            for work in (_publish, _deadlines, _report, _xlsx):
-                with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-                    costs[work.__name__[1:]] = fresh.submit(_cost, work, workspace).result()
-            report = workspace.folder / "report.html"
-            print(f"{query(workspace, 'SELECT count(*) FROM documents').rows[0][0]:,} contracts")
-            for name, (seconds, megabytes) in costs.items():
-                print(f"  {name}: {seconds:.2f} CPU s, {megabytes} MB at most")
-            times = ", ".join(f"{name} {spent:.0f} ms" for name, spent in in_the_browser(report).items())
-            print(f"  report of {report.stat().st_size / 1e6:.1f} MB in the browser: {times}", flush=True)
+            _measure(workspace, arguments.publish_only)
             shutil.rmtree(workspace.folder)
 
 

@@ -22,6 +22,10 @@ CONTRACTS = {
         "It lasts one month, commencing on the Effective Date.",
         STARTS | {"term": ("P1M", "one month")},
     ),
+    "survival": (
+        "It lasts one year, commencing on the Effective Date, and clause 2 survives for five years after that.",
+        STARTS | {"term": ("P1Y", "one year")},
+    ),
     "from": ("It lasts two years from the date hereof.", STARTS | {"term": ("P2Y", "two years")}),
     "event": ("It lasts two years from final acceptance.", STARTS | {"term": ("P2Y", "two years")}),
     "event-zh": ("有效期自验收合格之日起两年。", STARTS | {"term": ("P2Y", "两年")}),
@@ -101,6 +105,7 @@ def test_amendment_marks_its_parent_and_changes_nothing_in_it():
     ("name", "expiry"),
     [
         ("month", ("2027-02-28", "firm")),
+        ("survival", ("2028-01-30", "firm")),
         ("from", ("2029-01-31", "firm")),
         ("either", ("2028-02-29", "doubtful")),
         ("option", ("2028-02-29", "firm")),

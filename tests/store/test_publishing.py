@@ -22,6 +22,14 @@ def test_obligations_and_risks_have_a_row_for_each_item():
     assert all(counted[0])
 
 
+def test_stored_queries_have_no_with_clause_which_duckdb_1_4_cannot_read():
+    stored = samples().sql(
+        "SELECT sql FROM duckdb_views() WHERE NOT internal "
+        "UNION ALL SELECT macro_definition FROM duckdb_functions() WHERE database_name = 'results'"
+    )
+    assert ["WITH " in sql for (sql,) in stored] == [False] * 3
+
+
 def test_history_says_what_changed_between_runs_and_why(office, cli):
     def changes(source):
         rows = office.sql(f"SELECT name, field, old_value, new_value, cause FROM {source}")

@@ -35,7 +35,7 @@ class Table:
 
 
 class Macro(NamedTuple):
-    """A query with parameters, kept in the published file. Its SQL must be valid in DuckDB 1.0 too."""
+    """A query with parameters, kept in the published file. Its SQL must be valid in DuckDB 1.1 too."""
 
     name: str
     parameters: str

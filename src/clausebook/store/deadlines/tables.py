@@ -1,7 +1,8 @@
 """The public `deadlines` and `amendments`.
 
 Which renewal is next depends on the day on which one asks. So the file holds each deadline's rule, and
-`deadlines` is a view that applies it to today. Its SQL must be valid in DuckDB 1.0 too.
+`deadlines` is a view that applies it to today. Its SQL must be valid in DuckDB 1.1 too, and have no WITH,
+which DuckDB 1.4 cannot read back from this file.
 """
 
 import json
@@ -58,48 +59,42 @@ AMENDMENTS = Table(
 
 def _deadlines(day: str) -> Table:
     """Each term's end is counted from the first, so that a short month does not shift those after it."""
+    guessed = f"""
+        SELECT id, kind, first_end, every_months, every_days, ahead_months, ahead_days, working_days,
+            greatest(0, slip + floor(({day} - first_end + ahead_months * 30.436875
+                + ahead_days * CASE WHEN working_days THEN 1.4 ELSE 1 END
+            ) / greatest(1, every_months * 30.436875 + every_days)))::INTEGER
+            * (every_months + every_days > 0)::INTEGER AS renewals
+        FROM internal.deadline_rules, range(-3, 6) AS slips(slip)
+        WHERE first_end IS NOT NULL AND (slip = 0 OR every_months + every_days > 0)"""
+    ended = f"""
+        SELECT *, (first_end + 1 + to_months(renewals * every_months))::DATE AS next_start,
+            next_start - (day(next_start) = day(first_end + 1))::INTEGER + renewals * every_days AS term_end,
+            least(isodow(term_end) - 1, 5) - ahead_days AS weekdays
+        FROM ({guessed})"""
+    dated = f"""
+        SELECT id, renewals, term_end, every_months + every_days > 0 AS rolls, CASE
+            WHEN kind = 'renewal' THEN term_end + 1
+            WHEN working_days THEN term_end + (1 - isodow(term_end) + weekdays + 2 * floor(weekdays / 5))::INTEGER
+            ELSE (term_end - to_months(ahead_months))::DATE - ahead_days END AS falls
+        FROM ({ended})"""
+    chosen = f"""
+        SELECT id, min(renewals) AS renewals, min(term_end) AS term_end, min(falls) AS falls
+        FROM ({dated}) WHERE (falls >= {day} OR NOT rolls) AND year(term_end) < 9999 GROUP BY id"""
     source = f"""(
-        WITH guessed AS (
-            SELECT id, kind, first_end, every_months, every_days, ahead_months, ahead_days, working_days,
-                greatest(0, slip + floor(({day} - first_end + ahead_months * 30.436875
-                    + ahead_days * CASE WHEN working_days THEN 1.4 ELSE 1 END
-                ) / greatest(1, every_months * 30.436875 + every_days)))::INTEGER
-                * (every_months + every_days > 0)::INTEGER AS renewals
-            FROM internal.deadline_rules, range(-3, 6) AS slips(slip)
-            WHERE first_end IS NOT NULL AND (slip = 0 OR every_months + every_days > 0)
-        ), stepped AS (
-            SELECT *, (first_end + 1 + to_months(renewals * every_months))::DATE AS following FROM guessed
-        ), ended AS (
-            SELECT *, following - (day(following) = day(first_end + 1))::INTEGER + renewals * every_days AS term_end
-            FROM stepped
-        ), counted AS (
-            SELECT *, least(isodow(term_end) - 1, 5) - ahead_days AS weekdays FROM ended
-        ), dated AS (
-            SELECT id, renewals, term_end, every_months + every_days > 0 AS rolls, CASE
-                WHEN kind = 'renewal' THEN term_end + 1
-                WHEN working_days THEN term_end
-                    + (1 - isodow(term_end) + weekdays + 2 * floor(weekdays / 5))::INTEGER
-                ELSE (term_end - to_months(ahead_months))::DATE - ahead_days END AS falls
-            FROM counted
-        ), chosen AS (
-            SELECT id, min(renewals) AS renewals, min(term_end) AS term_end, min(falls) AS falls
-            FROM dated WHERE (falls >= {day} OR NOT rolls) AND year(term_end) < 9999 GROUP BY id
-        ), judged AS (
-            SELECT *, renews AND every_months + every_days = 0 AND first_end + (kind = 'renewal')::INTEGER < {day}
-                    AS lapsed,
-                CASE WHEN NOT lapsed THEN falls END AS due_date,
-                nullif(concat_ws(' ', doubt,
-                    CASE WHEN lapsed THEN 'The initial term ended on ' || first_end
-                        || '. It may have renewed, for a length that is not known.' END,
-                    CASE WHEN NOT unlimited AND renewals + (kind <> 'expiry')::INTEGER > 1
-                        THEN 'The contract may not allow this many renewals.' END,
-                    CASE WHEN first_end IS NOT NULL AND falls IS NULL THEN 'It cannot be counted.' END,
-                    CASE WHEN len(amended_by) > 0
-                        THEN 'Possibly changed by ' || array_to_string(amended_by, ', ') || '.' END
-                ), '') AS doubts
-            FROM internal.deadline_rules LEFT JOIN chosen USING (id)
-        )
-        SELECT * FROM judged
+        SELECT *, renews AND every_months + every_days = 0 AND first_end + (kind = 'renewal')::INTEGER < {day}
+                AS lapsed,
+            CASE WHEN NOT lapsed THEN falls END AS due_date,
+            nullif(concat_ws(' ', doubt,
+                CASE WHEN lapsed THEN 'The initial term ended on ' || first_end
+                    || '. It may have renewed, for a length that is not known.' END,
+                CASE WHEN NOT unlimited AND renewals + (kind <> 'expiry')::INTEGER > 1
+                    THEN 'The contract may not allow this many renewals.' END,
+                CASE WHEN first_end IS NOT NULL AND falls IS NULL THEN 'It cannot be counted.' END,
+                CASE WHEN len(amended_by) > 0
+                    THEN 'Possibly changed by ' || array_to_string(amended_by, ', ') || '.' END
+            ), '') AS doubts
+        FROM internal.deadline_rules LEFT JOIN ({chosen}) USING (id)
     ) ORDER BY due_date NULLS LAST, path, schema, kind"""
     basis = """CASE WHEN due_date IS NOT NULL THEN basis
         || CASE WHEN renewals > 0 THEN ' + ' || renewals || ' × renewal_term ' || renewal_term ELSE '' END

@@ -20,6 +20,7 @@ _THE_START = re.compile(
     r"|.{0,12}(?:生效|签[订署字]|盖章)"
 )
 _UNCOUNTED_FIRST_DAY = re.compile(rf"anniversary|{_UNIT}(?:from|after|following|thereafter)\b")
+_PROVISO = re.compile(r"[,;] provided\b|\bsurviv")
 _OTHER_END = re.compile(
     r"(?:earlier|earliest|later|latest|first) (?:to occur|of)\b|whichever|以先|以较[早晚]|先到"
 )
@@ -90,7 +91,7 @@ def runs_from(sentence: str, effective: date) -> str | None:
 
 def counts_first_day(sentence: str) -> bool:
     """A term "commencing on" a day includes it; one that runs "from" or "after" a day does not."""
-    return not _UNCOUNTED_FIRST_DAY.search(sentence)
+    return not _UNCOUNTED_FIRST_DAY.search(_PROVISO.split(sentence)[0])
 
 
 def may_end_otherwise(sentence: str) -> bool:
