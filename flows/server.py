@@ -5,6 +5,7 @@ port, it is the whole server instead, with its scheduler and UI. It prints its p
 when its input closes.
 """
 
+import gc
 import os
 import socket
 import sys
@@ -16,6 +17,7 @@ _LONGEST_GOODBYE = 3.0
 
 
 def main(port: int | None) -> None:
+    gc.set_threshold(50_000, 20, 50)  # Its start is mostly imports, which leave no garbage.
     listener = socket.create_server(("127.0.0.1", port or 0))
     servers: list[Any] = []
 

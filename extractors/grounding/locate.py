@@ -26,7 +26,14 @@ class _Folding(dict[int, str]):
         return folded
 
 
+class _Lengths(dict[int, int]):
+    def __missing__(self, code: int) -> int:
+        length = self[code] = len(_FOLDING[code])
+        return length
+
+
 _FOLDING = _Folding()
+_LENGTHS = _Lengths()
 
 
 def fold(text: str) -> str:
@@ -43,8 +50,7 @@ class Locator:
     def __init__(self, text: str) -> None:
         self.text = text
         self._folded = fold(text)
-        lengths = map(len, map(_FOLDING.__getitem__, map(ord, text)))
-        self._folded_before = array("q", accumulate(lengths, initial=0))
+        self._folded_before = array("q", accumulate(text.translate(_LENGTHS).encode("latin-1"), initial=0))
 
     def locate(self, quote: str, within: Sequence[Span] = ()) -> Span | None:
         """The quote's place in whole words, by preference inside `within`."""

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from clausebook.digest import text_digest
 from clausebook.errors import UsageError
@@ -10,6 +11,7 @@ from clausebook.extractors import state_block
 from clausebook.extractors.engine import Field, Progress, Recalled, Working
 from clausebook.extractors.model.wire import is_strict, wire_schema
 from clausebook.extractors.state_block import Pinned
+from clausebook.facts import Json
 from clausebook.llm.tokens import estimate_tokens
 from clausebook.messages import Request, Window
 
@@ -37,15 +39,19 @@ class Layout:
     def working_room(self) -> int:
         return min(max(self.window.total // 12, 120), 600)
 
-    @property
+    @cached_property
+    def wire(self) -> dict[str, Json]:
+        return wire_schema(self.pinned.fields)
+
+    @cached_property
     def text_room(self) -> int:
         # Some providers count the response format as part of the prompt.
-        fixed = "\n".join(self.pinned.lines()) + json.dumps(
-            wire_schema(self.pinned.fields), separators=(",", ":")
-        )
+        fixed = "\n".join(self.pinned.lines()) + json.dumps(self.wire, separators=(",", ":"))
         return self.window.total - self.window.reply - self.working_room - _FRAME - estimate_tokens(fixed)
 
     def asking(self, fields: Sequence[Field]) -> "Layout":
+        if tuple(fields) == tuple(self.pinned.fields):
+            return self
         return replace(self, pinned=replace(self.pinned, fields=tuple(fields)))
 
     def groups(self, text_tokens: int) -> list["Layout"]:
@@ -79,13 +85,12 @@ class Layout:
         block = state_block.render(self.pinned, working, progress, tag, self.working_room)
         fitting = _fitting(recalled, self.text_room - estimate_tokens(contract))
         user = f"<contract-{tag}>\n{contract}\n</contract-{tag}>\n\n{_fenced(fitting, tag)}{block}"
-        wire = wire_schema(self.pinned.fields)
         return Request(
             SYSTEM.format(tag=tag),
             user,
             self.window.reply,
-            wire,
-            is_strict(wire),
+            self.wire,
+            is_strict(self.wire),
             tuple(each.name for each in fitting),
         )
 

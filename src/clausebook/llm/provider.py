@@ -3,6 +3,7 @@
 import logging
 import os
 import threading
+import warnings
 from functools import cache
 from typing import Any
 
@@ -32,6 +33,8 @@ def load_litellm() -> Any:
 
         litellm.disable_hf_tokenizer_download = True
         litellm.suppress_debug_info = True
+        # A call that is cancelled as it starts leaves this behind.
+        warnings.filterwarnings("ignore", r"coroutine '.*acompletion.*' was never awaited", RuntimeWarning)
         if "LITELLM_LOG" not in os.environ:
             logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
         return litellm

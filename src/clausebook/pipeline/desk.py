@@ -23,6 +23,8 @@ class Line:
     run: StoredRun
     engine: str
     progress: Callable[[], Progress]
+    with_replies: set[str]
+    """The hashes of the texts that may have kept replies. The others need no look."""
 
 
 class RecordingDesk:
@@ -46,11 +48,12 @@ class RecordingDesk:
     def ask(self, request: Request, key: str, working: Working) -> Reply:
         self._key, self._working, self._call_id = key, working, 0
         self.shown.update(request.recalled)
-        if key not in self._asked:
+        if key not in self._asked and self._shelf[0] in self._line.with_replies:
             self._asked.add(key)
             with self._database.transaction() as tx:
                 if kept := checkpoints.kept_reply(tx, *self._shelf, key, self._run.redo_since or 0):
                     return kept
+        self._asked.add(key)
         return self._line.client.complete(request, self)
 
     def reject(self, key: str) -> None:
@@ -61,7 +64,7 @@ class RecordingDesk:
     def opened(self, request: Request) -> None:
         self._reserved = self._line.budget.reserve(request)
         with self._database.transaction() as tx:
-            runs.note_in_flight(tx, self._run.id, self._path, asdict(self._working))
+            runs.note_working(tx, self._path, asdict(self._working))
             size = len(request.system) + len(request.user)
             self._call_id = runs.open_call(
                 tx, self._run.id, self._path, self._working.step, size, request.recalled
@@ -73,6 +76,7 @@ class RecordingDesk:
                 runs.close_call(tx, self._call_id, outcome, usage)
                 if reply is not None:
                     checkpoints.keep_reply(tx, *self._shelf, self._key, reply, self._run.id)
+                    self._line.with_replies.add(self._shelf[0])
         finally:
             # The slot is freed only now, so that a kill loses no more replies than there are slots.
             self._line.budget.settle(self._reserved, outcome, usage)

@@ -80,7 +80,7 @@ class Extraction:
             current = plan(self.job, held, self.policy, self._inputs(bearing))
             reused = not current.missing
             if not reused:
-                runs.note_in_flight(tx, self.run.id, file.path, asdict(Working("extract")))
+                runs.take_off(tx, self.run.id, file.path, asdict(Working("extract")))
         while True:
             if current.missing:
                 held = self._extract(file, document, current, self._inputs(bearing)) + held

@@ -34,7 +34,7 @@ def read_copies(
             first.file, reason=f"{first.file.name} changed while it was read. The next run takes it."
         )
         with database.transaction() as tx:
-            files.save_files(tx, [first.file])
+            files.update_file(tx, first.file)
         if copies[1:]:
             read_copies(copies[1:], database, workers, options, say)
         return
@@ -47,4 +47,4 @@ def read_copies(
             item.file = replace(
                 item.file, reader=options.version, text_sha=text_sha, status=status, reason=own_reason
             )
-        files.save_files(tx, [item.file for item in copies])
+            files.update_file(tx, item.file)

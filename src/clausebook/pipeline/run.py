@@ -24,7 +24,7 @@ from clausebook.pipeline.plan import Policy
 from clausebook.pipeline.reading import read_copies
 from clausebook.pipeline.tally import Tally, Watcher
 from clausebook.settings import Settings
-from clausebook.store import conventions, files, results, runs
+from clausebook.store import checkpoints, conventions, files, results, runs
 from clausebook.store.database import Database, StoreError
 from clausebook.store.files import FileStatus
 from clausebook.store.publish import publish
@@ -108,8 +108,10 @@ class Run:
         job, client = self.job, self.job.client
         if client is None or not self.outstanding:
             return ConsultRules(job, self.crew)
+        with self._database.transaction() as tx:
+            kept = checkpoints.texts_with_replies(tx)
         line = Line(
-            self._database, client, self._budget, self.stored, job.engine.identity, self._tally.progress
+            self._database, client, self._budget, self.stored, job.engine.identity, self._tally.progress, kept
         )
         return ConsultModel(briefing_for(job, self._database, self._watcher), line)
 

@@ -70,6 +70,10 @@ def save_checkpoints(tx: Transaction, text_sha: str, checkpoints: Sequence[Check
     return saved
 
 
+def texts_with_replies(tx: Transaction) -> set[str]:
+    return {text_sha for (text_sha,) in tx.rows("SELECT DISTINCT text_sha FROM replies")}
+
+
 def kept_reply(tx: Transaction, text_sha: str, engine: str, key: str, since_run: int) -> Reply | None:
     sql = "SELECT text, cut_off FROM replies WHERE text_sha = ? AND engine = ? AND key = ? AND run_id >= ?"
     rows = tx.rows(sql, text_sha, engine, key, since_run)

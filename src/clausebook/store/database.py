@@ -17,14 +17,17 @@ from clausebook.workspace import Workspace
 NO_DOWNLOADS: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 _LINGER = 1.0
 _LONGEST_WAIT = 600
+_SESSIONS_BETWEEN_LOOKS = 200
+_MOST_BYTES_HELD = 128 * 2**20
 
 
 class StoreError(ClausebookError):
     """The workspace could not be read or written."""
 
 
-AMONG = "IN (SELECT unnest(from_json(?, '[\"VARCHAR\"]')))"
-"""Tests membership in a list that is passed as `as_json(values)`."""
+TEXTS = "from_json(?, '[\"VARCHAR\"]')"
+"""A list that is passed as `as_json(values)`."""
+AMONG = f"IN (SELECT unnest({TEXTS}))"
 
 
 def as_json(value: object) -> str:
@@ -80,6 +83,7 @@ class Database:
         self._connection: duckdb.DuckDBPyConnection | None = None
         self._layouts: dict[str, str] = {}
         self._used = threading.Event()
+        self._sessions = 0
 
     def __enter__(self) -> Self:
         return self
@@ -103,6 +107,8 @@ class Database:
         """The connection with no transaction begun, for statements that span two databases."""
         with self._guard:
             try:
+                if self._has_grown():
+                    self.close()
                 yield Transaction(self._connect(), self._clock(), self._layouts)
             except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException, OSError) as error:
                 self.close()
@@ -124,6 +130,14 @@ class Database:
                     connection.close()
             finally:
                 self._file.release(force=True)
+
+    def _has_grown(self) -> bool:
+        """DuckDB keeps all that it has read or written in memory, until the connection closes."""
+        self._sessions += 1
+        if self._connection is None or self._sessions % _SESSIONS_BETWEEN_LOOKS:
+            return False
+        held = self._connection.execute("SELECT sum(memory_usage_bytes) FROM duckdb_memory()").fetchall()
+        return bool(held[0][0] > _MOST_BYTES_HELD)
 
     def _connect(self) -> duckdb.DuckDBPyConnection:
         if self._connection is None:

@@ -50,6 +50,11 @@ def save_files(tx: Transaction, files: Sequence[File]) -> None:
         )
 
 
+def update_file(tx: Transaction, file: File) -> None:
+    sql = "UPDATE files SET sha256 = ?, reader = ?, text_sha = ?, status = ?, reason = ? WHERE path = ?"
+    tx.run(sql, file.sha256, file.reader, file.text_sha, str(file.status), file.reason, file.path)
+
+
 def texts_by_file_hash(tx: Transaction, reader: str) -> dict[str, str]:
     """The hash of the text that this reader got from each file it has read."""
     return dict(tx.rows("SELECT sha256, text_sha FROM readings WHERE reader = ?", reader))

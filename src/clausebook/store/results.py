@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from clausebook.digest import text_digest
 from clausebook.facts import Json, State, Status
-from clausebook.store.database import Transaction, as_json
+from clausebook.store.database import TEXTS, Transaction, as_json
 from clausebook.store.files import File
 
 
@@ -170,9 +170,15 @@ def _store(
     content = text_digest(as_json([row, facts]))
     if shown_id is not None and tx.value("SELECT digest FROM results WHERE id = ?", shown_id) == content:
         return shown_id
-    (id_,) = tx.new_ids()
-    row |= {"path": file.path, "schema": schema.name, "digest": content}
-    tx.insert("results", [row | {"id": id_, "run_id": run_id, "created_at": tx.now}])
+    row |= {"path": file.path, "schema": schema.name, "digest": content, "run_id": run_id}
+    row |= {
+        "status": str(result.status),
+        "unresolved_fields": as_json(result.unresolved_fields),
+        "created_at": tx.now,
+    }
+    places = ", ".join(TEXTS if name == "unresolved_fields" else "?" for name in row)
+    sql = f"INSERT INTO results (id, {', '.join(row)}) VALUES (nextval('ids'), {places}) RETURNING id"
+    id_ = int(tx.value(sql, *row.values()))
     for position, fact in enumerate(facts):
         fact.update(result_id=id_, position=position, value=_json_or_null(fact["value"]))
     tx.insert("facts", facts)

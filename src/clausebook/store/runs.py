@@ -7,7 +7,7 @@ from datetime import datetime
 
 from clausebook.facts import Json
 from clausebook.messages import Usage
-from clausebook.store.database import Transaction, as_json
+from clausebook.store.database import TEXTS, Transaction, as_json
 
 
 @dataclass(frozen=True)
@@ -113,9 +113,12 @@ def spending(tx: Transaction, run_id: int) -> Spending:
     return Spending(*tx.rows(f"SELECT {SPENDING} FROM calls c WHERE run_id = ?", run_id)[0])
 
 
-def note_in_flight(tx: Transaction, run_id: int, path: str, working: Json) -> None:
-    land(tx, path)
+def take_off(tx: Transaction, run_id: int, path: str, working: Json) -> None:
     tx.run("INSERT INTO in_flight VALUES (?, ?, ?)", run_id, path, as_json(working))
+
+
+def note_working(tx: Transaction, path: str, working: Json) -> None:
+    tx.run("UPDATE in_flight SET working = ? WHERE path = ?", as_json(working), path)
 
 
 def land(tx: Transaction, path: str) -> None:
@@ -133,10 +136,11 @@ def open_call(
     tx: Transaction, run_id: int, path: str, step: str, request_chars: int, recalled: Sequence[str]
 ) -> int:
     """Written before the call is sent, so that one that is never answered still has its row."""
-    (id_,) = tx.new_ids()
-    call = {"id": id_, "run_id": run_id, "path": path, "step": step, "request_chars": request_chars}
-    tx.insert("calls", [call | {"started_at": tx.now, "outcome": "in_flight", "recalled": recalled}])
-    return id_
+    sql = (
+        "INSERT INTO calls (id, run_id, path, step, request_chars, started_at, outcome, recalled) "
+        f"VALUES (nextval('ids'), ?, ?, ?, ?, ?, 'in_flight', {TEXTS}) RETURNING id"
+    )
+    return int(tx.value(sql, run_id, path, step, request_chars, tx.now, as_json(recalled)))
 
 
 def close_call(tx: Transaction, call_id: int, outcome: str, usage: Usage) -> None:
