@@ -12,7 +12,7 @@ JSON = "Always answer in JSON."
 
 
 def block_of(asked):
-    return re.search(r"<state-(\w+)>\n(.*)\n</state-\1>\Z", asked.prompt, re.DOTALL)[2]
+    return re.search(r"^State block \w+, for you to follow:\n(.*)", asked.prompt, re.DOTALL | re.MULTILINE)[1]
 
 
 def test_with_no_model_it_points_to_search(cli):
@@ -67,7 +67,7 @@ def test_conventions_and_recall_come_before_the_instructions(ask, cli, model, wo
     cli("memory", "add", "The office plants are watered on Fridays.", where)
     ask("How do we send invoices to Tessellate?", replies=[])
     (asked,) = model.requests
-    assert asked.prompt.index("through its portal") < asked.prompt.index("<state-")
+    assert asked.prompt.index("through its portal") < asked.prompt.index("State block")
     assert "Amounts exclude tax." in block_of(asked)
     assert "plants" not in asked.prompt
 

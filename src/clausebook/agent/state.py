@@ -74,8 +74,9 @@ class Block:
 
     def render(self, tag: str, room: int) -> str:
         """`room` limits the plan and the key facts. The pinned part goes last: that is the end no server drops."""
-        lines = [f"Step: {self.step}", *self._working(room), *self._pinned()]
-        return "\n".join([f"<state-{tag}>", *lines, f"</state-{tag}>"])
+        # It has a heading and no enclosing tags, since a small model copies out a block that is in tags.
+        heading = f"State block {tag}, for you to follow:"
+        return "\n".join([heading, f"Step: {self.step}", *self._working(room), *self._pinned()])
 
     def _working(self, room: int) -> list[str]:
         facts = reversed([*self.state.key_facts.items()])

@@ -111,7 +111,7 @@ class Dialogue:
         elif command == "/state":
             shown = replace(state, instructions=tuple(f"{n}. {each}" for n, each in numbered.items()))
             block = Block(shown, f"{counted(len(self._conversation.turns), 'turn')} so far.")
-            say("\n".join(block.render("", sys.maxsize).splitlines()[1:-1]))
+            say("\n".join(block.render("", sys.maxsize).splitlines()[1:]))
         else:
             raise UsageError(HELP)
 
