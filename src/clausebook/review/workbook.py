@@ -22,7 +22,7 @@ _FIRST_YEAR = 1901
 _MOST_DIGITS = 15
 _SAMPLE = 200
 _WIDEST = 60
-_AMBER = {"bg_color": "#FDF0CF", "font_color": "#7A4B00"}
+_AMBER: dict[str, object] = {"bg_color": "#FDF0CF", "font_color": "#7A4B00"}
 _STYLES: dict[str, dict[str, object]] = {
     "header": {"bold": True, "bg_color": "#E8ECF1", "bottom": 1},
     "date": {"num_format": "yyyy-mm-dd", "align": "left"},
