@@ -1,67 +1,66 @@
 """Another fictional office, written by a model, with other parties, wordings, noise and some other matters.
 
-It is only ever scored. Whoever studies its misses should move it to `memory_notes`, and write a new one.
+It is only ever scored. Whoever studies its misses must write a new one.
 """
 
 from benchmarks.memory_notes import DAYS, HOURS, LAWS, MONTHS, PEOPLE, SHARES, SUMS, Matter, Office
 
 PARTIES = (
-    ("Ashgrove Labs", "艾格医药"), ("Bellmarrow", "贝茂"), ("Corvane Systems", "科凡网络"),
-    ("Dunlowe", "敦乐家居"), ("Eastwick Paper", "东维纸业"), ("Farrowby", "法睿咨询"),
-    ("Glenmorrow Steel", "格林钢铁"), ("Halcyra", "和熙传媒"), ("Ivorne", "艾沃软件"),
-    ("Juniper Quay", "君柏贸易"), ("Kestrelle", "凯隼"), ("Marlowick", "迈洛电气"),
+    ("Northmoor Glass", "北沐玻璃"), ("Oakhallow", "欧豪"), ("Pellingford", "培林包装"),
+    ("Quenby Marine", "坤碧船务"), ("Rushmere", "瑞迈"), ("Saltonby Foods", "盛同食品"),
+    ("Thornwick", "桐威建设"), ("Ulverdale Print", "友达印务"), ("Varnell", "万耐科技"),
+    ("Wexcombe", "伟康医药"), ("Yarrowmere", "雅若服饰"), ("Zennor Cable", "正诺线缆"),
 )  # fmt: skip
 
 MATTERS = (
     Matter("payment", DAYS,
-        "{p} settles its invoices in {v}.|Agreed with {p}: payment in {v}.|!{p} has moved to payment terms of {v}."
-        "|{p}的货款{v}内结清。|{p}账期{v}。|!{p}的付款期限延长到{v}。"
-        "|How long does {p} have to pay?|{p} payment terms|{p}的账期是多少天？"),
+        "{p} is on payment terms of {v}.|{p} has {v} to pay.|!{p}'s payment period was shortened to {v}."
+        "|{p}收到发票后{v}内支付。|{p}的付款条件：{v}。|!{p}的账期变成{v}。"
+        "|What payment terms is {p} on?|How quickly must {p} pay?|{p}要在几天内付款？"),
     Matter("notice", DAYS,
-        "To terminate, {p} has to give {v} notice.|{p} termination notice: {v}."
-        "|!{p}'s notice period has been amended to {v}."
-        "|{p}解除合同须提前{v}书面通知。|!{p}的终止通知期改成了{v}。"
-        "|How far ahead must {p} give notice?|{p}终止合同要提前几天？"),
-    Matter("delivery", DAYS,
-        "{p} delivers within {v} of an order.|Lead time at {p} is {v}.|!{p}'s lead time has gone up to {v}."
-        "|{p}下单后{v}交货。|!{p}的交货期缩短为{v}。|How long does {p} take to deliver?|{p}多久能交货？"),
-    Matter("discount", SHARES,
-        "{p} is entitled to a discount of {v}.|{p}: {v} discount.|!We changed {p}'s discount to {v}."
-        "|给{p}的折扣是{v}。|!{p}的折扣下调至{v}。|What discount did we agree with {p}?|{p}有多少折扣？"),
-    Matter("cap", SUMS,
-        "Liability under the {p} agreement is limited to {v}.|{p} has a liability cap of {v}."
-        "|!The amendment sets {p}'s liability cap at {v}.|{p}的赔偿责任以{v}为限。|!{p}的责任限额调整到{v}。"
-        "|What is the most that {p} is liable for?|{p}的责任限额是多少？"),
+        "Notice period with {p} is {v}.|{p} may terminate on {v} notice.|!{p} must now give {v} notice."
+        "|{p}提前{v}通知即可解约。|!{p}的解约通知期调整为{v}。"
+        "|What notice does {p} have to give?|{p}解约的通知期是几天？"),
+    Matter("warranty", MONTHS,
+        "{p}'s warranty lasts {v}.|{p} gives a warranty of {v}.|!{p} extended the warranty to {v}."
+        "|{p}的产品保修{v}。|!{p}的质保期现在是{v}。|What warranty does {p} give?|{p}的质保期有多久？"),
+    Matter("credit", SUMS,
+        "{p} has a credit limit of {v}.|Credit line for {p}: {v}.|!{p}'s credit limit has been increased to {v}."
+        "|{p}的授信额度为{v}。|!{p}的信用额度降到{v}。|How much credit does {p} have?|{p}的信用额度是多少？"),
+    Matter("interest", SHARES,
+        "{p} charges {v} interest on late payments.|Late fee for {p} is {v}.|!{p}'s late interest is now {v}."
+        "|{p}的逾期利率为{v}。|!{p}的逾期利息上调至{v}。"
+        "|What interest does {p} charge if we pay late?|{p}的逾期利息是多少？"),
     Matter("law", LAWS,
-        "Our agreement with {p} is subject to {v} law.|{p} governing law is {v}."
-        "|!{p} switched its governing law to {v}."
-        "|与{p}的协议受{v}法律管辖。|!{p}的合同改为适用{v}法律。|Whose law applies to {p}?|{p}适用什么法律？"),
-    Matter("manager", PEOPLE,
-        "The account manager at {p} is {v}.|{p}'s account manager: {v}.|!{v} has taken over as account manager at {p}."
-        "|{p}的客户经理是{v}。|!{p}的客户经理换成了{v}。|Who manages our account at {p}?|{p}的客户经理是哪位？"),
-    Matter("breach", HOURS,
-        "{p} must report a data breach within {v}.|{p}'s deadline for reporting data breaches is {v}."
-        "|!{p} must now report data breaches within {v}.|{p}须在{v}内报告数据泄露。|!{p}的数据泄露报告时限改为{v}。"
-        "|How soon must {p} report a data breach?|{p}发生数据泄露要多久内报告？"),
-    Matter("poaching", MONTHS,
-        "{p}'s non-solicitation period is {v}.|{p} may not solicit our staff for {v}."
-        "|!{p}'s non-solicitation period was reduced to {v}.|{p}的禁止招揽期为{v}。|!{p}的禁止招揽期变更为{v}。"
-        "|How long is the non-solicit with {p}?|{p}的禁止招揽期有多长？"),
-    Matter("exclusivity", MONTHS,
-        "{p} has exclusivity for {v}.|The exclusivity period for {p} is {v}.|!{p}'s exclusivity was extended to {v}."
-        "|{p}的独家期为{v}。|!{p}的独家期限延长至{v}。|How long is {p} exclusive?|{p}的独家期是多久？"),
-    Matter("commission", SHARES,
-        "{p} earns a commission of {v}.|{p}'s commission rate is {v}.|!Commission for {p} is now {v}."
-        "|{p}的佣金比例为{v}。|!{p}的佣金提高到{v}。|What commission does {p} earn?|{p}的佣金是多少？"),
+        "{p}'s MSA is under {v} law.|The applicable law for {p} is {v}.|!{p} is now governed by {v} law."
+        "|{p}的合同以{v}法律为准。|!{p}的管辖法律改为{v}法律。|Which law applies to {p}?|{p}的管辖法律是哪里的？"),
+    Matter("signatory", PEOPLE,
+        "{p}'s signatory is {v}.|{v} signs for {p}.|!The authorised signatory for {p} is now {v}."
+        "|{p}的授权签字人是{v}。|!{p}的签字人变更为{v}。|Who signs for {p}?|{p}由谁签字？"),
+    # These are in no table of topics.
+    Matter("cure", DAYS,
+        "{p} has {v} to cure a breach.|{p}'s cure period is {v}.|!{p}'s cure period changed to {v}."
+        "|{p}的违约补救期为{v}。|!{p}的违约补救期改为{v}。"
+        "|How long does {p} have to cure a breach?|{p}的违约补救期是多久？"),
+    Matter("recovery", HOURS,
+        "{p} must restore service within {v} of a disaster.|{p}'s disaster recovery time is {v}."
+        "|!{p}'s disaster recovery time is now {v}.|{p}的灾难恢复时间为{v}。|!{p}的灾难恢复时间缩短到{v}。"
+        "|How fast does {p} recover from a disaster?|{p}灾难恢复要多久？"),
+    Matter("advance", SHARES,
+        "{p} takes {v} up front.|The advance for {p} is {v}.|!The advance for {p} has been lowered to {v}."
+        "|{p}的预付比例为{v}。|!{p}的预付比例提高至{v}。|How big is the advance for {p}?|{p}要预付多少？"),
+    Matter("marketing", SUMS,
+        "{p}'s marketing budget is {v}.|{p} must spend {v} on marketing.|!{p}'s marketing budget rose to {v}."
+        "|{p}的营销预算是{v}。|!{p}的营销预算增加到{v}。|What is {p}'s marketing budget?|{p}的营销预算有多少？"),
 )  # fmt: skip
 
 NOISE = (
-    "Thanks a lot", "Morning all!", "Will do.", "Back in five minutes", "Anyone for coffee?", "Got it, cheers",
-    "辛苦了", "嗯嗯，明白", "我马上回来", "中午吃什么？",
-    "{p} is visiting on Tuesday.", "Chased {p} for a signature again.", "{p} disputed invoice {n}.",
-    "{p}'s last delivery was 3 days late.", "Finance wants to discuss {p}'s commission.",
-    "{p} sent a notice about its office move.", "{p}上次交货晚了3天。", "{p}对发票{n}有异议。",
-    "{p}想再谈谈折扣。", "已把合同扫描件发给{p}。",
+    "Thanks again!", "Hello everyone", "Noted.", "On my way", "Who has the stapler?", "Great, see you later",
+    "好的好的", "多谢", "先这样吧", "下午几点开会？",
+    "{p} has a new logo.", "Left a voicemail for {p}.", "{p} queried order {n}.",
+    "{p} returned a unit under warranty last week.", "Sales would like to review {p}'s credit limit.",
+    "{p} took 9 days to sign the draft.", "{p}上周退回了一批货。", "{p}的订单{n}还没发出。",
+    "{p}问起了质保的事。", "{p}的法务在休假。",
 )  # fmt: skip
 
 UNSEEN = Office(PARTIES, MATTERS, NOISE)

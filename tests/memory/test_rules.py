@@ -231,4 +231,6 @@ def test_the_real_model_crosses_languages_and_keeps_parties_apart(database, cloc
     memory = Memory(database, real_embedder(), clock)
     assert memory.recall("Zyxwell接受电子签名吗")[0].id == 1
     assert memory.recall("Birchwood的货物存放在哪个仓库")[0].id == 4
+    note("We decided to treat auto-renewals as high risk")
+    assert memory.recall("自动续约的风险")[0].id == 5
     assert not memory.recall("recipe for apple pie")

@@ -52,23 +52,20 @@ def test_correction_survives_rerun_redo_rename_and_another_model_and_can_be_undo
     assert reviewer.undo("b.txt", "start").value == office.record("b.txt")["start"] == "2026-03-03"
 
 
-@pytest.mark.parametrize(
-    ("file", "field", "value", "told"),
-    [
+def test_wrong_correction_is_refused_and_changes_nothing(office, reviewer):
+    office.add()
+    office.add("x/twin.txt", law="Utah")
+    office.add("y/twin.txt", law="Iowa")
+    office.run()
+    for file, field, value, told in (
         ("a.txt", "start", "soon", "is not a 'date'"),
         ("a.txt", "start", "03/04/2026", "write it as YYYY-MM-DD"),
         ("a.txt", "strat", "2026-01-01", "It has: supplier, start, law"),
         ("z.txt", "start", "2026-01-01", "no file z.txt"),
         ("twin.txt", "start", "2026-01-01", "Several files"),
-    ],
-)
-def test_wrong_correction_is_refused_and_changes_nothing(office, reviewer, file, field, value, told):
-    office.add()
-    office.add("x/twin.txt", law="Utah")
-    office.add("y/twin.txt", law="Iowa")
-    office.run()
-    with pytest.raises(UsageError, match=told):
-        reviewer.correct(file, field, value)
+    ):
+        with pytest.raises(UsageError, match=told):
+            reviewer.correct(file, field, value)
     assert office.sql("SELECT count(*) FROM corrections") == [(0,)]
 
 

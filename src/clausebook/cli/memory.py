@@ -32,6 +32,7 @@ class Collection(StrEnum):
     CORRECTIONS = "corrections"
 
 
+_WIDEST_PASSAGE = 80
 OnlyOption = Annotated[Collection | None, Option("--collection", help="Only this collection.")]
 
 
@@ -175,7 +176,6 @@ def prune(
 
 def _show(database: "Database", found: Sequence["Entry"], as_json: bool, if_none: str) -> None:
     from clausebook.facts import Convention
-    from clausebook.memory import as_line
     from clausebook.memory.release import overruled_by
     from clausebook.store.conventions import pinned
 
@@ -189,12 +189,20 @@ def _show(database: "Database", found: Sequence["Entry"], as_json: bool, if_none
         say_json([asdict(entry) | {"overruled_by": ruling} for entry, ruling in pairs])
     elif found:
         rows = [
-            (e.id, e.collection, e.author, f"{e.affirmed_at:%Y-%m-%d}", as_line(e), _remarks(e, ruling))
+            (e.id, e.collection, e.author, f"{e.affirmed_at:%Y-%m-%d}", _brief(e), _remarks(e, ruling))
             for e, ruling in pairs
         ]
         say_table(("id", "collection", "author", "date", "text", "remarks"), rows)
     else:
         complain(if_none)
+
+
+def _brief(entry: "Entry") -> str:
+    """A correction's text is a whole passage of a contract."""
+    from clausebook.memory import as_line
+
+    long = entry.collection == Collection.CORRECTIONS and len(entry.text) > _WIDEST_PASSAGE
+    return entry.text[:_WIDEST_PASSAGE] + "…" if long else as_line(entry)
 
 
 def _remarks(entry: "Entry", convention: int | None) -> str:

@@ -1,6 +1,6 @@
 """The recall channel: the current notes and corrections, held ready to be filtered and ranked."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache, reduce
@@ -8,12 +8,13 @@ from functools import cache, reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from clausebook.memory.archive import NOTES, RECALLED, Aliases
+from clausebook.memory.archive import RECALLED, Aliases
 from clausebook.memory.matching import Matcher, Progress, Slices, quietly
 from clausebook.memory.parties import NOBODY, Parties
+from clausebook.memory.question import Question
 from clausebook.memory.slices import key_of, slices
-from clausebook.memory.topics import take_topics, whole_words
-from clausebook.memory.units import asked_for
+from clausebook.memory.statements import matter_of
+from clausebook.memory.units import without_asking
 from clausebook.memory.words import WordIndex, codes, terms
 from clausebook.store.memory.entries import Author, Entry, Source
 
@@ -27,15 +28,10 @@ _NAMED = 0.36
 """The relevance that the party's name alone gives."""
 _UNNAMED = 0.8
 """What a general note is worth when the query names a party."""
-_OTHER_TOPIC = 0.5
-_NO_TOPIC = 0.8
+_NEAR = 0.45
 _ANSWERED = 0.6
 _NEARLY_AS_GOOD = 0.6
 _PASSED_OVER = 0.5
-_NO_ANSWER = 0.5
-_NO_VALUE = 0.7
-_EVENT = 0.7
-_OF_THE_PAST = whole_words(r"did|was|were|happened|last time|上次|曾|了[吗没]")
 _MOST_WEIGHED = 200
 _CANDIDATES = 24
 _TOPIC_WEIGHT = 1.5
@@ -62,11 +58,15 @@ class Shelf:
         self._aliases = aliases
         self._parties = Parties((entry.party for entry in self.entries), aliases)
         texts: list[str] = []
+        embedded: list[str] = []
+        matter = cache(matter_of)
         rows: list[tuple[int, int, bool]] = []
         for owner, entry in enumerate(self.entries):
             whole = [span.of(entry.text) for span in slices(entry.text)]
             nameless = [aliases.without(entry.party, text) or text for text in whole] if entry.party else []
             texts += whole + nameless
+            # Its figure would make a note like any other with a figure. Words still find it.
+            embedded += whole + [(entry.units and matter(text)) or text for text in nameless]
             party = self._parties.number_of(entry.party)
             rows += [(owner, party, False)] * len(whole) + [(owner, party, True)] * len(nameless)
         self._owners, self._party_of, nameless_rows = np.array(rows, np.int64).reshape(-1, 3).T.copy()
@@ -74,8 +74,8 @@ class Shelf:
         topics = [self.entries[owner].topics for owner, _, _ in rows]
         coded = cache(lambda text, its_topics: np.array([*_codes(text, its_topics)], np.uint32))
         words = WordIndex.of([*map(coded, texts, topics)])
-        keys = np.array([*map(key_of, texts)], np.int64)
-        self.slices = Slices(keys, words, lambda wanted: [texts[row] for row in wanted])
+        keys = np.array([*map(key_of, embedded)], np.int64)
+        self.slices = Slices(keys, words, lambda wanted: [embedded[row] for row in wanted])
         self._chosen: tuple[Filter, datetime, datetime, NDArray[np.bool_]] | None = None
 
     def ranked(
@@ -108,7 +108,7 @@ class Shelf:
         matter = query
         for name in names:
             matter = self._aliases.without(name, matter)
-        topics = take_topics(matter)[0]
+        question = Question.of(matter)
         own, others = np.zeros_like(allowed), allowed & ~self._nameless
         if named:
             theirs = np.isin(self._party_of, named)
@@ -116,20 +116,32 @@ class Shelf:
             own = allowed & np.where(theirs, self._nameless, mention & ~self._nameless)
             others &= (self._party_of == NOBODY) & ~own
         matcher.cover(self.slices)
-        vector = matcher.vector_of(matter) if terms(matter) else None
+        gist = (named and matter_of(without_asking(matter))) or matter
+        vector = matcher.vector_of(gist) if terms(matter) else None
         if vector is not None and (waiting := allowed & matcher.unembedded()).any():
             matcher.embed(np.flatnonzero(waiting), progress)
-        rows, scores = matcher.match(_codes(matter, topics), vector, count, own, others)
+        rows, scores = matcher.match(_codes(matter, question.topics), vector, count, own, others)
         # An entry that has the name is never missed, though nothing else of it matches.
         found = dict.fromkeys(np.flatnonzero(own)[-_MOST_WEIGHED:].tolist(), 0.0)
         leading = np.lexsort((-rows, -scores, ~own[rows]))[:_MOST_WEIGHED]
         found |= dict(zip(rows[leading].tolist(), scores[leading].tolist(), strict=True))
-        units, for_a_value = asked_for(matter), not _OF_THE_PAST.search(matter)
+        return self._weighed(found, question, own, bool(named))
+
+    def _weighed(
+        self, found: Mapping[int, float], question: Question, own: NDArray[np.bool_], named: bool
+    ) -> list[tuple[Entry, float]]:
+        """`own` marks the rows of the party that is named."""
         fits = {}
         for row, score in found.items():
             entry = self.entries[int(self._owners[row])]
-            fits[row] = _on_topic(score, topics, entry.topics)
-            fits[row] *= _as_an_answer(entry, units) if (units or topics) and for_a_value else 1
+            fits[row] = question.fit(entry, score, own[row])
+            # A note that is near in meaning may be a poor answer, but that does not put it under the floor.
+            if (
+                not own[row]
+                and score >= _NEAR
+                and (not entry.topics or question.topics.intersection(entry.topics))
+            ):
+                fits[row] = max(fits[row], FLOOR + fits[row] / 10)
         # Once one of the party's notes answers well, its name alone does not bring up the others.
         top = max((fit for row, fit in fits.items() if own[row]), default=0)
         least = _NEARLY_AS_GOOD * top if top >= _ANSWERED else 0
@@ -157,23 +169,6 @@ class Shelf:
 def _codes(text: str, topics: Collection[str]) -> dict[int, float]:
     """A topic is one more word, and the same in both languages."""
     return codes(terms(text)) | {code: _TOPIC_WEIGHT for topic in topics for code in codes([f"#{topic}"])}
-
-
-def _on_topic(relevance: float, asked: Collection[str], told: Collection[str]) -> float:
-    """To an embedder, a payment term and a notice period are both some number of days."""
-    if not asked:
-        return relevance
-    if any(topic in asked for topic in told):
-        return 1 - (1 - relevance) / 2
-    return relevance * (_OTHER_TOPIC if told else _NO_TOPIC)
-
-
-def _as_an_answer(entry: Entry, asked: frozenset[str]) -> float:
-    """A standing length of time answers "how long?" better than a remark on the same subject does."""
-    if entry.collection != NOTES:
-        return 1.0
-    fits = not asked.isdisjoint(entry.units) if asked else bool(entry.units)
-    return (1.0 if fits else _NO_ANSWER if asked else _NO_VALUE) * (_EVENT if entry.event else 1.0)
 
 
 def standing(entry: Entry, now: datetime) -> float:

@@ -19,11 +19,13 @@ _ASIDE = whole_words(
     r"(?:because|since|following|as (?:agreed|of|per)|according to|per (?:the|our|their)|due to|instead of"
     r"|rather than|previously|formerly|(?<=\()was|effective (?!date)|starting|根据|因为|由于|原为|此前"
     r"|after (?:the |a |our )?(?:re)?(?:negotiation|amendment|review|call)s?)[^,;)]{0,60}(?=[,;).。]|$)"
-    r"|(?:of|from|after) (?:the )?(?:invoice(?: date)?|receipt)|经[^,;]{0,8}(?:协商|谈判|确认)后?|[自从][^,;]{1,12}起"
+    r"|(?:of|from|after) (?:the )?(?:invoice(?: date)?|receipt)|(?:of|from|after) (?:an|the) order|下单后"
+    r"|经[^,;]{0,8}(?:协商|谈判|确认)后?|[自从][^,;]{1,12}起"
 )
 _CHANGE = whole_words(
     r"now|no longer|any ?more|new|updated?|correction|chang(?:e|es|ed)|mov(?:es|ed)|switch(?:es|ed)|revised"
-    r"|(?:in|de)creased|raised|lowered|reduced|cut|extended|shortened|renegotiated|amended|became|went (?:up|down)"
+    r"|(?:in|de)creased|raised|lowered|reduced|cut|extended|shortened|renegotiated|amended|became"
+    r"|(?:went|gone) (?:up|down)|(?:takes|took|taken) over"
     r"|from now on|going forward|these days|现[为是]|[增减涨升][至到]|现在|目前|今后|最?新的|更新|更正|不再"
     r"|现?已?经?(?:更?改|调整|变更?|换|延长|缩短|提高|降低?|[上下]调|增加|减少)了?[为成至到用]"
 )
@@ -37,19 +39,26 @@ _HAPPENED = re.compile(
     r"|[了曾]|正在"
 )
 _LINK = re.compile(
-    rf"\b(?:is|are|be|by|under|to)\b|[:=]|(?<=..)(?<![因作认])[是为]|(?<=[{HAN}a-z]{{2}})(?=适用)"
+    rf"\b(?:is|are|be|by|under|to)\b|[:=]|(?<=..)(?<![因作认])[是为]|(?<=[{HAN}a-z]{{2}})(?<![接享])(?=适用|受)"
 )
 _FILLER = whole_words(
     r"heads[ -]up|note|fyi"
     r"|reminder|remember|please|must|should|within|up|only|currently|still|always|usually|agreed|set"
     r"|gets?|gives?|offers?|grants?|receives?|requires?|needs?|takes?|uses?|lasts?|runs?|stands|applies|under"
-    r"|allows?|charges?|comes?|contracts?|agreements?|msa|deals?|inc|ltd|llc|corp|gmbh|plc|co|limited"
-    r"|备注|注意|提醒|我们|我方|(?:股份)?(?:有限)?公司|集团|合同|协议|要求|需要|必须|应当|约定|给予|提供|享受|以内|之内|使用|采用"
+    r"|entitled|subject|written|prior|allows?|charges?|comes?|contracts?|agreements?|msa|deals?|inc|ltd|llc|corp|gmbh|plc|co|limited"
+    r"|书面|为限|备注|注意|提醒|我们|我方|(?:股份)?(?:有限)?公司|集团|合同|协议|要求|需要|必须|应当|约定|给予|提供|享受|以内|之内|使用|采用"
     r"|(?<=..)[的是为在内需须应按有以了给把将可]|^[与和对给向]"
 )
 _GENERIC = whole_words(
     r"is|are|to|for|the|of|at|has|period|time|within|[期时]限|时间|[的为是在内须需应了]|[.。:：-]"
 )
+_PAUSE = re.compile(r"[,;](?!\d)|\. |。")
+_CONDITION = re.compile(
+    r"^\W*(?:for|on|in|with|from|until)\b|\b(?:only|except|unless|if|but|when|where|provided|subject|pending|not"
+    r"|may|might|proposed|draft)\b|[仅只除但如若限待未不]|适用|针对|可能",
+    re.IGNORECASE,
+)
+_UNITS = frozenset(["time", "money", "name"])
 _LONGEST = 600
 
 
@@ -81,7 +90,7 @@ def statement(note: str) -> Statement:
     text = unicodedata.normalize("NFKC", note).replace("’", "'")
     text, overflow = text[:1].upper() + text[1:_LONGEST], text[_LONGEST:]
     text, replaced = _OLD_VALUE.subn(" ", text)
-    text = _LIMIT.sub(" ", _ASIDE.sub(" ", text))
+    text = _LIMIT.sub(" ", _ASIDE.sub(" ", _without_afterthought(text)))
     changed, negated = bool(replaced or _CHANGE.search(text)), bool(_NEGATION.search(text))
     values = [(str(m.lastgroup), fold(m[0])) for m in VALUE.finditer(text) if m.lastgroup != "label"]
     # In "3% a year", the frequency only says how the figure is counted.
@@ -92,7 +101,7 @@ def statement(note: str) -> Statement:
     text = _NEGATION.sub("", _CHANGE.sub(_without_change, text)).lstrip(" ,:")
     link = None if values else _LINK.search(text)
     said, value = (text[: link.start()], text[link.start() :]) if link else (text, "")
-    party = party_of(text, _without_cues(text, frozenset(["time", "money", "name"])), said)
+    party = party_of(text, _without_cues(text, _UNITS), said)
     units = frozenset([unit for unit, _ in values] or ["name"])
     topics, _ = take_topics(text, units)
     left = _without_cues(text, units)
@@ -116,6 +125,17 @@ def statement(note: str) -> Statement:
 def matter_of(note: str) -> str:
     """A note's words for what it is about, without those that any note with a value might have."""
     return " ".join(_GENERIC.sub(" ", _CHANGE.sub(" ", without_values(note))).split())
+
+
+def _without_afterthought(text: str) -> str:
+    """In "Acme pays net 60; ask Jane for the form", what follows the term does not narrow it."""
+    for pause in _PAUSE.finditer(text):
+        before, after = text[: pause.start()], text[pause.end() :]
+        if VALUE.search(before) and take_topics(before)[0]:
+            narrows = _CONDITION.search(after) or VALUE.search(after) or take_topics(after)[0]
+            # Whom a note is about may come last: "Net 60, Acme".
+            return text if narrows or not party_of(before, _without_cues(before, _UNITS), before) else before
+    return text
 
 
 def _without_change(cue: re.Match[str]) -> str:

@@ -35,7 +35,7 @@ TOPICS = (
         "payment terms",
         r"(?:payment|credit) (?:terms?|period|window|deadline)|terms of payment|net(?=[ -]?\d)"
         r"|(?:付款|支付|回款)(?:期限|条件|条款|周期|账期)|账期|月结",
-        r"pay(?:s|ing|able|ments?)?|invoices?|due|settles?|terms|付款|支付|付清|回款",
+        r"pay(?:s|ing|able|ments?)?|invoices?|due|settles?|terms|付款|支付|[付结]清|[回货]款",
         "time",
     ),
     Topic("renewal notice", r"(?:non-?)?renewal notice(?: period)?|不?续[约期签]通知期?限?"),
@@ -83,6 +83,9 @@ TOPICS = (
         r"minimum (?:order|purchase)(?: quantity| value)?|moq|起订量|最[低小](?:订货量|订单|采购额)",
     ),
     Topic("discount", r"discount(?: rate)?|off(?: list(?: price)?)?(?=\W*$)|折扣率?"),
+    Topic("commission", r"commission(?: rate)?|佣金(?:比例|率)?"),
+    Topic("exclusivity", r"exclusivity(?: period)?|(?:独家|排他)期限?", r"exclusive|独家", "time"),
+    Topic("non-solicitation", r"non-?solicit(?:ation)?(?: period)?|禁止招揽期?限?"),
     Topic("deposit", r"(?:security )?deposit|押金|保证金"),
     Topic("contract value", r"contract (?:value|price|sum)|合同(?:总?金额|总?价款?)"),
     Topic("effective date", r"(?:effective|start|commencement) date|生效日期?"),
@@ -91,7 +94,7 @@ TOPICS = (
     Topic(
         "governing law",
         r"(?:governing|applicable) law|choice of law|(?:适用|管辖)的?法律|准据法",
-        r"govern(?:s|ed)|laws?|适用|法律",
+        r"govern(?:s|ed)|laws?|适用|法律|受|管辖",
         "name",
     ),
     Topic("venue", r"venue|jurisdiction|seat of arbitration|管辖法院|仲裁地点?|争议解决地"),

@@ -41,6 +41,7 @@ _ASKS = (
     ({"name"}, r"who|whom|谁|哪位"),
 )  # fmt: skip
 _QUESTIONS = [(frozenset(units), whole_words(pattern)) for units, pattern in _ASKS]
+_ASKING = whole_words(r"what|which|do|does|什么|[吗呢?？]")
 _PERIODS = {
     "hour": "minute|hour|小时|分钟",
     "week": "week|周",
@@ -54,6 +55,12 @@ _SCALES = {"week": "day", "quarter": "month", "year": "month"}
 def asked_for(question: str) -> frozenset[str]:
     """The units that an answer may have. Empty if the question does not say."""
     return next((units for units, pattern in _QUESTIONS if pattern.search(question)), frozenset())
+
+
+def without_asking(question: str) -> str:
+    for _, pattern in _QUESTIONS:
+        question = pattern.sub(" ", question)
+    return _ASKING.sub(" ", question)
 
 
 def period_of(value: str) -> str:
