@@ -51,6 +51,7 @@ def multiplied(source: Workspace, folder: Path, wanted: int) -> Workspace:
     workspace.create()
     shutil.copy(source.database, workspace.database)
     with Database(workspace) as database, database.session() as session:
+        session.run("SET enable_progress_bar = false")
         times = -(-wanted // session.value("SELECT count(*) FROM files"))
         for table, changed in _COPIES.items():
             session.run(f"CREATE OR REPLACE TEMP TABLE original AS FROM {table}")

@@ -235,6 +235,13 @@ def test_offline_deadlines_follow_the_wording_the_amendments_and_a_correction(of
     add("other", "SUPPLY AGREEMENT", "March 3, 2026", term, other="Larkspur Mills Ltd")
     add("change", "AMENDMENT TO SUPPLY AGREEMENT", "May 5, 2027", "1. The price is raised.")
     add("orphan", "AMENDMENT TO LEASE", "May 5, 2027", "1. The rent is raised.")
+    add(
+        "leap",
+        "LOAN AGREEMENT",
+        "February 29, 2028",
+        "1. The term of this Agreement is one (1) year.",
+        "Elm Ltd",
+    )
     office.run(**OFFLINE)
 
     assert office.sql("SELECT name, parent_name FROM amendments") == [
@@ -243,6 +250,9 @@ def test_offline_deadlines_follow_the_wording_the_amendments_and_a_correction(of
     ]
     assert due("nda", office=office) == {"expiry": ("2028-03-01", "doubtful")}
     assert due("other", office=office) == {"expiry": ("2028-03-03", "firm")}
+
+    day, doubt = due("leap", columns="due_date::VARCHAR, doubt", office=office)["expiry"]
+    assert day == "2029-02-28" or doubt == "Its last day may be 2029-02-28."
 
     cli("correct", "other.txt", "effective_date", "2026-04-04", "--workspace", office.workspace.folder)
     assert due("other", office=office) == {"expiry": ("2028-04-04", "firm")}

@@ -41,7 +41,7 @@ def _publish_within(database: Database, megabytes: int) -> None:
         for leftover in (draft, _log_of(draft)):
             leftover.unlink(missing_ok=True)
         try:
-            session.run(f"SET memory_limit = '{megabytes}MB'")
+            session.run(f"SET memory_limit = '{megabytes}MB'; SET enable_progress_bar = false")
             # Without the older storage version, DuckDB 1.x clients refuse the file.
             session.run(f"ATTACH {literal(str(draft))} AS draft (STORAGE_VERSION 'v1.0.0')")
             _fill_draft(session)

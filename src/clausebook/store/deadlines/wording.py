@@ -20,7 +20,6 @@ _THE_START = re.compile(
     r"|.{0,12}(?:生效|签[订署字]|盖章)"
 )
 _UNCOUNTED_FIRST_DAY = re.compile(rf"anniversary|{_UNIT}(?:from|after|following|thereafter)\b")
-_PROVISO = re.compile(r"[,;] provided\b|\bsurviv")
 _OTHER_END = re.compile(
     r"(?:earlier|earliest|later|latest|first) (?:to occur|of)\b|whichever|以先|以较[早晚]|先到"
 )
@@ -80,7 +79,7 @@ def sentence_of(fact: Input) -> str:
 
 def runs_from(sentence: str, effective: date) -> str | None:
     """What a term runs from, if that is something other than the effective date."""
-    for match in _ANCHOR.finditer(sentence):
+    for match in _ANCHOR.finditer(_without_survival(sentence)):
         anchor = match[match.lastgroup or 0].strip(" .")
         if not _THE_START.match(anchor) and effective not in days_in(
             sentence[match.start() : match.end() + 8]
@@ -91,7 +90,13 @@ def runs_from(sentence: str, effective: date) -> str | None:
 
 def counts_first_day(sentence: str) -> bool:
     """A term "commencing on" a day includes it; one that runs "from" or "after" a day does not."""
-    return not _UNCOUNTED_FIRST_DAY.search(_PROVISO.split(sentence)[0])
+    return not _UNCOUNTED_FIRST_DAY.search(_without_survival(sentence))
+
+
+def _without_survival(sentence: str) -> str:
+    """A term's sentence may go on to say for how long some duties outlast it."""
+    before = sentence.partition(" surviv")[0]
+    return before if re.search(_UNIT, before) else sentence
 
 
 def may_end_otherwise(sentence: str) -> bool:
