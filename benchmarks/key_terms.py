@@ -63,7 +63,9 @@ def score(contracts: list[Labelled], misses: bool) -> None:
     for band, results in bands.items():
         if results:
             share, right_share = len(results) / total, sum(results) / len(results)
-            print(f"confidence from {band}: {len(results)} values ({share:.1%}), {right_share:.1%} right")
+            print(
+                f"confidence from {band}: {len(results)} values ({share:.1%}), {sum(results)} ({right_share:.1%}) right"
+            )
     print(f"{1000 * seconds / len(contracts):.0f} ms of CPU per contract for all {len(EXTRACTORS)} fields")
 
 
