@@ -48,7 +48,7 @@ def standing(tx: Transaction) -> list[Correction]:
         "QUALIFY id = max(id) OVER (PARTITION BY sha256, schema, field) ORDER BY id DESC"
     )
     members = [dict(zip(_NAMES, row, strict=True)) for row in rows]
-    return [Correction(**each | {"finding": decode(each["finding"])}) for each in members]
+    return [Correction(finding=decode(each.pop("finding")), **each) for each in members]
 
 
 def save(tx: Transaction, correction: Correction) -> Correction:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from clausebook.facts import Json, Span
 from clausebook.store.database import AMONG, Transaction, as_json
-from clausebook.store.files import File, FileStatus
+from clausebook.store.files import File, file_from
 from clausebook.store.tables import CURRENT_RECORDS
 
 _QUOTING = f"({CURRENT_RECORDS}) r JOIN facts f USING (result_id)"
@@ -22,8 +22,8 @@ class QuotingFact:
 
 
 def current_files(tx: Transaction) -> list[File]:
-    sql = "SELECT path, name, sha256, reader, text_sha FROM files WHERE status = 'read' ORDER BY path"
-    return [File(*row[:3], row[3], row[4], FileStatus.READ) for row in tx.rows(sql)]
+    sql = "FROM files WHERE status = 'read' ORDER BY path"
+    return [*map(file_from, tx.rows(sql))]
 
 
 def cuts(tx: Transaction, version: int, text_shas: Sequence[str]) -> dict[str, tuple[bytes, bytes]]:

@@ -173,10 +173,10 @@ def _where(tx: Transaction, now: datetime, condition: str, *parameters: object) 
 
 
 def _entry(row: tuple[Json, ...], conflicts: tuple[int, ...]) -> Entry:
-    members = [*row]
+    members: list[Json] = [*row, conflicts]
     for place, convert in _CONVERTED:
         members[place] = convert(members[place])
-    return Entry(*[*members, conflicts])
+    return Entry(*members)
 
 
 def _conflicts(tx: Transaction, now: datetime) -> dict[int, tuple[int, ...]]:

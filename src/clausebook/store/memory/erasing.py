@@ -7,8 +7,8 @@ from pathlib import Path
 import duckdb
 from filelock import FileLock
 
+from clausebook.store.columns import literal
 from clausebook.store.database import NO_DOWNLOADS, Database, StoreError, Transaction
-from clausebook.store.typed import literal
 
 
 def drop_echoes(tx: Transaction, pieces: Iterable[str]) -> None:
