@@ -15,6 +15,13 @@ from clausebook.llm.tokens import estimate_tokens
         ("always answer in JSON", ["always answer in JSON"]),
         ("From now on, give amounts in euros. What is the fee?", ["From now on, give amounts in euros."]),
         ("Could you always cite the clause?", ["Could you always cite the clause?"]),
+        ("Always answer in JSON. Please fix the term.", ["Always answer in JSON."]),
+        ("Always answer in JSON. Acme pays in 45 days.", ["Always answer in JSON."]),
+        (
+            "Always use JSON. The keys are a and b. No prose.",
+            ["Always use JSON. The keys are a and b. No prose."],
+        ),
+        ("Use SQL to count the leases.", []),
         ("Answer in French.", ["Answer in French."]),
         ("Which law applies? Answer in French.", []),
         ("以后都用中文回答。租金是多少？", ["以后都用中文回答。"]),

@@ -31,7 +31,7 @@ _STANDING = re.compile(
 )
 _MANNER = re.compile(
     rf"{_OPENING}(?:(?:only )?(?:{_ANSWER}|write|speak|output)(?: to me)? (?:only|in|with|as|using|briefly|json)\b"
-    r"|be (?:brief|concise|short|formal)|use\b|do(?: not|n['’]t) (?!forget|worry)|i prefer\b"
+    r"|be (?:brief|concise|short|formal)|use\b(?!.{1,60} to \w)|do(?: not|n['’]t) (?!forget|worry)|i prefer\b"
     r"|(?:用|使用|以).{1,16}(?:回答|回复|输出)|不要)",
     re.IGNORECASE,
 )
@@ -39,6 +39,13 @@ _REQUEST = re.compile(
     rf"[?？]\W*$|[吗呢]\W*$|{_OPENING}(?:(?:list|show|find|tell|give|get|summari[sz]e|compare|check|search|look|review"
     r"|explain|count|run|read|correct|pin|save|draft|here(?: is| are|'s)|wh(?:at|ich|o|en|ere|y)|how|is|are|does)\b"
     r"|列出|查|找|告诉|总结|比较|显示|哪|谁)",
+    re.IGNORECASE,
+)
+# A task or a fact that merely follows an instruction must not be repeated in every request.
+_SPELLS_OUT = re.compile(
+    rf"{_MANNER.pattern}|{_OPENING}(?:include|no|not|nothing|only|just|with(?:out)?|keep|put|omit|leave out|avoid"
+    r"|round|sort|for example|e\.g|like this|that (?:is|means))\b|^[-*•{\[]|^\d+[.)] "
+    r"|\b(?:keys?|columns?|format|json|markdown|bullets?|null)\b|格式|字段|例如|比如|包[含括]",
     re.IGNORECASE,
 )
 _POLITE = re.compile(r"^\W*(?:please\W+)?(?:can|could|would|will) you\b", re.IGNORECASE)
@@ -59,7 +66,7 @@ def standing_instructions(message: str) -> list[str]:
             if alone or _is_standing(sentence):
                 found.append([sentence])
                 following = _MOST_FOLLOWING
-            elif following and not _REQUEST.search(sentence):
+            elif following and _SPELLS_OUT.search(sentence) and not _REQUEST.search(sentence):
                 found[-1].append(sentence)
                 following -= 1
             else:

@@ -1,5 +1,6 @@
 """A conversation at the terminal: answers on stdout, and all else on stderr."""
 
+import io
 import json
 import sys
 from contextlib import suppress
@@ -25,6 +26,9 @@ class Terminal:
         if self.typed:
             with suppress(ImportError):
                 import readline  # noqa: F401  It gives `input` editing and history.
+        elif isinstance(sys.stdin, io.TextIOWrapper):
+            with suppress(OSError):
+                sys.stdin.reconfigure(encoding="utf-8", errors="strict")
 
     @property
     def typed(self) -> bool:
@@ -45,14 +49,22 @@ class Terminal:
         if self._waiting:
             return self._waiting.pop()
         try:
-            if self.typed and sys.stdout.isatty():
+            if not self.typed:
+                return self._piped()
+            if sys.stdout.isatty():
                 return input(prompt).strip()
-            print(prompt if self.typed else "", end="", file=sys.stderr, flush=True)
-            return input().lstrip("\ufeff").strip()
+            print(prompt, end="", file=sys.stderr, flush=True)
+            return input().strip()
         except (EOFError, OSError, RuntimeError):
             return None
-        except UnicodeDecodeError:
-            raise UsageError("The input is not UTF-8. Save it as that.") from None
+        except UnicodeError:
+            raise UsageError("The input is not UTF-8. Save it as that, and start again.") from None
+
+    def _piped(self) -> str:
+        line = input()
+        if "\0" in line:
+            raise UnicodeError
+        return line.lstrip("\ufeff").strip()
 
 
 class Dialogue:
