@@ -14,7 +14,8 @@ FORMAT = (
     "Reply with one JSON object and nothing else, with one property for each field: "
     '{"<field>": {"quotes": ["<words copied exactly from the contract>"], "value": <fits the schema>}}. '
     "Quote the sentence that states the value; for a list, give one quote for each item, in order. "
-    "Write dates as YYYY-MM-DD, and durations as P, a number, and Y, M or D. A field that the text does not state is null. "
+    "Write dates as YYYY-MM-DD, and durations as P, a number, and Y, M or D. "
+    "A field that the text does not state is null. "
     "For a blank left in a form, quote the blank and give the value null."
 )
 _LONGEST_FINDING = 240

@@ -49,8 +49,10 @@ def _readings(text: str, schema: Json, date_order: DateOrder | None) -> Iterator
     ) is not None:
         yield answer
 
+    whole = fold(text)
+
     def is_all_of(start: int, end: int) -> bool:
-        return fold(text[start:end]) == fold(text)
+        return fold(text[start:end]) == whole
 
     for date in values.dates(text, date_order):
         if is_all_of(date.start, date.end) and date.other and shapes.outline(schema) == "date":

@@ -13,23 +13,28 @@ from clausebook.extractors.validation import allows
 from clausebook.facts import Json
 
 _NULL = {"type": "null"}
+_WORTH_SHARING = 16
+"""A shape that this many fields have is sent once. Below that, the schema stays as plain as can be."""
 
 
 def wire_schema(fields: Sequence[Field]) -> shapes.Shape:
     # Quotes come first, so that a model copies the evidence before it commits to a value.
     quotes = {"type": "array", "items": {"type": "string"}}
-    return _closed(
-        {
-            field.name: {
-                "anyOf": [_closed({"quotes": quotes, "value": _wire(field.definition, True)}), _NULL]
-            }
-            for field in fields
-        }
-    )
+    answers = [_closed({"quotes": quotes, "value": _wire(field.definition, True)}) for field in fields]
+    common = max(answers, key=answers.count, default={})
+    shared = {"$defs": {"answer": common}} if answers.count(common) >= _WORTH_SHARING else {}
+    if shared:
+        answers = [{"$ref": "#/$defs/answer"} if answer == common else answer for answer in answers]
+    pairs = zip(fields, answers, strict=True)
+    return _closed({field.name: {"anyOf": [answer, _NULL]} for field, answer in pairs}) | shared
 
 
 def is_strict(wire: Json) -> bool:
     """False where the user's schema leaves a value's shape open, which no strict mode can express."""
+    if "$ref" in wire:
+        return True
+    if not all(map(is_strict, wire.get("$defs", {}).values())):
+        return False
     if "anyOf" in wire:
         return all(map(is_strict, wire["anyOf"]))
     if wire.get("type") == "object":

@@ -27,6 +27,7 @@ _STARTS_ON_EVENT = re.compile(
     r"(?:验收|交付|开通|到账|发放|上线|开业)"
 )
 _TO_THE_ANNIVERSARY = re.compile(r"anniversary|^(?: period| term)? (?:after|following|from|thereafter)")
+_ENDS_ON_ANNIVERSARY = re.compile(r"\b(?:terminat|end|expir)\w* (?:up)?on the (?:\S+ ){1,3}anniversary")
 
 
 def expiry_date(case: Case) -> Finding:
@@ -46,9 +47,16 @@ def expiry_date(case: Case) -> Finding:
     from_other_event = counted_from and not re.search(rf"{_THE_START.pattern}|\d{{4}}", counted_from["event"])
     if from_other_event or _STARTS_ON_EVENT.search(context.sentence):
         return Finding.absent(reason="The term runs from an event that the contract does not date.")
-    end = _plus_months(date.fromisoformat(first_day), parts[0]) + timedelta(hours=parts[1])
+    first = date.fromisoformat(first_day)
+    end = _plus_months(first, parts[0])
+    # A month that has no such day ends the term on its last: a year from 29 February takes in 28 February.
+    cut_short = end.day < first.day and not parts[1]
+    end += timedelta(hours=parts[1])
     # A term "commencing on" a day includes it; one that runs "from" or "after" a day does not.
-    if not (_TO_THE_ANNIVERSARY.search(context.words) or _TO_THE_ANNIVERSARY.search(context.after[:20])):
+    to_the_anniversary = _ENDS_ON_ANNIVERSARY.search(context.sentence) or any(
+        map(_TO_THE_ANNIVERSARY.search, (context.words, context.after[:20]))
+    )
+    if not (to_the_anniversary or cut_short):
         end -= _DAY
     return _derived(end.isoformat(), f"Worked out as {length.value} from {first_day}.", length, start)
 

@@ -146,6 +146,7 @@ class Database:
             config = NO_DOWNLOADS | {"threads": 1, "python_enable_replacements": False}
             self._connection = connection = duckdb.connect(self.workspace.database, config=config)
             try:
+                connection.execute("SET enable_progress_bar = false")
                 self._migrate(connection)
             except BaseException:
                 self.close()

@@ -106,6 +106,8 @@ TREE = {
 )
 def test_wire_schema_fits_strict_modes(schema):
     def check(node):
+        if "$ref" in node:
+            return check(wire["$defs"][node["$ref"].removeprefix("#/$defs/")])
         assert node.keys() <= {
             "type",
             "properties",
@@ -114,6 +116,7 @@ def test_wire_schema_fits_strict_modes(schema):
             "items",
             "enum",
             "anyOf",
+            "$defs",
         }
         assert "anyOf" in node or isinstance(node["type"], str)
         if node.get("type") == "object":
@@ -125,6 +128,7 @@ def test_wire_schema_fits_strict_modes(schema):
             *filter(None, [node.get("items")]),
         ]:
             check(child)
+        return None
 
     wire = wire_schema(schema.fields)
     check(wire)

@@ -144,6 +144,17 @@ def test_a_lookalike_is_not_an_answer(field, clause):
     ("field", "clause", "value"),
     [
         ("expiry_date", "The term of this Agreement is one year, commencing on 1 April 2024.", "2025-03-31"),
+        (
+            "expiry_date",
+            "The term of this Agreement is one year, commencing on 29 February 2024.",
+            "2025-02-28",
+        ),
+        (
+            "expiry_date",
+            "The term of this Agreement is three years, commencing on the date hereof and terminating on the "
+            "third anniversary.",
+            "2027-03-10",
+        ),
         ("expiry_date", "This Agreement ends two years after the date hereof.", "2026-03-10"),
         ("expiry_date", "合同期限为六个月，自2024年1月1日起计算。", "2024-06-30"),
         ("term", "This Agreement runs from 1 April 2024 until 31 March 2026.", "P2Y"),
