@@ -15,7 +15,7 @@ from typing import Any, TypeVar, cast
 import dask.config
 from prefect import task
 from prefect.cache_policies import NO_CACHE
-from prefect_dask import DaskTaskRunner
+from prefect_dask.task_runners import DaskTaskRunner
 
 from clausebook.documents import reader
 from clausebook.documents.document import Document

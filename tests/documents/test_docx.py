@@ -225,7 +225,9 @@ def test_embedded_html_is_merged_in(tmp_path):
         copy.writestr("word/document.xml", source.read("word/document.xml"))
         namespace = "http://schemas.openxmlformats.org/package/2006/relationships"
         chunk = '<Relationship Id="chunk" Type="aFChunk" Target="c.html"/>'
-        copy.writestr("word/_rels/document.xml.rels", f'<Relationships xmlns="{namespace}">{chunk}</Relationships>')
+        copy.writestr(
+            "word/_rels/document.xml.rels", f'<Relationships xmlns="{namespace}">{chunk}</Relationships>'
+        )
         copy.writestr("word/c.html", "<p>Pay in <b>30</b> days.")
     assert read(tmp_path / "b.docx").text == "Terms\n\nPay in 30 days."
 

@@ -114,7 +114,10 @@ def test_table_of_two_columns_is_read_across(path):
 
 
 def test_chinese_lines_are_rejoined_without_spaces(path, options):
-    clause = "第一条乙方应当在收到甲方书面通知之日起三十日内将全部货物运送至甲方指定的仓库，并承担运输费用以及货物交付之前毁损灭失的风险，逾期交付的应当按日支付违约金。"
+    clause = (
+        "第一条乙方应当在收到甲方书面通知之日起三十日内将全部货物运送至甲方指定的仓库，"
+        "并承担运输费用以及货物交付之前毁损灭失的风险，逾期交付的应当按日支付违约金。"
+    )
     write_pdf(path, [clause[:34], clause[34:68], clause[68:], "第二条本合同有效期两年。"])
     assert read(path, options).text == f"{clause}\n\n第二条本合同有效期两年。"
 

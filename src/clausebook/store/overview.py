@@ -68,7 +68,8 @@ def latest_reading(tx: Transaction, path: str, schema: str) -> Reading:
     )
     for result_id, values in tx.rows(f"{sql} AND result_id IS NOT NULL", path, schema):
         text = load_text(tx, tx.value("SELECT text_sha FROM files WHERE path = ?", path))
-        sql = "SELECT field, pointer, value, state, char_start, char_end FROM facts WHERE result_id = ? ORDER BY position"
+        columns = "field, pointer, value, state, char_start, char_end"
+        sql = f"SELECT {columns} FROM facts WHERE result_id = ? ORDER BY position"
         facts = [
             BareFact(
                 name,

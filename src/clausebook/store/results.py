@@ -156,7 +156,7 @@ def _store(
     run_id: int | None,
 ) -> int:
     """The id of a new row, or of the one shown if nothing differs: history holds changes only."""
-    row = {
+    row: dict[str, object] = {
         "shape": schema.shape,
         "sha256": file.sha256,
         "text_sha": file.text_sha,
