@@ -3,6 +3,9 @@
 import shutil
 
 from clausebook.pipeline import pinning
+from clausebook.pipeline.run import open_run
+from clausebook.pipeline.tally import Watcher
+from clausebook.settings import load_settings
 from clausebook.store.database import Database
 from tests.office import FIELDS, contract, faithful
 from tests.scripted import Refuse, said
@@ -188,3 +191,12 @@ def test_offline_results_refresh_themselves(office, monkeypatch):
     monkeypatch.setattr("clausebook.extractors.offline.engine.rules_version", lambda: "newer")
     summary = office.run(model="offline", schema="contract")
     assert (summary.reused, summary.stale, summary.done) == (0, 0, 1)
+
+
+def test_a_convention_gives_the_offline_engine_nothing_to_do(office, cli):
+    office.settings |= {"schema": "contract", "model": "offline"}
+    office.add()
+    office.run()
+    cli("pin", "Give the state alone", "--workspace", office.workspace.folder)
+    with open_run(office.folder, load_settings(**office.settings), Watcher(), False, False) as run:
+        assert run.outstanding == []

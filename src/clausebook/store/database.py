@@ -84,6 +84,7 @@ class Database:
         self._layouts: dict[str, str] = {}
         self._used = threading.Event()
         self._sessions = 0
+        self._openings = 0
 
     def __enter__(self) -> Self:
         return self
@@ -151,7 +152,8 @@ class Database:
             except BaseException:
                 self.close()
                 raise
-            threading.Thread(target=self._close_when_idle, args=(connection,), daemon=True).start()
+            self._openings += 1
+            threading.Thread(target=self._close_when_idle, args=(self._openings,), daemon=True).start()
         return self._connection
 
     def _migrate(self, connection: duckdb.DuckDBPyConnection) -> None:
@@ -172,10 +174,11 @@ class Database:
         except Timeout:
             return True
 
-    def _close_when_idle(self, connection: duckdb.DuckDBPyConnection) -> None:
-        while self._connection is connection:
+    def _close_when_idle(self, opening: int) -> None:
+        """It keeps no hold of the connection: a daemon thread that frees one at exit aborts the process."""
+        while self._connection is not None and self._openings == opening:
             self._used.clear()
             if not self._used.wait(_LINGER):
                 with self._guard:
-                    if self._connection is connection and not self._used.is_set():
+                    if self._openings == opening and not self._used.is_set():
                         self.close()
