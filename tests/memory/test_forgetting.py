@@ -7,7 +7,7 @@ import pytest
 from clausebook.errors import UsageError
 from clausebook.memory import Memory
 from clausebook.messages import Reply
-from clausebook.store.checkpoints import keep_reply
+from clausebook.store.checkpoints import keep_replies
 from clausebook.store.conversations import Turn, add_turn
 from clausebook.store.database import Database
 from tests.memory.concepts import Concepts
@@ -28,8 +28,8 @@ def test_forget_leaves_no_trace_in_the_workspace(database, clock, note):
     note("Acme pays net 30.")
     assert memory.recall("Zyxwell quarry")
     with database.transaction() as tx:
-        keep_reply(tx, "text", "engine", "echo", Reply(json.dumps({"quotes": [SECRET]})), 1)
-        keep_reply(tx, "text", "engine", "other", Reply("{}"), 1)
+        keep_replies(tx, "engine", 1, [("text", "echo", Reply(json.dumps({"quotes": [SECRET]})))])
+        keep_replies(tx, "engine", 1, [("text", "other", Reply("{}"))])
         add_turn(tx, "chat", Turn(1, "What of them?", f"I was told: {SECRET}"))
         (last_id,) = tx.new_ids()
     database.close()

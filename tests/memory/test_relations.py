@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from clausebook.memory.relations import Relation, contradicts, gist, relation
+from clausebook.memory.statements import matter_of
 
 
 @pytest.mark.parametrize(
@@ -28,6 +29,14 @@ from clausebook.memory.relations import Relation, contradicts, gist, relation
         ("Acme pays net 30", "Acme's payment terms are now net 60, ask [email] or [phone]"),
         ("Acme invoices monthly", "Acme invoices quarterly"),
         ("Acme's parent company is Birchwood.", "Acme's parent company is now Quillfeather."),
+        ("Acme may terminate on 30 days notice", "Acme's notice period is 60 days"),
+        ("Acme carries $1m of insurance", "Acme的保险额度增至200万美元"),
+        ("Acme may raise prices by 3% a year", "Acme的涨价幅度为5%"),
+        ("Acme的合同以香港法律为准", "Acme's governing law is Delaware"),
+        ("Jane Roe signs for Acme", "Acme的签字人是王芳"),
+        ("Acme's crate fee is $12", "Acme's crate fee rose to $15"),
+        ("Acme Limited pays net 30", "Acme Limited agreed payment terms of 60 days"),
+        ("Royalty Pharma pays in 30 days", "Royalty Pharma's payment terms are net 60"),
     ],
 )
 def test_a_new_value_replaces_the_old(older, newer):
@@ -56,6 +65,11 @@ def test_a_new_value_replaces_the_old(older, newer):
         ("Faults must be fixed by Acme in 4 hours", "Faults must be fixed by Globex in 8 hours"),
         ("北京格林钢铁有限公司的付款期限为30天", "北京东维纸业有限公司的付款期限为60天"),
         ("Acme owes Globex $500", "Globex owes Acme $700"),
+        ("Acme paid invoice 1775 after 12 days.", "Acme now pays in 60 days"),
+        ("Acme's discount is 5%", "Acme's early payment discount is 2%"),
+        ("Acme's cyber insurance is $1m", "Acme's liability insurance is $2m"),
+        ("Acme's signatory is Jane Roe", "Acme signs in Berlin"),
+        ("Acme的质保期为12个月", "Acme的质保金为5%"),
     ],
 )
 def test_different_facts_both_stand(older, newer):
@@ -74,10 +88,21 @@ def test_different_facts_both_stand(older, newer):
         ("Acme ordered $500 of bolts", "Acme ordered $700 of bolts"),
         ("Acme's warehouse is in Ohio", "Acme's warehouse is in Texas"),
         ("星河科技的折扣是5%", "星河科技的硬件折扣是8%"),
+        ("Acme's hardware discount is 5%", "Acme的硬件折扣是8%"),
+        ("Acme's uptime is 99.9%", "Acme's uptime was 97%"),
+        ("Acme的故障修复时间为4小时", "Acme在9小时内修复了故障"),
     ],
 )
 def test_doubt_is_a_conflict(older, newer):
     assert relation(older, newer) is Relation.UNCLEAR
+
+
+def test_a_word_that_is_enough_in_a_question_does_not_supersede():
+    assert relation("Acme's credit limit is $50,000", "Acme gets a $300 credit") is Relation.UNTOLD
+
+
+def test_a_chinese_word_is_not_cut_where_half_of_it_could_be_filler():
+    assert matter_of("应在4小时内响应") == "响应"
 
 
 @pytest.mark.parametrize(

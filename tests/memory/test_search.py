@@ -8,7 +8,7 @@ from clausebook.memory import search as module
 from clausebook.memory.meaning import Meaning
 from clausebook.memory.search import ClauseSearch
 from clausebook.store.database import Database
-from clausebook.store.files import File, FileStatus, save_files, save_reading
+from clausebook.store.files import File, FileStatus, save_files, save_readings
 from tests.memory.concepts import Concepts, real_embedder
 from tests.office import contract, faithful, wait_until
 
@@ -17,7 +17,7 @@ SECRECY = "2A. Secrecy. Supplier shall keep all of the plans of Buyer confidenti
 
 def put(database, name, text, status=FileStatus.READ, page_starts=()):
     with database.transaction() as tx:
-        text_sha = save_reading(tx, text, "test", Document(text, page_starts))
+        text_sha = save_readings(tx, "test", {text: Document(text, page_starts)})[text]
         save_files(tx, [File(f"/{name}", name, text, "test", text_sha, status)])
 
 

@@ -8,7 +8,7 @@ from clausebook.memory.meaning import Meaning
 from clausebook.memory.relations import Relation, gist, relation
 from clausebook.memory.statements import matter_of, statement
 from clausebook.memory.topics import whole_words
-from clausebook.memory.words import terms
+from clausebook.memory.words import is_chinese, terms
 from clausebook.store.database import Transaction
 from clausebook.store.memory import entries
 from clausebook.store.memory.entries import Author, Entry, Source, Standing
@@ -17,6 +17,7 @@ CONVENTIONS = "conventions"
 _MOST_COMPARED = 500
 _MOST_EMBEDDED = 20
 _SAME_MATTER = 0.6
+_SAME_WITHOUT_A_WORD = 0.7
 _SAME_AS_A_TOPIC = 0.8
 """A note on a known topic would most likely have named it, so more is asked of one that does not."""
 _SMALL_TALK = whole_words(
@@ -90,10 +91,14 @@ def admit(tx: Transaction, entry: Entry) -> tuple[Added, list[Entry]]:
     rivals = [
         old for old, how in bearing if how in (Relation.REPLACES, Relation.UNCLEAR) and old not in replaced
     ]
+    if not entry.subject:
+        # A doubt about the old value is a doubt about the new one.
+        doubted = {id_ for old in replaced for id_ in old.conflicts}
+        rivals += [old for old, _ in bearing if old.id in doubted and old not in (*replaced, *rivals)]
     entry = replace(entry, id=entries.next_id(tx), conflicts=tuple(old.id for old in rivals))
     entries.save(tx, [entry])
     entries.retire(tx, [old.id for old in replaced], Standing.SUPERSEDED, entry.id)
-    untold = [old for old, how in bearing if how is Relation.UNTOLD]
+    untold = [old for old, how in bearing if how is Relation.UNTOLD and old not in rivals]
     return Added(entry, superseded=replaced, conflicts=rivals), untold[-_MOST_EMBEDDED:]
 
 
@@ -101,14 +106,21 @@ def on_the_same_matter(
     entry: Entry, others: Sequence[Entry], aliases: Aliases, meaning: Meaning
 ) -> list[Entry]:
     """An embedder's word is enough to show a conflict, but never to supersede: to it, any two fees are alike."""
-    vectors = meaning.embed([matter_of(aliases.without(each.party, each.text)) for each in (entry, *others)])
+    own, *matters = (matter_of(aliases.without(each.party, each.text)) for each in (entry, *others))
+    vectors = meaning.embed([own, *matters])
     if vectors is None:
         return []
     return [
         other
-        for other, cosine in zip(others, vectors[1:] @ vectors[0], strict=True)
-        if cosine >= (_SAME_AS_A_TOPIC if entry.topics or other.topics else _SAME_MATTER)
+        for other, matter, cosine in zip(others, matters, vectors[1:] @ vectors[0], strict=True)
+        if cosine >= (_SAME_AS_A_TOPIC if entry.topics or other.topics else _needed(own, matter))
     ]
+
+
+def _needed(one: str, other: str) -> float:
+    """Within one language, two notes on one matter mostly share a word. Across two, they cannot."""
+    one_language = any(map(is_chinese, one)) == any(map(is_chinese, other))
+    return _SAME_WITHOUT_A_WORD if one_language and {*terms(one)}.isdisjoint(terms(other)) else _SAME_MATTER
 
 
 def same(old: Entry, new: Entry) -> bool:

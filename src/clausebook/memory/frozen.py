@@ -39,9 +39,16 @@ class Frozen:
     """Safe to call from many threads. It never opens the database, and never downloads."""
 
     def __init__(
-        self, entries: Sequence[Entry], now: datetime, meaning: Meaning, index: Path, tokens: int
+        self,
+        entries: Sequence[Entry],
+        superseded: Sequence[Entry],
+        now: datetime,
+        meaning: Meaning,
+        index: Path,
+        tokens: int,
     ) -> None:
         self._entries = entries
+        self._superseded = superseded
         self._now = now
         self._meaning = meaning
         self._matcher = Matcher(index, meaning)
@@ -169,4 +176,4 @@ class Frozen:
 
     @cached_property
     def _shelf(self) -> Shelf:
-        return Shelf(self._entries, self._aliases)
+        return Shelf(self._entries, self._superseded, self._aliases)

@@ -96,11 +96,16 @@ class Matcher:
             self._save()
 
     def match(
-        self, words: Mapping[int, float], vector: Vectors | None, count: int, *groups: NDArray[np.bool_]
+        self,
+        words: Mapping[int, float],
+        vector: Vectors | None,
+        count: int,
+        *groups: NDArray[np.bool_],
+        also: Sequence[int] = (),
     ) -> tuple[Rows, Scores]:
-        """Each group's nearest `count` rows by words and by meaning, with their relevance."""
+        """Each group's nearest `count` rows by words and by meaning, and the rows in `also`, with their relevance."""
         coverage = self._slices.words.coverage(words)
-        found = [best(coverage * group, count) for group in groups]
+        found = [np.array(also, np.int64), *(best(coverage * group, count) for group in groups)]
         if vector is None or not self._file or not len(self._file.keys):
             rows = np.unique(np.concatenate(found))
             return rows, coverage[rows]

@@ -147,7 +147,9 @@ class Memory:
         return [entry for entry in found if entry.id not in lapsed]
 
     def frozen(self) -> Frozen:
-        return Frozen(self.listed(), self._clock(), self._at_hand, self._index, self._tokens)
+        with self._database.transaction() as tx:
+            superseded = entries.superseded(tx, self._clock())
+        return Frozen(self.listed(), superseded, self._clock(), self._at_hand, self._index, self._tokens)
 
     def used(self, ids: Collection[int]) -> None:
         if ids:
@@ -213,7 +215,8 @@ class Memory:
             if self._shelved and self._shelved[0] == revision:
                 return self._shelved[1]
             current = entries.listed(session, self._clock())
-        self._shelved = revision, Shelf(current, Aliases(current))
+            superseded = entries.superseded(session, self._clock())
+        self._shelved = revision, Shelf(current, superseded, Aliases(current))
         return self._shelved[1]
 
 

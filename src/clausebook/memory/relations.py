@@ -27,7 +27,9 @@ def relation(older: str, newer: str) -> Relation:
     old, new = statement(older), statement(newer)
     if new.added or not _may_be_one_party(old.party, new.party):
         return Relation.SEPARATE
-    if old.event != new.event and old.rest != new.rest and not new.changed:
+    # A change may amend what happened ("ordered 5", "the order is now 7"), unless it speaks of something else.
+    amends = new.changed and not (old.event and (new.topics or new.rest - old.rest))
+    if old.event != new.event and old.rest != new.rest and not amends:
         return Relation.SEPARATE
     found = _on_one_party(old, new)
     return Relation.UNCLEAR if found is Relation.REPLACES and old.party != new.party else found
@@ -70,7 +72,10 @@ def _on_one_party(old: Statement, new: Statement) -> Relation:
     if not (old.values and old.units == new.units):
         return Relation.UNCLEAR if new.changed and not (old.values or new.values) else Relation.SEPARATE
     # "For hardware" beside "for software": two cases of one matter.
+    differing = old.rest ^ new.rest
     two_cases = len(old.rest - new.rest) == len(new.rest - old.rest) == 1 and not new.changed
+    # A word and its translation differ too.
+    two_cases = two_cases and len({*map(is_chinese, differing)}) == 1
     return Relation.SEPARATE if two_cases or old.values == new.values else Relation.UNCLEAR
 
 
@@ -99,6 +104,8 @@ def _on_one_matter(old: Statement, new: Statement) -> Relation:
         return Relation.REPLACES if new.changed and "name" not in old.units | new.units else Relation.UNCLEAR
     if new.changed or old.values == new.values:
         return Relation.REPLACES
+    if new.reported:  # How a party once did is not what it is bound to do.
+        return Relation.UNCLEAR
     # Two events, or two names where there is room for several, may both be true.
     may_both_hold = old.past or new.past or bool(new.units & {"name", "date", "weekday"})
     return Relation.UNCLEAR if may_both_hold and not old.topics else Relation.REPLACES

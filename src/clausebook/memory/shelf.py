@@ -4,17 +4,19 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache, reduce
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clausebook.memory.archive import RECALLED, Aliases
+from clausebook.memory.archive import NOTES, RECALLED, Aliases
 from clausebook.memory.matching import Matcher, Progress, Slices, quietly
 from clausebook.memory.parties import NOBODY, Parties
 from clausebook.memory.question import Question
 from clausebook.memory.slices import key_of, slices
 from clausebook.memory.statements import matter_of
 from clausebook.memory.units import without_asking
+from clausebook.memory.wordings import Wordings
 from clausebook.memory.words import WordIndex, codes, terms
 from clausebook.store.memory.entries import Author, Entry, Source
 
@@ -35,6 +37,7 @@ _PASSED_OVER = 0.5
 _MOST_WEIGHED = 200
 _CANDIDATES = 24
 _TOPIC_WEIGHT = 1.5
+_NO_OWNER = -1
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ class Shelf:
     query names is matched exactly, and that party's notes are compared with the name left out of both.
     """
 
-    def __init__(self, entries: Sequence[Entry], aliases: Aliases) -> None:
+    def __init__(self, entries: Sequence[Entry], superseded: Sequence[Entry], aliases: Aliases) -> None:
         self.entries = [entry for entry in entries if entry.collection in RECALLED]
         self._aliases = aliases
         self._parties = Parties((entry.party for entry in self.entries), aliases)
@@ -64,14 +67,22 @@ class Shelf:
         for owner, entry in enumerate(self.entries):
             whole = [span.of(entry.text) for span in slices(entry.text)]
             nameless = [aliases.without(entry.party, text) or text for text in whole] if entry.party else []
+            if entry.collection == NOTES and entry.subject and not entry.party:
+                whole.append(entry.subject)
             texts += whole + nameless
             # Its figure would make a note like any other with a figure. Words still find it.
             embedded += whole + [(entry.units and matter(text)) or text for text in nameless]
             party = self._parties.number_of(entry.party)
             rows += [(owner, party, False)] * len(whole) + [(owner, party, True)] * len(nameless)
-        self._owners, self._party_of, nameless_rows = np.array(rows, np.int64).reshape(-1, 3).T.copy()
-        self._nameless = nameless_rows.astype(bool)
         topics = [self.entries[owner].topics for owner, _, _ in rows]
+        # These rows come last, and have no one owner. They are never searched, only scored for a party's notes.
+        self._wordings, self._first_wording = Wordings(self.entries, superseded, aliases), len(rows)
+        texts += self._wordings.texts
+        embedded += self._wordings.texts
+        topics += [()] * len(self._wordings.texts)
+        rows += [(_NO_OWNER, NOBODY, True)] * len(self._wordings.texts)
+        self._owners, self._party_of, nameless_rows = np.array(rows, np.int64).reshape(-1, 3).T.copy()
+        self._nameless, self._shared = nameless_rows.astype(bool), self._owners == _NO_OWNER
         coded = cache(lambda text, its_topics: np.array([*_codes(text, its_topics)], np.uint32))
         words = WordIndex.of([*map(coded, texts, topics)])
         keys = np.array([*map(key_of, embedded)], np.int64)
@@ -118,14 +129,23 @@ class Shelf:
         matcher.cover(self.slices)
         gist = (named and matter_of(without_asking(matter))) or matter
         vector = matcher.vector_of(gist) if terms(matter) else None
-        if vector is not None and (waiting := allowed & matcher.unembedded()).any():
+        if vector is not None and (waiting := (allowed | self._shared) & matcher.unembedded()).any():
             matcher.embed(np.flatnonzero(waiting), progress)
-        rows, scores = matcher.match(_codes(matter, question.topics), vector, count, own, others)
         # An entry that has the name is never missed, though nothing else of it matches.
-        found = dict.fromkeys(np.flatnonzero(own)[-_MOST_WEIGHED:].tolist(), 0.0)
-        leading = np.lexsort((-rows, -scores, ~own[rows]))[:_MOST_WEIGHED]
-        found |= dict(zip(rows[leading].tolist(), scores[leading].tolist(), strict=True))
+        wordings = {row: self._wordings_of(row) for row in np.flatnonzero(own)[-_MOST_WEIGHED:].tolist()}
+        also = [*chain(wordings, *wordings.values())]
+        words = _codes(matter, question.topics if question.sure else ())
+        rows, scores = matcher.match(words, vector, count, own, others, also=also)
+        scored = dict(zip(rows.tolist(), scores.tolist(), strict=True))
+        leading = rows[np.lexsort((-rows, -scores, ~own[rows]))]
+        found = {row: scored[row] for row in leading[~self._shared[leading]][:_MOST_WEIGHED].tolist()}
+        for row, its in wordings.items():
+            found[row] = max([scored[row], *(scored[each] for each in its)])
         return self._weighed(found, question, own, bool(named))
+
+    def _wordings_of(self, row: int) -> list[int]:
+        entry = self.entries[int(self._owners[row])]
+        return [self._first_wording + number for number in self._wordings.of(entry)]
 
     def _weighed(
         self, found: Mapping[int, float], question: Question, own: NDArray[np.bool_], named: bool
@@ -162,7 +182,7 @@ class Shelf:
             until = min(
                 (e.expires_at for e in self.entries if e.expires_at and e.expires_at > now), default=None
             )
-            self._chosen = among, now, until or datetime.max, passing[self._owners]
+            self._chosen = among, now, until or datetime.max, np.append(passing, False)[self._owners]
         return self._chosen[3]
 
 

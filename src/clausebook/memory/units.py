@@ -37,6 +37,7 @@ VALUE = whole_words("|".join(f"(?P<{unit}>{pattern})" for unit, pattern in _UNIT
 _ASKS = (
     ({"time", "date", "frequency"}, r"how (?:long|soon|fast|quickly|often|many (?:hour|day|week|month|year)s)"
         r"|多久|多长|(?:多少|几)个?(?:小时|[天日周月年])"),
+    ({"money"}, r"多少钱"),
     ({"time", "share", "money", "number"}, r"how (?:much|many|big|large|high)|多少|多大|多高"),
     ({"name"}, r"who|whom|谁|哪位"),
 )  # fmt: skip

@@ -115,6 +115,10 @@ def listed(tx: Transaction, now: datetime, history: bool = False) -> list[Entry]
     return _where(tx, now, "status <> 'forgotten'" if history else "status = 'current'")
 
 
+def superseded(tx: Transaction, now: datetime) -> list[Entry]:
+    return _where(tx, now, "status = 'superseded' AND collection = 'notes'")
+
+
 def in_collection(tx: Transaction, now: datetime, collection: str, subject: str | None = None) -> list[Entry]:
     condition = "status = 'current' AND collection = ? AND (?::VARCHAR IS NULL OR lower(subject) = lower(?))"
     return _where(tx, now, condition, collection, subject, subject)
