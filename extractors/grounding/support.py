@@ -17,10 +17,32 @@ _CURRENCY_CODE = re.compile(r"[A-Z]{3}")
 _SINGLE_UNIT = re.compile(r"P(\d+(?:\.\d+)?)([YMWD])")
 _UNIT_NAMES = {"Y": "year|年", "M": "month|月", "W": "week|周", "D": "day|天"}
 _ASKS_FOR_JUDGEMENT = re.compile(
-    r"summar|own words|paraphras|describe|explain|explanation|rationale|assess|classif|categor|translat"
-    r"|\b(?:score|rating|rate from|scale|in english|in chinese)\b|摘要|概括|总结|概述|评估|评分|翻译",
+    r"\b(?:summar\w+|own words|paraphras\w+|describe|explain|explanation|rationale|assess|classify"
+    r"|classification|category|categori[sz]e|translat\w+|in english|in chinese)\b"
+    r"|摘要|概括|总结|概述|翻译",
     re.IGNORECASE,
 )
+_ASKS_FOR_A_SCORE = re.compile(r"\b(?:score|rating|rate from|scale)\b|评分|打分", re.IGNORECASE)
+_NEGATED = re.compile(r"(?:\b(?:non[-‑\s]?|not\s)|[非不])$", re.IGNORECASE)
+_EVERYDAY_OPTIONS = {
+    *(
+        "low",
+        "medium",
+        "high",
+        "yes",
+        "no",
+        "none",
+        "other",
+        "unknown",
+        "both",
+        "either",
+        "neither",
+        "all",
+        "any",
+    ),
+    *("duty", "prohibition", "高", "中", "低", "是", "否", "无", "其他"),
+}
+"""A contract has these words for other reasons than to name an option."""
 _PART_OF_LONGER_PLACE = re.compile(r"\b(?:New|West|North|South|Northern)\s$", re.IGNORECASE)
 
 
@@ -35,7 +57,15 @@ class Slot:
 
     @property
     def asks_for_judgement(self) -> bool:
-        return _ASKS_FOR_JUDGEMENT.search(f"{self.name.replace('_', ' ')} {self.about}") is not None
+        return self.asks_for_a_score or _ASKS_FOR_JUDGEMENT.search(self._words) is not None
+
+    @property
+    def asks_for_a_score(self) -> bool:
+        return _ASKS_FOR_A_SCORE.search(self._words) is not None
+
+    @property
+    def _words(self) -> str:
+        return f"{self.name.replace('_', ' ')} {self.about}"
 
 
 @dataclass(frozen=True)
@@ -55,7 +85,9 @@ def judge(value: Json, slot: Slot, quote: Span, evidence: Evidence) -> Verdict:
     if isinstance(value, bool):
         return Verdict(State.DERIVED, quote)
     verdict = _number(Decimal(str(value)), slot, quote, evidence)
-    is_judgement = slot.asks_for_judgement or shapes.options_of(slot.form) is not None
+    options = shapes.options_of(slot.form)
+    stated = {float(number.value) for number, _ in evidence.mentions(values.numbers, quote)}
+    is_judgement = slot.asks_for_a_score or (options is not None and not any(o in stated for o in options))
     return Verdict(State.DERIVED, quote) if verdict.state is State.UNVERIFIED and is_judgement else verdict
 
 
@@ -90,6 +122,8 @@ def _stated(value: str, quote: Span, evidence: Evidence) -> bool:
     return any(
         # "Virginia" is not stated by "West Virginia", nor "1.5%" by "15%".
         not (len(value.split()) < 3 and _PART_OF_LONGER_PLACE.search(text, max(at.start - 10, 0), at.start))
+        # Nor "exclusive" by "non-exclusive". A longer value may be a prohibition's words after "shall not".
+        and not (wording.is_a_term(value) and _NEGATED.search(text, max(at.start - 5, 0), at.start))
         and wording.same_figures(value, text[max(at.start - 1, 0) : at.end + 1], at.of(text))
         for at in evidence.locator.occurrences(value, quote)
     )
@@ -113,12 +147,14 @@ def _restated(value: str, quote: Span, evidence: Evidence) -> Verdict | None:
 
 
 def _choice(value: str, options: list[Json], quote: Span, evidence: Evidence) -> Verdict:
-    """A choice is a judgement, except among names: "Delaware" is no reading of "the laws of Texas"."""
-    if value[:1].isupper() and not _stated(value, quote, evidence):
+    """A choice is a judgement, unless the quote names another: "monthly" is no reading of "paid quarterly"."""
+    if not _stated(value, quote, evidence):
         for option in options:
+            named = isinstance(option, str) and option.lower() not in _EVERYDAY_OPTIONS
+            # "US" is not named by "us".
             if (
-                option[:1].isupper()
-                and option in quote.of(evidence.text)
+                named
+                and (not option.isupper() or option in quote.of(evidence.text))
                 and _stated(option, quote, evidence)
             ):
                 return _unverified(quote, f"it names {option}")

@@ -33,6 +33,10 @@ def is_prose(value: str, field: str) -> bool:
     return len(value.split()) >= 4 and 2 * sum(word.islower() for word in long_words) > len(long_words)
 
 
+def is_a_term(value: str) -> bool:
+    return len(value.split()) < 3 and len(_HAN.findall(value)) <= 6
+
+
 def is_passage(value: str) -> bool:
     """Whether a string is long enough to be its own quote."""
     return len(fold(value)) + 2 * len(_HAN.findall(value)) >= _PASSAGE_LENGTH
@@ -87,11 +91,22 @@ def flaw_in_summary(value: str, quote: str, close: bool) -> str | None:
         return f'it does not have "{missing[0]}"'
     if close and overlap(value, quote) < _LEAST_OVERLAP:
         return "it is about something else"
-    if bool(_NEGATION.search(value)) != bool(_NEGATION.search(quote)) and (
-        fuzz.ratio(fold(value), fold(quote), score_cutoff=_NEAR_COPY)
-    ):
+    if _negation_differs(value, quote):
         return "one of the two has a negation that the other lacks"
     return None
+
+
+def _negation_differs(value: str, quote: str) -> bool:
+    """Only where the value is nearly a copy, of the quote or of a stretch of it, can the words tell."""
+    negated = _NEGATION.search(value) is not None
+    if fuzz.ratio(fold(value), fold(quote), score_cutoff=_NEAR_COPY):
+        return negated != bool(_NEGATION.search(quote))
+    copy = fuzz.partial_ratio_alignment(value.lower(), quote.lower(), score_cutoff=_NEAR_COPY)
+    if copy is None or len(value) > len(quote):
+        return False
+    found = [each.start() for each in _NEGATION.finditer(quote)]
+    # A negation elsewhere in the quote may govern the stretch, so only its absence counts against the value.
+    return not found if negated else any(copy.dest_start <= at < copy.dest_end for at in found)
 
 
 def _stems(text: str) -> set[str]:

@@ -23,7 +23,7 @@ def merge(field: Field, parts: Sequence[Sequence[Claim]], absence: State) -> Fin
     facts: list[Fact] = []
     pieces: dict[Path, Json] = {}
     for (path, is_item), numbered in by_path.items():
-        settled = _items(numbered) if is_item else _single([claim for _, claim in numbered], field)
+        settled = _items(numbered, field) if is_item else _single([claim for _, claim in numbered], field)
         for index, claim in enumerate(settled):
             pointer = pointer_to(*path, index) if is_item else pointer_to(*path)
             facts += [replace(fact, pointer=pointer + fact.pointer) for fact in (claim.fact, *claim.members)]
@@ -69,14 +69,16 @@ def _is_summary(fact: Fact) -> bool:
     return fact.state is State.DERIVED and isinstance(fact.value, str) and wording.is_prose(fact.value, "")
 
 
-def _items(numbered: list[tuple[int, Claim]]) -> list[Claim]:
+def _items(numbered: list[tuple[int, Claim]], field: Field) -> list[Claim]:
     """Each item once, the supported first, so that their pointers match the record."""
     kept: list[tuple[int, Claim]] = []
+    # A party has several aliases, and is still one party. In a user's list, another role is another item.
+    aliases = ["role"] if field.name == "parties" else []
     for part, claim in sorted(numbered, key=lambda pair: not pair[1].fact.state.supported):
         for index, (earlier_part, earlier) in enumerate(kept):
             # One reply may list two equal instalments; two parts that do so are repeating each other.
             separate = part == earlier_part and claim.fact.span != earlier.fact.span
-            if _agree(claim.fact.value, earlier.fact.value) and not (
+            if _agree(claim.fact.value, earlier.fact.value, aliases) and not (
                 separate and _has_number(claim.fact.value)
             ):
                 if claim.fact.state.supported and _filled(claim.fact.value) > _filled(earlier.fact.value):
@@ -87,10 +89,9 @@ def _items(numbered: list[tuple[int, Claim]]) -> list[Claim]:
     return [claim for _, claim in kept]
 
 
-def _agree(a: Json, b: Json) -> bool:
+def _agree(a: Json, b: Json, but: Sequence[str] = ()) -> bool:
     if isinstance(a, dict) and isinstance(b, dict):
-        # A party has several aliases, and is still one party.
-        shared = [key for key in a if a[key] is not None and b.get(key) is not None and key != "role"]
+        shared = [key for key in a if a[key] is not None and b.get(key) is not None and key not in but]
         return all(_agree(a[key], b[key]) for key in shared) if shared else a == b
     if isinstance(a, str) and isinstance(b, str):
         if is_duration(a) and is_duration(b):

@@ -129,7 +129,7 @@ class Reading:
         found = {name: finding.value for name, finding in self._task.known.items()}
         for field in self._task.fields:
             claims = self._claims[field.name]
-            if 0 < sum(map(len, claims)) <= 8 * len(claims):
+            if field.name not in found and 0 < sum(map(len, claims)) <= 8 * len(claims):
                 found[field.name] = merge(field, claims, State.NOT_FOUND).value
         short = {
             name: value

@@ -31,6 +31,8 @@ class Outcome:
 def read_reply(reply: Reply, fields: Sequence[Field], lenient: bool = False) -> Outcome:
     """`lenient` is for the last repair: "90 days" is then taken for P90D. It must still be grounded."""
     text = reply.text.rpartition("</think>")[2].strip()
+    if text.startswith("<think>"):  # What a model tries out as it thinks is no answer.
+        return Outcome({}, {field.name: "The reply was cut off before it ended." for field in fields}, True)
     whole, problem = _json_object(text)
     # Some servers report "stop" for a reply that ran out of room, so the text is asked too.
     cut_off = whole is None and (reply.cut_off or _finished_members(text) is not None)

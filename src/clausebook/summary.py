@@ -31,6 +31,8 @@ class Summary:
     stopped: str | None
     """Why the run stopped early, if it did."""
     calls: int
+    unanswered: int
+    """Calls that timed out or were interrupted. They may be billed, and are in no other figure."""
     prompt_tokens: int
     completion_tokens: int
     cost: float | None
@@ -40,7 +42,7 @@ class Summary:
 
     @property
     def ok(self) -> bool:
-        return not self.failed and self.stopped is None
+        return not (self.failed or self.pending) and self.stopped is None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,7 @@
 """Accounted for: every file has a row that says what became of it."""
 
 import os
+import re
 import socket
 import sys
 
@@ -203,3 +204,30 @@ def test_every_attempt_is_in_calls_and_an_unknown_cost_is_null(office, model):
     priced = office.run(redo=True, input_price=2, output_price=10)
     assert priced.cost == pytest.approx((priced.prompt_tokens * 2 + priced.completion_tokens * 10) / 1e6)
     assert priced.cost > 0
+
+
+def test_documents_that_always_fail_do_not_block_the_rest_night_after_night(office, model):
+    office.add_many(5)
+    model.script = lambda asked: Refuse(500) if re.search("Maker00[012]", asked.contract) else faithful(asked)
+    assert office.run(concurrency=1, attempts=1).done == 0
+    assert office.run(concurrency=1, attempts=1).done == 2
+
+
+def test_403_for_one_contract_fails_it_alone_once_the_key_has_worked(office, model):
+    office.add_many(3)
+    model.script = lambda asked: Refuse(403, "blocked") if "Maker001" in asked.contract else faithful(asked)
+    summary = office.run(concurrency=1)
+    assert (summary.done, summary.failed, summary.stopped) == (2, 1, None)
+
+
+def test_model_is_asked_again_once_pages_that_it_never_saw_can_be_read(office, monkeypatch):
+    office.add()
+    first_page = contract().partition("3. Law")[0]
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            Workers, "read", lambda *_: Document(first_page, (0, len(first_page)), unread_pages=(2,))
+        )
+        office.run(pdf_reader="pypdf")
+    assert office.facts("law") == [("not_found", None)]
+    assert office.run().calls == 1
+    assert office.record()["law"] == "Oregon"

@@ -125,3 +125,15 @@ def test_transaction_that_raises_leaves_nothing(office):
             half_done(database)
         with database.transaction() as tx:
             assert tx.value("SELECT count(*) FROM texts") == 0
+
+
+def test_rerun_with_nothing_to_do_adds_its_row_and_a_file_that_was_written_to_is_made_afresh(office):
+    office.add()
+    office.run()
+    facts = office.sql("FROM facts")
+    office.run()
+    assert (office.sql("SELECT id, reused FROM runs"), office.sql("FROM facts")) == ([(1, 0), (2, 1)], facts)
+    with duckdb.connect(office.workspace.results) as client:
+        client.execute("DELETE FROM facts")
+    office.run()
+    assert office.sql("FROM facts") == facts

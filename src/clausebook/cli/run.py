@@ -112,7 +112,10 @@ def spending_lines(summary: Summary) -> list[str]:
     tokens = (
         f"{summary.prompt_tokens:,} in, {summary.completion_tokens:,} out, {counted(summary.calls, 'call')}"
     )
-    return [f"Tokens   {tokens}", f"Cost     {_dollars(summary.cost)}"]
+    unseen = (
+        f", and whatever {counted(summary.unanswered, 'unanswered call')} cost" if summary.unanswered else ""
+    )
+    return [f"Tokens   {tokens}", f"Cost     {_dollars(summary.cost)}{unseen}"]
 
 
 def _estimate_lines(expected: Estimate) -> list[str]:

@@ -59,7 +59,7 @@ def clause_at(passages: Sequence[Passage], offset: int) -> str | None:
     return passages[index - 1].clause if index else None
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=32)
 def _passages(text: str) -> tuple[Passage, ...]:
     found: list[Passage] = []
     waiting: Passage | None = None

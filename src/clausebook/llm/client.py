@@ -216,6 +216,8 @@ class Client:
             Kind.NO_SUCH_MODEL: f"There is no model {name}{where}. Check --model and --api-base.",
             Kind.NO_CREDIT: f"The account for {name}{where} is out of credit. Add some and run again.",
         }
+        if fault.forbidden and self._answered:  # The key works, so a filter has refused this one text.
+            return CallFailedError(f"{name} refused the request: {fault.detail}")
         if fault.kind in fatal:
             return RunStoppedError(f"{fatal[fault.kind]} The provider said: {fault.detail}")
         if fault.kind is Kind.TOO_LONG:
@@ -247,8 +249,9 @@ def _prompt_was_cut(request: Request, usage: Usage) -> bool:
     text = " ".join([*(message.text for message in request.earlier), request.user])
     read, sent = usage.prompt_tokens or 0, estimate_tokens(" ".join(text.split()))
     filled_a_window = read >= 2047 and (read & (read - 1) == 0 or read & (read + 1) == 0)
+    is_latin = len(text.encode("ascii", "ignore")) > 0.9 * len(text)
     # The estimate runs to three times the truth on Chinese, and no real window is under 256 tokens.
-    return 256 <= read < sent * (0.9 if filled_a_window else 0.45 if text.isascii() else 0.25)
+    return 256 <= read < sent * (0.9 if filled_a_window else 0.45 if is_latin else 0.25)
 
 
 def _serve(loop: asyncio.AbstractEventLoop) -> None:

@@ -52,6 +52,7 @@ class FaultError(Exception):
     detail: str
     """The provider's own words, short and free of keys."""
     retry_after: float | None = None
+    forbidden: bool = False
 
 
 def classify(error: Exception, key: str | None) -> FaultError:
@@ -59,7 +60,8 @@ def classify(error: Exception, key: str | None) -> FaultError:
     detail = redact(_PREFIXES.sub("", " ".join(str(error).partition("Traceback")[0].split())), key)[:300]
     if isinstance(error, TimeoutError) or status == 408:
         return FaultError(Kind.TIMEOUT, "no reply in time")
-    return FaultError(_kind(status, str(error)), detail or type(error).__name__, _retry_after(error))
+    kind = _kind(status, str(error))
+    return FaultError(kind, detail or type(error).__name__, _retry_after(error), forbidden=status == 403)
 
 
 def _kind(status: object, message: str) -> Kind:

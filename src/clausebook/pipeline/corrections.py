@@ -43,8 +43,17 @@ class Corrections:
         self._standing: list[Correction] = []
 
     def bearing(self, tx: Transaction, job: Job, file: File, document: Document) -> Bearing:
+        return self.bearings(tx, job, [file], [document])[0]
+
+    def bearings(
+        self, tx: Transaction, job: Job, each_file: Sequence[File], documents: Sequence[Document]
+    ) -> list[Bearing]:
         if (revision := corrections.revision(tx)) != self._revision:
             self._revision, self._standing = revision, corrections.standing(tx)
+        return [self._on(tx, job, *pair) for pair in zip(each_file, documents, strict=True)]
+
+    def _on(self, tx: Transaction, job: Job, file: File, document: Document) -> Bearing:
+        revision = self._revision
         if not self._standing:
             return Bearing(revision)
         fields = {each.name: each for each in (*job.fields, *job.computed)}

@@ -7,20 +7,26 @@ from clausebook.documents.workers import Pool, Workers
 from clausebook.pipeline.job import Job
 
 _MOST_WORKERS = 8
+_LARGEST_COMMIT = 8
 
 
 class Crew:
     def __init__(self, job: Job) -> None:
         self._job = job
         processes = job.settings.workers or min(_cores(), _MOST_WORKERS)
-        # One thread more than processes keeps them busy while a thread commits.
-        self._staff(Workers(processes), processes + 1)
+        # Some threads keep the processes busy while the others gather to commit together.
+        self._staff(Workers(processes), processes + 2 * _LARGEST_COMMIT)
 
     def move_to(self, pool: Pool, width: int) -> None:
         """Go on with another pool, which takes `width` documents at a time."""
         self.drain()
         self.pool.close()
         self._staff(pool, width)
+
+    def gather(self, documents: int, reading: bool) -> int:
+        """How many documents are worth waiting for, to commit them together. In a small run, one."""
+        spare = self._job.settings.concurrency // 4 if self._job.client and not reading else _LARGEST_COMMIT
+        return max(1, min(spare, _LARGEST_COMMIT, documents // 8))
 
     def drain(self) -> None:
         self.readers.shutdown()
@@ -30,7 +36,7 @@ class Crew:
         calls = self._job.settings.concurrency
         self.pool = pool
         # The spare threads have the next requests ready while the others ground and commit.
-        self.width = calls + calls // 3 if self._job.client else width
+        self.width = calls + 2 * (calls // 4) if self._job.client else width
         self.readers = ThreadPoolExecutor(width, "read")
         self.extractors = ThreadPoolExecutor(self.width, "extract")
 

@@ -12,7 +12,7 @@ from clausebook.pipeline.budget import Charge, most_for, prompt_tokens
 from clausebook.pipeline.consult import check_the_engine
 from clausebook.pipeline.corrections import Corrections
 from clausebook.pipeline.crew import Crew
-from clausebook.pipeline.extraction import held_for, stands
+from clausebook.pipeline.held import held_for, stands
 from clausebook.pipeline.inventory import Item, list_folder, look_over, storable
 from clausebook.pipeline.job import Job, job_for
 from clausebook.pipeline.plan import Policy, plan
@@ -110,7 +110,8 @@ def _text_of(job: Job, database: Database, crew: Crew, watcher: Watcher, item: I
     if item.has_changed():
         return None
     with database.transaction() as tx:
-        return files.save_reading(tx, str(item.file.sha256), job.read_options.version, document)
+        sha256 = str(item.file.sha256)
+        return files.save_readings(tx, job.read_options.version, {sha256: document})[sha256]
 
 
 @dataclass
@@ -128,7 +129,7 @@ class _Count:
         job = self.job
         with self.database.transaction() as tx:
             document = files.load_document(tx, file)
-            held = held_for(tx, job.engine, file, document)
+            (held,) = held_for(tx, job.engine, [file], [document])
             corrected = self._corrections.bearing(tx, job, file, document).settled if job.client else {}
         current = plan(job, held, self.policy, corrected)
         if current.missing and job.client:

@@ -1,54 +1,38 @@
 """The extraction stage, for one document: plan the missing fields, extract them, commit."""
 
 import threading
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from weakref import WeakValueDictionary
 
-from clausebook.digest import digest
 from clausebook.documents.document import Document
 from clausebook.documents.workers import WorkerLostError
 from clausebook.errors import ClausebookError
-from clausebook.extractors.engine import Engine, Working
-from clausebook.facts import Finding, Status
+from clausebook.extractors.engine import Working
+from clausebook.facts import Finding
 from clausebook.pipeline.consult import Consult, Outcome
 from clausebook.pipeline.corrections import Bearing, Corrections
+from clausebook.pipeline.held import fingerprint, held_for
 from clausebook.pipeline.job import Job
-from clausebook.pipeline.plan import Plan, Policy, carried_over, key_for, plan, ships_with_clausebook
+from clausebook.pipeline.plan import Plan, Policy, key_for, plan, ships_with_clausebook
 from clausebook.pipeline.record import result_of
 from clausebook.pipeline.settle import settle
 from clausebook.pipeline.tally import Tally
-from clausebook.store import checkpoints, corrections, files, results, runs
+from clausebook.store import checkpoints, corrections, results, runs
+from clausebook.store.batching import Batcher
 from clausebook.store.checkpoints import Checkpoint
 from clausebook.store.database import Database, Transaction
-from clausebook.store.files import File
-from clausebook.store.results import Result, Shown
+from clausebook.store.files import File, load_documents
+from clausebook.store.results import Made
 from clausebook.store.runs import StoredRun
 
 
-def fingerprint(job: Job, file: File) -> str:
-    """While this is unchanged, a file's result stands and needs no look at all."""
-    return digest(job.digest, file.sha256, file.reader)
-
-
-def stands(job: Job, file: File, shown: Shown | None, refresh: bool, redo: bool) -> bool:
-    return (
-        shown is not None
-        and shown.fingerprint == fingerprint(job, file)
-        and shown.status is not Status.FAILED
-        and not (redo or (refresh and shown.stale))
-    )
-
-
-def held_for(tx: Transaction, engine: Engine, file: File, document: Document) -> list[Checkpoint]:
-    """A text's checkpoints, newest first. Paid ones are carried over from an earlier reading of the file."""
-    text_sha = str(file.text_sha)
-    held = checkpoints.checkpoints_for(tx, text_sha, engine.identity)
-    if engine.paid and not held:
-        for other in reversed(files.other_texts_of(tx, file)):
-            if earlier := checkpoints.checkpoints_for(tx, other, engine.identity):
-                moved = carried_over(earlier[::-1], files.load_text(tx, other), document.text)
-                return checkpoints.save_checkpoints(tx, text_sha, moved)[::-1]
-    return held
+@dataclass(frozen=True)
+class _Finished:
+    made: Made
+    reused: bool
+    revision: int
+    """Of the corrections that it was made with."""
 
 
 @dataclass
@@ -59,11 +43,15 @@ class Extraction:
     database: Database
     tally: Tally
     consult: Consult
+    gather: int
 
     def __post_init__(self) -> None:
         self._corrections = Corrections()
         self._guard = threading.Lock()
         self._turns: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
+        self._load = Batcher(self.database, self._load_all, self.gather)
+        self._keep = Batcher(self.database, self._keep_all, self.gather)
+        self._commit = Batcher(self.database, self._commit_all, self.gather)
 
     def process(self, file: File) -> None:
         # Two copies of one text take turns, so that the second finds the first one's checkpoints.
@@ -73,49 +61,27 @@ class Extraction:
             self._process(file)
 
     def _process(self, file: File) -> None:
-        with self.database.transaction() as tx:
-            document = files.load_document(tx, file)
-            held = held_for(tx, self.job.engine, file, document)
-            bearing = self._corrections.bearing(tx, self.job, file, document)
-            current = plan(self.job, held, self.policy, self._inputs(bearing))
-            reused = not current.missing
-            if not reused:
-                runs.take_off(tx, self.run.id, file.path, asdict(Working("extract")))
+        job, reused = self.job, True
+        document, held, bearing = self._load(file)
         while True:
+            # A model is told the corrected values. Offline checkpoints are the rules' own, and are settled later.
+            corrected = bearing.settled if job.engine.paid else {}
+            current = plan(job, held, self.policy, corrected)
             if current.missing:
-                held = self._extract(file, document, current, self._inputs(bearing)) + held
-            else:
-                result = result_of(self.job, document, settle(self.job, document, current.held, bearing))
-                with self.database.transaction() as tx:
-                    # A person may have made a correction in the meantime.
-                    if corrections.revision(tx) == bearing.revision:
-                        return self._commit(tx, file, current, result, reused)
-                    bearing = self._corrections.bearing(tx, self.job, file, document)
-            current = plan(self.job, held, self.policy, self._inputs(bearing))
-
-    def _inputs(self, bearing: Bearing) -> dict[str, Finding]:
-        """The corrected values that a model is told. Offline checkpoints are the rules' own, and are settled later."""
-        return bearing.settled if self.job.engine.paid else {}
-
-    def _commit(self, tx: Transaction, file: File, current: Plan, result: Result, reused: bool) -> None:
-        results.save_result(
-            tx,
-            file,
-            self.job.stored_schema,
-            result,
-            finding_ids=[checkpoint.id for checkpoint in current.held.values()],
-            fingerprint=fingerprint(self.job, file),
-            stale=bool(current.stale),
-            run_id=self.run.id,
-        )
-        runs.land(tx, file.path)
-        self.tally.add(file, result.status, result.reason, reused=reused, stale=bool(current.stale))
-        runs.save_counts(tx, self.run.id, self.tally.counts)
+                held, reused = self._extract(file, document, current, corrected) + held, False
+                continue
+            result = result_of(job, document, settle(job, document, current.held, bearing))
+            ids = [checkpoint.id for checkpoint in current.held.values()]
+            made = Made(file, result, ids, fingerprint(job, file), bool(current.stale))
+            if self._commit(_Finished(made, reused, bearing.revision)):
+                return
+            with self.database.transaction() as tx:
+                bearing = self._corrections.bearing(tx, job, file, document)
 
     def _extract(
         self, file: File, document: Document, current: Plan, corrected: dict[str, Finding]
     ) -> list[Checkpoint]:
-        job, text_sha = self.job, str(file.text_sha)
+        job = self.job
         try:
             outcome = self.consult(file, document, current.missing, current.findings | corrected)
         except WorkerLostError as error:
@@ -139,9 +105,35 @@ class Extraction:
             )
             for field in current.missing
         ]
-        with self.database.transaction() as tx:
-            if job.engine.paid:
-                # After a failure, the good replies still serve the parts that they were for.
-                any_failed = any(finding.failed for finding in outcome.findings.values())
-                checkpoints.drop_replies(tx, text_sha, job.engine.identity, only_rejected=any_failed)
-            return checkpoints.save_checkpoints(tx, text_sha, made)
+        return self._keep((str(file.text_sha), made))
+
+    def _load_all(
+        self, tx: Transaction, files: Sequence[File]
+    ) -> list[tuple[Document, list[Checkpoint], Bearing]]:
+        documents = load_documents(tx, files)
+        held = held_for(tx, self.job.engine, files, documents)
+        bearings = self._corrections.bearings(tx, self.job, files, documents)
+        runs.take_off(tx, self.run.id, [file.path for file in files], asdict(Working("extract")))
+        return list(zip(documents, held, bearings, strict=True))
+
+    def _keep_all(
+        self, tx: Transaction, made: Sequence[tuple[str, list[Checkpoint]]]
+    ) -> list[list[Checkpoint]]:
+        if self.job.engine.paid:
+            # After a failure, the good replies still serve the parts that they were for.
+            for failed in (False, True):
+                texts = [text for text, own in made if any(each.finding.failed for each in own) == failed]
+                checkpoints.drop_replies(tx, texts, self.job.engine.identity, only_rejected=failed)
+        return checkpoints.save_checkpoints(tx, made)
+
+    def _commit_all(self, tx: Transaction, finished: Sequence[_Finished]) -> list[bool]:
+        """False for a document that must be settled again, since a person has made a correction meanwhile."""
+        revision = corrections.revision(tx)
+        fresh = [each for each in finished if each.revision == revision]
+        results.save_results(tx, self.job.stored_schema, self.run.id, [each.made for each in fresh])
+        runs.land(tx, [each.made.file.path for each in fresh])
+        for each in fresh:
+            file, result = each.made.file, each.made.result
+            self.tally.add(file, result.status, result.reason, reused=each.reused, stale=each.made.stale)
+        runs.save_counts(tx, self.run.id, self.tally.counts)
+        return [each.revision == revision for each in finished]

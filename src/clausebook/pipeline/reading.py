@@ -3,48 +3,62 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from clausebook.documents.document import Document
 from clausebook.documents.options import ReadOptions
 from clausebook.documents.workers import Pool
 from clausebook.errors import UnreadableError, UnsupportedError
 from clausebook.pipeline.inventory import Item, storable
 from clausebook.store import files
-from clausebook.store.database import Database
-from clausebook.store.files import FileStatus
+from clausebook.store.batching import Batcher
+from clausebook.store.database import Database, Transaction
+from clausebook.store.files import File, FileStatus
 
 
-def read_copies(
-    copies: Sequence[Item],
-    database: Database,
-    workers: Pool,
-    options: ReadOptions,
-    say: Callable[[str], None],
-) -> None:
-    """Read the first of some identical files, and record the outcome for them all."""
-    first = copies[0]
-    document, status, reason = None, FileStatus.READ, None
-    try:
-        document = workers.read(first.source, options, say)
-    except UnsupportedError as error:
-        status, reason = FileStatus.UNSUPPORTED, storable(str(error))
-    except UnreadableError as error:
-        status, reason = FileStatus.UNREADABLE, storable(str(error))
-    if first.has_changed():
-        # Whatever was read cannot be filed under the hash that was taken before.
-        first.file = replace(
-            first.file, reason=f"{first.file.name} changed while it was read. The next run takes it."
-        )
-        with database.transaction() as tx:
-            files.update_file(tx, first.file)
-        if copies[1:]:
-            read_copies(copies[1:], database, workers, options, say)
-        return
-    with database.transaction() as tx:
-        text_sha = (
-            files.save_reading(tx, str(first.file.sha256), options.version, document) if document else None
-        )
-        for item in copies:
-            own_reason = reason and reason.replace(first.file.name, item.file.name, 1)
-            item.file = replace(
-                item.file, reader=options.version, text_sha=text_sha, status=status, reason=own_reason
+class Reading:
+    def __init__(
+        self, database: Database, options: ReadOptions, say: Callable[[str], None], gather: int
+    ) -> None:
+        self._options = options
+        self._say = say
+        self._save = Batcher(database, self._save_all, gather)
+
+    def read(self, copies: Sequence[Item], pool: Pool) -> None:
+        """Read the first of some identical files, and record the outcome for them all."""
+        first = copies[0]
+        document, status, reason = None, FileStatus.READ, None
+        try:
+            document = pool.read(first.source, self._options, self._say)
+        except UnsupportedError as error:
+            status, reason = FileStatus.UNSUPPORTED, storable(str(error))
+        except UnreadableError as error:
+            status, reason = FileStatus.UNREADABLE, storable(str(error))
+        if first.has_changed():
+            # Whatever was read cannot be filed under the hash that was taken before.
+            reason = f"{first.file.name} changed while it was read. The next run takes it."
+            (first.file,) = self._save(([replace(first.file, reason=reason)], None))
+            if copies[1:]:
+                self.read(copies[1:], pool)
+            return
+        read = [
+            replace(
+                item.file,
+                reader=self._options.version,
+                status=status,
+                reason=reason and reason.replace(first.file.name, item.file.name, 1),
             )
-            files.update_file(tx, item.file)
+            for item in copies
+        ]
+        for item, file in zip(copies, self._save((read, document)), strict=True):
+            item.file = file
+
+    def _save_all(
+        self, tx: Transaction, read: Sequence[tuple[list[File], Document | None]]
+    ) -> list[list[File]]:
+        documents = {str(copies[0].sha256): document for copies, document in read if document}
+        hashes = files.save_readings(tx, self._options.version, documents)
+        saved = [
+            [replace(file, text_sha=hashes[str(file.sha256)] if document else None) for file in copies]
+            for copies, document in read
+        ]
+        files.save_files(tx, [file for copies in saved for file in copies])
+        return saved

@@ -14,17 +14,18 @@ from clausebook.documents.discover import Entry
 from clausebook.errors import ClausebookError
 from clausebook.facts import Status
 from clausebook.pipeline.budget import Budget
-from clausebook.pipeline.consult import Consult, ConsultModel, ConsultRules, briefing_for, check_the_engine
+from clausebook.pipeline.consult import Consult, ConsultRules, check_the_engine
 from clausebook.pipeline.crew import Crew
 from clausebook.pipeline.desk import Line
-from clausebook.pipeline.extraction import Extraction, stands
+from clausebook.pipeline.extraction import Extraction
+from clausebook.pipeline.held import stands
 from clausebook.pipeline.inventory import Item, list_folder, look_over, storable
 from clausebook.pipeline.job import Job, job_for
 from clausebook.pipeline.plan import Policy
-from clausebook.pipeline.reading import read_copies
+from clausebook.pipeline.reading import Reading
 from clausebook.pipeline.tally import Tally, Watcher
 from clausebook.settings import Settings
-from clausebook.store import checkpoints, conventions, files, results, runs
+from clausebook.store import conventions, files, results, runs
 from clausebook.store.database import Database, StoreError
 from clausebook.store.files import FileStatus
 from clausebook.store.publish import publish
@@ -92,6 +93,9 @@ class Run:
                 self._tally.add(item.file, standing.status, reused=True, stale=standing.stale, quietly=True)
             else:
                 self.outstanding.append(id_)
+        # Last, or a few that always time out would look like a provider that is down, and block the rest.
+        failed = {path for path, standing in shown.items() if standing.status is Status.FAILED}
+        self.outstanding.sort(key=lambda id_: self._items[id_].file.path in failed)
         if self.outstanding:
             check_the_engine(job, self._watcher)
         with self._database.transaction() as tx:
@@ -102,16 +106,20 @@ class Run:
             )
             runs.save_counts(tx, self.stored.id, self._tally.counts)
         policy = Policy(refresh, self.stored.redo_since or 0)
-        self._extraction = Extraction(job, policy, self.stored, self._database, self._tally, self._consult())
+        gather = self.crew.gather(len(self.outstanding), reading=False)
+        self._extraction = Extraction(
+            job, policy, self.stored, self._database, self._tally, self._consult(), gather
+        )
 
     def _consult(self) -> Consult:
         job, client = self.job, self.job.client
         if client is None or not self.outstanding:
             return ConsultRules(job, self.crew)
-        with self._database.transaction() as tx:
-            kept = checkpoints.texts_with_replies(tx)
+        # Memory takes a moment to import, which a run with nothing to do is spared.
+        from clausebook.pipeline.briefing import ConsultModel, briefing_for
+
         line = Line(
-            self._database, client, self._budget, self.stored, job.engine.identity, self._tally.progress, kept
+            self._database, client, self._budget, self.stored, job.engine.identity, self._tally.progress
         )
         return ConsultModel(briefing_for(job, self._database, self._watcher), line)
 
@@ -147,7 +155,7 @@ class Run:
 
     def _end(self) -> Summary:
         self.crew.drain()
-        spent = runs.Spending(0, 0, 0, None)
+        spent = runs.Spending(0, 0, 0, 0, None)
         try:
             with self._database.transaction() as tx:
                 spent = runs.spending(tx, self.stored.id)
@@ -180,14 +188,18 @@ class Run:
             for id_ in ids:
                 if self._items[id_].file.status is FileStatus.PENDING and id_ not in self._readings:
                     by_content.setdefault(self._items[id_].file.sha256, []).append(id_)
+            gather = self.crew.gather(len(by_content), reading=True)
+            reading = Reading(self._database, self.job.read_options, self._watcher.note, gather)
             finished = count(1)
             for copies in by_content.values():
-                work = partial(self._read, [self._items[id_] for id_ in copies], finished, len(by_content))
+                work = partial(
+                    self._read, reading, [self._items[id_] for id_ in copies], finished, len(by_content)
+                )
                 self._readings |= dict.fromkeys(copies, self.crew.readers.submit(self._unless_stopped, work))
 
-    def _read(self, copies: Sequence[Item], finished: Iterator[int], total: int) -> None:
+    def _read(self, reading: Reading, copies: Sequence[Item], finished: Iterator[int], total: int) -> None:
         name = copies[0].file.name
-        read_copies(copies, self._database, self.crew.pool, self.job.read_options, self._watcher.note)
+        reading.read(copies, self.crew.pool)
         self._watcher.advanced("Reading", next(finished), total, name)
 
     def _extract(self, item: Item) -> None:

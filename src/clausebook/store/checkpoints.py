@@ -7,7 +7,7 @@ from typing import Any
 
 from clausebook.facts import Fact, Finding, Span, State
 from clausebook.messages import Reply
-from clausebook.store.database import Transaction, as_json
+from clausebook.store.database import Transaction, among, as_json
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,10 +41,13 @@ _COLUMNS = (
 )
 
 
-def checkpoints_for(tx: Transaction, text_sha: str, engine: str) -> list[Checkpoint]:
-    """Newest first. Failures are never reused, so they are not among them."""
-    sql = f"SELECT {_COLUMNS} FROM findings WHERE text_sha = ? AND engine = ? AND NOT failed ORDER BY id DESC"
-    return [_checkpoint(row) for row in tx.rows(sql, text_sha, engine)]
+def checkpoints_for(tx: Transaction, text_shas: Sequence[str], engine: str) -> list[list[Checkpoint]]:
+    """Those of each text, newest first. Failures are never reused, so they are not among them."""
+    wanted = f"{among('text_sha', text_shas)} AND engine = ? AND NOT failed"
+    rows = tx.rows(
+        f"SELECT text_sha, {_COLUMNS} FROM findings WHERE {wanted} ORDER BY id DESC", *text_shas, engine
+    )
+    return [[_checkpoint(row[1:]) for row in rows if row[0] == text_sha] for text_sha in text_shas]
 
 
 def checkpoints_by_id(tx: Transaction, ids: Sequence[int]) -> list[Checkpoint]:
@@ -56,15 +59,18 @@ def _checkpoint(row: tuple[Any, ...]) -> Checkpoint:
     return Checkpoint(Key(*row[:5]), decode(row[5]), *row[6:])
 
 
-def save_checkpoints(tx: Transaction, text_sha: str, checkpoints: Sequence[Checkpoint]) -> list[Checkpoint]:
-    saved = [
-        replace(each, id=id_) for each, id_ in zip(checkpoints, tx.new_ids(len(checkpoints)), strict=True)
-    ]
+def save_checkpoints(
+    tx: Transaction, by_text: Sequence[tuple[str, Sequence[Checkpoint]]]
+) -> list[list[Checkpoint]]:
+    """Takes each text's hash with its checkpoints, and gives them back with their ids."""
+    ids = iter(tx.new_ids(sum(len(made) for _, made in by_text)))
+    saved = [[replace(each, id=next(ids)) for each in made] for _, made in by_text]
     rows = [
         {name: getattr(each.key, name) for name in Key.__slots__}
         | {name: getattr(each, name) for name in ("id", "origin", "run_id", "built_in", "focused", "taught")}
         | {"text_sha": text_sha, "failed": each.finding.failed, "finding": encode(each.finding)}
-        for each in saved
+        for (text_sha, _), made in zip(by_text, saved, strict=True)
+        for each in made
     ]
     tx.insert("findings", rows)
     return saved
@@ -80,17 +86,16 @@ def kept_reply(tx: Transaction, text_sha: str, engine: str, key: str, since_run:
     return Reply(*rows[0]) if rows else None
 
 
-def keep_reply(tx: Transaction, text_sha: str, engine: str, key: str, reply: Reply, run_id: int) -> None:
-    text = reply.text.encode("utf-8", "replace").decode()
-    tx.run(
-        "INSERT INTO replies VALUES (?, ?, ?, ?, ?, false, ?)",
-        text_sha,
-        engine,
-        key,
-        text,
-        reply.cut_off,
-        run_id,
-    )
+def keep_replies(
+    tx: Transaction, engine: str, run_id: int, replies: Sequence[tuple[str, str, Reply]]
+) -> None:
+    """Each with its text's hash and its request's key."""
+    rows = [
+        {"text_sha": text_sha, "engine": engine, "key": key, "run_id": run_id, "rejected": False}
+        | {"text": reply.text.encode("utf-8", "replace").decode(), "cut_off": reply.cut_off}
+        for text_sha, key, reply in replies
+    ]
+    tx.insert("replies", rows)
 
 
 def reject_reply(tx: Transaction, text_sha: str, engine: str, key: str) -> None:
@@ -102,9 +107,12 @@ def reject_reply(tx: Transaction, text_sha: str, engine: str, key: str) -> None:
     )
 
 
-def drop_replies(tx: Transaction, text_sha: str, engine: str, only_rejected: bool) -> None:
-    sql = "DELETE FROM replies WHERE text_sha = ? AND engine = ? AND (rejected OR NOT ?)"
-    tx.run(sql, text_sha, engine, only_rejected)
+def drop_replies(tx: Transaction, text_shas: Sequence[str], engine: str, only_rejected: bool) -> None:
+    if text_shas:
+        sql = (
+            f"DELETE FROM replies WHERE {among('text_sha', text_shas)} AND engine = ? AND (rejected OR NOT ?)"
+        )
+        tx.run(sql, *text_shas, engine, only_rejected)
 
 
 def encode(finding: Finding) -> str:

@@ -34,6 +34,11 @@ def as_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, default=str)
 
 
+def among(column: str, values: Sequence[object]) -> str:
+    """A test for a few values, which follow as parameters. Unlike `AMONG`, it spares reading the other rows."""
+    return f"{column} IN ({', '.join('?' * len(values)) or 'NULL'})"
+
+
 def utc_now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
 

@@ -1,15 +1,16 @@
 """Files, and the readings made of them."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from enum import StrEnum
+from itertools import chain
 from typing import Any
 
 from clausebook.digest import text_digest
 from clausebook.documents.document import Document
 from clausebook.facts import Json
-from clausebook.store.database import AMONG, Transaction, as_json
+from clausebook.store.database import AMONG, Transaction, among, as_json
 
 
 class FileStatus(StrEnum):
@@ -50,49 +51,71 @@ def save_files(tx: Transaction, files: Sequence[File]) -> None:
         )
 
 
-def update_file(tx: Transaction, file: File) -> None:
-    sql = "UPDATE files SET sha256 = ?, reader = ?, text_sha = ?, status = ?, reason = ? WHERE path = ?"
-    tx.run(sql, file.sha256, file.reader, file.text_sha, str(file.status), file.reason, file.path)
-
-
 def texts_by_file_hash(tx: Transaction, reader: str) -> dict[str, str]:
     """The hash of the text that this reader got from each file it has read."""
     return dict(tx.rows("SELECT sha256, text_sha FROM readings WHERE reader = ?", reader))
 
 
-def save_reading(tx: Transaction, sha256: str, reader: str, document: Document) -> str:
-    text_sha = text_digest(document.text)
-    if not tx.value("SELECT true FROM texts WHERE text_sha = ?", text_sha):
-        tx.run("INSERT INTO texts VALUES (?, ?)", text_sha, document.text)
-    layout = {field.name: getattr(document, field.name) for field in fields(Document) if field.name != "text"}
-    tx.run("DELETE FROM readings WHERE sha256 = ? AND reader = ?", sha256, reader)
-    notes = " ".join(document.notes) or None
-    tx.run(
-        "INSERT INTO readings VALUES (?, ?, ?, ?, ?, ?)",
-        sha256,
-        reader,
-        text_sha,
-        document.pages,
-        notes,
-        as_json(layout),
+def save_readings(tx: Transaction, reader: str, documents: Mapping[str, Document]) -> dict[str, str]:
+    """By the file's hash: takes its reading, and gives the hash of its text."""
+    hashes = {sha256: text_digest(document.text) for sha256, document in documents.items()}
+    texts = {hashes[sha256]: document.text for sha256, document in documents.items()}
+    for (held,) in tx.rows(
+        f"SELECT DISTINCT text_sha FROM texts WHERE {among('text_sha', [*texts])}", *texts
+    ):
+        del texts[held]
+    if texts:
+        tx.run(f"INSERT INTO texts VALUES {', '.join(['(?, ?)'] * len(texts))}", *chain(*texts.items()))
+    tx.run(f"DELETE FROM readings WHERE reader = ? AND {among('sha256', [*hashes])}", reader, *hashes)
+    rows = [
+        {"sha256": sha256, "reader": reader, "text_sha": hashes[sha256], "pages": document.pages}
+        | {"notes": " ".join(document.notes) or None, "layout": as_json(_layout_of(document))}
+        for sha256, document in documents.items()
+    ]
+    tx.insert("readings", rows)
+    return hashes
+
+
+def load_documents(tx: Transaction, files: Sequence[File]) -> list[Document]:
+    shas, text_shas = [file.sha256 for file in files], [file.text_sha for file in files]
+    sql = f"SELECT sha256, reader, layout FROM readings WHERE {among('sha256', shas)}"
+    layouts = {(sha256, reader): json.loads(layout) for sha256, reader, layout in tx.rows(sql, *shas)}
+    texts = dict(
+        tx.rows(f"SELECT text_sha, text FROM texts WHERE {among('text_sha', text_shas)}", *text_shas)
     )
-    return text_sha
+    return [
+        Document(
+            texts[f.text_sha], **{name: _frozen(part) for name, part in layouts[f.sha256, f.reader].items()}
+        )
+        for f in files
+    ]
 
 
 def load_document(tx: Transaction, file: File) -> Document:
-    layout = tx.value("SELECT layout FROM readings WHERE sha256 = ? AND reader = ?", file.sha256, file.reader)
-    members = {name: _frozen(value) for name, value in json.loads(layout).items()}
-    return Document(load_text(tx, str(file.text_sha)), **members)
+    return load_documents(tx, [file])[0]
 
 
 def load_text(tx: Transaction, text_sha: str) -> str:
     return str(tx.value("SELECT text FROM texts WHERE text_sha = ?", text_sha))
 
 
-def other_texts_of(tx: Transaction, file: File) -> list[str]:
-    """The hashes of the texts that other readers, or earlier versions, got from the same bytes."""
-    sql = "SELECT text_sha FROM readings WHERE sha256 = ? AND text_sha <> ? GROUP BY ALL ORDER BY max(rowid)"
-    return [text_sha for (text_sha,) in tx.rows(sql, file.sha256, file.text_sha)]
+def other_readings(tx: Transaction, files: Sequence[File]) -> list[list[File]]:
+    """Each file as other readers, or earlier versions, read the same bytes into another text. Newest first."""
+    shas = [file.sha256 for file in files]
+    sql = f"SELECT sha256, reader, text_sha FROM readings WHERE {among('sha256', shas)} ORDER BY rowid DESC"
+    rows = tx.rows(sql, *shas)
+    return [
+        [
+            replace(file, reader=reader, text_sha=text_sha)
+            for sha256, reader, text_sha in rows
+            if sha256 == file.sha256 and text_sha != file.text_sha
+        ]
+        for file in files
+    ]
+
+
+def _layout_of(document: Document) -> dict[str, Json]:
+    return {field.name: getattr(document, field.name) for field in fields(Document) if field.name != "text"}
 
 
 def _frozen(value: Json) -> Json:

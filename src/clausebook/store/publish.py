@@ -5,12 +5,14 @@ replaced, never written to, cannot be blocked.
 """
 
 import re
+import shutil
 import time
 from contextlib import suppress
 from pathlib import Path
 
 import duckdb
 
+from clausebook.store import edition
 from clausebook.store.columns import Table, identifier, literal
 from clausebook.store.database import Database, StoreError, Transaction
 from clausebook.store.deadlines.tables import AMENDMENTS, DEADLINES, DEADLINES_ON, RULES, work_out
@@ -42,9 +44,16 @@ def _publish_within(database: Database, megabytes: int) -> None:
             leftover.unlink(missing_ok=True)
         try:
             session.run(f"SET memory_limit = '{megabytes}MB'; SET enable_progress_bar = false")
+            contents = edition.contents(session)
+            if only_the_runs_differ := edition.is_published(workspace, contents):
+                shutil.copyfile(workspace.results, draft)
             # Without the older storage version, DuckDB 1.x clients refuse the file.
             session.run(f"ATTACH {literal(str(draft))} AS draft (STORAGE_VERSION 'v1.0.0')")
-            _fill_draft(session)
+            if only_the_runs_differ:
+                session.run("DROP TABLE draft.runs")
+                _create(session, "TABLE", "draft", next(t for t in TABLES if t.name == "runs"))
+            else:
+                _fill_draft(session)
             session.run("CHECKPOINT draft; DETACH draft; RESET memory_limit")
         except BaseException as error:
             database.close()
@@ -56,6 +65,7 @@ def _publish_within(database: Database, megabytes: int) -> None:
             raise
         draft.chmod(0o600)
         _replace(draft, workspace.results)
+        edition.note_published(workspace, contents)
 
 
 def _fill_draft(session: Transaction) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from clausebook.digest import text_digest
 from clausebook.facts import Json, State, Status
-from clausebook.store.database import TEXTS, Transaction, as_json
+from clausebook.store.database import Transaction, among, as_json
 from clausebook.store.files import File
 
 
@@ -36,6 +36,17 @@ class Result:
     field_values: Mapping[str, Json]
     unresolved_fields: Sequence[str]
     facts: Sequence[PlacedFact]
+
+
+@dataclass(frozen=True)
+class Made:
+    """A result that a run has made, and from what."""
+
+    file: File
+    result: Result
+    finding_ids: Sequence[int]
+    fingerprint: str
+    stale: bool
 
 
 @dataclass(frozen=True)
@@ -93,96 +104,93 @@ def enrol(tx: Transaction, paths: Sequence[str], schema: str) -> None:
 
 def finding_ids(tx: Transaction, file: File, schema: StoredSchema) -> list[int] | None:
     """The checkpoints behind the result that a file shows; None if it shows none."""
-    result_id, current = _shown_result(tx, file, schema)
-    sql = "SELECT finding_ids FROM shown WHERE path = ? AND schema = ? AND result_id = ?"
-    return list(tx.value(sql, file.path, schema.name, result_id)) if current else None
+    (shown,) = _shown_results(tx, [file], schema)
+    sql = "SELECT finding_ids FROM shown WHERE path = ? AND schema = ?"
+    return list(tx.value(sql, file.path, schema.name)) if shown.status else None
 
 
-def save_result(
-    tx: Transaction,
-    file: File,
-    schema: StoredSchema,
-    result: Result,
-    *,
-    finding_ids: Sequence[int],
-    fingerprint: str,
-    stale: bool,
-    run_id: int,
-) -> None:
-    place = (file.path, schema.name)
-    shown_id, current = _shown_result(tx, file, schema)
-    if result.status is Status.FAILED and current not in (None, Status.FAILED):
-        # A failure never takes the place of a success on the same text.
-        note = f"The latest run failed, so this is the earlier result. {result.reason}"
-        sql = "UPDATE shown SET stale = true, fingerprint = NULL, note = ? WHERE path = ? AND schema = ?"
-        tx.run(sql, note, *place)
-        return
-    shown = (_store(tx, file, schema, result, shown_id, run_id), as_json(finding_ids), fingerprint, stale)
-    columns = "result_id = ?, finding_ids = ?::BIGINT[], fingerprint = ?, stale = ?, note = NULL"
-    tx.run(f"UPDATE shown SET {columns} WHERE path = ? AND schema = ?", *shown, *place)
+def save_results(tx: Transaction, schema: StoredSchema, run_id: int, made: Sequence[Made]) -> None:
+    replacing = []
+    for each, shown in zip(made, _shown_results(tx, [each.file for each in made], schema), strict=True):
+        if each.result.status is Status.FAILED and shown.status not in (None, Status.FAILED):
+            # A failure never takes the place of a success on the same text.
+            note = f"The latest run failed, so this is the earlier result. {each.result.reason}"
+            sql = "UPDATE shown SET stale = true, fingerprint = NULL, note = ? WHERE path = ? AND schema = ?"
+            tx.run(sql, note, each.file.path, schema.name)
+        else:
+            replacing.append((each, shown))
+    ids = _store(tx, schema, run_id, [(each.file, each.result, shown) for each, shown in replacing])
+    rows = [
+        {"path": each.file.path, "schema": schema.name, "result_id": id_}
+        | {"finding_ids": each.finding_ids, "fingerprint": each.fingerprint, "stale": each.stale}
+        for (each, _), id_ in zip(replacing, ids, strict=True)
+    ]
+    paths = [row["path"] for row in rows]
+    tx.run(f"DELETE FROM shown WHERE schema = ? AND {among('path', paths)}", schema.name, *paths)
+    tx.insert("shown", rows)
 
 
 def remake_result(
     tx: Transaction, file: File, schema: StoredSchema, result: Result, needs_a_run: bool
 ) -> None:
     """Replace a result after a correction. Its checkpoints are the same."""
-    result_id = _store(tx, file, schema, result, _shown_result(tx, file, schema)[0], None)
+    (result_id,) = _store(tx, schema, None, [(file, result, *_shown_results(tx, [file], schema))])
     columns = "result_id = ?, fingerprint = CASE WHEN NOT ? THEN fingerprint END"
-    tx.run(
-        f"UPDATE shown SET {columns} WHERE path = ? AND schema = ?",
-        result_id,
-        needs_a_run,
-        file.path,
-        schema.name,
-    )
+    sql = f"UPDATE shown SET {columns} WHERE path = ? AND schema = ?"
+    tx.run(sql, result_id, needs_a_run, file.path, schema.name)
 
 
-def _shown_result(tx: Transaction, file: File, schema: StoredSchema) -> tuple[int | None, Status | None]:
-    """Its id, and its status if it is of the file and the schema as they are now."""
-    result_id = tx.value("SELECT result_id FROM shown WHERE path = ? AND schema = ?", file.path, schema.name)
-    if result_id is None:
-        return None, None
-    sql = "SELECT status FROM results WHERE id = ? AND shape = ? AND text_sha = ? AND sha256 = ?"
-    status = tx.value(sql, result_id, schema.shape, file.text_sha, file.sha256)
-    return result_id, Status(status) if status else None
+@dataclass(frozen=True)
+class _Earlier:
+    id: int = 0
+    digest: str | None = None
+    status: Status | None = None
+    """None unless it is of the file and the schema as they are now."""
+
+
+def _shown_results(tx: Transaction, files: Sequence[File], schema: StoredSchema) -> list[_Earlier]:
+    paths = [file.path for file in files]
+    sql = f"SELECT result_id FROM shown WHERE schema = ? AND result_id IS NOT NULL AND {among('path', paths)}"
+    ids = [id_ for (id_,) in tx.rows(sql, schema.name, *paths)]
+    sql = f"SELECT path, id, digest, status, shape, text_sha, sha256 FROM results WHERE {among('id', ids)}"
+    rows = {row[0]: row[1:] for row in (tx.rows(sql, *ids) if ids else ())}
+
+    def earlier(file: File, id_: int, digest: str, status: str, *made_of: str) -> _Earlier:
+        is_current = made_of == (schema.shape, file.text_sha, file.sha256)
+        return _Earlier(id_, digest, Status(status) if is_current else None)
+
+    return [earlier(file, *rows[file.path]) if file.path in rows else _Earlier() for file in files]
 
 
 def _store(
-    tx: Transaction,
-    file: File,
-    schema: StoredSchema,
-    result: Result,
-    shown_id: int | None,
-    run_id: int | None,
-) -> int:
-    """The id of a new row, or of the one shown if nothing differs: history holds changes only."""
-    row: dict[str, object] = {
-        "shape": schema.shape,
-        "sha256": file.sha256,
-        "text_sha": file.text_sha,
-        "status": result.status,
-        "reason": result.reason,
-        "record": _json_or_null(result.record),
-        "field_values": as_json(result.field_values),
-        "unresolved_fields": result.unresolved_fields,
-    }
-    facts = [{name: getattr(fact, name) for name in PlacedFact.__slots__} for fact in result.facts]
-    content = text_digest(as_json([row, facts]))
-    if shown_id is not None and tx.value("SELECT digest FROM results WHERE id = ?", shown_id) == content:
-        return shown_id
-    row |= {"path": file.path, "schema": schema.name, "digest": content, "run_id": run_id}
-    row |= {
-        "status": str(result.status),
-        "unresolved_fields": as_json(result.unresolved_fields),
-        "created_at": tx.now,
-    }
-    places = ", ".join(TEXTS if name == "unresolved_fields" else "?" for name in row)
-    sql = f"INSERT INTO results (id, {', '.join(row)}) VALUES (nextval('ids'), {places}) RETURNING id"
-    id_ = int(tx.value(sql, *row.values()))
-    for position, fact in enumerate(facts):
-        fact.update(result_id=id_, position=position, value=_json_or_null(fact["value"]))
-    tx.insert("facts", facts)
-    return id_
+    tx: Transaction, schema: StoredSchema, run_id: int | None, made: Sequence[tuple[File, Result, _Earlier]]
+) -> list[int]:
+    """For each, the id of a new row, or of the one shown if nothing differs: history holds changes only."""
+    ids, rows, all_facts = tx.new_ids(len(made)), [], []
+    for index, (file, result, shown) in enumerate(made):
+        row: dict[str, object] = {
+            "shape": schema.shape,
+            "sha256": file.sha256,
+            "text_sha": file.text_sha,
+            "status": result.status,
+            "reason": result.reason,
+            "record": _json_or_null(result.record),
+            "field_values": as_json(result.field_values),
+            "unresolved_fields": result.unresolved_fields,
+        }
+        facts = [{name: getattr(fact, name) for name in PlacedFact.__slots__} for fact in result.facts]
+        if (content := text_digest(as_json([row, facts]))) == shown.digest:
+            ids[index] = shown.id
+            continue
+        row |= {"path": file.path, "schema": schema.name, "digest": content}
+        rows.append(row | {"id": ids[index], "run_id": run_id, "created_at": tx.now})
+        all_facts += [
+            fact | {"result_id": ids[index], "position": position, "value": _json_or_null(fact["value"])}
+            for position, fact in enumerate(facts)
+        ]
+    tx.insert("results", rows)
+    tx.insert("facts", all_facts)
+    return ids
 
 
 def _json_or_null(value: Json) -> str | None:

@@ -1,4 +1,4 @@
-"""Runs, their calls, and the documents that they have in flight."""
+"""Runs, and the documents that they have in flight."""
 
 import json
 from collections.abc import Sequence
@@ -6,8 +6,7 @@ from dataclasses import astuple, dataclass
 from datetime import datetime
 
 from clausebook.facts import Json
-from clausebook.messages import Usage
-from clausebook.store.database import TEXTS, Transaction, as_json
+from clausebook.store.database import Transaction, among, as_json
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,7 @@ class Counts:
 @dataclass(frozen=True)
 class Spending:
     calls: int
+    unanswered: int
     prompt_tokens: int
     completion_tokens: int
     cost: float | None
@@ -55,6 +55,7 @@ class StoredRun:
 
 SPENDING = """
     count(c.id) AS calls,
+    count(c.id) FILTER (c.outcome IN ('timeout', 'interrupted', 'unanswered')) AS unanswered,
     coalesce(sum(c.prompt_tokens), 0)::BIGINT AS prompt_tokens,
     coalesce(sum(c.completion_tokens), 0)::BIGINT AS completion_tokens,
     CASE WHEN count(c.id) FILTER (c.cost IS NULL AND c.outcome IN ('ok', 'bad_reply', 'cut_off', 'prompt_cut')) = 0
@@ -113,16 +114,12 @@ def spending(tx: Transaction, run_id: int) -> Spending:
     return Spending(*tx.rows(f"SELECT {SPENDING} FROM calls c WHERE run_id = ?", run_id)[0])
 
 
-def take_off(tx: Transaction, run_id: int, path: str, working: Json) -> None:
-    tx.run("INSERT INTO in_flight VALUES (?, ?, ?)", run_id, path, as_json(working))
+def take_off(tx: Transaction, run_id: int, paths: Sequence[str], working: Json) -> None:
+    tx.insert("in_flight", [{"run_id": run_id, "path": path, "working": as_json(working)} for path in paths])
 
 
-def note_working(tx: Transaction, path: str, working: Json) -> None:
-    tx.run("UPDATE in_flight SET working = ? WHERE path = ?", as_json(working), path)
-
-
-def land(tx: Transaction, path: str) -> None:
-    tx.run("DELETE FROM in_flight WHERE path = ?", path)
+def land(tx: Transaction, paths: Sequence[str]) -> None:
+    tx.run(f"DELETE FROM in_flight WHERE {among('path', paths)}", *paths)
 
 
 def in_flight(tx: Transaction) -> dict[str, Json]:
@@ -130,23 +127,3 @@ def in_flight(tx: Transaction) -> dict[str, Json]:
         path: json.loads(working)
         for path, working in tx.rows("SELECT path, working FROM in_flight ORDER BY 1")
     }
-
-
-def open_call(
-    tx: Transaction, run_id: int, path: str, step: str, request_chars: int, recalled: Sequence[str]
-) -> int:
-    """Written before the call is sent, so that one that is never answered still has its row."""
-    sql = (
-        "INSERT INTO calls (id, run_id, path, step, request_chars, started_at, outcome, recalled) "
-        f"VALUES (nextval('ids'), ?, ?, ?, ?, ?, 'in_flight', {TEXTS}) RETURNING id"
-    )
-    return int(tx.value(sql, run_id, path, step, request_chars, tx.now, as_json(recalled)))
-
-
-def close_call(tx: Transaction, call_id: int, outcome: str, usage: Usage) -> None:
-    columns = "finished_at = ?, outcome = ?, prompt_tokens = ?, completion_tokens = ?, cost = ?"
-    tx.run(f"UPDATE calls SET {columns} WHERE id = ?", tx.now, str(outcome), *astuple(usage), call_id)
-
-
-def mark_bad_reply(tx: Transaction, call_id: int) -> None:
-    tx.run("UPDATE calls SET outcome = 'bad_reply' WHERE id = ? AND outcome = 'ok'", call_id)

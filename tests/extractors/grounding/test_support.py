@@ -16,6 +16,12 @@ OWN = {
     "fee": {"type": "number"},
     "notice_days": {"type": "integer"},
     "term_months": {"type": "integer"},
+    "late_fee": {"type": "number", "description": "The late fee assessed per day."},
+    "supplier": {"type": "string", "description": "The supplier as described in the preamble."},
+    "risk": {"type": "integer", "description": "Score the risk from 1 to 5."},
+    "billing": {"enum": ["monthly", "quarterly"]},
+    "net": {"enum": [30, 60, 90]},
+    "grant": {"type": "string"},
     "renews": {"type": "boolean"},
     "kind": {"enum": ["goods", "services"]},
     "state": {"enum": ["Delaware", "Texas"]},
@@ -40,6 +46,20 @@ def finding(name, value, text, *quotes):
         ("effective_date", None, "made on ________, 2024", "blank"),
         ("name", "Acme, Inc.", "between ACME INC (the Seller)", "found"),
         ("name", "Acme, LLC", "between Acme, Inc. and others", "unverified"),
+        ("late_fee", 9999, "The late fee is $500 per day.", "unverified"),
+        ("supplier", "Acme, LLC", "between Acme, Inc. and others", "unverified"),
+        ("risk", 4, "Liability is unlimited.", "derived"),
+        ("billing", "monthly", "Fees are invoiced quarterly.", "unverified"),
+        ("billing", "monthly", "Fees are invoiced on the first of each month.", "derived"),
+        ("net", 30, "payable within sixty (60) days", "unverified"),
+        ("grant", "exclusive", "grants a non-exclusive licence", "unverified"),
+        ("grant", "独占许可", "本许可为非独占许可。", "unverified"),
+        (
+            "payment",
+            "liability is capped at the fees paid",
+            "Liability is not capped at the fees paid, and either party may recover all of its losses in court.",
+            "unverified",
+        ),
         ("name", "Acme Inc", "between Acme Incubators and others", "unverified"),
         (
             "name",
@@ -164,3 +184,12 @@ def test_bare_quote_is_placed_where_the_field_is_dealt_with_or_is_unverified():
     assert finding("governing_law", "Delaware", preamble + "Texas law applies.", "Delaware").value is None
     (fact,) = finding("governing_law", "Delaware", preamble + "Delaware law applies.", "Delaware").facts
     assert (fact.state, fact.span.start) == ("found", len(preamble))
+
+
+def test_one_name_in_two_roles_is_two_items_of_a_users_list():
+    text = "Ann Reed, Director. Ann Reed, Secretary."
+    item = {"type": "object", "properties": {"name": {"type": "string"}, "role": {"type": "string"}}}
+    field = Field("signers", {"type": "array", "items": item})
+    signers = [{"name": "Ann Reed", "role": role} for role in ("Director", "Secretary")]
+    claims = ground(field, Answer(signers, text.split(". ")), Evidence(text))
+    assert merge(field, [claims], State.NOT_STATED).value == signers

@@ -158,3 +158,12 @@ def test_text_that_no_database_can_hold_does_not_break_the_run(office, model):
     office.add()
     model.script = lambda asked: json.dumps(faithful(asked) | {"law": said("Or\ud800\x00gon", "laws of")})
     assert office.run().needs_review == 1
+
+
+def test_reply_that_is_cut_off_while_thinking_is_no_answer(office, model):
+    office.add()
+    model.script = first(
+        Say('<think>Start from {"supplier": null, "start": null, "law": null} and', "length")
+    )
+    office.run()
+    assert office.record()["law"] == "Oregon"
