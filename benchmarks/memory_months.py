@@ -1,12 +1,12 @@
 """Six simulated months of notes, updates and noise: this memory against plain top-5 similarity.
 
-python -m benchmarks.memory_months [--tuning] [--words] [--seed N]
+python -m benchmarks.memory_months [--tuning 1|2|3] [--words] [--seed N]
 """
 
 import argparse
 import random
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -99,8 +99,18 @@ def by_memory(
                 if added.entry or (added.duplicate_of and not note.guess):
                     written[(added.entry or added.duplicate_of).id] = note
             memory.prune()
+            print(harm(memory, notes, written))
             for question in questions:
                 yield [(written[entry.id], bool(entry.conflicts)) for entry in memory.recall(question)]
+
+
+def harm(memory: Memory, notes: Sequence[Note], written: Mapping[int, Note]) -> str:
+    """What the rules did to notes that are still true."""
+    listed = [entry for entry in memory.listed() if entry.id in written]
+    current = {note.subject: note.text for note in notes if note.subject and not note.guess}
+    lost = {*current.values()} - {entry.text for entry in listed}
+    false = sum(written[e.id].subject != written[id_].subject for e in listed for id_ in e.conflicts) // 2
+    return f"({len(lost)} of {len(current)} current notes lost; {false} conflicts between different matters)"
 
 
 COLUMNS = ("current first", "current absent", "outdated, same matter", "unmarked", "outdated, any matter")
@@ -145,11 +155,13 @@ class Remembering:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tuning", action="store_true", help="use the office that the rules were made on")
+    parser.add_argument(
+        "--tuning", type=int, choices=(1, 2, 3), help="use an office that the rules were made on"
+    )
     parser.add_argument("--words", action="store_true", help="give the memory no embedder")
-    parser.add_argument("--seed", type=int, help="default: 1 for tuning, else 2026")
+    parser.add_argument("--seed", type=int, help="default: 1 for tuning, else 4177")
     arguments = parser.parse_args()
-    office, seed = (TUNING, 1) if arguments.tuning else (UNSEEN, 2026)
+    office, seed = (TUNING[arguments.tuning - 1], 1) if arguments.tuning else (UNSEEN, 4177)
     notes, questions = simulate(office, seed if arguments.seed is None else arguments.seed)
     asked = [question for question, _ in questions]
     embedder = None if arguments.words else Remembering(load_embedder())

@@ -1,4 +1,4 @@
-"""The wordings of a simulated office's notes and questions. A model wrote them, and every name is fictional.
+"""The wordings of simulated offices' notes and questions. A model wrote them, and every name is fictional.
 
 The rules were developed on these. `memory_unseen` has another office, which is only ever scored.
 In a wording, {p} is the party and {v} the value. One that starts with ! announces a change.
@@ -72,7 +72,6 @@ MATTERS = (
         "|!{p}的联系人换成{v}。|Who is our contact at {p}?|{p}的联系人是谁？"
         "|{v} is our contact at {p}.|The point of contact for {p} is {v}.|!Our new contact at {p} is {v}."
         "|{p}的对接人为{v}。|!{p}的对接人改为{v}。|Whom do we contact at {p}?|{p}那边找谁对接？"),
-    # Most of the rest are in no table of topics, so only their wording can tell that two notes are on one matter.
     Matter("response", HOURS,
         "{p}'s support response time is {v}.|The support response time for {p} is {v}."
         "|!{p}'s support response time is now {v}.|{p}的支持响应时间为{v}。|!{p}的支持响应时间改为{v}。"
@@ -116,4 +115,118 @@ ASIDES = (
     "法务正在审阅{p}的责任条款。", "{p}下周来访。",
 )  # fmt: skip
 
-TUNING = Office(PARTIES, MATTERS, CHATTER + ASIDES)
+SECOND_PARTIES = (
+    ("Northmoor Glass", "北沐玻璃"), ("Oakhallow", "欧豪"), ("Pellingford", "培林包装"),
+    ("Quenby Marine", "坤碧船务"), ("Rushmere", "瑞迈"), ("Saltonby Foods", "盛同食品"),
+    ("Thornwick", "桐威建设"), ("Ulverdale Print", "友达印务"), ("Varnell", "万耐科技"),
+    ("Wexcombe", "伟康医药"), ("Yarrowmere", "雅若服饰"), ("Zennor Cable", "正诺线缆"),
+)  # fmt: skip
+
+SECOND_MATTERS = (
+    Matter("payment", DAYS,
+        "{p} is on payment terms of {v}.|{p} has {v} to pay.|!{p}'s payment period was shortened to {v}."
+        "|{p}收到发票后{v}内支付。|{p}的付款条件：{v}。|!{p}的账期变成{v}。"
+        "|What payment terms is {p} on?|How quickly must {p} pay?|{p}要在几天内付款？"),
+    Matter("notice", DAYS,
+        "Notice period with {p} is {v}.|{p} may terminate on {v} notice.|!{p} must now give {v} notice."
+        "|{p}提前{v}通知即可解约。|!{p}的解约通知期调整为{v}。"
+        "|What notice does {p} have to give?|{p}解约的通知期是几天？"),
+    Matter("warranty", MONTHS,
+        "{p}'s warranty lasts {v}.|{p} gives a warranty of {v}.|!{p} extended the warranty to {v}."
+        "|{p}的产品保修{v}。|!{p}的质保期现在是{v}。|What warranty does {p} give?|{p}的质保期有多久？"),
+    Matter("credit", SUMS,
+        "{p} has a credit limit of {v}.|Credit line for {p}: {v}.|!{p}'s credit limit has been increased to {v}."
+        "|{p}的授信额度为{v}。|!{p}的信用额度降到{v}。|How much credit does {p} have?|{p}的信用额度是多少？"),
+    Matter("interest", SHARES,
+        "{p} charges {v} interest on late payments.|Late fee for {p} is {v}.|!{p}'s late interest is now {v}."
+        "|{p}的逾期利率为{v}。|!{p}的逾期利息上调至{v}。"
+        "|What interest does {p} charge if we pay late?|{p}的逾期利息是多少？"),
+    Matter("law", LAWS,
+        "{p}'s MSA is under {v} law.|The applicable law for {p} is {v}.|!{p} is now governed by {v} law."
+        "|{p}的合同以{v}法律为准。|!{p}的管辖法律改为{v}法律。|Which law applies to {p}?|{p}的管辖法律是哪里的？"),
+    Matter("signatory", PEOPLE,
+        "{p}'s signatory is {v}.|{v} signs for {p}.|!The authorised signatory for {p} is now {v}."
+        "|{p}的授权签字人是{v}。|!{p}的签字人变更为{v}。|Who signs for {p}?|{p}由谁签字？"),
+    Matter("cure", DAYS,
+        "{p} has {v} to cure a breach.|{p}'s cure period is {v}.|!{p}'s cure period changed to {v}."
+        "|{p}的违约补救期为{v}。|!{p}的违约补救期改为{v}。"
+        "|How long does {p} have to cure a breach?|{p}的违约补救期是多久？"),
+    Matter("recovery", HOURS,
+        "{p} must restore service within {v} of a disaster.|{p}'s disaster recovery time is {v}."
+        "|!{p}'s disaster recovery time is now {v}.|{p}的灾难恢复时间为{v}。|!{p}的灾难恢复时间缩短到{v}。"
+        "|How fast does {p} recover from a disaster?|{p}灾难恢复要多久？"),
+    Matter("advance", SHARES,
+        "{p} takes {v} up front.|The advance for {p} is {v}.|!The advance for {p} has been lowered to {v}."
+        "|{p}的预付比例为{v}。|!{p}的预付比例提高至{v}。|How big is the advance for {p}?|{p}要预付多少？"),
+    Matter("marketing", SUMS,
+        "{p}'s marketing budget is {v}.|{p} must spend {v} on marketing.|!{p}'s marketing budget rose to {v}."
+        "|{p}的营销预算是{v}。|!{p}的营销预算增加到{v}。|What is {p}'s marketing budget?|{p}的营销预算有多少？"),
+)  # fmt: skip
+
+SECOND_NOISE = (
+    "Thanks again!", "Hello everyone", "Noted.", "On my way", "Who has the stapler?", "Great, see you later",
+    "好的好的", "多谢", "先这样吧", "下午几点开会？",
+    "{p} has a new logo.", "Left a voicemail for {p}.", "{p} queried order {n}.",
+    "{p} returned a unit under warranty last week.", "Sales would like to review {p}'s credit limit.",
+    "{p} took 9 days to sign the draft.", "{p}上周退回了一批货。", "{p}的订单{n}还没发出。",
+    "{p}问起了质保的事。", "{p}的法务在休假。",
+)  # fmt: skip
+
+# Most of these are in no table of topics, and some share a kind of value.
+RARE_MATTERS = (
+    Matter("payment", DAYS,
+        "We bill {p} on {v} terms.|{p} must pay each invoice within {v}.|!{p}'s payment terms dropped to {v}."
+        "|{p}须于开票后{v}内付清。|!{p}的付款期限放宽到{v}。|When does {p} have to pay?|{p}多久付一次款？"
+        "|{p}的付款条件是什么？"),
+    Matter("renewal", MONTHS,
+        "{p} auto-renews for {v}.|The {p} agreement renews for {v} at a time.|!{p}'s renewal term is down to {v}."
+        "|{p}的合同到期后自动续约{v}。|!{p}的续约期改为{v}。|How long does {p} renew for?|{p}续约多长时间？"),
+    Matter("rebate", SHARES,
+        "{p} earns a {v} rebate.|Rebate for {p} stands at {v}.|!{p}'s rebate has gone up to {v}.|{p}的返点为{v}。"
+        "|!{p}的返利比例提到{v}。|What rebate does {p} earn?|{p}返几个点？"),
+    Matter("owner", PEOPLE,
+        "{v} looks after {p}'s customs paperwork.|{p}'s customs broker is {v}.|!{p}'s customs broker is now {v}."
+        "|{p}的报关员是{v}。|!{p}的报关员换为{v}。|Who handles customs for {p}?|{p}的报关由谁负责？"),
+    Matter("contact", PEOPLE,
+        "{v} is the main contact for {p}.|Contact at {p}: {v}.|!{v} replaces the old contact at {p}."
+        "|{p}由{v}负责对接。|!{p}的联系人变更为{v}。|Who do I talk to at {p}?|{p}应该联系谁？"),
+    Matter("spares", MONTHS,
+        "{p} keeps spare parts available for {v}.|{p}'s spare parts availability is {v}."
+        "|!{p} now supplies spare parts for {v}.|{p}的备件供应期为{v}。|!{p}的备件供应期缩至{v}。"
+        "|How long will {p} supply spare parts?|{p}的备件供应多久？"),
+    Matter("shelf", MONTHS,
+        "{p}'s products have a shelf life of {v}.|Shelf life at {p} is {v}.|!{p}'s shelf life is now {v}."
+        "|{p}的产品保质期为{v}。|!{p}的保质期改为{v}。|What shelf life does {p} promise?|{p}的保质期多长？"),
+    Matter("training", HOURS,
+        "{p} provides {v} of training.|{p}'s training allowance is {v}.|!{p}'s training allowance fell to {v}."
+        "|{p}提供{v}培训。|!{p}的培训时长增加到{v}。|How much training does {p} provide?|{p}培训几个小时？"),
+    Matter("quote", DAYS,
+        "{p}'s quotes are valid for {v}.|Quote validity for {p} is {v}.|!{p}'s quotes are now valid for {v}."
+        "|{p}的报价有效期为{v}。|!{p}的报价有效期调为{v}。|How long is a quote from {p} good for?"
+        "|{p}的报价几天内有效？"),
+    Matter("travel", SUMS,
+        "{p} may claim {v} in travel expenses.|{p}'s travel budget is {v}.|!{p}'s travel budget was cut to {v}."
+        "|{p}的差旅费预算为{v}。|!{p}的差旅费预算减到{v}。|How much do we pay for {p}'s travel?|{p}的差旅费是多少？"),
+    Matter("setup", SUMS,
+        "{p} charges {v} for installation.|The installation fee for {p} is {v}."
+        "|!{p}'s installation fee rose to {v}.|{p}的安装费为{v}。|!{p}的安装费涨到{v}。"
+        "|What does {p} charge to install?|{p}安装要多少钱？"),
+    Matter("fuel", SHARES,
+        "{p} adds {v} for fuel.|{p}'s fuel surcharge is {v}.|!{p}'s fuel surcharge is up to {v}."
+        "|{p}的燃油附加费为{v}。|!{p}的燃油附加费上涨到{v}。|What fuel surcharge does {p} add?"
+        "|{p}收多少燃油附加费？"),
+    Matter("venue", LAWS,
+        "Disputes with {p} go to the courts of {v}.|The venue for {p} is {v}.|!{p}'s venue has moved to {v}."
+        "|{p}的争议由{v}法院管辖。|!{p}的管辖法院改为{v}法院。|Where are disputes with {p} heard?"
+        "|和{p}打官司去哪里？"),
+)  # fmt: skip
+MISHAPS = (
+    "{p} cancelled a training day.", "{p} waited 2 hours for the quote.", "{p}上周迟到了2小时。",
+    "{p} was fined $500 in May.", "{p}的安装工到了。",
+)  # fmt: skip
+
+TUNING = (
+    Office(PARTIES, MATTERS, CHATTER + ASIDES),
+    Office(SECOND_PARTIES, SECOND_MATTERS, SECOND_NOISE),
+    Office(PARTIES, RARE_MATTERS, CHATTER + ASIDES + MISHAPS),
+)

@@ -1,4 +1,4 @@
-"""Another fictional office, written by a model, with other parties, wordings, noise and some other matters.
+"""A fictional office with its own parties, wordings and noise, by the model that also wrote the rules.
 
 It is only ever scored. Whoever studies its misses must write a new one.
 """
@@ -6,61 +6,62 @@ It is only ever scored. Whoever studies its misses must write a new one.
 from benchmarks.memory_notes import DAYS, HOURS, LAWS, MONTHS, PEOPLE, SHARES, SUMS, Matter, Office
 
 PARTIES = (
-    ("Northmoor Glass", "北沐玻璃"), ("Oakhallow", "欧豪"), ("Pellingford", "培林包装"),
-    ("Quenby Marine", "坤碧船务"), ("Rushmere", "瑞迈"), ("Saltonby Foods", "盛同食品"),
-    ("Thornwick", "桐威建设"), ("Ulverdale Print", "友达印务"), ("Varnell", "万耐科技"),
-    ("Wexcombe", "伟康医药"), ("Yarrowmere", "雅若服饰"), ("Zennor Cable", "正诺线缆"),
+    ("Ashgrove Paper", "雅格纸业"), ("Brindlecote", "博林达"), ("Corvane Optics", "科凡光学"),
+    ("Dunmarrow", "敦茂"), ("Elsworth Dairy", "艾沃乳业"), ("Fennimore Labs", "芬默生物"),
+    ("Galdwick", "高维重工"), ("Hollinshaw Steel", "浩林钢铁"), ("Inverlane", "英澜传媒"),
+    ("Jessamy Textiles", "捷森纺织"), ("Kestrow", "凯卓软件"), ("Larkmead Pumps", "朗美泵业"),
 )  # fmt: skip
 
 MATTERS = (
     Matter("payment", DAYS,
-        "{p} is on payment terms of {v}.|{p} has {v} to pay.|!{p}'s payment period was shortened to {v}."
-        "|{p}收到发票后{v}内支付。|{p}的付款条件：{v}。|!{p}的账期变成{v}。"
-        "|What payment terms is {p} on?|How quickly must {p} pay?|{p}要在几天内付款？"),
+        "{p} settles invoices in {v}.|Agreed payment term with {p} is {v}.|!{p} has moved to paying in {v}."
+        "|{p}的货款在{v}内结清。|{p}的账期是{v}。|!跟{p}谈好了，付款期延到{v}。"
+        "|How long does {p} get to pay an invoice?|What's the payment term for {p}?|{p}的账期有几天？"),
     Matter("notice", DAYS,
-        "Notice period with {p} is {v}.|{p} may terminate on {v} notice.|!{p} must now give {v} notice."
-        "|{p}提前{v}通知即可解约。|!{p}的解约通知期调整为{v}。"
-        "|What notice does {p} have to give?|{p}解约的通知期是几天？"),
-    Matter("warranty", MONTHS,
-        "{p}'s warranty lasts {v}.|{p} gives a warranty of {v}.|!{p} extended the warranty to {v}."
-        "|{p}的产品保修{v}。|!{p}的质保期现在是{v}。|What warranty does {p} give?|{p}的质保期有多久？"),
-    Matter("credit", SUMS,
-        "{p} has a credit limit of {v}.|Credit line for {p}: {v}.|!{p}'s credit limit has been increased to {v}."
-        "|{p}的授信额度为{v}。|!{p}的信用额度降到{v}。|How much credit does {p} have?|{p}的信用额度是多少？"),
-    Matter("interest", SHARES,
-        "{p} charges {v} interest on late payments.|Late fee for {p} is {v}.|!{p}'s late interest is now {v}."
-        "|{p}的逾期利率为{v}。|!{p}的逾期利息上调至{v}。"
-        "|What interest does {p} charge if we pay late?|{p}的逾期利息是多少？"),
+        "Ending the {p} contract takes {v} notice.|Termination notice for {p}: {v}.|!{p}'s notice period went to {v}."
+        "|{p}解除合同须提前{v}书面通知。|!{p}的终止通知期缩短为{v}。"
+        "|How much notice to terminate {p}?|终止{p}的合同要提前几天？"),
+    Matter("cap", SUMS,
+        "{p} is liable for at most {v}.|Limit of liability for {p}: {v}.|!{p} agreed to a new liability cap of {v}."
+        "|{p}的赔偿责任以{v}为限。|!{p}的责任限额上调到{v}。"
+        "|What is the most {p} is liable for?|{p}的责任限额是多少？"),
+    Matter("delivery", DAYS,
+        "{p} delivers within {v} of an order.|Lead time at {p} is {v}.|!{p}'s delivery time is now {v}."
+        "|{p}下单后{v}内交货。|!{p}的交货期改成{v}。|How long does {p} take to deliver?|{p}的交期是几天？"),
+    Matter("discount", SHARES,
+        "{p} buys at {v} off list.|{p}'s agreed discount is {v}.|!We cut {p}'s discount to {v}."
+        "|给{p}的优惠是{v}。|!{p}的折扣降为{v}。|What discount have we agreed with {p}?|{p}有多少折扣？"),
     Matter("law", LAWS,
-        "{p}'s MSA is under {v} law.|The applicable law for {p} is {v}.|!{p} is now governed by {v} law."
-        "|{p}的合同以{v}法律为准。|!{p}的管辖法律改为{v}法律。|Which law applies to {p}?|{p}的管辖法律是哪里的？"),
-    Matter("signatory", PEOPLE,
-        "{p}'s signatory is {v}.|{v} signs for {p}.|!The authorised signatory for {p} is now {v}."
-        "|{p}的授权签字人是{v}。|!{p}的签字人变更为{v}。|Who signs for {p}?|{p}由谁签字？"),
-    # These are in no table of topics.
-    Matter("cure", DAYS,
-        "{p} has {v} to cure a breach.|{p}'s cure period is {v}.|!{p}'s cure period changed to {v}."
-        "|{p}的违约补救期为{v}。|!{p}的违约补救期改为{v}。"
-        "|How long does {p} have to cure a breach?|{p}的违约补救期是多久？"),
-    Matter("recovery", HOURS,
-        "{p} must restore service within {v} of a disaster.|{p}'s disaster recovery time is {v}."
-        "|!{p}'s disaster recovery time is now {v}.|{p}的灾难恢复时间为{v}。|!{p}的灾难恢复时间缩短到{v}。"
-        "|How fast does {p} recover from a disaster?|{p}灾难恢复要多久？"),
-    Matter("advance", SHARES,
-        "{p} takes {v} up front.|The advance for {p} is {v}.|!The advance for {p} has been lowered to {v}."
-        "|{p}的预付比例为{v}。|!{p}的预付比例提高至{v}。|How big is the advance for {p}?|{p}要预付多少？"),
-    Matter("marketing", SUMS,
-        "{p}'s marketing budget is {v}.|{p} must spend {v} on marketing.|!{p}'s marketing budget rose to {v}."
-        "|{p}的营销预算是{v}。|!{p}的营销预算增加到{v}。|What is {p}'s marketing budget?|{p}的营销预算有多少？"),
+        "The {p} deal is subject to {v} law.|Choice of law for {p}: {v}.|!{p} switched its governing law to {v}."
+        "|与{p}的协议受{v}法律管辖。|!{p}的合同改用{v}法律。|What law is the {p} deal under?|{p}的协议适用什么法律？"),
+    Matter("manager", PEOPLE,
+        "{p}'s account manager is {v}.|{v} manages the {p} account.|!{v} has taken over as account manager for {p}."
+        "|{p}的客户经理是{v}。|!{p}的客户经理换成了{v}。|Who manages the {p} account?|{p}的客户经理是哪位？"),
+    # These are in no table of topics, and must stay out of it.
+    Matter("samples", MONTHS,
+        "{p} stores batch samples for {v}.|{p}'s sample storage period is {v}.|!{p} now stores batch samples for {v}."
+        "|{p}的留样期为{v}。|!{p}的留样期延长到{v}。|How long does {p} store samples?|{p}留样多长时间？"),
+    Matter("unloading", HOURS,
+        "{p} allows {v} to unload a truck.|{p}'s free unloading time is {v}."
+        "|!Free unloading time at {p} is down to {v}."
+        "|{p}的免费卸货时间为{v}。|!{p}的免费卸货时间调整为{v}。"
+        "|How long do we have to unload at {p}?|{p}卸货可以用几个小时？"),
+    Matter("scrap", SHARES,
+        "{p} may scrap up to {v} of our material.|The scrap allowance for {p} is {v}."
+        "|!{p}'s scrap allowance was tightened to {v}.|{p}的允许损耗率为{v}。|!{p}的损耗率改为{v}。"
+        "|What scrap allowance does {p} have?|{p}允许多少损耗？"),
+    Matter("tooling", SUMS,
+        "{p}'s tooling contribution is {v}.|{p} puts {v} towards tooling.|!{p}'s tooling contribution went up to {v}."
+        "|{p}承担的模具费为{v}。|!{p}的模具费增加至{v}。|How much does {p} put into tooling?|{p}出多少模具费？"),
 )  # fmt: skip
 
 NOISE = (
-    "Thanks again!", "Hello everyone", "Noted.", "On my way", "Who has the stapler?", "Great, see you later",
-    "好的好的", "多谢", "先这样吧", "下午几点开会？",
-    "{p} has a new logo.", "Left a voicemail for {p}.", "{p} queried order {n}.",
-    "{p} returned a unit under warranty last week.", "Sales would like to review {p}'s credit limit.",
-    "{p} took 9 days to sign the draft.", "{p}上周退回了一批货。", "{p}的订单{n}还没发出。",
-    "{p}问起了质保的事。", "{p}的法务在休假。",
+    "Cheers!", "Morning all", "Will do.", "Back in five", "Anyone seen my badge?", "Perfect, talk tomorrow",
+    "嗯嗯", "辛苦了", "回头再说", "中午吃什么？",
+    "{p} is moving offices.", "Sent {p} a holiday card.", "{p} disputed delivery note {n}.",
+    "{p} delivered 3 days late in March.", "Finance wants to talk about {p}'s discount.",
+    "{p} spent 5 hours on site yesterday.", "{p}昨天寄来了样品。", "{p}的发票{n}开错了。",
+    "{p}想聊聊账期的问题。", "{p}的客户经理在出差。",
 )  # fmt: skip
 
 UNSEEN = Office(PARTIES, MATTERS, NOISE)
