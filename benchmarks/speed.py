@@ -2,7 +2,8 @@
 
 python -m benchmarks.speed DATA [--only offline slots rerun scale]
 
-DATA holds kleister-nda/pdf and cuad/pdf. Every run is the `clausebook` command, with a fresh Prefect home.
+DATA holds kleister-nda/pdf and cuad/pdf. Every run is the `clausebook` command, in a fresh workspace.
+Prefect builds its database once on a machine, and every run here pays for that but the second on the PDFs.
 """
 
 import argparse
@@ -76,9 +77,12 @@ class Bench:
         for path in pdfs:
             (folder / path.name).write_bytes(path.read_bytes())
         plain = _timed([sys.executable, "-c", _PLAIN_LOOP, *sorted(folder.iterdir())])
-        run = self._run(folder, "--no-ocr")
-        detail = f"{len(pdfs)} PDFs: {run.seconds:.1f} s against {plain.seconds:.1f} s"
-        yield Ratio("Whole offline run / pypdf loop", run.seconds / plain.seconds, 0.5, detail)
+        for first_ever in (True, False):
+            shutil.rmtree(self._scratch / "workspace-pdfs", ignore_errors=True)
+            run = self._run(folder, "--no-ocr", first_ever=first_ever)
+            measure = "First run on a machine" if first_ever else "Whole offline run"
+            detail = f"{len(pdfs)} PDFs: {run.seconds:.1f} s against {plain.seconds:.1f} s"
+            yield Ratio(f"{measure} / pypdf loop", run.seconds / plain.seconds, 0.5, detail)
 
     def slots(self) -> Iterator[Ratio]:
         spans: list[tuple[float, float]] = []
@@ -144,7 +148,7 @@ class Bench:
             (folder / f"{number:05}.txt").write_text(f"{text}\n\nFile copy {number}\n", "utf-8")
         return folder
 
-    def _run(self, folder: Path, *flags: str) -> Timed:
+    def _run(self, folder: Path, *flags: str, first_ever: bool = True) -> Timed:
         workspace = self._scratch / f"workspace-{folder.name}"
         command = [
             sys.executable,
@@ -157,16 +161,17 @@ class Bench:
             "--json",
             *flags,
         ]
-        timed = _timed(command, self._home(folder.name))
+        timed = _timed(command, self._home(folder.name, first_ever))
         summary = json.loads(timed.output)
         assert not summary["stopped"], summary["stopped"]
         assert summary["done"] + summary["needs_review"] >= 0.98 * summary["documents"], summary["failures"]
         return timed
 
-    def _home(self, name: str) -> dict[str, str]:
+    def _home(self, name: str, fresh: bool = True) -> dict[str, str]:
         home = self._scratch / f"prefect-{name}"
-        shutil.rmtree(home, ignore_errors=True)
-        home.mkdir()
+        if fresh:
+            shutil.rmtree(home, ignore_errors=True)
+            home.mkdir()
         own = {
             key: value for key, value in os.environ.items() if not key.startswith(("PREFECT_", "CLAUSEBOOK_"))
         }
@@ -180,7 +185,7 @@ def _timed(command: Sequence[str | Path], environment: dict[str, str] | None = N
     )
     while True:
         try:
-            output = process.communicate(timeout=0.25)[0]
+            output = process.communicate(timeout=0.5)[0]
         except subprocess.TimeoutExpired:
             with suppress(psutil.Error):
                 peak = max(

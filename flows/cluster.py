@@ -115,7 +115,7 @@ class Cluster:
                 future.wait(1)
                 if self._closed.is_set() or time.monotonic() > staffed + PATIENCE:
                     raise TimeoutError("it has no workers left")
-                if not future.wrapped_future.done() and self._runner.client.nthreads():
+                if not future.wrapped_future.done() and self._runner.client.nthreads():  # type: ignore[no-untyped-call]
                     staffed = time.monotonic()
             return list(pickle.loads(future.result()))
         except Exception as error:

@@ -1,5 +1,6 @@
 """Starts a run, and sees it to its summary however it ends."""
 
+from contextlib import ExitStack
 from pathlib import Path
 
 from clausebook.errors import RunStoppedError
@@ -18,9 +19,12 @@ def launch(
         # Prefect takes seconds to start, so a run with nothing to do goes without it.
         if run.outstanding:
             try:
-                if not settings.scheduler:
-                    run.read_ahead()
-                with prefect_server():
+                with ExitStack() as stack:
+                    # Reading overlaps with Prefect's start, and must not slow it: extraction waits for it.
+                    with run.crew.local.one_fewer():
+                        if not settings.scheduler:
+                            run.read_ahead()
+                        stack.enter_context(prefect_server())
                     from clausebook.flows.extraction import extract_contracts
 
                     return extract_contracts(run)

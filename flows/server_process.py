@@ -8,7 +8,7 @@ from typing import Self
 
 from clausebook.errors import RunStoppedError
 
-_TEMPORARY = {"PREFECT_UI_ENABLED": "0"}
+_TEMPORARY = {"PREFECT_UI_ENABLED": "0", "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false"}
 _LASTING = {"PREFECT_UI_API_URL": "/api", "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false"}
 
 

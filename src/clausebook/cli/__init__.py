@@ -1,5 +1,6 @@
 """The command line. Commands import what they need as they run, so that each starts quickly."""
 
+import atexit
 import gc
 import sys
 
@@ -64,6 +65,7 @@ def main() -> None:
     gc.set_threshold(50_000, 20, 50)
     # A thread back from DuckDB waits this long for a busy one, with the database held, at every statement.
     sys.setswitchinterval(0.001)
+    atexit.register(gc.freeze)  # The last collection would take a second, and nothing waits on it.
     try:
         app(prog_name="clausebook")
     except ClausebookError as error:

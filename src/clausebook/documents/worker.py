@@ -1,5 +1,6 @@
 """The far end of `Workers`: a process that runs the calls it is sent."""
 
+import gc
 import os
 import pickle
 import signal
@@ -25,6 +26,7 @@ def receive(stream: IO[bytes]) -> bytes | None:
 
 
 def serve(lifeline: int) -> None:
+    gc.set_threshold(50_000, 20, 50)  # Parsers and rules make many objects, and few cycles.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # The pipes move off the standard streams, where any library might print into them.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")

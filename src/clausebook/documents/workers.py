@@ -7,8 +7,8 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Condition, Thread
@@ -108,6 +108,17 @@ class Workers:
             raise UnreadableError(
                 f"{path.name} could not be read: the reader {error}. Save a fresh copy, or split it up."
             ) from error
+
+    @contextmanager
+    def one_fewer(self) -> Iterator[None]:
+        """Leave a core to something else for a while."""
+        count, self._count = self._count, max(1, self._count - 1)
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._count = count
+                self._changed.notify_all()
 
     def close(self) -> None:
         with self._changed:

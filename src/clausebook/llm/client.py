@@ -36,6 +36,7 @@ class Model:
     api_key: str | None = field(default=None, repr=False)
     context_window: int | None = None
     max_output_tokens: int | None = None
+    concurrency: int = 4
     timeout: float = 300.0
     attempts: int = 6
     backoff: float = 1.0
@@ -63,6 +64,7 @@ class Client:
         self._answered = False
         self._closed = threading.Event()
         self._lock = threading.Lock()
+        self._slots = asyncio.Semaphore(model.concurrency)
         self._loop: asyncio.AbstractEventLoop | None = None
 
     @cached_property
@@ -146,10 +148,13 @@ class Client:
             if self._loop is None:
                 self._loop = asyncio.new_event_loop()
                 threading.Thread(target=_serve, args=(self._loop,), name="model-calls", daemon=True).start()
-            # litellm's own timeout is per read, and a trickled reply outlasts it.
-            call = asyncio.wait_for(litellm.acompletion(**arguments), self.model.timeout)
-            future = asyncio.run_coroutine_threadsafe(call, self._loop)
+            future = asyncio.run_coroutine_threadsafe(self._in_turn(litellm, arguments), self._loop)
         return future.result()
+
+    async def _in_turn(self, litellm: Any, arguments: dict[str, Any]) -> Any:
+        async with self._slots:
+            # litellm's own timeout is per read, and a trickled reply outlasts it.
+            return await asyncio.wait_for(litellm.acompletion(**arguments), self.model.timeout)
 
     def _arguments(self, request: Request, reply_format: str, temperature: float | None) -> dict[str, Any]:
         model = self.model

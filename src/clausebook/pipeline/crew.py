@@ -14,8 +14,9 @@ class Crew:
     def __init__(self, job: Job) -> None:
         self._job = job
         processes = job.settings.workers or min(_cores(), _MOST_WORKERS)
+        self.local = Workers(processes)
         # Some threads keep the processes busy while the others gather to commit together.
-        self._staff(Workers(processes), processes + 2 * _LARGEST_COMMIT)
+        self._staff(self.local, processes + 2 * _LARGEST_COMMIT)
 
     def move_to(self, pool: Pool, width: int) -> None:
         """Go on with another pool, which takes `width` documents at a time."""
@@ -36,7 +37,7 @@ class Crew:
         calls = self._job.settings.concurrency
         self.pool = pool
         # The spare threads have the next requests ready while the others ground and commit.
-        self.width = calls + 2 * (calls // 4) if self._job.client else width
+        self.width = calls + 3 * (calls // 4) if self._job.client else width
         self.readers = ThreadPoolExecutor(width, "read")
         self.extractors = ThreadPoolExecutor(self.width, "extract")
 

@@ -89,5 +89,5 @@ class RecordingDesk:
         try:
             self._line.close((Closing(self._call_id, outcome, usage), self._text_sha, self._key, reply))
         finally:
-            # The slot is freed only now, so that a kill loses no more replies than there are slots.
+            # Its place is freed only now, so that a kill loses no more replies than there are places.
             self._line.budget.settle(self._reserved, outcome, usage)

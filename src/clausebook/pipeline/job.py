@@ -150,6 +150,7 @@ def _model(settings: Settings) -> Model:
         api_key=settings.api_key.get_secret_value() if settings.api_key else None,
         context_window=settings.context_window,
         max_output_tokens=settings.max_output_tokens,
+        concurrency=settings.concurrency,
         timeout=settings.timeout,
         attempts=settings.attempts,
         backoff=settings.backoff,
