@@ -1,8 +1,6 @@
 """Sends a request to a model: the one place that retries, falls back and gives up."""
 
-import asyncio
 import os
-import threading
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -20,6 +18,7 @@ from tenacity import (
 from clausebook.errors import RunStoppedError
 from clausebook.llm import chat, provider
 from clausebook.llm.faults import FaultError, Kind, classify, redact
+from clausebook.llm.sending import Sender
 from clausebook.llm.tokens import estimate_tokens
 from clausebook.messages import CallFailedError, PromptTooLongError, Reply, Request, Usage, Window
 
@@ -54,7 +53,7 @@ class Meter(Protocol):
 
 
 class Client:
-    """Safe to call from many threads. Calls run on one event loop, so that they can be cancelled."""
+    """Safe to call from many threads."""
 
     def __init__(self, model: Model) -> None:
         self.model = model
@@ -62,10 +61,7 @@ class Client:
         self._temperature: float | None = 0.0
         self._failures_in_a_row = 0
         self._answered = False
-        self._closed = threading.Event()
-        self._lock = threading.Lock()
-        self._slots = asyncio.Semaphore(model.concurrency)
-        self._loop: asyncio.AbstractEventLoop | None = None
+        self._sender = Sender(model.concurrency, model.timeout)
 
     @cached_property
     def listing(self) -> dict[str, Any]:
@@ -114,18 +110,13 @@ class Client:
 
     def close(self) -> None:
         """Cancel the calls in flight. Their callers get RunStoppedError."""
-        with self._lock:
-            self._closed.set()
-            loop, self._loop = self._loop, None
-        if loop is not None:
-            asyncio.run_coroutine_threadsafe(_cancel_everything(), loop).result()
-            loop.call_soon_threadsafe(loop.stop)
+        self._sender.close()
 
     def _attempt(self, request: Request, reply_format: str, temperature: float | None, meter: Meter) -> Reply:
         arguments = self._arguments(request, reply_format, temperature)
         meter.opened(request)
         try:
-            response = self._send(arguments)
+            response = self._sender.send(arguments)
         except (CancelledError, RunStoppedError):
             meter.closed("interrupted", Usage(), None)
             raise RunStoppedError("The run was stopped.") from None
@@ -139,22 +130,6 @@ class Client:
             raise FaultError(Kind.TOO_LONG, f"the server read only {usage.prompt_tokens:,} tokens of it")
         meter.closed("cut_off" if reply.cut_off else "ok", usage, reply)
         return reply
-
-    def _send(self, arguments: dict[str, Any]) -> Any:
-        litellm = provider.load_litellm()
-        with self._lock:
-            if self._closed.is_set():
-                raise RunStoppedError
-            if self._loop is None:
-                self._loop = asyncio.new_event_loop()
-                threading.Thread(target=_serve, args=(self._loop,), name="model-calls", daemon=True).start()
-            future = asyncio.run_coroutine_threadsafe(self._in_turn(litellm, arguments), self._loop)
-        return future.result()
-
-    async def _in_turn(self, litellm: Any, arguments: dict[str, Any]) -> Any:
-        async with self._slots:
-            # litellm's own timeout is per read, and a trickled reply outlasts it.
-            return await asyncio.wait_for(litellm.acompletion(**arguments), self.model.timeout)
 
     def _arguments(self, request: Request, reply_format: str, temperature: float | None) -> dict[str, Any]:
         model = self.model
@@ -203,7 +178,7 @@ class Client:
         return min(max(asked, backoff), _LONGEST_WAIT)
 
     def _pause(self, seconds: float) -> None:
-        if self._closed.wait(seconds):
+        if self._sender.closed.wait(seconds):
             raise RunStoppedError("The run was stopped.")
 
     @staticmethod
@@ -257,16 +232,3 @@ def _prompt_was_cut(request: Request, usage: Usage) -> bool:
     is_latin = len(text.encode("ascii", "ignore")) > 0.9 * len(text)
     # The estimate runs to three times the truth on Chinese, and no real window is under 256 tokens.
     return 256 <= read < sent * (0.9 if filled_a_window else 0.45 if is_latin else 0.25)
-
-
-def _serve(loop: asyncio.AbstractEventLoop) -> None:
-    loop.run_forever()
-    loop.close()
-
-
-async def _cancel_everything() -> None:
-    tasks = asyncio.all_tasks() - {asyncio.current_task()}
-    for task in tasks:
-        task.cancel()
-    await asyncio.gather(*tasks, return_exceptions=True)
-    await provider.load_litellm().close_litellm_async_clients()
