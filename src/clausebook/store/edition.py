@@ -9,14 +9,17 @@ from clausebook.digest import digest
 from clausebook.store.database import Transaction
 from clausebook.workspace import Workspace
 
-_CHANGED_IN_PLACE = ("files", "shown", "schemas", "corrections", "calls")
-_ONLY_ADDED_TO = ("readings", "findings", "results")
+_ONLY_ADDED_TO = ("texts", "readings", "findings", "results", "facts")
+"""These are large, and their counts tell. Every other table is hashed."""
 
 
 def contents(session: Transaction) -> str:
     """Changes with anything that is published, apart from the runs."""
-    parts = [f"(SELECT sum(hash(t)) FROM {table} t)" for table in _CHANGED_IN_PLACE]
-    parts += [f"(SELECT count(*) FROM {table})" for table in _ONLY_ADDED_TO]
+    own = "database_name = current_database() AND table_name <> 'runs'"
+    parts = [
+        f"(SELECT {'count(*)' if table in _ONLY_ADDED_TO else 'sum(hash(t))'} FROM {table} t)"
+        for (table,) in session.rows(f"SELECT table_name FROM duckdb_tables() WHERE {own} ORDER BY 1")
+    ]
     return digest(_code(), *session.rows(f"SELECT {', '.join(parts)}")[0])
 
 
