@@ -80,9 +80,11 @@ def load_documents(tx: Transaction, files: Sequence[File]) -> list[Document]:
     shas, text_shas = [file.sha256 for file in files], [file.text_sha for file in files]
     sql = f"SELECT sha256, reader, layout FROM readings WHERE {among('sha256', shas)}"
     layouts = {(sha256, reader): json.loads(layout) for sha256, reader, layout in tx.rows(sql, *shas)}
-    texts = dict(
-        tx.rows(f"SELECT text_sha, text FROM texts WHERE {among('text_sha', text_shas)}", *text_shas)
-    )
+    sql = f"SELECT rowid FROM texts WHERE {among('text_sha', text_shas)}"
+    rows = [row for (row,) in tx.rows(sql, *text_shas)]
+    # Asked for by their hashes, DuckDB would decompress every text in the archive.
+    sql = f"SELECT text_sha, text FROM texts WHERE rowid BETWEEN ? AND ? AND {among('rowid', rows)}"
+    texts = dict(tx.rows(sql, min(rows), max(rows), *rows))
     return [
         Document(
             texts[f.text_sha], **{name: _frozen(part) for name, part in layouts[f.sha256, f.reader].items()}
