@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import time
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -13,9 +14,21 @@ from tests.flows.test_resume import alive
 from tests.office import wait_until
 
 
+class Patient(httpx.Client):
+    """Prefect answers 503 while its SQLite database is locked, and its own clients try again."""
+
+    def send(self, request, **options):
+        for _ in range(30):
+            if (response := super().send(request, **options)).status_code != 503:
+                break
+            time.sleep(0.5)
+        return response
+
+
 @pytest.fixture
 def scheduler(office, prefect_home, monkeypatch, tmp_path):
     office.add_many(2)
+    monkeypatch.setenv("PREFECT_HOME", str(tmp_path / "prefect"))
     monkeypatch.setenv("PREFECT_RUNNER_POLL_FREQUENCY", "1")
     monkeypatch.setenv("CLAUSEBOOK_API_KEY", "hunter2-secret")
     log = tmp_path / "log"
@@ -26,9 +39,7 @@ def scheduler(office, prefect_home, monkeypatch, tmp_path):
         wait_until(lambda: "Serving" in log.read_text() or process.poll() is not None)
         address = re.search(r"http://127.0.0.1:\d+", log.read_text())[0]
         password = (office.workspace.private / "prefect-password").read_text().strip()
-        with httpx.Client(
-            base_url=address, auth=tuple(password.split(":")), timeout=60, trust_env=False
-        ) as api:
+        with Patient(base_url=address, auth=tuple(password.split(":")), timeout=60, trust_env=False) as api:
             yield process, api, log
     finally:
         process.kill()
@@ -43,7 +54,11 @@ def test_deployments_are_served_summarised_supervised_and_leave_nothing_behind(o
         return api.post(f"/api/{kind}/filter", json=filters).raise_for_status().json()
 
     def run_now(deployment):
-        id_ = api.post(f"/api/deployments/{deployment['id']}/create_flow_run", json={}).json()["id"]
+        id_ = (
+            api.post(f"/api/deployments/{deployment['id']}/create_flow_run", json={})
+            .raise_for_status()
+            .json()["id"]
+        )
         wait_until(lambda: api.get(f"/api/flow_runs/{id_}").json()["end_time"])
         (artifact,) = find("artifacts", flow_runs={"id": {"any_": [id_]}})
         return api.get(f"/api/flow_runs/{id_}").json()["state"], artifact["data"]
