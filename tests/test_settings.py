@@ -52,3 +52,7 @@ def test_mistake_in_the_file_is_named(file, text, told):
 def test_docs_list_every_setting():
     page = (Path(__file__).parents[1] / "docs" / "settings.md").read_text("utf-8")
     assert set(re.findall(r"^\| `(\w+)`", page, re.MULTILINE)) == set(NAMES)
+
+
+def test_a_choice_is_taken_in_any_case():
+    assert load_settings(date_order="DMY").date_order == "dmy"

@@ -109,6 +109,11 @@ class Settings(BaseModel):
     def _name_or_path(cls, schema: object) -> object:
         return str(schema) if isinstance(schema, Path) else schema
 
+    @field_validator("date_order", "reading", "pdf_reader", mode="before")
+    @classmethod
+    def _in_any_case(cls, choice: object) -> object:
+        return choice.strip().lower() if isinstance(choice, str) else choice
+
     @field_validator("own_parties", mode="before")
     @classmethod
     def _names(cls, names: object) -> object:
