@@ -37,6 +37,7 @@ class Reading:
         self._evidence = Evidence(document.text, preferences.date_order)
         self._claims: dict[str, list[list[Claim]]] = {field.name: [] for field in task.fields}
         self._failures: dict[str, str] = {}
+        self._misfits: dict[str, str] = {}
         self._splits_left = SPLITS
 
     def read(self, regions: Part, absence: State) -> dict[str, Finding]:
@@ -59,7 +60,12 @@ class Reading:
         if field.name in self._failures:
             # What other parts gave may be overruled by the part that was not read.
             return Finding.absent(State.FAILED, self._failures[field.name])
-        return merge(field, self._claims[field.name], absence)
+        finding = merge(field, self._claims[field.name], absence)
+        if field.name in self._misfits and all(fact.state is absence for fact in finding.facts):
+            # Null is the easiest way out of a repair, and is no evidence that the contract is silent.
+            reason = f"The model gave a value, and none when asked again. {self._misfits[field.name]}"
+            return Finding.absent(State.UNVERIFIED, reason)
+        return finding
 
     def _ask(self, fields: Sequence[Field], part: Part, working: Working) -> None:
         problems: dict[str, str] = {}
@@ -79,6 +85,7 @@ class Reading:
                 self._fail(fields, str(error))
                 return
             problems = outcome.problems
+            self._misfits |= outcome.misfits
             fields = [field for field in fields if field.name in problems]
             if fields and outcome.cut_off and self._ask_for_less(fields, part, working, text_first=False):
                 return

@@ -17,6 +17,8 @@ from clausebook.extractors.validation import problem_with
 from clausebook.facts import Json
 from clausebook.messages import Reply
 
+_MISFIT = "The value does not fit the schema"
+_SAYS_NOTHING = re.compile(r"'(?:n/?a|none|null|unknown|not \w+|无)'", re.IGNORECASE)
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -26,6 +28,15 @@ class Outcome:
     problems: dict[str, str]
     """For each field without an answer, what was wrong."""
     cut_off: bool = False
+
+    @property
+    def misfits(self) -> dict[str, str]:
+        """The problems of the fields for which the model did see something."""
+        return {
+            name: problem
+            for name, problem in self.problems.items()
+            if problem.startswith(_MISFIT) and not _SAYS_NOTHING.search(problem)
+        }
 
 
 def read_reply(reply: Reply, fields: Sequence[Field], lenient: bool = False) -> Outcome:
@@ -102,5 +113,5 @@ def _answer(given: Json, field: Field, lenient: bool) -> Answer | str:
         with suppress(NotAValueError):
             value = typed_value(value, field.definition)
     if value not in (None, "", []) and (problem := problem_with(field.definition, value)):
-        return f"The value does not fit the schema: {problem}"
+        return f"{_MISFIT}: {problem}"
     return Answer(value, quotes)
