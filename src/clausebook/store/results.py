@@ -134,7 +134,8 @@ def remake_result(
     tx: Transaction, file: File, schema: StoredSchema, result: Result, needs_a_run: bool
 ) -> None:
     """Replace a result after a correction. Its checkpoints are the same."""
-    (result_id,) = _store(tx, schema, None, [(file, result, *_shown_results(tx, [file], schema))])
+    (shown,) = _shown_results(tx, [file], schema)
+    (result_id,) = _store(tx, schema, None, [(file, result, shown)])
     columns = "result_id = ?, fingerprint = CASE WHEN NOT ? THEN fingerprint END"
     sql = f"UPDATE shown SET {columns} WHERE path = ? AND schema = ?"
     tx.run(sql, result_id, needs_a_run, file.path, schema.name)
