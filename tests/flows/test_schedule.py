@@ -60,7 +60,8 @@ def test_deployments_are_served_summarised_supervised_and_leave_nothing_behind(o
             .json()["id"]
         )
         wait_until(lambda: api.get(f"/api/flow_runs/{id_}").json()["end_time"])
-        (artifact,) = find("artifacts", flow_runs={"id": {"any_": [id_]}})
+        summaries = {"type": {"any_": ["markdown"]}}
+        (artifact,) = find("artifacts", flow_runs={"id": {"any_": [id_]}}, artifacts=summaries)
         return api.get(f"/api/flow_runs/{id_}").json()["state"], artifact["data"]
 
     wait_until(lambda: len(find("deployments")) == 2)
