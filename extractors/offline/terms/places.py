@@ -33,7 +33,6 @@ ADJECTIVES = {
     "chinese": "China", "japanese": "Japan", "korean": "Korea", "australian": "Australia",
     "canadian": "Canada", "mexican": "Mexico", "brazilian": "Brazil",
 }  # fmt: skip
-US_STATES = frozenset(_US.split(", "))
 FEDERATIONS = frozenset({"United States", "Canada", "Australia", "United Kingdom"})
 """Named beside one of their own states, they are not the answer."""
 

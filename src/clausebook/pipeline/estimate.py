@@ -64,7 +64,7 @@ def estimate(folder: Path, settings: Settings, watcher: Watcher, refresh: bool, 
         read = _read(job, database, watcher, unsettled)
         count = _Count(job, database, Policy(refresh, since), _CountingDesk(settings.recall_tokens))
         to_extract = sum(map(count.add, {file.text_sha: file for file in read}.values()))
-    desk, price = count.desk, job.client.price if job.client else lambda *_: 0.0
+    desk = count.desk
     unreadable = len(unsettled) - len(read)
     return Estimate(
         schema=job.schema.name,
@@ -76,9 +76,9 @@ def estimate(folder: Path, settings: Settings, watcher: Watcher, refresh: bool, 
         calls=desk.calls,
         prompt_tokens=desk.likely.prompt_tokens,
         completion_tokens=desk.likely.completion_tokens,
-        cost=price(desk.likely.prompt_tokens, desk.likely.completion_tokens),
+        cost=job.price(desk.likely.prompt_tokens, desk.likely.completion_tokens),
         most_tokens=desk.most.tokens,
-        most_cost=price(desk.most.prompt_tokens, desk.most.completion_tokens),
+        most_cost=job.price(desk.most.prompt_tokens, desk.most.completion_tokens),
     )
 
 

@@ -92,6 +92,10 @@ class Job:
         settings = self.settings.model_dump(mode="json", include={"playbook", "own_parties", "date_order"})
         return StoredSchema(self.schema.name, self.schema.definition, shape, columns, settings)
 
+    def price(self, prompt_tokens: int, completion_tokens: int) -> float | None:
+        """In US dollars; None where the model's price is unknown. The offline engine is free."""
+        return self.client.price(prompt_tokens, completion_tokens) if self.client else 0.0
+
     def shares_field(self, correction: Correction) -> bool:
         """Whether a correction is of one of its fields: under this schema, or defined alike under another."""
         definition = self.definitions.get(correction.field)

@@ -69,7 +69,7 @@ class Run:
         self._items: list[Item] = []
         self._readings: dict[int, Future[None]] = {}
         self._guard = threading.Lock()
-        self._budget = Budget(job.settings, job.client.price if job.client else lambda *_: 0.0)
+        self._budget = Budget(job.settings, job.price)
         self.crew = Crew(job)
 
     def survey(self, root: Path, entries: Sequence[Entry], refresh: bool, redo: bool) -> None:
