@@ -74,7 +74,7 @@ def said(value, *quotes):
 class ScriptedModel:
     """`script` is given each request, and returns a dict (sent as JSON), a string, a Say or a Refuse."""
 
-    def __init__(self, script):
+    def __init__(self, script, port=0):
         self.script = script
         self.requests = []
         self.released = threading.Event()
@@ -102,7 +102,7 @@ class ScriptedModel:
         class Server(ThreadingHTTPServer):
             request_queue_size = 128
 
-        self._server = Server(("127.0.0.1", 0), Handler)
+        self._server = Server(("127.0.0.1", port), Handler)
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
 
     def __enter__(self):
