@@ -15,7 +15,7 @@ from rapidfuzz.fuzz import partial_ratio_alignment
 from benchmarks.clauses_data import Labelled, Outcome, cuad, located_f1
 from benchmarks.split import set_aside
 from clausebook.documents.document import Document
-from clausebook.documents.reader import read
+from clausebook.documents.formats import read
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.clauses import EXTRACTORS
 from clausebook.facts import REVIEW_BELOW, Span

@@ -15,17 +15,17 @@ from sklearn.svm import LinearSVC
 
 from benchmarks.clauses_data import ENOUGH_OVERLAP, Labelled, Outcome, cuad, located_f1
 from clausebook.extractors.offline.clauses import FIRST_FROM
-from clausebook.extractors.offline.clauses.english import TYPES, Scored, unit_features
-from clausebook.extractors.offline.clauses.features import WORD, Keys
-from clausebook.extractors.offline.clauses.model import (
+from clausebook.extractors.offline.clauses.classifier import (
     NEIGHBOURS,
     WEIGHTS_FILE,
+    WORD,
     Floats,
+    Keys,
     Model,
     Ranker,
     Scorer,
 )
-from clausebook.extractors.offline.clauses.units import units
+from clausebook.extractors.offline.clauses.english import TYPES, Scored, unit_features, units
 
 SEED = 0
 FOLDS = 6

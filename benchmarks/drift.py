@@ -14,12 +14,11 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.drift_contracts import FORMAT, contracts, marked
-from clausebook.agent.instructions import standing_instructions
-from clausebook.agent.state import Block, State, first_step
-from clausebook.agent.window import Budget, Material, compose
+from clausebook.assistant.request import Budget, Material, compose
+from clausebook.assistant.state_block import Block, State, first_step, standing_instructions
 from clausebook.errors import ClausebookError, UsageError
-from clausebook.llm.chat import prompt_tokens
 from clausebook.llm.client import Client, Model
+from clausebook.llm.provider import prompt_tokens
 from clausebook.messages import Message, PromptTooLongError, Reply, Request, Usage
 from clausebook.store.conversations import Turn
 

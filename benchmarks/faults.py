@@ -18,7 +18,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from clausebook.flows.runtime import prefect_server
+from clausebook.flows.prefect_server import prefect_server
 from tests.office import Office, contract, faithful
 from tests.scripted import Asked, Refuse, Say, ScriptedModel
 

@@ -13,13 +13,12 @@ from pathlib import Path
 from benchmarks.clauses_data import Labelled, cuad
 from benchmarks.split import set_aside
 from clausebook.documents.document import Document
-from clausebook.documents.reader import read
+from clausebook.documents.formats import read
 from clausebook.extractors.engine import Field
-from clausebook.extractors.focus import LONG, choose
-from clausebook.extractors.focus.described import Embed
+from clausebook.extractors.excerpts import LONG, Embed, choose
 from clausebook.extractors.schema import built_in, built_in_fields
 from clausebook.facts import Span
-from clausebook.memory.embedder import load_embedder
+from clausebook.search.embedder import load_embedder
 
 CUAD_TERMS = {
     "title": "document_name",

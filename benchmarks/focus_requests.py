@@ -13,8 +13,8 @@ from pathlib import Path
 from benchmarks.clauses_data import cuad
 from clausebook.extractors.engine import Preferences, Progress, Working
 from clausebook.extractors.model.engine import ModelEngine
+from clausebook.job import job_for
 from clausebook.messages import Reply, Request, Window
-from clausebook.pipeline.job import job_for
 from clausebook.settings import Settings
 
 WINDOW = Window(total=128_000, reply=16_000)

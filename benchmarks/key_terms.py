@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks.key_terms_labels import Labelled, comparable, cuad, ndas
 from clausebook.documents.document import Document
 from clausebook.extractors.offline.case import Case
-from clausebook.extractors.offline.terms import EXTRACTORS
+from clausebook.extractors.offline.fields import EXTRACTORS
 from clausebook.facts import REVIEW_BELOW
 
 BANDS = (0.9, 0.7, REVIEW_BELOW, 0.0)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from benchmarks.split import set_aside
 from clausebook.documents.document import Document
-from clausebook.extractors.values import dates, durations
-from clausebook.extractors.values.periods import months_and_hours
+from clausebook.text import dates, durations
+from clausebook.text.durations import months_and_hours
 
 _ALIASED = re.compile(r"\([\"“](?!Part(?:y|ies)[\"”])")
 _REMARK = re.compile(
@@ -34,7 +34,7 @@ def comparable(name: str, value: str) -> str:
 
 
 def ndas(data: Path, aside: bool) -> Iterator[Labelled]:
-    from clausebook.documents.reader import read
+    from clausebook.documents.formats import read
 
     for row in _rows(data / "kleister-nda", aside):
         yield Labelled(row["file"], read(data / "kleister-nda" / row["file"]), row["expected"])

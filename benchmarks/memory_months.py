@@ -16,9 +16,9 @@ import numpy as np
 from benchmarks.memory_notes import TUNING, Office
 from benchmarks.memory_unseen import UNSEEN
 from clausebook.memory import Memory
-from clausebook.memory.embedder import Embedder, load_embedder
-from clausebook.memory.vectors import Vectors
-from clausebook.memory.words import is_chinese
+from clausebook.search.embedder import Embedder, load_embedder
+from clausebook.search.faiss_index import Vectors
+from clausebook.search.keyword_index import is_chinese
 from clausebook.store.database import Database
 from clausebook.workspace import Workspace
 

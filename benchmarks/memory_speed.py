@@ -22,11 +22,11 @@ from numpy.typing import NDArray
 from benchmarks.memory_months import START, in_chinese
 from benchmarks.memory_notes import MATTERS
 from clausebook.memory import Entry, Memory
-from clausebook.memory.embedder import Embedder, load_embedder
-from clausebook.memory.topics import take_topics
+from clausebook.memory.note_parser import take_topics
+from clausebook.search.embedder import Embedder, load_embedder
+from clausebook.store import memory as entries
 from clausebook.store.database import Database
-from clausebook.store.memory import entries
-from clausebook.store.memory.entries import Author, Source
+from clausebook.store.memory import Author, Source
 from clausebook.workspace import Workspace
 
 QUERIES = 60

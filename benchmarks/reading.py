@@ -15,14 +15,13 @@ from tempfile import TemporaryDirectory
 
 import pypdfium2
 
-from clausebook.documents.discover import discover
-from clausebook.documents.document import Document
-from clausebook.documents.office import libreoffice
-from clausebook.documents.options import ReadOptions
-from clausebook.documents.passages import passages
-from clausebook.documents.reader import read
-from clausebook.documents.workers import Workers
+from clausebook.documents.document import ReadOptions
+from clausebook.documents.formats import read
+from clausebook.documents.libreoffice import libreoffice
 from clausebook.errors import ClausebookError
+from clausebook.pipeline.discover import walk
+from clausebook.process_pool import ProcessPool
+from clausebook.text.passages import passages
 
 NO_OCR = ReadOptions(ocr=False)
 NUMBER = re.compile(r"(?:\d+(?:\.\d+)*\.?|\(?\w{1,4}\)|[A-Za-z]\.)(?=\s)|第.{1,3}[条章]|.{1,3}、|（.{1,3}）")
@@ -56,7 +55,7 @@ def growth(_: Path) -> None:
             costs = []
             for pages in (1, 100, 1000):
                 write(path := Path(folder, f"{pages}{suffix}"), pages)
-                with Workers(1) as workers:
+                with ProcessPool(1) as workers:
                     costs.append(workers.call(cost, path, path.with_stem("1"), timeout=600))
             (_, idle), (short_time, short_peak), (long_time, long_peak) = costs
             print(
@@ -72,7 +71,7 @@ def cost(path: Path, warm_up: Path) -> tuple[float, float]:
     for attempt in range(3):
         started = time.process_time()
         # Passages are cached by text, so each attempt's differs by a space.
-        passages(Document(read(path, NO_OCR).text + " " * attempt))
+        passages(read(path, NO_OCR).text + " " * attempt)
         times.append(time.process_time() - started)
         if attempt == 0:
             peak = _peak_megabytes()
@@ -87,7 +86,7 @@ def _peak_megabytes() -> float:
 
 def formats(data: Path) -> None:
     """What becomes of each file, without OCR."""
-    for entry in discover(data / "formats"):
+    for entry in walk(data / "formats"):
         if entry.path.suffix != ".native":
             try:
                 document = read(entry.path, NO_OCR)

@@ -15,17 +15,17 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from clausebook.export.formats import export
+from clausebook.export.report import write_report
 from clausebook.pipeline.run import open_run
 from clausebook.pipeline.tally import Watcher
-from clausebook.review.export import export
-from clausebook.review.report import write_report
 from clausebook.settings import load_settings
 from clausebook.store.database import Database
-from clausebook.store.publish import publish
-from clausebook.store.published import published
-from clausebook.store.query import query
+from clausebook.store.public.publish import publish
+from clausebook.store.public.query import query
+from clausebook.store.public.reader import published
 from clausebook.workspace import Workspace
-from tests.review.browser import chromium_page
+from tests.export.browser import chromium_page
 
 _SHIFT = "copy * 100000000"
 _COPIES = {

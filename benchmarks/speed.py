@@ -25,8 +25,8 @@ from typing import Any
 
 import psutil
 
-from clausebook.documents.options import ReadOptions
-from clausebook.documents.reader import read
+from clausebook.documents.document import ReadOptions
+from clausebook.documents.formats import read
 from tests.scripted import Asked, ScriptedModel, said
 
 _PLAIN_LOOP = """

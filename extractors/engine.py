@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Protocol
 
 from clausebook.documents.document import Document
 from clausebook.facts import Convention, Finding, Json, Span
 from clausebook.messages import Reply, Request
-
-DateOrder = Literal["dmy", "mdy"]
+from clausebook.text.dates import DateOrder
 
 DEPENDS_ON = {"obligations": ("party_b",)}
 """Fields whose right value changes with another's."""
@@ -87,7 +86,7 @@ class Working:
     findings: Sequence[str] = ()
 
 
-class Desk(Protocol):
+class ModelCaller(Protocol):
     """An engine's way to the model while it works on one document."""
 
     def progress(self) -> Progress: ...
@@ -118,5 +117,5 @@ class Engine(Protocol):
     def check(self, task: Task) -> None:
         """Raise UsageError if the task cannot be done for any document."""
 
-    def extract(self, document: Document, task: Task, desk: Desk) -> dict[str, Finding]:
+    def extract(self, document: Document, task: Task, desk: ModelCaller) -> dict[str, Finding]:
         """A finding for each of the task's fields."""

@@ -14,9 +14,9 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
-from clausebook.documents.encoding import decode
+from clausebook.documents.plain_text import decode
 from clausebook.errors import ClausebookError, UsageError
-from clausebook.extractors import shapes, validation
+from clausebook.extractors import schema_types, validation
 from clausebook.extractors.engine import Field
 from clausebook.facts import Json, pointer_to
 
@@ -128,7 +128,7 @@ def _check_spelling(schema: Json) -> Json:
         by_lower = {name.lower(): name for name in known}
         if word not in known and (near := difflib.get_close_matches(word.lower(), by_lower, 1, 0.75)):
             raise _BrokenError(f'"{word}" is not a JSON Schema {kind}; did you mean "{by_lower[near[0]]}"?')
-    return shapes.map_subschemas(schema, _check_spelling)
+    return schema_types.map_subschemas(schema, _check_spelling)
 
 
 def _resolve(root: dict[str, Json]) -> Json:
@@ -144,7 +144,7 @@ def _resolve(root: dict[str, Json]) -> Json:
         kept = {
             k: v for k, v in schema.items() if k not in ("$ref", "$defs", "definitions", "$id", "$schema")
         }
-        own = shapes.map_subschemas(kept, lambda sub: inline(sub, within))
+        own = schema_types.map_subschemas(kept, lambda sub: inline(sub, within))
         if "$ref" not in schema:
             # Only where an older draft means something else by the same words does a part name its draft.
             older = isinstance(own.get("items"), list) or any(
@@ -160,7 +160,7 @@ def _resolve(root: dict[str, Json]) -> Json:
             raise _BrokenError(f'"$ref": "{reference}" does not point to a place in this file') from None
         if not isinstance(target, dict):
             return own if target is True else False
-        if shapes.without_annotations(own):
+        if schema_types.without_annotations(own):
             return own | {"allOf": [*own.get("allOf", []), target]}
         return target | own
 
@@ -168,7 +168,7 @@ def _resolve(root: dict[str, Json]) -> Json:
 
 
 def _fields(resolved: Json) -> tuple[Field, ...]:
-    forms = [form for form in shapes.branches(resolved) if form.get("type") == "object"]
+    forms = [form for form in schema_types.branches(resolved) if form.get("type") == "object"]
     definitions: dict[str, list[Json]] = {}
     for form in forms:
         conditional: dict[str, Json] = {}

@@ -53,7 +53,7 @@ def carry(run: Run) -> None:
     with ExitStack() as stack:
         try:
             if run.outstanding and (address := run.job.settings.scheduler):
-                from clausebook.flows.cluster import dask_cluster
+                from clausebook.flows.dask_pool import dask_cluster
 
                 cluster = stack.enter_context(dask_cluster(address, run.job.read_options))
                 run.crew.move_to(cluster, cluster.width)

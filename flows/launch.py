@@ -4,8 +4,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from clausebook.errors import RunStoppedError
-from clausebook.flows.runtime import prefect_server
-from clausebook.llm.faults import redact
+from clausebook.flows.prefect_server import prefect_server
+from clausebook.llm.errors import redact
 from clausebook.pipeline.run import INTERRUPTED, open_run
 from clausebook.pipeline.tally import Watcher
 from clausebook.settings import Settings

@@ -1,9 +1,9 @@
 """The maintenance flow: expire, merge and archive the entries of memory."""
 
-from clausebook.flows.runtime import prefect_server
+from clausebook.flows.prefect_server import prefect_server
 from clausebook.memory import Memory
-from clausebook.memory.upkeep import STEPS, Change
-from clausebook.store.memory.entries import Standing
+from clausebook.memory.memory import STEPS, Change
+from clausebook.store.memory import Standing
 
 
 def prune_memory(memory: Memory, dry_run: bool = False) -> list[Change]:

@@ -17,9 +17,9 @@ from clausebook.errors import ClausebookError
 from clausebook.flows.current import carrying
 from clausebook.flows.extraction import FLOW, carry
 from clausebook.flows.maintenance import prune_memory
-from clausebook.flows.orders import Orders
 from clausebook.flows.outcome import RunFailedError
-from clausebook.llm.faults import redact
+from clausebook.flows.schedule import Orders
+from clausebook.llm.errors import redact
 from clausebook.memory import Memory
 from clausebook.pipeline.run import open_run
 from clausebook.pipeline.tally import Watcher

@@ -64,7 +64,7 @@ def prefect_home(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def _prefect_server(prefect_home):
-    from clausebook.flows.runtime import prefect_server
+    from clausebook.flows.prefect_server import prefect_server
 
     with prefect_server():
         from prefect.settings import get_current_settings

@@ -12,7 +12,7 @@ from clausebook.flows.launch import launch
 from clausebook.pipeline.run import open_run
 from clausebook.pipeline.tally import Watcher
 from clausebook.settings import load_settings
-from clausebook.store.query import query
+from clausebook.store.public.query import query
 from clausebook.workspace import Workspace
 from tests.scripted import said
 

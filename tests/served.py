@@ -11,10 +11,10 @@ from pathlib import Path
 from anyio.from_thread import start_blocking_portal
 from mcp import Client
 
-from clausebook.memory.meaning import Meaning
+from clausebook.mcp_server.app import open_server
 from clausebook.pipeline.run import open_run
 from clausebook.pipeline.tally import Watcher
-from clausebook.server.app import open_server
+from clausebook.search.embedder import Meaning
 from clausebook.settings import Settings
 from clausebook.store.database import Database
 from clausebook.workspace import Workspace

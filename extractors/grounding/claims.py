@@ -8,14 +8,16 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import TypeAlias
 
-from clausebook.extractors import shapes, values
+from clausebook import text
+from clausebook.extractors import schema_types
 from clausebook.extractors.engine import Field
-from clausebook.extractors.grounding import wording
-from clausebook.extractors.grounding.evidence import Evidence
+from clausebook.extractors.fields import is_on_topic
+from clausebook.extractors.grounding import support
+from clausebook.extractors.grounding.locate import Evidence
 from clausebook.extractors.grounding.support import Slot, Verdict, judge
-from clausebook.extractors.grounding.topics import is_on_topic
 from clausebook.extractors.validation import allows
 from clausebook.facts import Fact, Json, Span, State, pointer_to
+from clausebook.text.sentences import sentences
 
 Path: TypeAlias = tuple[str | int, ...]
 
@@ -46,7 +48,7 @@ def ground(field: Field, answer: Answer, evidence: Evidence, part: Sequence[Span
     """`part` is the text that the model was shown, where its quotes are looked for first."""
     quotes = [_place(field, quote, evidence, part) for quote in answer.quotes]
     if answer.value in (None, "", []):
-        blank = next((q for q in quotes if q and values.blanks(q.of(evidence.text))), None)
+        blank = next((q for q in quotes if q and text.blanks(q.of(evidence.text))), None)
         return [Claim((), Fact(State.BLANK, span=blank))] if blank else []
     grounder = _Grounder(evidence, part, quotes)
     return list(grounder.claims(answer.value, field.definition, (), _slot(field.name, field.definition, "")))
@@ -83,19 +85,19 @@ def _written_otherwise(quote: str, evidence: Evidence, part: Sequence[Span]) -> 
 
 
 def _slot(name: str, schema: Json, inherited: str) -> Slot:
-    described = [form["description"] for form in shapes.branches(schema) if "description" in form]
+    described = [form["description"] for form in schema_types.branches(schema) if "description" in form]
     return Slot(name, {}, described[0] if described else inherited)
 
 
 def _leaves(value: Json, schema: Json, slot: Slot, path: Path = ()) -> Iterator[tuple[Path, Json, Slot]]:
-    form = shapes.branch_for(schema, value)
+    form = schema_types.branch_for(schema, value)
     if isinstance(value, dict):
         for name, member in value.items():
-            definition = shapes.member_schema(form, name)
+            definition = schema_types.member_schema(form, name)
             yield from _leaves(member, definition, _slot(name, definition, ""), (*path, name))
     elif isinstance(value, list):
         for index, item in enumerate(value):
-            definition = shapes.item_schema(form, index)
+            definition = schema_types.item_schema(form, index)
             yield from _leaves(item, definition, _slot(slot.name, definition, slot.about), (*path, index))
     elif value not in (None, ""):
         yield path, value, replace(slot, form=form)
@@ -109,15 +111,15 @@ class _Grounder:
         self.located = list(dict.fromkeys(quote for quote in quotes if quote))
 
     def claims(self, value: Json, schema: Json, path: Path, slot: Slot) -> Iterator[Claim]:
-        form = shapes.branch_for(schema, value)
+        form = schema_types.branch_for(schema, value)
         if isinstance(value, dict) and not _is_money(value):
             for name, member in value.items():
-                definition = shapes.member_schema(form, name)
+                definition = schema_types.member_schema(form, name)
                 yield from self.claims(member, definition, (*path, name), _slot(name, definition, ""))
         elif isinstance(value, list):
             in_order = not path and len(value) == len(self.quotes)
             for index, item in enumerate(value):
-                definition = shapes.item_schema(form, index)
+                definition = schema_types.item_schema(form, index)
                 item_slot = _slot(slot.name, definition, slot.about)
                 if claim := self._claim(item, definition, item_slot, index if in_order else None):
                     yield replace(claim, path=path, is_item=True)
@@ -153,22 +155,22 @@ class _Grounder:
         verdict = judge(leaf, slot, quote, self.evidence)
         if path == ("currency",) and _is_money(whole) and verdict.state.supported:
             # A quote may hold two sums; the currency must be that of this one.
-            sums = [m for m, _ in self.evidence.mentions(values.amounts, quote) if m.currency]
+            sums = [m for m, _ in self.evidence.mentions(text.amounts, quote) if m.currency]
             own = [m for m in sums if m.amount == Decimal(str(whole["amount"]))]
             stated = {code for m in own for code in (m.currency, *self._currencies(m, quote))}
             if own and len(leaf) == 3 and leaf not in stated:
                 return Verdict(State.UNVERIFIED, quote, f"The quote gives this amount in {own[0].currency}.")
         return verdict
 
-    def _currencies(self, sum_: values.AmountMention, quote: Span) -> set[str]:
+    def _currencies(self, sum_: text.AmountMention, quote: Span) -> set[str]:
         base = self.evidence.context_start(quote)
-        return values.currencies(self.evidence.text[base + sum_.start : base + sum_.end])
+        return text.currencies(self.evidence.text[base + sum_.start : base + sum_.end])
 
     def _candidates(self, leaves: list[Json], position: int | None) -> list[Span]:
         """The quotes that may support a value, the likeliest first."""
         strings = [leaf for leaf in leaves if isinstance(leaf, str)]
         locator = self.evidence.locator
-        own = [span for s in strings if wording.is_passage(s) and (span := locator.locate(s, self.part))]
+        own = [span for s in strings if support.is_passage(s) and (span := locator.locate(s, self.part))]
         if position is not None:
             given = self.quotes[position]
             if given is None:
@@ -176,7 +178,7 @@ class _Grounder:
                 return own + [q for q in self.located if any(any(locator.occurrences(s, q)) for s in strings)]
             own.insert(0, given)
         words = " ".join(strings)
-        others = sorted(self.located, key=lambda quote: -wording.overlap(words, quote.of(self.evidence.text)))
+        others = sorted(self.located, key=lambda quote: -support.overlap(words, quote.of(self.evidence.text)))
         joint = [
             Span(first.start, max(first.end, second.end))
             for first, second in pairwise(sorted(self.located))
@@ -210,3 +212,19 @@ def _drop(value: Json, path: Path, schema: Json) -> bool:
             return True
     del holder[path[-1]]
     return allows(schema, value)
+
+
+def cite(field: Field, value: Json, schema: Json, evidence: Evidence, near: Span | None) -> Span | None:
+    """Of the sentences that state it, the one most like the field's description, then the nearest to `near`."""
+    about = f"{field.name.replace('_', ' ')} {field.description}"
+    stating = [
+        span for span in sentences(evidence.text) if is_stated(field.name, value, schema, span, evidence)
+    ]
+    return min(
+        stating,
+        key=lambda span: (
+            -support.overlap(about, span.of(evidence.text)),
+            abs(span.start - (near.start if near else 0)),
+        ),
+        default=None,
+    )

@@ -1,4 +1,7 @@
-"""The model engine: any schema, any provider."""
+"""The model engine: any schema, any provider.
+
+MERGED: One document's reading by a model: part by part, with bounded repairs.
+"""
 
 import re
 from collections.abc import Callable, Sequence
@@ -6,12 +9,171 @@ from dataclasses import dataclass, replace
 
 from clausebook.digest import digest
 from clausebook.documents.document import Document
-from clausebook.extractors.engine import Desk, Field, Preferences, Task
-from clausebook.extractors.model.reading import Reading
-from clausebook.extractors.model.request import Layout
+from clausebook.extractors.engine import DEPENDS_ON, Field, ModelCaller, Preferences, Progress, Task, Working
+from clausebook.extractors.grounding.claims import Claim, ground
+from clausebook.extractors.grounding.locate import Evidence
+from clausebook.extractors.model.merge import merge
+from clausebook.extractors.model.reply import ParsedReply, read_reply
+from clausebook.extractors.model.request import Part, WindowShares, divide, halve, recall_tokens, text_of
 from clausebook.extractors.state_block import Pinned
-from clausebook.facts import Convention, Finding, Span, State
-from clausebook.messages import Window
+from clausebook.facts import Convention, Finding, Json, Span, State
+from clausebook.llm.tokens import estimate_tokens
+from clausebook.messages import CallFailedError, PromptTooLongError, Window
+from clausebook.text.passages import passages
+
+REPAIRS = 2
+"""How often a field is asked for again after a bad reply."""
+SPLITS = 8
+"""How often one part may be asked for in smaller pieces after a cut-off reply."""
+_LONGEST_KEY_FACT = 300
+_WHO_IS_WHO = ("party_b", "parties")
+
+
+class DocumentRequests:
+    def __init__(
+        self,
+        document: Document,
+        task: Task,
+        layout: WindowShares,
+        preferences: Preferences,
+        desk: ModelCaller,
+    ) -> None:
+        self._text = document.text
+        self._task = task
+        self._layout = layout
+        self._desk = desk
+        self._boundaries = [passage.start for passage in passages(document.text)]
+        self._evidence = Evidence(document.text, preferences.date_order)
+        self._claims: dict[str, list[list[Claim]]] = {field.name: [] for field in task.fields}
+        self._failures: dict[str, str] = {}
+        self._misfits: dict[str, str] = {}
+        self._splits_left = SPLITS
+
+    def read(self, regions: Part, absence: State) -> dict[str, Finding]:
+        # Fields that others depend on are asked for first, in case the window takes only a few at a time.
+        ordered = sorted(self._task.fields, key=lambda field: field.name in DEPENDS_ON)
+        groups = self._layout.asking(ordered).groups(estimate_tokens(text_of(regions, self._text)))
+        for index, group in enumerate(groups):
+            parts = divide(self._text, regions, self._boundaries, group.text_room)
+            if len(parts) > 1 and self._task.recalled:
+                # Full parts would leave recall no room at all, and long contracts would never learn.
+                spare = min(recall_tokens(self._task.recalled), group.text_room // 4)
+                parts = divide(self._text, regions, self._boundaries, group.text_room - spare)
+            later = sum(len(waiting.pinned.fields) for waiting in groups[index + 1 :])
+            for number, part in enumerate(parts, 1):
+                self._splits_left = SPLITS
+                self._ask(group.pinned.fields, part, _step(number, len(parts), later))
+        return {field.name: self._finding(field, absence) for field in self._task.fields}
+
+    def _finding(self, field: Field, absence: State) -> Finding:
+        if field.name in self._failures:
+            # What other parts gave may be overruled by the part that was not read.
+            return Finding.absent(State.FAILED, self._failures[field.name])
+        finding = merge(field, self._claims[field.name], absence)
+        if field.name in self._misfits and all(fact.state is absence for fact in finding.facts):
+            # Null is the easiest way out of a repair, and is no evidence that the contract is silent.
+            reason = f"The model gave a value, and none when asked again. {self._misfits[field.name]}"
+            return Finding.absent(State.UNVERIFIED, reason)
+        return finding
+
+    def _ask(self, fields: Sequence[Field], part: Part, working: Working) -> None:
+        problems: dict[str, str] = {}
+        for attempt in range(1 + REPAIRS):
+            if not (fields := [field for field in fields if field.name not in self._failures]):
+                return
+            step = f"repair {attempt} of {REPAIRS}: {working.step}" if attempt else working.step
+            # A repair states the last error and nothing older: no history piles up.
+            now = replace(working, step=step, key_facts=self._key_facts(), findings=_findings(problems))
+            try:
+                outcome = self._call(fields, part, now, last=attempt == REPAIRS)
+            except PromptTooLongError as error:
+                if not self._ask_for_less(fields, part, working, text_first=True):
+                    self._fail(fields, f"{error} Set --context-window to the model's true size.")
+                return
+            except CallFailedError as error:
+                self._fail(fields, str(error))
+                return
+            problems = outcome.problems
+            self._misfits |= outcome.misfits
+            fields = [field for field in fields if field.name in problems]
+            if fields and outcome.cut_off and self._ask_for_less(fields, part, working, text_first=False):
+                return
+        for name, problem in problems.items():
+            self._failures[name] = f"No valid reply after {REPAIRS} repairs. {problem}"
+
+    def _call(self, fields: Sequence[Field], part: Part, working: Working, last: bool) -> ParsedReply:
+        layout, contract = self._layout.asking(fields), text_of(part, self._text)
+        uncounted = layout.request(contract, working, Progress())
+        key = digest(uncounted.user, uncounted.max_tokens, part)
+        recalled = [
+            each
+            for each in self._task.recalled
+            if each.field in (None, *(field.name for field in fields))
+            and (each.at is None or any(span.start <= each.at < span.end for span in part))
+        ]
+        reply = self._desk.ask(
+            layout.request(contract, working, self._desk.progress(), recalled), key, working
+        )
+        outcome = read_reply(reply, fields, lenient=last)
+        if not outcome.answers:
+            self._desk.reject(key)
+        for field in fields:
+            if answer := outcome.answers.get(field.name):
+                self._claims[field.name].append(ground(field, answer, self._evidence, part))
+        return outcome
+
+    def _ask_for_less(self, fields: Sequence[Field], part: Part, working: Working, text_first: bool) -> bool:
+        """Ask again for half the fields or half the text. False if there is no way left to."""
+        halves = halve(self._text, part, self._boundaries) if text_first or len(fields) == 1 else []
+        if not self._splits_left or (not halves and len(fields) == 1):
+            return False
+        if not (text_first and halves):
+            self._splits_left -= 1
+        excerpt = replace(working, step="read an excerpt; give only what this excerpt states")
+        for half in halves:
+            self._ask(fields, half, excerpt)
+        if not halves:
+            self._ask(fields[: len(fields) // 2], part, working)
+            self._ask(fields[len(fields) // 2 :], part, working)
+        return True
+
+    def _fail(self, fields: Sequence[Field], reason: str) -> None:
+        self._failures |= {field.name: reason for field in fields}
+
+    def _key_facts(self) -> dict[str, Json]:
+        """Short, supported values of this document, so that a later part knows who "the Supplier" is."""
+        found = {name: finding.value for name, finding in self._task.known.items()}
+        for field in self._task.fields:
+            claims = self._claims[field.name]
+            if field.name not in found and 0 < sum(map(len, claims)) <= 8 * len(claims):
+                found[field.name] = merge(field, claims, State.NOT_FOUND).value
+        short = {
+            name: value
+            for name, value in found.items()
+            if value not in (None, []) and (len(str(value)) <= _LONGEST_KEY_FACT or name in _WHO_IS_WHO)
+        }
+        return dict(sorted(short.items(), key=lambda fact: (fact[0] not in _WHO_IS_WHO, fact[0])))
+
+
+def _step(number: int, parts: int, later_fields: int) -> Working:
+    step = (
+        f"read part {number} of {parts}; give only what this part states"
+        if parts > 1
+        else "read the contract"
+    )
+    plan = [f"{parts - number} more parts"] if number < parts else []
+    plan += [f"{later_fields} more fields"] if later_fields else []
+    return Working(step, ", then ".join([*plan, "check the quotes and store the record"]))
+
+
+def _findings(problems: dict[str, str]) -> list[str]:
+    by_problem: dict[str, list[str]] = {}
+    for name, problem in problems.items():
+        by_problem.setdefault(problem, []).append(name)
+    return [
+        f"Error in the last reply: {problem} ({', '.join(names)})" for problem, names in by_problem.items()
+    ]
+
 
 REVISION = 1
 """Raise this when a change to prompts or grounding would alter results. Stored ones become stale."""
@@ -44,8 +206,8 @@ class ModelEngine:
     def check(self, task: Task) -> None:
         self._layout(task).check()
 
-    def extract(self, document: Document, task: Task, desk: Desk) -> dict[str, Finding]:
-        reading = Reading(document, task, self._layout(task), self.preferences, desk)
+    def extract(self, document: Document, task: Task, desk: ModelCaller) -> dict[str, Finding]:
+        reading = DocumentRequests(document, task, self._layout(task), self.preferences, desk)
         if task.excerpts:
             findings = reading.read(task.excerpts, State.NOT_FOUND)
         else:
@@ -56,8 +218,8 @@ class ModelEngine:
             findings["party_b"] = _as_a_guess(findings["party_b"])
         return findings
 
-    def _layout(self, task: Task) -> Layout:
-        return Layout(
+    def _layout(self, task: Task) -> WindowShares:
+        return WindowShares(
             self.window(), Pinned(task.fields, task.conventions, task.goal, self.preferences.own_parties)
         )
 

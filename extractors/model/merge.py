@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from clausebook.extractors import shapes, values
+from clausebook import text
+from clausebook.extractors import schema_types
 from clausebook.extractors.engine import Field
-from clausebook.extractors.grounding import wording
+from clausebook.extractors.grounding import support
 from clausebook.extractors.grounding.claims import Claim, Path
 from clausebook.extractors.grounding.locate import fold
 from clausebook.extractors.validation import allows, is_duration, problem_with
@@ -30,7 +31,7 @@ def merge(field: Field, parts: Sequence[Sequence[Claim]], absence: State) -> Fin
         if supported := [claim.fact.value for claim in settled if claim.fact.state.supported]:
             pieces[path] = supported if is_item else supported[0]
     if not pieces:
-        is_list = isinstance(shapes.outline(field.definition), list) and allows(field.definition, [])
+        is_list = isinstance(schema_types.outline(field.definition), list) and allows(field.definition, [])
         empty = is_list and not any(fact.state.unresolved for fact in facts)
         return Finding([] if empty else None, tuple(facts) or (Fact(absence),))
     value = _assemble(pieces, field.definition)
@@ -66,7 +67,7 @@ def _single(claims: list[Claim], field: Field) -> list[Claim]:
 
 
 def _is_summary(fact: Fact) -> bool:
-    return fact.state is State.DERIVED and isinstance(fact.value, str) and wording.is_prose(fact.value, "")
+    return fact.state is State.DERIVED and isinstance(fact.value, str) and support.is_prose(fact.value, "")
 
 
 def _items(numbered: list[tuple[int, Claim]], field: Field) -> list[Claim]:
@@ -95,8 +96,8 @@ def _agree(a: Json, b: Json, but: Sequence[str] = ()) -> bool:
         return all(_agree(a[key], b[key]) for key in shared) if shared else a == b
     if isinstance(a, str) and isinstance(b, str):
         if is_duration(a) and is_duration(b):
-            return values.same_duration(a, b)
-        return fold(a) == fold(b) and wording.same_figures(a, b, b)
+            return text.same_duration(a, b)
+        return fold(a) == fold(b) and support.same_figures(a, b, b)
     return bool(a == b)
 
 
@@ -114,10 +115,10 @@ def _assemble(pieces: dict[Path, Json], schema: Json) -> Json:
     if () in pieces:
         return pieces[()]
     names = list(dict.fromkeys(str(path[0]) for path in pieces))
-    form = shapes.branch_for(schema, dict.fromkeys(names))
+    form = schema_types.branch_for(schema, dict.fromkeys(names))
     value = {}
     for name in dict.fromkeys([*form.get("properties", {}), *names]):
-        member = shapes.member_schema(form, name)
+        member = schema_types.member_schema(form, name)
         if name in names:
             value[name] = _assemble({path[1:]: v for path, v in pieces.items() if path[0] == name}, member)
         elif name in form.get("required", []):

@@ -1,19 +1,24 @@
-"""Builds each request afresh, within the model's window."""
+"""Builds each request afresh, within the model's window.
+
+MERGED: Divides a document into parts that each fit a request. No text is left out.
+"""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeAlias
 
 from clausebook.digest import text_digest
 from clausebook.errors import UsageError
 from clausebook.extractors import state_block
 from clausebook.extractors.engine import Field, Progress, Recalled, Working
-from clausebook.extractors.model.wire import is_strict, wire_schema
+from clausebook.extractors.model.response_format import is_strict, wire_schema
 from clausebook.extractors.state_block import Pinned
-from clausebook.facts import Json
+from clausebook.facts import Json, Span
 from clausebook.llm.tokens import estimate_tokens
 from clausebook.messages import Request, Window
+from clausebook.text.sentences import sentences
 
 SYSTEM = (
     "You read contracts and reply in JSON. The contract is between <contract-{tag}> tags. "
@@ -29,7 +34,7 @@ _FRAME = 130
 
 
 @dataclass(frozen=True)
-class Layout:
+class WindowShares:
     """How a window is shared out: the pinned part first, and the contract gets what is left."""
 
     window: Window
@@ -49,12 +54,12 @@ class Layout:
         fixed = "\n".join(self.pinned.lines()) + json.dumps(self.wire, separators=(",", ":"))
         return self.window.total - self.window.reply - self.working_room - _FRAME - estimate_tokens(fixed)
 
-    def asking(self, fields: Sequence[Field]) -> "Layout":
+    def asking(self, fields: Sequence[Field]) -> "WindowShares":
         if tuple(fields) == tuple(self.pinned.fields):
             return self
         return replace(self, pinned=replace(self.pinned, fields=tuple(fields)))
 
-    def groups(self, text_tokens: int) -> list["Layout"]:
+    def groups(self, text_tokens: int) -> list["WindowShares"]:
         """All fields at once where that leaves fair room for the text, else fewer at a time."""
         wanted = min(max(text_tokens + 10, _LEAST_TEXT), (self.window.total - self.window.reply) // 3)
         if self.text_room >= max(wanted, _LEAST_TEXT):
@@ -114,3 +119,52 @@ def _fenced(recalled: Sequence[Recalled], tag: str) -> str:
         lines = "".join(f"- {' '.join(text.replace('<', '‹').split())}\n" for text in texts)
         fenced += f"<{name}-{tag}>\n{heading}\n{lines}</{name}-{tag}>\n\n" if texts else ""
     return fenced
+
+
+Part: TypeAlias = tuple[Span, ...]
+
+GAP = "\n[…]\n"
+_SMALLEST_TO_HALVE = 150
+
+
+def text_of(part: Part, text: str) -> str:
+    return GAP.join(span.of(text) for span in part)
+
+
+def divide(text: str, regions: Part, boundaries: Sequence[int], room: int) -> list[Part]:
+    """The regions in order, in parts of at most `room` tokens, cut at `boundaries` where possible."""
+    parts: list[list[Span]] = [[]]
+    used = 0
+    for region in regions:
+        used += estimate_tokens(GAP)
+        cuts = [region.start, *(at for at in boundaries if region.start < at < region.end), region.end]
+        for passage in map(Span, cuts, cuts[1:]):
+            for piece, cost in _pieces(text, passage, room):
+                if parts[-1] and used + cost > room:
+                    parts.append([])
+                    used = 0
+                if parts[-1] and parts[-1][-1].end == piece.start:
+                    parts[-1][-1] = Span(parts[-1][-1].start, piece.end)
+                else:
+                    parts[-1].append(piece)
+                used += cost
+    return [tuple(part) for part in parts if text_of(tuple(part), text).strip()]
+
+
+def halve(text: str, part: Part, boundaries: Sequence[int]) -> list[Part]:
+    """The part in two or three; nothing if it is too small to gain by it."""
+    size = estimate_tokens(text_of(part, text))
+    return divide(text, part, boundaries, size * 6 // 10) if size > _SMALLEST_TO_HALVE else []
+
+
+def _pieces(text: str, span: Span, room: int) -> Iterator[tuple[Span, int]]:
+    cost = estimate_tokens(span.of(text))
+    if cost <= room or span.end - span.start < 2:
+        yield span, cost
+        return
+    middle = (span.start + span.end) // 2
+    starts = [sentence.start for sentence in sentences(text, span.start, span.end)[1:]]
+    space = text.rfind(" ", (span.start + middle) // 2, middle) + 1
+    cut = min(starts, key=lambda at: abs(at - middle), default=space if space > span.start else middle)
+    yield from _pieces(text, Span(span.start, cut), room)
+    yield from _pieces(text, Span(cut, span.end), room)

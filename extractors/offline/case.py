@@ -1,11 +1,16 @@
-"""What an offline extractor works on."""
+"""What an offline extractor works on.
+
+MERGED: Passes over the whole text that several extractors need. Ask for them through `Case.once`.
+"""
 
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias, TypeVar, cast
 
 from clausebook.documents.document import Document
 from clausebook.extractors.engine import Preferences
-from clausebook.facts import Finding
+from clausebook.facts import Finding, Span
+from clausebook.text import blanks
+from clausebook.text.sentences import sentences
 
 T = TypeVar("T")
 Extractor: TypeAlias = Callable[["Case"], Finding]
@@ -39,3 +44,11 @@ class Case:
         if compute not in self._shared:
             self._shared[compute] = compute(self)
         return cast(T, self._shared[compute])
+
+
+def all_sentences(case: Case) -> list[Span]:
+    return sentences(case.text)
+
+
+def all_blanks(case: Case) -> list[Span]:
+    return blanks(case.text)

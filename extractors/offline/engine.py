@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from clausebook import documents, extractors
+from clausebook import extractors, text
 from clausebook.digest import digest
 from clausebook.documents.document import Document
 from clausebook.errors import UsageError
-from clausebook.extractors.compatible import conform, is_built_in
-from clausebook.extractors.engine import Desk, Field, Preferences, Task
+from clausebook.extractors.engine import Field, ModelCaller, Preferences, Task
+from clausebook.extractors.fields import conform, is_built_in
 from clausebook.extractors.offline.case import Case, Extractor
 from clausebook.extractors.schema import built_in_fields
 from clausebook.facts import Convention, Finding, State
@@ -19,18 +19,17 @@ from clausebook.facts import Convention, Finding, State
 
 @cache
 def all_extractors() -> dict[str, Extractor]:
-    from clausebook.extractors.offline import clauses, obligations, terms
+    from clausebook.extractors.offline import clauses, fields, obligations
 
-    return terms.EXTRACTORS | obligations.EXTRACTORS | clauses.EXTRACTORS
+    return fields.EXTRACTORS | obligations.EXTRACTORS | clauses.EXTRACTORS
 
 
 @cache
 def rules_version() -> str:
     """A hash of the rules and weights themselves, so that no change to them can leave old results standing."""
-    rules, reading = Path(extractors.__file__).parent, Path(documents.__file__).parent
-    files = [path for folder in ("offline", "values") for path in sorted((rules / folder).rglob("*.*"))]
+    folders = Path(extractors.__file__).parent, Path(text.__file__).parent
     version = hashlib.sha256()
-    for path in (*files, rules / "compatible.py", reading / "passages.py", reading / "sentences.py"):
+    for path in (path for folder in folders for path in sorted(folder.rglob("*.*"))):
         if "__pycache__" not in path.parts:
             version.update(path.read_bytes())
     return version.hexdigest()
@@ -59,7 +58,7 @@ class OfflineEngine:
                 "Choose a language model with --model, which can read any field."
             )
 
-    def extract(self, document: Document, task: Task, desk: Desk | None = None) -> dict[str, Finding]:
+    def extract(self, document: Document, task: Task, desk: ModelCaller | None = None) -> dict[str, Finding]:
         case = Case(document, all_extractors(), self.preferences, task.known)
         return {field.name: _finding(case, field) for field in task.fields}
 

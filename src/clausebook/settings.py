@@ -17,7 +17,7 @@ from pydantic import (
     model_validator,
 )
 
-from clausebook.documents.encoding import decode
+from clausebook.documents.plain_text import decode
 from clausebook.errors import ClausebookError, UsageError
 
 FILE = Path("clausebook.toml")

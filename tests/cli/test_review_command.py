@@ -3,8 +3,8 @@ import json
 
 import pytest
 
+from tests.export.archives import OFFLINE
 from tests.office import faithful
-from tests.review.archives import OFFLINE
 from tests.scripted import said
 
 

@@ -6,7 +6,7 @@ import unicodedata
 
 import pytest
 
-from tests.review.archives import ESCAPES, FORMULA, ROOT, awkward, samples
+from tests.export.archives import ESCAPES, FORMULA, ROOT, awkward, samples
 
 QUERIES = re.findall(r"```sql\n(.*?)```", (ROOT / "docs" / "results.md").read_text("utf-8"), re.DOTALL)
 

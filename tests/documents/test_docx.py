@@ -2,11 +2,11 @@ from zipfile import ZipFile
 
 import pytest
 
-from clausebook.documents.counting import written
-from clausebook.documents.options import ReadOptions
-from clausebook.documents.passages import clause_at, passages
-from clausebook.documents.reader import read
+from clausebook.documents.document import ReadOptions
+from clausebook.documents.formats import read
 from clausebook.errors import UnreadableError
+from clausebook.text.numbers import written
+from clausebook.text.passages import clause_at, passages
 from tests.documents.word import level, numbering, p, r, table, write_docx
 
 LEGAL = (level(0, "%1."), level(1, "%1.%2"), level(2, "(%3)", "lowerLetter"))
@@ -110,7 +110,7 @@ def test_automatic_numbers_give_the_citation(word):
     body = p("Ending", (1, 0)) + p("Either party may end this.", (1, 1)) * 3
     body += p("for breach; or", (1, 2)) + p("on notice.", (1, 2))
     document = word(body, numbering=numbering(level(0, "%1.", start=12), *LEGAL[1:]))
-    assert clause_at(passages(document), document.text.index("on notice")) == "12.3(b)"
+    assert clause_at(passages(document.text), document.text.index("on notice")) == "12.3(b)"
 
 
 def test_inner_levels_restart_and_lists_of_one_definition_go_on(word):
@@ -165,7 +165,7 @@ def test_numbers_come_through_styles(word):
 def test_chinese_counting_gives_the_citation(word):
     body = p("双方应当诚信履约。", (1, 0)) * 4 + p("乙方应当保密。", (1, 0))
     document = word(body, numbering=numbering(level(0, "第%1条", "chineseCountingThousand")))
-    assert clause_at(passages(document), document.text.index("保密")) == "第五条"
+    assert clause_at(passages(document.text), document.text.index("保密")) == "第五条"
 
 
 @pytest.mark.parametrize(

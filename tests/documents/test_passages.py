@@ -2,9 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clausebook.documents.document import Document
-from clausebook.documents.passages import MAX_LENGTH, clause_at, passages
-from clausebook.documents.sentences import sentences
+from clausebook.text.passages import MAX_LENGTH, clause_at, passages
+from clausebook.text.sentences import sentences
 
 PARTS = [
     "1.", "2.1", "(a)", "(i)", "Inc.", "Fees", "the fee is due", ".", "。", "；", "第五条", "一、", "\n", "\n\n", " ",
@@ -53,13 +52,13 @@ def test_headings_and_short_lines_are_sentences_and_a_range_is_kept_to():
 )  # fmt: skip
 def test_each_paragraph_is_cited_by_its_clause(cited):
     text = "\n\n".join(cited)
-    cut = passages(Document(text))
+    cut = passages(text)
     assert {words: clause_at(cut, text.index(words)) for words in cited} == cited
 
 
 def test_heading_opens_its_first_passage_and_names_those_under_it():
     text = "8. Governing Law\n\n8.1 Welsh law applies.\n\n8.2 Courts. Cardiff hears it.\n\n9. Pay the fee."
-    assert [(text[each.start : each.end], each.heading) for each in passages(Document(text))] == [
+    assert [(text[each.start : each.end], each.heading) for each in passages(text)] == [
         ("8. Governing Law\n\n8.1 Welsh law applies.", "Governing Law"),
         ("8.2 Courts. Cardiff hears it.", "Courts"),
         ("9. Pay the fee.", None),
@@ -68,19 +67,19 @@ def test_heading_opens_its_first_passage_and_names_those_under_it():
 
 def test_clauses_that_run_on_in_one_line_are_parted():
     text = "1.1 Pay as in Order No. 4. It is due. 1.2 Deliver it.   (a) by road."
-    assert [each.clause for each in passages(Document(text))] == ["1.1", "1.2", "1.2(a)"]
+    assert [each.clause for each in passages(text)] == ["1.1", "1.2", "1.2(a)"]
 
 
 def test_long_clause_is_cut_between_sentences():
     text = "4. " + "The Supplier shall keep the goods dry at all times. " * 70
-    cut = passages(Document(text))
+    cut = passages(text)
     assert [(each.clause, text[each.end - 6 : each.end]) for each in cut] == [("4", "times.")] * 3
 
 
 @QUICK
 @given(TEXTS)
 def test_passages_and_sentences_cover_all_text_once_and_in_order(text):
-    cut = passages(Document(text))
+    cut = passages(text)
     assert all(0 < each.end - each.start <= MAX_LENGTH for each in cut)
     for spans in (cut, sentences(text)):
         pieces = [text[span.start : span.end] for span in spans]
@@ -89,7 +88,7 @@ def test_passages_and_sentences_cover_all_text_once_and_in_order(text):
 
 
 def test_short_clause_is_not_taken_for_the_heading_of_the_next():
-    assert [each.clause for each in passages(Document("5. Two Years\n\n6. The fee is ten."))] == ["5", "6"]
+    assert [each.clause for each in passages("5. Two Years\n\n6. The fee is ten.")] == ["5", "6"]
 
 
 def test_numbering_after_a_title_or_an_annex_is_not_cited_under_the_last_clause():
@@ -104,4 +103,4 @@ def test_numbering_after_a_title_or_an_annex_is_not_cited_under_the_last_clause(
         "1. It is a million.": "Annex, 1",
     }
     text = "\n\n".join(cited)
-    assert {words: clause_at(passages(Document(text)), text.index(words)) for words in cited} == cited
+    assert {words: clause_at(passages(text), text.index(words)) for words in cited} == cited

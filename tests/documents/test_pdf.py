@@ -4,8 +4,8 @@ import pytest
 from pypdf import PdfWriter
 from pypdf.annotations import FreeText, Text
 
-from clausebook.documents.options import ReadOptions
-from clausebook.documents.reader import read
+from clausebook.documents.document import ReadOptions
+from clausebook.documents.formats import read
 from clausebook.errors import UnreadableError
 from tests.documents.printing import draw, wrapped, write_pdf
 

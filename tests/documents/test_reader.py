@@ -6,11 +6,11 @@ from zipfile import ZipFile
 import docx
 import pytest
 
-from clausebook.documents import office
-from clausebook.documents.discover import discover
-from clausebook.documents.options import ReadOptions
-from clausebook.documents.reader import read
+from clausebook.documents import libreoffice as office
+from clausebook.documents.document import ReadOptions
+from clausebook.documents.formats import read
 from clausebook.errors import UnreadableError, UnsupportedError, UsageError
+from clausebook.pipeline.discover import walk
 from tests.documents.printing import wrapped, write_pdf
 from tests.documents.word import p, write_docx
 
@@ -39,7 +39,7 @@ def test_one_contract_gives_one_text_in_every_format(tmp_path):
     (tmp_path / "a.md").write_text("# " + "\n".join(CONTRACT))
     (tmp_path / "web page named.doc").write_text("<html><p>" + "<p>".join(CONTRACT))
     (tmp_path / "pdf named.txt").write_bytes((tmp_path / "a.PDF").read_bytes())
-    assert [read(entry.path).text for entry in discover(tmp_path)] == ["\n\n".join(CONTRACT)] * 6
+    assert [read(entry.path).text for entry in walk(tmp_path)] == ["\n\n".join(CONTRACT)] * 6
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_older_formats_are_read_through_libreoffice(tmp_path, suffix):
 
 
 def found(root, **settings):
-    return {entry.path.relative_to(root).as_posix(): entry.problem for entry in discover(root, **settings)}
+    return {entry.path.relative_to(root).as_posix(): entry.problem for entry in walk(root, **settings)}
 
 
 def test_nested_files_are_found_in_order_without_litter_or_the_workspace(tmp_path):
@@ -116,9 +116,9 @@ def test_nested_files_are_found_in_order_without_litter_or_the_workspace(tmp_pat
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
     assert list(found(tmp_path, skip=[tmp_path / "a/../work", tmp_path / "absent"])) == wanted
-    assert [entry.path for entry in discover(tmp_path / "b.docx")] == [tmp_path / "b.docx"]
+    assert [entry.path for entry in walk(tmp_path / "b.docx")] == [tmp_path / "b.docx"]
     with pytest.raises(UsageError, match="does not exist"):
-        discover(tmp_path / "absent")
+        walk(tmp_path / "absent")
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs links and pipes")

@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 from clausebook.documents import ocr
-from clausebook.documents.options import ReadOptions
-from clausebook.documents.reader import read
+from clausebook.documents.document import ReadOptions
+from clausebook.documents.formats import read
 from clausebook.errors import UnreadableError
 from tests.documents.printing import picture_of, scanned, write_pdf
 

@@ -5,11 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clausebook.documents.characters import plain
-from clausebook.documents.encoding import decode
-from clausebook.documents.reader import read
-from clausebook.documents.text import read_text
+from clausebook.documents.formats import read
+from clausebook.documents.plain_text import decode, read_text
 from clausebook.errors import UnreadableError
+from clausebook.text.normalise import plain
 
 ENGLISH = "Café Léon (the “Buyer”) pays €40 — in the Seller’s bank.\nIt is due in May."
 CHINESE = "甲方：青禾科技有限公司\n本合同的有效期为两年，自签订之日起计算。"

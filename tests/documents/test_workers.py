@@ -9,15 +9,15 @@ from queue import SimpleQueue
 import psutil
 import pytest
 
-from clausebook.documents.options import ReadOptions
-from clausebook.documents.workers import WorkerLostError, Workers
+from clausebook.documents.document import ReadOptions
 from clausebook.errors import RunStoppedError, UnreadableError
+from clausebook.process_pool import ProcessPool, WorkerLostError
 from tests.documents import mishaps
 
 
 @pytest.fixture
 def workers():
-    with Workers(1) as started:
+    with ProcessPool(1) as started:
         yield started
 
 
@@ -89,7 +89,7 @@ def test_worker_ignores_ctrl_c(workers):
 def test_stuck_worker_does_not_outlive_a_killed_parent(tmp_path, pytestconfig):
     (tmp_path / "unguarded.py").write_text(
         f"import sys; sys.path.append({str(pytestconfig.rootpath)!r})\n"
-        "from clausebook.documents.workers import Workers\n"
+        "from clausebook.process_pool import Workers\n"
         "from tests.documents.mishaps import spin\n"
         "Workers(1).call(spin, timeout=60, progress=lambda pid: print(pid, flush=True))\n"
     )

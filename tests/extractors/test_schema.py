@@ -4,7 +4,7 @@ import pytest
 
 from clausebook import UsageError
 from clausebook.extractors.schema import built_in, load_schema, parse_schema
-from clausebook.extractors.shapes import outline
+from clausebook.extractors.schema_types import outline
 from clausebook.extractors.validation import allows
 
 

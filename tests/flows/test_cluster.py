@@ -12,9 +12,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from clausebook.documents.options import ReadOptions
+from clausebook.documents.document import ReadOptions
+from clausebook.flows import dask_pool as errands
 from clausebook.flows.launch import launch
-from clausebook.pipeline import errands
 from clausebook.pipeline.tally import Watcher
 from clausebook.settings import load_settings
 from tests.flows.test_extraction import latest_flow_run

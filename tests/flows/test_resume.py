@@ -45,7 +45,7 @@ def test_after_kill_9_nothing_lives_on_the_state_shows_and_only_calls_in_flight_
     try:
         wait_until(lambda: len(hanging) == 2 or run.poll() is not None)
         children = psutil.Process(run.pid).children(recursive=True)
-        assert any("clausebook.flows.server" in child.cmdline() for child in children)
+        assert any("clausebook.flows.prefect_server_main" in child.cmdline() for child in children)
         assert "(running)" in cli("state", "--workspace", office.workspace.folder).out
     finally:
         run.kill()

@@ -8,7 +8,7 @@ import pytest
 
 import clausebook
 from clausebook.extractors.schema import built_in
-from clausebook.store.query import query
+from clausebook.store.public.query import query
 from clausebook.workspace import Workspace
 
 SAMPLES = Path(__file__).parents[2] / "data" / "contracts"

@@ -76,7 +76,9 @@ def test_deployments_are_served_summarised_supervised_and_leave_nothing_behind(o
     assert run_now(maintenance)[0]["type"] == "COMPLETED"
 
     (server,) = [
-        c for c in psutil.Process(process.pid).children() if "clausebook.flows.server" in c.cmdline()
+        c
+        for c in psutil.Process(process.pid).children()
+        if "clausebook.flows.prefect_server_main" in c.cmdline()
     ]
     server.kill()
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from clausebook.memory.meaning import Meaning
+from clausebook.search.embedder import Meaning
 from clausebook.settings import load_settings
 from tests import scripted
 

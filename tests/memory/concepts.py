@@ -5,7 +5,7 @@ import zlib
 import numpy as np
 import pytest
 
-from clausebook.memory.embedder import EmbedderUnavailableError, load_embedder
+from clausebook.search.embedder import EmbedderUnavailableError, load_embedder
 
 GROUPS = [
     ("confidential", "secret", "保密"),

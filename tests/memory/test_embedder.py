@@ -9,8 +9,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import numpy as np
 import pytest
 
-from clausebook.memory import embedder as module
-from clausebook.memory.embedder import EmbedderUnavailableError, load_embedder
+from clausebook.search import embedder as module
+from clausebook.search.embedder import EmbedderUnavailableError, load_embedder
 from tests.memory.tiny_bert import reference_vector, write_tiny_bert
 
 TEXTS = ["pay within 30 days", "no", "keep it secret", "ok", ""]

@@ -2,8 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from clausebook.facts import Convention
 from clausebook.memory import Memory
-from clausebook.memory.archive import as_shown
-from clausebook.memory.meaning import Meaning
+from clausebook.memory.glossary import as_shown
+from clausebook.search.embedder import Meaning
 from tests.memory.concepts import Concepts
 from tests.office import contract
 

@@ -1,6 +1,6 @@
 import pytest
 
-from clausebook.memory.masking import mask
+from clausebook.memory.redaction import mask
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clausebook.memory.relations import Relation, contradicts, gist, relation
-from clausebook.memory.statements import matter_of
+from clausebook.memory.note_parser import matter_of
+from clausebook.memory.supersession import Relation, contradicts, gist, relation
 
 
 @pytest.mark.parametrize(

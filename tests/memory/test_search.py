@@ -4,9 +4,9 @@ import pytest
 
 from clausebook.documents.document import Document
 from clausebook.errors import UsageError
-from clausebook.memory import search as module
-from clausebook.memory.meaning import Meaning
-from clausebook.memory.search import ClauseSearch
+from clausebook.search import clauses as module
+from clausebook.search.clauses import ClauseSearch
+from clausebook.search.embedder import Meaning
 from clausebook.store.database import Database
 from clausebook.store.files import File, FileStatus, save_files, save_readings
 from tests.memory.concepts import Concepts, real_embedder

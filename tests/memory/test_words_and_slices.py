@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clausebook.memory.slices import WIDEST, slices, width
-from clausebook.memory.words import likeness, terms
+from clausebook.search.hybrid import WIDEST, slices, width
+from clausebook.search.keyword_index import likeness, terms
 
 RENEWAL = "This Agreement renews for further periods of {} months unless {} gives written notice to the other party."
 

@@ -9,7 +9,7 @@ import pytest
 
 from clausebook import UsageError
 from clausebook.documents.document import Document
-from clausebook.documents.workers import Workers
+from clausebook.process_pool import ProcessPool
 from tests.office import FIELDS, contract, faithful
 from tests.scripted import Refuse
 
@@ -150,14 +150,14 @@ def test_record_of_an_edited_file_is_not_shown_under_a_schema_that_has_not_been_
 
 def test_file_that_changes_while_it_is_read_is_picked_up_next_time(office, monkeypatch):
     office.add()
-    read = Workers.read
+    read = ProcessPool.read
 
     def read_during_a_save(*arguments):
         office.add(law="Nevada")
         return read(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Workers, "read", read_during_a_save)
+        patch.setattr(ProcessPool, "read", read_during_a_save)
         assert office.run().pending == 1
     assert (
         "changed while it was read" in office.sql("SELECT reason FROM records WHERE status = 'pending'")[0][0]
@@ -171,7 +171,7 @@ def test_unread_pages_prevent_done_and_not_stated_and_ocr_lowers_confidence(offi
     office.define(FIELDS | {"cap": {"type": "number"}})
     text = contract()
     scan = Document(text, (0, text.index("3. Law"), len(text)), ocr_pages=(2,), unread_pages=(3,))
-    monkeypatch.setattr(Workers, "read", lambda *_: scan)
+    monkeypatch.setattr(ProcessPool, "read", lambda *_: scan)
     assert office.run().needs_review == 1
     assert office.facts("cap", "state") == [("not_found",)]
     assert office.facts("law", "page") == [(2,)]
@@ -225,7 +225,7 @@ def test_model_is_asked_again_once_pages_that_it_never_saw_can_be_read(office, m
     first_page = contract().partition("3. Law")[0]
     with monkeypatch.context() as patch:
         patch.setattr(
-            Workers, "read", lambda *_: Document(first_page, (0, len(first_page)), unread_pages=(2,))
+            ProcessPool, "read", lambda *_: Document(first_page, (0, len(first_page)), unread_pages=(2,))
         )
         office.run(pdf_reader="pypdf")
     assert office.facts("law") == [("not_found", None)]

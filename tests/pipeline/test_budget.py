@@ -3,8 +3,8 @@ import threading
 import pytest
 
 from clausebook import UsageError
+from clausebook.llm.budget import Budget
 from clausebook.messages import Request, Usage
-from clausebook.pipeline.budget import Budget
 from clausebook.settings import load_settings
 from tests.scripted import Refuse, Say
 

@@ -2,7 +2,7 @@
 
 import shutil
 
-from clausebook.pipeline import pinning
+from clausebook.pipeline import conventions
 from clausebook.pipeline.run import open_run
 from clausebook.pipeline.tally import Watcher
 from clausebook.settings import load_settings
@@ -15,7 +15,7 @@ RECORD = {"supplier": "Birchwood Tools, Inc.", "start": "2026-03-03", "law": "Or
 
 def pin(office, text, field=None):
     with Database(office.workspace) as database:
-        return pinning.pin(database, text, None, field)
+        return conventions.pin(database, text, None, field)
 
 
 def test_rerun_rename_and_copy_cost_no_calls(office, model):
@@ -99,7 +99,7 @@ def test_unpinning_makes_results_current_again(office):
     convention = pin(office, "Be brief.")
     assert office.run().stale == 1
     with Database(office.workspace) as database:
-        pinning.unpin(database, convention.id)
+        conventions.unpin(database, convention.id)
     summary = office.run()
     assert (summary.stale, summary.calls) == (0, 0)
 
@@ -158,13 +158,13 @@ def test_failed_redo_leaves_the_earlier_result_and_says_so(office, model):
 
 def test_new_reading_of_the_same_file_is_not_billed_again(office, monkeypatch):
     from clausebook.documents.document import Document
-    from clausebook.documents.workers import Workers
+    from clausebook.process_pool import ProcessPool
 
     office.add()
     office.run()
-    monkeypatch.setattr("clausebook.documents.options.READER_VERSION", 999)
+    monkeypatch.setattr("clausebook.documents.document.READER_VERSION", 999)
     improved = "Header\n" + contract().replace("3 March", "8 March")
-    monkeypatch.setattr(Workers, "read", lambda *_: Document(improved))
+    monkeypatch.setattr(ProcessPool, "read", lambda *_: Document(improved))
 
     summary = office.run()
 

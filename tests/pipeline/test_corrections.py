@@ -6,8 +6,8 @@ import threading
 import pytest
 
 from clausebook import UsageError
+from clausebook.corrections.reviewer import Reviewer
 from clausebook.extractors.schema import built_in
-from clausebook.pipeline.correcting import Reviewer
 from clausebook.settings import load_settings
 from clausebook.store.database import Database
 from tests.office import FIELDS, contract, faithful, wait_until

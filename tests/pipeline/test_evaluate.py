@@ -4,13 +4,13 @@ from pathlib import Path
 import pytest
 
 from clausebook import UsageError
+from clausebook.corrections.reviewer import Reviewer
+from clausebook.evaluation.evaluate import evaluate
+from clausebook.evaluation.labels import read_labels
+from clausebook.evaluation.scoring import Score, compare, compare_places, label_value
+from clausebook.extractors.parse_value import NotAValueError
 from clausebook.extractors.schema import built_in_fields
-from clausebook.extractors.typed_in import NotAValueError
 from clausebook.facts import Span
-from clausebook.pipeline.correcting import Reviewer
-from clausebook.pipeline.evaluation.evaluate import evaluate
-from clausebook.pipeline.evaluation.labels import read_labels
-from clausebook.pipeline.evaluation.scoring import Score, compare, compare_places, label_value
 from clausebook.pipeline.tally import Watcher
 from clausebook.settings import load_settings
 from clausebook.store.database import Database

@@ -2,8 +2,8 @@
 
 import pytest
 
+from clausebook.corrections.reviewer import Reviewer
 from clausebook.memory import Memory
-from clausebook.pipeline.correcting import Reviewer
 from clausebook.settings import load_settings
 from clausebook.store.database import Database
 from tests.office import faithful

@@ -2,8 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from clausebook.store.batching import Batcher
-from clausebook.store.database import Database
+from clausebook.store.database import Database, GroupCommit
 from clausebook.workspace import Workspace
 
 
@@ -24,7 +23,7 @@ def test_each_thread_gets_its_own_result_from_a_shared_transaction(database):
         return [2 * n for n in numbers]
 
     with ThreadPoolExecutor(8) as threads:
-        assert list(threads.map(Batcher(database, double, 4), range(50))) == list(range(0, 100, 2))
+        assert list(threads.map(GroupCommit(database, double, 4), range(50))) == list(range(0, 100, 2))
     assert len(sizes) < sum(sizes) == 50
 
 
@@ -33,7 +32,7 @@ def test_a_failure_reaches_every_thread_and_commits_nothing(database):
         tx.insert("numbers", [{"n": n} for n in numbers])
         raise ValueError("no")
 
-    batcher = Batcher(database, fail, 3)
+    batcher = GroupCommit(database, fail, 3)
     with ThreadPoolExecutor(3) as threads:
         errors = [each.exception() for each in [threads.submit(batcher, n) for n in range(3)]]
     assert list(map(str, errors)) == ["no"] * 3

@@ -8,9 +8,9 @@ import duckdb
 import pytest
 
 from clausebook.extractors.schema import built_in
-from clausebook.store.deadlines.periods import last_day, period_of
-from clausebook.store.deadlines.tables import DEADLINES_ON
-from tests.review.archives import OFFLINE, archive, samples
+from clausebook.store.public.deadlines import DEADLINES_ON
+from clausebook.text.durations import last_day, period_of
+from tests.export.archives import OFFLINE, archive, samples
 from tests.scripted import said
 
 RENEWS = "It renews automatically for successive terms of one year"

@@ -5,8 +5,8 @@ from decimal import Decimal
 import pytest
 
 from clausebook.store.database import Database, StoreError
-from clausebook.store.publish import publish
-from tests.review.archives import awkward, samples
+from clausebook.store.public.publish import publish
+from tests.export.archives import awkward, samples
 
 
 def test_schema_table_has_true_types():
@@ -61,12 +61,12 @@ def test_publishing_asks_for_more_memory_when_it_must_and_else_keeps_the_earlier
     office = awkward()
     before = office.workspace.results.stat().st_ino
     with Database(office.workspace) as database:
-        monkeypatch.setattr("clausebook.store.publish.MEMORY_LIMITS", (1,))
+        monkeypatch.setattr("clausebook.store.public.publish.MEMORY_LIMITS", (1,))
         with pytest.raises(StoreError, match="not enough memory"):
             publish(database)
         assert office.workspace.results.stat().st_ino == before
 
-        monkeypatch.setattr("clausebook.store.publish.MEMORY_LIMITS", (1, 2, 4, 8, 16, 32, 384))
+        monkeypatch.setattr("clausebook.store.public.publish.MEMORY_LIMITS", (1, 2, 4, 8, 16, 32, 384))
         publish(database)
     assert office.workspace.results.stat().st_ino != before
     assert office.sql("SELECT count(*) FROM records") == [(8,)]

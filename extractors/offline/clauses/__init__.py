@@ -9,7 +9,7 @@ from clausebook.extractors.offline.case import Case, Extractor
 from clausebook.extractors.offline.clauses import chinese, english
 from clausebook.extractors.offline.clauses.chinese import Paragraph
 from clausebook.extractors.offline.clauses.english import Clause, Scored
-from clausebook.extractors.offline.terms.reading import HAS_HAN
+from clausebook.extractors.offline.contract_text import HAS_HAN
 from clausebook.facts import REVIEW_BELOW, Fact, Finding, State
 
 FIRST_FROM = 0.38
@@ -19,7 +19,7 @@ _ENGLISH = re.compile(r"\b(?:the|shall|will|of|and|any|may|not)\b", re.IGNORECAS
 _SAMPLES, _SAMPLE_LENGTH = 10, 400
 
 
-class Reading(NamedTuple):
+class ClauseCandidates(NamedTuple):
     """A document as each language's extractor sees it. A bilingual contract has both."""
 
     english: Scored | None
@@ -35,19 +35,19 @@ class Reading(NamedTuple):
         return sorted(found, key=lambda clause: -clause.confidence)
 
 
-def read(document: Document) -> Reading:
+def read(document: Document) -> ClauseCandidates:
     text = document.text
     step = max(_SAMPLE_LENGTH, len(text) // _SAMPLES)
     sample = " ".join(text[start : start + _SAMPLE_LENGTH] for start in range(0, len(text), step))
     han, words = sum(map(len, chinese.HAN.findall(sample))), len(_ENGLISH.findall(sample))
-    return Reading(
+    return ClauseCandidates(
         english.scored(document) if words * 300 > len(sample) else None,
         chinese.paragraphs(document) if HAS_HAN.search(text) else [],
         mainly_chinese=han > 20 * words,
     )
 
 
-def _reading(case: Case) -> Reading:
+def _reading(case: Case) -> ClauseCandidates:
     return read(case.document)
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from clausebook.documents.document import Document
-from clausebook.documents.passages import passages
+from clausebook.extractors.offline.clauses.cues import compiled
 from clausebook.extractors.offline.clauses.english import Clause
-from clausebook.extractors.offline.clauses.patterns import compiled
 from clausebook.facts import Span
+from clausebook.text.passages import passages
 
 BY_WORDING = 0.7
 UNDER_ITS_HEADING = 0.8
@@ -147,7 +147,7 @@ class Paragraph(NamedTuple):
 def paragraphs(document: Document) -> list[Paragraph]:
     """The passages that hold Chinese. Spaces are dropped, as a PDF breaks its lines inside words."""
     found = []
-    for passage in passages(document):
+    for passage in passages(document.text):
         span = Span(passage.start, passage.end)
         text = _UNTICKED_OPTION.sub("", "".join(span.of(document.text).split()))
         if HAN.search(text) and _PROSE.search(text):

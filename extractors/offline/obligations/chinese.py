@@ -5,7 +5,7 @@ Chinese leaves out a subject that it has already given, so the subject is carrie
 
 import re
 
-from clausebook.extractors.offline.obligations.binding import BOTH, SIGN, Binding
+from clausebook.extractors.offline.obligations.party_references import BOTH, SIGN, Binding
 
 _SEGMENT = re.compile(r"(?:[^,;:。]|(?<=\d)[,:](?=\d))+")
 _FORBIDS = (

@@ -1,24 +1,27 @@
-"""Who is bound by an English sentence. Sentences arrive masked: see `Sides.mask`."""
+"""Who is bound by an English sentence. Sentences arrive masked: see `Sides.mask`.
+
+MERGED: Which party, if any, the words before an English modal make its subject.
+
+MERGED: What an English modal and its verb amount to: a duty, a prohibition, or neither.
+"""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from clausebook.extractors.offline.obligations.binding import BOTH, NEITHER, OTHER, SIGN, B, Binding
-from clausebook.extractors.offline.obligations.english_passives import passive, unsaid, without_a_modal
-from clausebook.extractors.offline.obligations.english_subjects import (
+from clausebook.extractors.offline.obligations.english_grammar import (
+    INFINITIVE,
     Subject,
+    force,
     is_aside,
     is_coordinated,
-    subject,
-)
-from clausebook.extractors.offline.obligations.english_verbs import (
-    INFINITIVE,
-    force,
     is_negative,
     modals,
     polarity,
+    subject,
 )
+from clausebook.extractors.offline.obligations.english_passives import passive, unsaid, without_a_modal
+from clausebook.extractors.offline.obligations.party_references import BOTH, NEITHER, OTHER, SIGN, B, Binding
 
 _REACH = 400
 """How far from a modal its subject and its verb are looked for."""

@@ -2,9 +2,8 @@
 
 import re
 
-from clausebook.extractors.offline.obligations.binding import BOTH, NEITHER, OTHER, SIGN, B, Binding
-from clausebook.extractors.offline.obligations.english_subjects import is_aside, subject
-from clausebook.extractors.offline.obligations.english_verbs import BE, polarity
+from clausebook.extractors.offline.obligations.english_grammar import BE, is_aside, polarity, subject
+from clausebook.extractors.offline.obligations.party_references import BOTH, NEITHER, OTHER, SIGN, B, Binding
 
 _ACT = re.compile(
     r"(?:\w+ed,? (?:and |or )?){0,2}(?:disclosed|released|used|copied|reproduced|assigned|assignable|sold"

@@ -6,22 +6,7 @@ import sys
 
 import typer
 
-from clausebook.cli import (
-    ask,
-    conventions,
-    correct,
-    evaluate,
-    export,
-    inspect,
-    mcp,
-    memory,
-    report,
-    review,
-    run,
-    schedule,
-    search,
-    sql,
-)
+from clausebook.cli import ask, evaluate, export, mcp, memory, review, run, search, status
 from clausebook.cli.terminal import complain
 from clausebook.errors import ClausebookError, UsageError
 
@@ -35,22 +20,22 @@ app = typer.Typer(
 )
 for command in (
     run.run,
-    inspect.read,
-    inspect.status,
-    sql.sql,
-    inspect.state,
-    conventions.pin,
-    conventions.unpin,
-    correct.correct,
-    correct.confirm,
+    status.read,
+    status.status,
+    status.sql,
+    status.state,
+    memory.pin,
+    memory.unpin,
+    review.correct,
+    review.confirm,
     review.review,
     search.search,
     export.export,
-    report.report,
+    export.report,
     evaluate.evaluate,
     mcp.mcp,
     ask.ask,
-    schedule.schedule,
+    run.schedule,
 ):
     app.command()(command)
 app.add_typer(memory.app, name="memory")

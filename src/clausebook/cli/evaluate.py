@@ -10,8 +10,8 @@ from clausebook.cli import options
 from clausebook.cli.terminal import cell_text, complain, counted, one_line, say, say_json, say_table
 
 if TYPE_CHECKING:
-    from clausebook.pipeline.evaluation.evaluate import Evaluation
-    from clausebook.pipeline.evaluation.scoring import Score
+    from clausebook.evaluation.evaluate import Evaluation
+    from clausebook.evaluation.scoring import Score
 
 _WIDEST_VALUE = 120
 
@@ -35,9 +35,9 @@ def evaluate(
     as_json: options.JsonOption = False,
 ) -> None:
     """Score an engine against labels, without corrections or memory, and list its misses."""
-    from clausebook.cli.progress import watching
-    from clausebook.pipeline.evaluation import evaluate as evaluation
-    from clausebook.pipeline.evaluation.labels import read_labels
+    from clausebook.cli.run import watching
+    from clausebook.evaluation import evaluate as evaluation
+    from clausebook.evaluation.labels import read_labels
     from clausebook.settings import load_settings
 
     settings = load_settings(

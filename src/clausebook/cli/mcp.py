@@ -34,10 +34,10 @@ def mcp(
     workspace: options.WorkspaceOption = None,
 ) -> None:
     """Serve the workspace to an assistant by the Model Context Protocol, on stdio unless told otherwise."""
-    from clausebook.cli.opening import opened
-    from clausebook.memory.meaning import Meaning
-    from clausebook.server.app import open_server
-    from clausebook.server.http import Token, on_loopback, on_unix_socket, serve
+    from clausebook.cli.options import opened
+    from clausebook.mcp_server.app import open_server
+    from clausebook.mcp_server.http import Token, on_loopback, on_unix_socket, serve
+    from clausebook.search.embedder import Meaning
 
     if socket and port is not None:
         raise UsageError("Choose one of --port and --socket.")

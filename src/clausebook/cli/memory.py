@@ -1,4 +1,7 @@
-"""`clausebook memory add|list|search|forget|prune`."""
+"""`clausebook memory add|list|search|forget|prune`.
+
+MERGED: `clausebook pin` and `unpin`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -12,6 +15,7 @@ from clausebook.cli import options
 from clausebook.cli.search import LimitOption, indexing
 from clausebook.cli.terminal import complain, counted, one_line, say, say_json, say_table
 from clausebook.errors import ClausebookError, UsageError
+from clausebook.facts import Convention
 
 if TYPE_CHECKING:
     from clausebook.memory import Entry
@@ -58,7 +62,7 @@ def add(
     as_json: options.JsonOption = False,
 ) -> None:
     """Remember something. Emails, phone, ID and bank numbers and keys are masked first."""
-    from clausebook.cli.opening import opened
+    from clausebook.cli.options import opened
     from clausebook.memory import Memory, as_line
 
     if collection is Collection.CORRECTIONS:
@@ -98,7 +102,7 @@ def list_entries(
     as_json: options.JsonOption = False,
 ) -> None:
     """List what is remembered. `clausebook state` lists the pinned conventions."""
-    from clausebook.cli.opening import opened
+    from clausebook.cli.options import opened
     from clausebook.memory import Memory
 
     with opened(workspace) as (_, database):
@@ -117,9 +121,9 @@ def search(
     as_json: options.JsonOption = False,
 ) -> None:
     """Look up the terms, aliases and decisions that a query names, and recall the nearest notes."""
-    from clausebook.cli.opening import opened
+    from clausebook.cli.options import opened
     from clausebook.memory import Memory
-    from clausebook.memory.archive import RECALLED
+    from clausebook.memory.glossary import RECALLED
 
     if not any(map(str.isalnum, query)):
         raise UsageError("A search needs some words.")
@@ -139,7 +143,7 @@ def forget(
     workspace: options.WorkspaceOption = None,
 ) -> None:
     """Erase an entry from the workspace, for good."""
-    from clausebook.cli.opening import opened
+    from clausebook.cli.options import opened
     from clausebook.memory import Memory
 
     with opened(workspace) as (_, database):
@@ -159,7 +163,7 @@ def prune(
     as_json: options.JsonOption = False,
 ) -> None:
     """Expire temporary entries, merge duplicates, and archive notes that have gone unused."""
-    from clausebook.cli.opening import opened
+    from clausebook.cli.options import opened
     from clausebook.flows.maintenance import prune_memory
     from clausebook.memory import Memory, as_line
 
@@ -176,8 +180,8 @@ def prune(
 
 def _show(database: "Database", found: Sequence["Entry"], as_json: bool, if_none: str) -> None:
     from clausebook.facts import Convention
-    from clausebook.memory.release import overruled_by
-    from clausebook.store.conventions import pinned
+    from clausebook.memory.ranking import overruled_by
+    from clausebook.store.corrections import pinned
 
     with database.transaction() as tx:
         conventions = pinned(tx)
@@ -225,3 +229,44 @@ def _check_field(database: "Database", field: str) -> None:
         known = {*built_in_fields(), *(name for each in stored_schemas(tx).values() for name in each.columns)}
     if field not in known:
         raise UsageError(f"No schema used here has a field {one_line(field)}. Check its name.")
+
+
+def pin(
+    text: Annotated[str, Argument(metavar="TEXT", help="The instruction, in plain words.")],
+    schema: Annotated[str | None, Option(metavar="NAME|FILE", help="Only under this schema.")] = None,
+    field: Annotated[str | None, Option(metavar="NAME", help="Only where this field is asked for.")] = None,
+    workspace: options.WorkspaceOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Pin a convention to every request to a model, from the next run until it is unpinned."""
+    from clausebook.cli.options import opened
+    from clausebook.pipeline import conventions
+
+    with opened(workspace, create=True) as (_, database):
+        convention = conventions.pin(database, text, schema, field)
+    if as_json:
+        say_json(asdict(convention))
+    else:
+        say(f"Pinned {describe(convention)}")
+        complain("The next run marks a model's earlier results as stale; `run --refresh` redoes them.")
+
+
+def unpin(
+    id_: Annotated[int, Argument(metavar="ID", help="As `pin` and `state` show it.")],
+    workspace: options.WorkspaceOption = None,
+) -> None:
+    """Take a convention out of future requests."""
+    from clausebook.cli.options import opened
+    from clausebook.pipeline import conventions
+
+    with opened(workspace) as (_, database):
+        say(f"Unpinned {describe(conventions.unpin(database, id_))}")
+
+
+def describe(convention: Convention) -> str:
+    limits = [
+        f"{kind} {name}"
+        for kind, name in (("schema", convention.schema), ("field", convention.field))
+        if name
+    ]
+    return f"{convention.id}: {convention.text}" + (f" ({', '.join(limits)})" if limits else "")

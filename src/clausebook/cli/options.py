@@ -1,9 +1,18 @@
-"""Options that several commands share."""
+"""Options that several commands share.
 
+MERGED: Opens the workspace that a command names.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
+
+from clausebook.settings import Settings, load_settings
+from clausebook.store.database import Database
+from clausebook.workspace import Workspace
 
 WorkspaceOption = Annotated[
     Path | None,
@@ -38,3 +47,15 @@ SchedulerOption = Annotated[
     str | None, Option("--scheduler", metavar="ADDRESS", help="Read and apply the rules on a Dask cluster.")
 ]
 RedoOption = Annotated[bool, Option("--redo", help="Extract everything again.")]
+
+
+@contextmanager
+def opened(folder: Path | None, create: bool = False) -> Iterator[tuple[Settings, Database]]:
+    settings = load_settings(workspace=folder)
+    workspace = Workspace(settings.workspace)
+    if create:
+        workspace.create()
+    else:
+        workspace.require()
+    with Database(workspace) as database:
+        yield settings, database

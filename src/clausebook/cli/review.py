@@ -1,22 +1,24 @@
-"""`clausebook review`."""
+"""`clausebook review`.
+
+MERGED: `clausebook correct` and `confirm`.
+"""
 
 import json
 import sys
 from collections import Counter
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from clausebook.cli import options
-from clausebook.cli.terminal import complain, counted, one_line, say, say_json
+from clausebook.cli.terminal import cell_text, complain, counted, one_line, say, say_json
+from clausebook.corrections.queue import Question, questions
 from clausebook.errors import UsageError
+from clausebook.export.display import around, in_words, place_in_words
 from clausebook.facts import Json, Span
-from clausebook.review.context import around, place_in_words
-from clausebook.review.queue import Question, questions
-from clausebook.review.words import in_words
 
 if TYPE_CHECKING:
-    from clausebook.pipeline.correcting import Reviewer
+    from clausebook.corrections.reviewer import Reviewer
 
 _REACH = 200
 _ADVICE = {
@@ -35,8 +37,8 @@ def review(
     as_json: options.JsonOption = False,
 ) -> None:
     """Walk through what is in doubt, worst first: accept, correct or skip. With --json: list it."""
-    from clausebook.cli.opening import opened
-    from clausebook.store.published import review_queue, text_of
+    from clausebook.cli.options import opened
+    from clausebook.store.public.reader import review_queue, text_of
 
     with opened(workspace) as (settings, database):
         queue = review_queue(database.workspace, schema)
@@ -46,7 +48,7 @@ def review(
         if not queue:
             say("Nothing needs review.")
             return
-        from clausebook.pipeline.correcting import Reviewer
+        from clausebook.corrections.reviewer import Reviewer
 
         reviewer, waiting = Reviewer(database, settings), questions(queue)
         outcomes: Counter[str] = Counter()
@@ -150,3 +152,79 @@ def _ask(prompt: str) -> str | None:
         return input(prompt).strip()
     except (EOFError, KeyboardInterrupt):
         return None
+
+
+if TYPE_CHECKING:
+    from clausebook.corrections.reviewer import Change
+
+FileArgument = Annotated[str, Argument(metavar="FILE", help="The file's name or path.")]
+SchemaName = Annotated[
+    str | None, Option("--schema", metavar="NAME", help="If several schemas have the field.")
+]
+Why = Annotated[
+    str | None, Option("--why", metavar="TEXT", help="The reason. A model is shown it with the example.")
+]
+Who = Annotated[str | None, Option("--who", metavar="NAME", help="[default: your login]")]
+_FIELD_HELP = "A field's name, or a fact's pointer such as /parties/0/name."
+
+
+def correct(
+    file: FileArgument,
+    field: Annotated[str, Argument(metavar="FIELD", help=_FIELD_HELP)],
+    value: Annotated[str | None, Argument(metavar="VALUE", help="Text or JSON; null for not stated.")] = None,
+    quote: Annotated[
+        str | None, Option(metavar="TEXT", help="The words that state it. Else they are looked for.")
+    ] = None,
+    undo: Annotated[
+        bool, Option("--undo", help="Take back the field's latest correction or confirmation.")
+    ] = False,
+    why: Why = None,
+    who: Who = None,
+    schema: SchemaName = None,
+    workspace: options.WorkspaceOption = None,
+) -> None:
+    """Set a field's value. It outlasts reruns, and teaches the reading of similar clauses."""
+    from clausebook.cli.options import opened
+    from clausebook.corrections.reviewer import Reviewer
+
+    if undo == (value is not None):
+        raise UsageError("Give a VALUE, or --undo.")
+    with opened(workspace) as (settings, database):
+        reviewer = Reviewer(database, settings, who)
+        if value is None:
+            _tell("Undone", reviewer.undo(file, field, schema=schema))
+        else:
+            _tell("Corrected", reviewer.correct(file, field, value, schema=schema, why=why, quote=quote))
+
+
+def confirm(
+    file: FileArgument,
+    field: Annotated[str | None, Argument(metavar="[FIELD]", help=_FIELD_HELP)] = None,
+    why: Why = None,
+    who: Who = None,
+    schema: SchemaName = None,
+    workspace: options.WorkspaceOption = None,
+) -> None:
+    """Accept a field's value as it stands, or all of a file's. Failed fields and rival values need `correct`."""
+    from clausebook.cli.options import opened
+    from clausebook.corrections.reviewer import Reviewer
+
+    with opened(workspace) as (settings, database):
+        changes = Reviewer(database, settings, who).confirm(file, field, schema=schema, why=why)
+    if not changes:
+        raise UsageError(f"{file} has no value that can be confirmed. Give one with `clausebook correct`.")
+    for change in changes:
+        _tell("Confirmed", change)
+
+
+def _tell(verb: str, change: "Change") -> None:
+    shown = counted(len(change.value), "item") if isinstance(change.value, list) else cell_text(change.value)
+    shown = "not stated" if change.value is None else shown
+    say(one_line(f"{verb}: {change.field} of {change.file.name} is {shown}"))
+    if change.unquoted and verb == "Corrected":
+        complain("No words that state this were found, so it has no quote. Check it, or add --quote.")
+    if change.sent_to_review:
+        say(
+            f"{counted(len(change.sent_to_review), 'other contract')} read the same clause the same way. To review:"
+        )
+        say("\n".join(f"  {one_line(path)}" for path in change.sent_to_review))

@@ -1,18 +1,78 @@
-"""`clausebook run`, and the summary that it prints."""
+"""`clausebook run`, and the summary that it prints.
+
+MERGED: `clausebook schedule`.
+
+MERGED: Shows a run's progress on stderr: bars on a terminal, plain lines elsewhere.
+"""
 
 import shlex
 import shutil
 import signal
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
+from rich.table import Column
+from rich.text import Text
 from typer import Argument, Exit, Option
 
 from clausebook.cli import options
 from clausebook.cli.terminal import complain, counted, one_line, say, say_json
+from clausebook.pipeline.tally import Watcher
 from clausebook.summary import Estimate, Summary
+
+
+class Lines(Watcher):
+    def __init__(self) -> None:
+        self._guard = threading.Lock()
+
+    def advanced(self, stage: str, finished: int, total: int, detail: str = "") -> None:
+        self.note(f"{stage} {finished}/{total} {detail}".rstrip())
+
+    def note(self, message: str) -> None:
+        with self._guard:
+            complain(one_line(message))
+
+
+class _Bars(Watcher):
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self._guard = threading.Lock()
+        self._bars: dict[str, TaskID] = {}
+
+    def advanced(self, stage: str, finished: int, total: int, detail: str = "") -> None:
+        with self._guard:
+            if stage not in self._bars:
+                self._bars[stage] = self._progress.add_task(stage, detail="")
+            self._progress.update(self._bars[stage], completed=finished, total=total, detail=one_line(detail))
+
+    def note(self, message: str) -> None:
+        self._progress.console.print(Text(one_line(message)))
+
+
+@contextmanager
+def watching() -> Iterator[Watcher]:
+    console = Console(stderr=True)
+    if not (sys.stderr.isatty() and console.is_interactive):
+        yield Lines()
+        return
+    detail = TextColumn("{task.fields[detail]}", markup=False, table_column=Column(no_wrap=True, ratio=1))
+    columns = (
+        TextColumn("{task.description}"),
+        BarColumn(24),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+        detail,
+    )
+    with Progress(*columns, console=console, expand=True, redirect_stdout=False) as progress:
+        yield _Bars(progress)
+
 
 _MOST_FAILURES = 20
 
@@ -38,7 +98,6 @@ def run(
     as_json: options.JsonOption = False,
 ) -> None:
     """Extract facts from the contracts in a folder. Finished work is never done twice."""
-    from clausebook.cli.progress import watching
     from clausebook.flows.launch import launch
     from clausebook.settings import load_settings
 
@@ -56,7 +115,7 @@ def run(
         workspace=workspace,
     )
     if dry_run:
-        from clausebook.pipeline.estimate import estimate
+        from clausebook.pipeline.dry_run import estimate
 
         with watching() as watcher:
             expected = estimate(folder, settings, watcher, refresh, redo)
@@ -159,3 +218,50 @@ def _query_to_try(summary: Summary) -> str:
 
 def _short(path: Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def schedule(
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="A folder of contracts.")],
+    cron: Annotated[str, Option("--cron", metavar="EXPR", help='When to extract, such as "0 2 * * *".')],
+    timezone: Annotated[
+        str | None,
+        Option("--timezone", metavar="ZONE", help="Such as Asia/Shanghai. [default: this machine's]"),
+    ] = None,
+    prune_cron: Annotated[
+        str, Option("--prune-cron", metavar="EXPR", help="When to prune memory.")
+    ] = "30 4 * * 0",
+    port: Annotated[int, Option("--port", help="For Prefect's server, where none is configured.")] = 4200,
+    schema: options.SchemaOption = None,
+    model: options.ModelOption = None,
+    api_base: options.ApiBaseOption = None,
+    concurrency: options.ConcurrencyOption = None,
+    context_window: options.WindowOption = None,
+    reading: options.ReadingOption = None,
+    max_cost: options.MaxCostOption = None,
+    max_tokens: options.MaxTokensOption = None,
+    no_ocr: options.NoOcrOption = False,
+    scheduler: options.SchedulerOption = None,
+    workspace: options.WorkspaceOption = None,
+) -> None:
+    """Run on a timetable, through Prefect, until stopped. A cap holds for each run."""
+    from tzlocal import get_localzone_name
+
+    from clausebook.flows.schedule import Orders, Timetable, serve_schedule
+
+    flags = {
+        "schema": schema,
+        "model": model,
+        "api_base": api_base,
+        "concurrency": concurrency,
+        "context_window": context_window,
+        "reading": reading,
+        "max_cost": max_cost,
+        "max_tokens": max_tokens,
+        "ocr": False if no_ocr else None,
+        "scheduler": scheduler,
+        "workspace": workspace,
+    }
+    timetable = Timetable(cron, prune_cron, timezone or get_localzone_name() or "UTC")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        serve_schedule(Orders(folder.expanduser().resolve(), flags), timetable, port, Lines())

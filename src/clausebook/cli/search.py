@@ -13,7 +13,7 @@ from clausebook.cli.terminal import cell_text, complain, one_line, say, say_json
 from clausebook.errors import ClausebookError, UsageError
 
 if TYPE_CHECKING:
-    from clausebook.memory.search import Hit
+    from clausebook.search.clauses import Hit
 
 LimitOption = Annotated[int, Option("--limit", metavar="N", min=1, max=1000, help="How many to show.")]
 _WIDEST_VALUE = 100
@@ -30,9 +30,9 @@ def search(
     as_json: options.JsonOption = False,
 ) -> None:
     """Find the clauses nearest to a query, by meaning and by words, with the facts that quote them."""
-    from clausebook.cli.opening import opened
-    from clausebook.memory.meaning import Meaning
-    from clausebook.memory.search import ClauseSearch
+    from clausebook.cli.options import opened
+    from clausebook.search.clauses import ClauseSearch
+    from clausebook.search.embedder import Meaning
 
     if query is None and not index:
         raise UsageError('Give a query, as in `clausebook search "liability cap"`, or --index.')
@@ -67,7 +67,7 @@ def search(
 @contextmanager
 def indexing() -> Iterator[tuple[Callable[[str], None], Callable[[str, int, int], None]]]:
     """Where notices and progress go. Quick work shows no progress at all."""
-    from clausebook.cli.progress import watching
+    from clausebook.cli.run import watching
 
     shown_at, begun = time.monotonic(), set()
     with watching() as watcher:

@@ -10,8 +10,7 @@ from datetime import date
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
-from clausebook.review.text import CONTROLS, harmless, no_formula
-from clausebook.review.words import in_words
+from clausebook.export.display import CONTROLS, harmless, in_words, no_formula
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -1,7 +1,18 @@
-"""A document as the pipeline sees it."""
+"""A document as the pipeline sees it.
+
+MERGED: How files are read, and the limits past which they are refused.
+
+MERGED: The shape of text from formats without pages, so that Word, HTML and Markdown come out alike.
+"""
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Literal
+
+from clausebook.text.normalise import plain, tidy
 
 
 @dataclass(frozen=True)
@@ -24,3 +35,55 @@ class Document:
 
     def page_at(self, offset: int) -> int | None:
         return bisect_right(self.page_starts, offset) or None
+
+
+READER_VERSION = 1
+"""Raise this whenever the same file would give another text, so that stored readings are redone."""
+
+MEGABYTE = 1024 * 1024
+
+
+@dataclass(frozen=True, slots=True)
+class ReadOptions:
+    pdf_reader: Literal["pdfium", "pypdf"] = "pdfium"
+    pdf_password: str | None = field(default=None, repr=False)
+    ocr: bool = True
+    page_cache: Path | None = None
+    """A folder for each page's OCR, so that an interrupted scan goes on where it stopped."""
+    max_file_mb: int = 500
+    max_pages: int = 5000
+    max_unpacked_mb: int = 200
+    """The most text or XML that one file may hold. Pictures in a DOCX are never unpacked."""
+    max_seconds: float = 300
+    """The time for one file. Each page of OCR starts it afresh."""
+    max_memory_mb: int = 4096
+
+    @property
+    def uses_ocr(self) -> bool:
+        return self.ocr and find_spec("rapidocr") is not None
+
+    @property
+    def version(self) -> str:
+        """Names all that decides a file's text. Installing OCR changes it, so scans are read again."""
+        return f"{READER_VERSION}/{self.pdf_reader}/{'ocr' if self.uses_ocr else 'no-ocr'}"
+
+
+STRUCK_NOTE = "It has struck-through text, which was left out."
+
+
+def paragraph(text: str) -> list[str]:
+    """Nothing for a blank one, and several where it has empty lines."""
+    lines = "\n".join(tidy(line) for line in plain(text).split("\n"))
+    return [part.strip() for part in lines.split("\n\n") if part.strip()]
+
+
+def row(cells: Sequence[Sequence[str]]) -> list[str]:
+    """A table's row, given each cell's paragraphs. A tab ties a one-paragraph cell to the next cell."""
+    found: list[list[str]] = []
+    ties = False
+    for cell in filter(None, cells):
+        if ties:
+            found[-1].append(cell[0])
+        found += ([text] for text in cell[ties:])
+        ties = len(cell) == 1
+    return ["\t".join(tied) for tied in found]

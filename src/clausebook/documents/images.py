@@ -7,8 +7,7 @@ from pathlib import Path
 
 from PIL import Image, ImageOps
 
-from clausebook.documents.document import Document
-from clausebook.documents.options import ReadOptions
+from clausebook.documents.document import Document, ReadOptions
 from clausebook.documents.pages import Page, Progress, read_pages
 from clausebook.errors import UnreadableError
 

@@ -15,9 +15,8 @@ from typing import Any, NamedTuple
 
 from PIL.Image import Image, Resampling
 
-from clausebook.documents.characters import is_wide
-from clausebook.documents.layout.lines import Line
-from clausebook.documents.layout.order import arrange
+from clausebook.documents.layout.reading_order import Line, arrange
+from clausebook.text.normalise import is_wide
 
 _LONGEST_SIDE = 2000
 _UNDERLINE = re.compile(r"(?<=[A-Z]{2})_(?=[A-Z])")

@@ -6,10 +6,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from clausebook.documents.document import Document
-from clausebook.documents.layout.lines import Line
+from clausebook.documents.document import MEGABYTE, Document, ReadOptions
 from clausebook.documents.layout.paragraphs import assemble
-from clausebook.documents.options import MEGABYTE, ReadOptions
+from clausebook.documents.layout.reading_order import Line
 from clausebook.errors import UnreadableError
 
 if TYPE_CHECKING:

@@ -1,6 +1,11 @@
-"""Sends a request to a model: the one place that retries, falls back and gives up."""
+"""Sends a request to a model: the one place that retries, falls back and gives up.
 
+MERGED: Sends calls on one event loop, so that they can be given a deadline and be cancelled.
+"""
+
+import asyncio
 import os
+import threading
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,11 +21,61 @@ from tenacity import (
 )
 
 from clausebook.errors import RunStoppedError
-from clausebook.llm import chat, provider
-from clausebook.llm.faults import FaultError, Kind, classify, redact
-from clausebook.llm.sending import Sender
+from clausebook.llm import provider
+from clausebook.llm import provider as chat
+from clausebook.llm.errors import ErrorKind, ProviderError, classify, redact
+from clausebook.llm.provider import load_litellm
 from clausebook.llm.tokens import estimate_tokens
 from clausebook.messages import CallFailedError, PromptTooLongError, Reply, Request, Usage, Window
+
+
+class Sender:
+    """Safe to call from many threads."""
+
+    def __init__(self, slots: int, timeout: float) -> None:
+        self.closed = threading.Event()
+        self._slots = asyncio.Semaphore(slots)
+        self._timeout = timeout
+        self._lock = threading.Lock()
+        self._loop: asyncio.AbstractEventLoop | None = None
+
+    def send(self, arguments: dict[str, Any]) -> Any:
+        litellm = load_litellm()
+        with self._lock:
+            if self.closed.is_set():
+                raise RunStoppedError
+            if self._loop is None:
+                self._loop = asyncio.new_event_loop()
+                threading.Thread(target=_serve, args=(self._loop,), name="model-calls", daemon=True).start()
+            future = asyncio.run_coroutine_threadsafe(self._in_turn(litellm, arguments), self._loop)
+        return future.result()
+
+    def close(self) -> None:
+        with self._lock:
+            self.closed.set()
+            loop, self._loop = self._loop, None
+        if loop is not None:
+            asyncio.run_coroutine_threadsafe(_cancel_everything(), loop).result()
+            loop.call_soon_threadsafe(loop.stop)
+
+    async def _in_turn(self, litellm: Any, arguments: dict[str, Any]) -> Any:
+        async with self._slots:
+            # litellm's own timeout is per read, and a trickled reply outlasts it.
+            return await asyncio.wait_for(litellm.acompletion(**arguments), self._timeout)
+
+
+def _serve(loop: asyncio.AbstractEventLoop) -> None:
+    loop.run_forever()
+    loop.close()
+
+
+async def _cancel_everything() -> None:
+    tasks = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
+    await load_litellm().close_litellm_async_clients()
+
 
 _FORMATS = ("json_schema", "json_object", "text")
 _LONGEST_WAIT = 300.0
@@ -84,7 +139,7 @@ class Client:
 
     def complete(self, request: Request, meter: Meter) -> Reply:
         retrying = Retrying(
-            retry=retry_if_exception(lambda error: isinstance(error, FaultError) and error.kind.transient),
+            retry=retry_if_exception(lambda error: isinstance(error, ProviderError) and error.kind.transient),
             stop=stop_after_attempt(self.model.attempts),
             wait=self._wait,
             sleep=self._pause,
@@ -95,8 +150,12 @@ class Client:
             temperature = self._temperature
             try:
                 reply = retrying(self._attempt, request, _FORMATS[level], temperature, meter)
-            except FaultError as fault:
-                if fault.kind is Kind.REJECTED and temperature is not None and "temperature" in fault.detail:
+            except ProviderError as fault:
+                if (
+                    fault.kind is ErrorKind.REJECTED
+                    and temperature is not None
+                    and "temperature" in fault.detail
+                ):
                     self._temperature = None
                 elif self._may_be_the_format(fault) and level < len(_FORMATS) - 1:
                     level += 1
@@ -122,12 +181,14 @@ class Client:
             raise RunStoppedError("The run was stopped.") from None
         except Exception as error:
             fault = classify(error, self.model.api_key)
-            meter.closed(fault.kind, Usage() if fault.kind is Kind.TIMEOUT else Usage(0, 0, 0.0), None)
+            meter.closed(fault.kind, Usage() if fault.kind is ErrorKind.TIMEOUT else Usage(0, 0, 0.0), None)
             raise fault from None
         reply, usage = _reply_of(response), self._usage_of(response)
         if _prompt_was_cut(request, usage):
             meter.closed("prompt_cut", usage, None)
-            raise FaultError(Kind.TOO_LONG, f"the server read only {usage.prompt_tokens:,} tokens of it")
+            raise ProviderError(
+                ErrorKind.TOO_LONG, f"the server read only {usage.prompt_tokens:,} tokens of it"
+            )
         meter.closed("cut_off" if reply.cut_off else "ok", usage, reply)
         return reply
 
@@ -182,30 +243,32 @@ class Client:
             raise RunStoppedError("The run was stopped.")
 
     @staticmethod
-    def _may_be_the_format(fault: FaultError) -> bool:
+    def _may_be_the_format(fault: ProviderError) -> bool:
         named = any(word in fault.detail for word in ("response_format", "json_schema", "grammar"))
-        return fault.kind is Kind.REJECTED or (fault.kind is Kind.SERVER_ERROR and named)
+        return fault.kind is ErrorKind.REJECTED or (fault.kind is ErrorKind.SERVER_ERROR and named)
 
-    def _verdict(self, fault: FaultError) -> Exception:
+    def _verdict(self, fault: ProviderError) -> Exception:
         """A fault that would meet every request stops the run; any other costs this request."""
         name = self.model.name
         where = f" at {redact(self.model.api_base)}" if self.model.api_base else ""
         fatal = {
-            Kind.BAD_KEY: f"The key for {name}{where} is missing or was refused. Set CLAUSEBOOK_API_KEY, "
+            ErrorKind.BAD_KEY: f"The key for {name}{where} is missing or was refused. Set CLAUSEBOOK_API_KEY, "
             "or the provider's own variable, and run again.",
-            Kind.NO_SUCH_MODEL: f"There is no model {name}{where}. Check --model and --api-base.",
-            Kind.NO_CREDIT: f"The account for {name}{where} is out of credit. Add some and run again.",
+            ErrorKind.NO_SUCH_MODEL: f"There is no model {name}{where}. Check --model and --api-base.",
+            ErrorKind.NO_CREDIT: f"The account for {name}{where} is out of credit. Add some and run again.",
         }
         if fault.forbidden and self._answered:  # The key works, so a filter has refused this one text.
             return CallFailedError(f"{name} refused the request: {fault.detail}")
         if fault.kind in fatal:
             return RunStoppedError(f"{fatal[fault.kind]} The provider said: {fault.detail}")
-        if fault.kind is Kind.TOO_LONG:
+        if fault.kind is ErrorKind.TOO_LONG:
             return PromptTooLongError(f"The request was too long for {name}: {fault.detail}.")
         if not fault.kind.transient:
             return CallFailedError(f"{name} rejected the request: {fault.detail}")
         self._failures_in_a_row += 1
-        if self._failures_in_a_row >= _DOWN_AFTER or (fault.kind is Kind.UNREACHABLE and not self._answered):
+        if self._failures_in_a_row >= _DOWN_AFTER or (
+            fault.kind is ErrorKind.UNREACHABLE and not self._answered
+        ):
             return RunStoppedError(
                 f"{name}{where} is not answering ({fault.kind}: {fault.detail}). "
                 "Check that it is up, and run again to go on."

@@ -10,7 +10,7 @@ from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_expo
 
 from clausebook.digest import text_digest
 from clausebook.llm import provider
-from clausebook.llm.faults import FaultError, classify
+from clausebook.llm.errors import ProviderError, classify
 from clausebook.messages import CallFailedError
 
 _TIMEOUT_SECONDS = 60
@@ -27,14 +27,14 @@ class HostedEmbedder:
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         retrying = Retrying(
-            retry=retry_if_exception(lambda error: isinstance(error, FaultError) and error.kind.transient),
+            retry=retry_if_exception(lambda error: isinstance(error, ProviderError) and error.kind.transient),
             stop=stop_after_attempt(_ATTEMPTS),
             wait=wait_exponential(0.5),
             reraise=True,
         )
         try:
             response = retrying(self._ask, [text.encode(errors="replace").decode() for text in texts])
-        except FaultError as fault:
+        except ProviderError as fault:
             raise CallFailedError(
                 f"The embedding model {self._model} failed ({fault.kind}): {fault.detail.rstrip('.')}."
             ) from None

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from clausebook.memory.archive import ALIASES, EXACT, NOTES, Aliases
-from clausebook.memory.meaning import Meaning
-from clausebook.memory.relations import Relation, gist, relation
-from clausebook.memory.statements import matter_of, statement
-from clausebook.memory.topics import whole_words
-from clausebook.memory.words import is_chinese, terms
+from clausebook.memory.glossary import ALIASES, EXACT, NOTES, Aliases
+from clausebook.memory.note_parser import matter_of, statement, whole_words
+from clausebook.memory.supersession import Relation, gist, relation
+from clausebook.search.embedder import Meaning
+from clausebook.search.keyword_index import is_chinese, terms
+from clausebook.store import memory
 from clausebook.store.database import Transaction
-from clausebook.store.memory import entries
-from clausebook.store.memory.entries import Author, Entry, Source, Standing
+from clausebook.store.memory import Author, Entry, Source, Standing
 
 CONVENTIONS = "conventions"
 _MOST_COMPARED = 500
@@ -69,7 +68,7 @@ def refusal(entry: Entry) -> str | None:
 def admit(tx: Transaction, entry: Entry) -> tuple[Added, list[Entry]]:
     """Also gives the entries of which words could not tell whether they are on the same matter."""
     now = entry.created_at
-    aliases = Aliases(entries.in_collection(tx, now, ALIASES) if entry.collection == NOTES else [])
+    aliases = Aliases(memory.in_collection(tx, now, ALIASES) if entry.collection == NOTES else [])
     if entry.collection == NOTES:
         said = statement(aliases.resolve(entry.text))
         units = tuple(sorted(said.units))
@@ -85,8 +84,8 @@ def admit(tx: Transaction, entry: Entry) -> tuple[Added, list[Entry]]:
     if twin:
         # Saying it again settles a conflict in its favour.
         twin = merged(twin, entry)
-        entries.affirm(tx, twin)
-        entries.retire(tx, [old.id for old in replaced], Standing.SUPERSEDED, twin.id)
+        memory.affirm(tx, twin)
+        memory.retire(tx, [old.id for old in replaced], Standing.SUPERSEDED, twin.id)
         return Added(None, f"Entry {twin.id} says this already.", twin, replaced), []
     rivals = [
         old for old, how in bearing if how in (Relation.REPLACES, Relation.UNCLEAR) and old not in replaced
@@ -95,9 +94,9 @@ def admit(tx: Transaction, entry: Entry) -> tuple[Added, list[Entry]]:
         # A doubt about the old value is a doubt about the new one.
         doubted = {id_ for old in replaced for id_ in old.conflicts}
         rivals += [old for old, _ in bearing if old.id in doubted and old not in (*replaced, *rivals)]
-    entry = replace(entry, id=entries.next_id(tx), conflicts=tuple(old.id for old in rivals))
-    entries.save(tx, [entry])
-    entries.retire(tx, [old.id for old in replaced], Standing.SUPERSEDED, entry.id)
+    entry = replace(entry, id=memory.next_id(tx), conflicts=tuple(old.id for old in rivals))
+    memory.save(tx, [entry])
+    memory.retire(tx, [old.id for old in replaced], Standing.SUPERSEDED, entry.id)
     untold = [old for old, how in bearing if how is Relation.UNTOLD and old not in rivals]
     return Added(entry, superseded=replaced, conflicts=rivals), untold[-_MOST_EMBEDDED:]
 
@@ -154,13 +153,13 @@ def _is_passing(text: str) -> bool:
 
 def _neighbours(tx: Transaction, entry: Entry, aliases: Aliases) -> list[Entry]:
     found = (
-        entries.in_collection(tx, entry.created_at, entry.collection, entry.subject) if entry.subject else []
+        memory.in_collection(tx, entry.created_at, entry.collection, entry.subject) if entry.subject else []
     )
     if entry.collection == NOTES:
         words = [name.split()[0][:4] for name in aliases.names_of(entry.party)] if entry.party else []
-        found += entries.mentioning(tx, entry.created_at, NOTES, words, _MOST_COMPARED)
+        found += memory.mentioning(tx, entry.created_at, NOTES, words, _MOST_COMPARED)
     elif not entry.subject:
-        found += entries.mentioning(tx, entry.created_at, entry.collection, [entry.text], _MOST_COMPARED)
+        found += memory.mentioning(tx, entry.created_at, entry.collection, [entry.text], _MOST_COMPARED)
     return [*{old.id: old for old in found}.values()]
 
 

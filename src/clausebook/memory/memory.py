@@ -1,32 +1,93 @@
-"""Long-term memory: the one way in to its entries, and the one way out."""
+"""Long-term memory: the one way in to its entries, and the one way out.
+
+MERGED: What pruning does: expire, merge and archive. Nothing is erased; it all stays as history.
+"""
 
 import json
 import threading
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any, Self
 
-from clausebook.documents.sentences import sentences
 from clausebook.errors import UsageError
 from clausebook.facts import Convention, Json
-from clausebook.memory import upkeep
-from clausebook.memory.admission import CONVENTIONS, Added, admit, on_the_same_matter, refusal
-from clausebook.memory.archive import ALIASES, CORRECTIONS, EXACT, NOTES, RECALLED, Aliases, applying, plain
-from clausebook.memory.embedder import Embedder
-from clausebook.memory.frozen import Frozen
-from clausebook.memory.masking import mask
-from clausebook.memory.matching import Matcher, Progress, quietly
-from clausebook.memory.meaning import Meaning
-from clausebook.memory.relations import gist
-from clausebook.memory.release import released
-from clausebook.memory.shelf import FLOOR, Filter, Shelf
-from clausebook.memory.vectors import VectorFile
+from clausebook.memory.admission import CONVENTIONS, Added, admit, merged, on_the_same_matter, refusal
+from clausebook.memory.glossary import ALIASES, CORRECTIONS, EXACT, NOTES, RECALLED, Aliases, applying, plain
+from clausebook.memory.ranking import FLOOR, Filter, Shelf, authority, released
+from clausebook.memory.redaction import mask
+from clausebook.memory.snapshot import MemorySnapshot
+from clausebook.memory.supersession import gist
+from clausebook.search.embedder import Embedder, Meaning
+from clausebook.search.faiss_index import VectorFile
+from clausebook.search.hybrid import Matcher, Progress, quietly
 from clausebook.settings import Settings
-from clausebook.store.database import Database, as_json, utc_now
-from clausebook.store.memory import entries, erasing
-from clausebook.store.memory.entries import Author, Entry, Source, Standing
+from clausebook.store import memory
+from clausebook.store.database import Database, Transaction, as_json, utc_now
+from clausebook.store.memory import Author, Entry, Source, Standing
+from clausebook.text.sentences import sentences
+
+STEPS = (Standing.EXPIRED, Standing.MERGED, Standing.ARCHIVED)
+KEPT_FOR_GOOD = 0.9
+"""A note of this importance is never archived."""
+_IDLE_DAYS = 90
+"""How long a note of no importance may go unused. Each quarter of importance doubles it."""
+
+
+@dataclass(frozen=True)
+class Change:
+    entry: Entry
+    becomes: Standing
+    reason: str
+    into: Entry | None = None
+
+
+def planned(current: Sequence[Entry], now: datetime) -> list[Change]:
+    changes = [
+        Change(entry, Standing.EXPIRED, f"expired on {entry.expires_at:%Y-%m-%d}")
+        for entry in current
+        if not entry.lives_at(now)
+    ]
+    living = [entry for entry in current if entry.lives_at(now)]
+    aliases = Aliases(entry for entry in living if entry.collection == ALIASES)
+    kept: dict[tuple[object, ...], Entry] = {}
+    last_use: dict[int, datetime] = {}
+    for entry in sorted(living, key=authority, reverse=True):
+        subject = None if entry.collection == NOTES else entry.subject
+        said = gist(aliases.resolve(entry.text))
+        key = (entry.collection, subject, entry.scope, as_json(entry.data), said)
+        if (first := kept.get(key)) and _may_merge(first, entry):
+            kept[key] = first = merged(first, entry)
+            changes.append(Change(entry, Standing.MERGED, f"says the same as {first.id}", first))
+        else:
+            kept[(*key, entry.id) if first else key] = first = entry
+        moments = (entry.affirmed_at, entry.used_at, last_use.get(first.id))
+        last_use[first.id] = max(filter(None, moments))
+    for entry in kept.values():
+        idle = now - last_use[entry.id]
+        allowed = timedelta(_IDLE_DAYS * 2 ** (4 * entry.importance))
+        if entry.collection == NOTES and entry.importance < KEPT_FOR_GOOD and idle > allowed:
+            reason = f"unused for {idle.days} days, at importance {entry.importance:g}"
+            changes.append(Change(entry, Standing.ARCHIVED, reason))
+    return changes
+
+
+def carry_out(tx: Transaction, changes: Sequence[Change]) -> None:
+    for change in changes:
+        if change.into:
+            memory.affirm(tx, change.into)
+            if change.entry.used_at and change.entry.used_at > (change.into.used_at or datetime.min):
+                memory.mark_used(tx, [change.into.id], change.entry.used_at)
+            memory.retire(tx, [change.entry.id], change.becomes, change.into.id)
+    for step in (Standing.EXPIRED, Standing.ARCHIVED):
+        memory.retire(tx, [change.entry.id for change in changes if change.becomes is step], step)
+
+
+def _may_merge(first: Entry, other: Entry) -> bool:
+    """Under two subjects, "net 30" is two facts, and either may be superseded alone."""
+    return first.subject == other.subject or other.subject is None
+
 
 LONGEST_NOTE = 4000
 _SHORTEST_TRACE = 12
@@ -134,33 +195,35 @@ class Memory:
         now = self._clock()
         with self._database.transaction() as tx:
             return [
-                entry for entry in entries.in_collection(tx, now, collection, subject) if entry.lives_at(now)
+                entry for entry in memory.in_collection(tx, now, collection, subject) if entry.lives_at(now)
             ]
 
     def listed(self, history: bool = False) -> list[Entry]:
         now = self._clock()
         with self._database.transaction() as tx:
-            found = entries.listed(tx, now, history)
+            found = memory.listed(tx, now, history)
         lapsed = {e.id for e in found if e.status is Standing.CURRENT and not e.lives_at(now)}
         if history:
             return [replace(e, status=Standing.EXPIRED) if e.id in lapsed else e for e in found]
         return [entry for entry in found if entry.id not in lapsed]
 
-    def frozen(self) -> Frozen:
+    def frozen(self) -> MemorySnapshot:
         with self._database.transaction() as tx:
-            superseded = entries.superseded(tx, self._clock())
-        return Frozen(self.listed(), superseded, self._clock(), self._at_hand, self._index, self._tokens)
+            superseded = memory.superseded(tx, self._clock())
+        return MemorySnapshot(
+            self.listed(), superseded, self._clock(), self._at_hand, self._index, self._tokens
+        )
 
     def used(self, ids: Collection[int]) -> None:
         if ids:
             with self._database.transaction() as tx:
-                entries.mark_used(tx, ids, self._clock())
+                memory.mark_used(tx, ids, self._clock())
 
     def retract(self, id_: int) -> None:
         """Stop recalling an entry, and keep it as history. What it superseded does not come back."""
         self._entry(id_)
         with self._database.transaction() as tx:
-            entries.retire(tx, [id_], Standing.RETRACTED)
+            memory.retire(tx, [id_], Standing.RETRACTED)
 
     def forget(self, id_: int) -> list[int]:
         """Erase an entry, and its copies in the history, from the workspace's bytes. Gives their ids."""
@@ -168,25 +231,23 @@ class Memory:
         said = (entry.collection, gist(entry.text))
         with self._guard:
             with self._database.transaction() as tx:
-                past = (
-                    e for e in entries.listed(tx, self._clock(), True) if e.status is not Standing.CURRENT
-                )
+                past = (e for e in memory.listed(tx, self._clock(), True) if e.status is not Standing.CURRENT)
                 ids = sorted({id_, *(e.id for e in past if (e.collection, gist(e.text)) == said)})
-                entries.blank(tx, ids)
-                erasing.drop_echoes(tx, _traces(entry.text))
+                memory.blank(tx, ids)
+                memory.drop_echoes(tx, _traces(entry.text))
             vectors = VectorFile(self._index, None)
             vectors.refresh()
             vectors.keep_only(self._shelf().slices.keys)
             self._index.unlink() if vectors.discarded else vectors.save()
-            erasing.rewrite(self._database)
+            memory.rewrite(self._database)
         return ids
 
-    def prune(self, steps: Collection[Standing] = upkeep.STEPS, dry_run: bool = False) -> list[upkeep.Change]:
+    def prune(self, steps: Collection[Standing] = STEPS, dry_run: bool = False) -> list[Change]:
         now = self._clock()
         with self._database.transaction() as tx:
-            changes = [each for each in upkeep.planned(entries.listed(tx, now), now) if each.becomes in steps]
+            changes = [each for each in planned(memory.listed(tx, now), now) if each.becomes in steps]
             if not dry_run:
-                upkeep.carry_out(tx, changes)
+                carry_out(tx, changes)
         return changes
 
     def _with_rivals(self, added: Added, untold: Sequence[Entry]) -> Added:
@@ -198,12 +259,12 @@ class Memory:
         conflicts = [*added.conflicts, *rivals]
         entry = replace(added.entry, conflicts=tuple(rival.id for rival in conflicts))
         with self._database.transaction() as tx:
-            entries.save_conflicts(tx, [entry])
+            memory.save_conflicts(tx, [entry])
         return replace(added, entry=entry, conflicts=conflicts)
 
     def _entry(self, id_: int) -> Entry:
         with self._database.transaction() as tx:
-            if entry := entries.by_id(tx, self._clock(), id_):
+            if entry := memory.by_id(tx, self._clock(), id_):
                 return entry
         raise UsageError(
             f"Memory has no entry {id_}. `clausebook memory list --all` shows those that it has."
@@ -211,11 +272,11 @@ class Memory:
 
     def _shelf(self) -> Shelf:
         with self._database.session() as session:
-            revision = entries.revision(session)
+            revision = memory.revision(session)
             if self._shelved and self._shelved[0] == revision:
                 return self._shelved[1]
-            current = entries.listed(session, self._clock())
-            superseded = entries.superseded(session, self._clock())
+            current = memory.listed(session, self._clock())
+            superseded = memory.superseded(session, self._clock())
         self._shelved = revision, Shelf(current, superseded, Aliases(current))
         return self._shelved[1]
 

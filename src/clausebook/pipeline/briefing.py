@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from clausebook.documents.document import Document
 from clausebook.extractors.engine import Field, Task
 from clausebook.facts import Finding
-from clausebook.memory.meaning import Meaning
+from clausebook.job import Job
+from clausebook.pipeline.call_log import Line, RecordingDesk
 from clausebook.pipeline.consult import Outcome
-from clausebook.pipeline.desk import Line, RecordingDesk
-from clausebook.pipeline.job import Job
 from clausebook.pipeline.tally import Watcher
 from clausebook.pipeline.teaching import Recall
+from clausebook.search.embedder import Meaning
 from clausebook.store.database import Database
 from clausebook.store.files import File
 

@@ -8,8 +8,8 @@ from clausebook.documents.document import Document
 from clausebook.errors import UsageError
 from clausebook.extractors.engine import Field, Recalled, Task
 from clausebook.facts import Finding, State
+from clausebook.job import Job
 from clausebook.pipeline.crew import Crew
-from clausebook.pipeline.job import Job
 from clausebook.pipeline.tally import Watcher
 from clausebook.store.files import File
 

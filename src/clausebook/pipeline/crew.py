@@ -3,8 +3,8 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 
-from clausebook.documents.workers import Pool, Workers
-from clausebook.pipeline.job import Job
+from clausebook.job import Job
+from clausebook.process_pool import Pool, ProcessPool
 
 _MOST_WORKERS = 8
 _LARGEST_COMMIT = 8
@@ -14,7 +14,7 @@ class Crew:
     def __init__(self, job: Job) -> None:
         self._job = job
         processes = job.settings.workers or min(_cores(), _MOST_WORKERS)
-        self.local = Workers(processes)
+        self.local = ProcessPool(processes)
         # Some threads keep the processes busy while the others gather to commit together.
         self._staff(self.local, processes + 2 * _LARGEST_COMMIT)
 

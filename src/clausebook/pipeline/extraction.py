@@ -5,23 +5,20 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from weakref import WeakValueDictionary
 
+from clausebook.corrections.apply import FileCorrections, StandingCorrections, settle
 from clausebook.documents.document import Document
-from clausebook.documents.workers import WorkerLostError
 from clausebook.errors import ClausebookError
 from clausebook.extractors.engine import Working
 from clausebook.facts import Finding
+from clausebook.job import Job, key_for, ships_with_clausebook
 from clausebook.pipeline.consult import Consult, Outcome
-from clausebook.pipeline.corrections import Bearing, Corrections
-from clausebook.pipeline.held import fingerprint, held_for
-from clausebook.pipeline.job import Job
-from clausebook.pipeline.plan import Plan, Policy, key_for, plan, ships_with_clausebook
-from clausebook.pipeline.record import result_of
-from clausebook.pipeline.settle import settle
+from clausebook.pipeline.plan import Plan, Policy, fingerprint, held_for, plan
 from clausebook.pipeline.tally import Tally
+from clausebook.process_pool import WorkerLostError
+from clausebook.record import result_of
 from clausebook.store import checkpoints, corrections, results, runs
-from clausebook.store.batching import Batcher
 from clausebook.store.checkpoints import Checkpoint
-from clausebook.store.database import Database, Transaction
+from clausebook.store.database import Database, GroupCommit, Transaction
 from clausebook.store.files import File, load_documents
 from clausebook.store.results import Made
 from clausebook.store.runs import StoredRun
@@ -46,12 +43,12 @@ class Extraction:
     gather: int
 
     def __post_init__(self) -> None:
-        self._corrections = Corrections()
+        self._corrections = StandingCorrections()
         self._guard = threading.Lock()
         self._turns: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
-        self._load = Batcher(self.database, self._load_all, self.gather)
-        self._keep = Batcher(self.database, self._keep_all, self.gather)
-        self._commit = Batcher(self.database, self._commit_all, self.gather)
+        self._load = GroupCommit(self.database, self._load_all, self.gather)
+        self._keep = GroupCommit(self.database, self._keep_all, self.gather)
+        self._commit = GroupCommit(self.database, self._commit_all, self.gather)
 
     def process(self, file: File) -> None:
         # Two copies of one text take turns, so that the second finds the first one's checkpoints.
@@ -109,7 +106,7 @@ class Extraction:
 
     def _load_all(
         self, tx: Transaction, files: Sequence[File]
-    ) -> list[tuple[Document, list[Checkpoint], Bearing]]:
+    ) -> list[tuple[Document, list[Checkpoint], FileCorrections]]:
         documents = load_documents(tx, files)
         held = held_for(tx, self.job.engine, files, documents)
         bearings = self._corrections.bearings(tx, self.job, files, documents)

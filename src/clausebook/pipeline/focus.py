@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from clausebook.documents.document import Document
-from clausebook.documents.passages import passages
 from clausebook.extractors.engine import Field
-from clausebook.extractors.focus import choose
+from clausebook.extractors.excerpts import choose
 from clausebook.facts import Span
-from clausebook.memory.meaning import Meaning
-from clausebook.pipeline.plan import ships_with_clausebook
+from clausebook.job import ships_with_clausebook
+from clausebook.search.embedder import Meaning
+from clausebook.text.passages import passages
 
 
 def excerpts(
@@ -22,7 +22,9 @@ def excerpts(
     embedder = None if meaning is None or all(map(ships_with_clausebook, fields)) else meaning.embedder
     spans = choose(document, fields, embedder.embed if embedder else None)
     spans += (
-        [Span(p.start, p.end) for p in passages(document) if p.start in corrected_at] if corrected_at else []
+        [Span(p.start, p.end) for p in passages(document.text) if p.start in corrected_at]
+        if corrected_at
+        else []
     )
     joined: list[Span] = []
     for span in sorted(spans):

@@ -1,16 +1,23 @@
-"""Decides, field by field, what a document's checkpoints can serve and what is still to be done."""
+"""Decides, field by field, what a document's checkpoints can serve and what is still to be done.
+
+MERGED: What earlier runs have left for a file: a result that still stands, or checkpoints to build one from.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from clausebook.digest import digest
-from clausebook.extractors.engine import DEPENDS_ON, Field
+from clausebook.documents.document import Document
+from clausebook.extractors.engine import DEPENDS_ON, Engine, Field
 from clausebook.extractors.grounding.locate import Locator
-from clausebook.extractors.schema import built_in_fields
 from clausebook.extractors.validation import allows
-from clausebook.facts import Fact, Finding
-from clausebook.pipeline.job import Job
+from clausebook.facts import Fact, Finding, Status
+from clausebook.job import Job, key_for, ships_with_clausebook
+from clausebook.store import checkpoints
 from clausebook.store.checkpoints import Checkpoint, Key
+from clausebook.store.database import Transaction
+from clausebook.store.files import File, load_document, other_readings
+from clausebook.store.results import Shown
 
 
 @dataclass(frozen=True)
@@ -30,15 +37,6 @@ class Plan:
     @property
     def findings(self) -> dict[str, Finding]:
         return {name: checkpoint.finding for name, checkpoint in self.held.items()}
-
-
-def key_for(job: Job, name: str, findings: Mapping[str, Finding]) -> Key:
-    inputs = [findings[needed].value for needed in DEPENDS_ON.get(name, ()) if needed in findings]
-    return Key(name, job.definitions[name], job.engine.identity, job.contexts[name], digest(*inputs))
-
-
-def ships_with_clausebook(wanted: Field) -> bool:
-    return wanted.name in built_in_fields() and built_in_fields()[wanted.name].definition == wanted.definition
 
 
 def plan(
@@ -107,3 +105,43 @@ def carried_over(checkpoints: Sequence[Checkpoint], old_text: str, new_text: str
         replace(c, key=replace(c.key, context="another reading"), finding=moved(c.finding))
         for c in checkpoints
     ]
+
+
+def fingerprint(job: Job, file: File) -> str:
+    """While this is unchanged, a file's result stands and needs no look at all."""
+    return digest(job.digest, file.sha256, file.reader)
+
+
+def stands(job: Job, file: File, shown: Shown | None, refresh: bool, redo: bool) -> bool:
+    return (
+        shown is not None
+        and shown.fingerprint == fingerprint(job, file)
+        and shown.status is not Status.FAILED
+        and not (redo or (refresh and shown.stale))
+    )
+
+
+def held_for(
+    tx: Transaction, engine: Engine, files: Sequence[File], documents: Sequence[Document]
+) -> list[list[Checkpoint]]:
+    """Each text's checkpoints, newest first. Paid ones are carried over from an earlier reading of the file."""
+    held = checkpoints.checkpoints_for(tx, [str(file.text_sha) for file in files], engine.identity)
+    if not engine.paid:
+        return held
+    return [
+        own or _carried(tx, engine, file, document, others)
+        for own, file, document, others in zip(held, files, documents, other_readings(tx, files), strict=True)
+    ]
+
+
+def _carried(
+    tx: Transaction, engine: Engine, file: File, document: Document, others: Sequence[File]
+) -> list[Checkpoint]:
+    for other in others:
+        (earlier,) = checkpoints.checkpoints_for(tx, [str(other.text_sha)], engine.identity)
+        old = load_document(tx, other)
+        # A model that never saw the scanned pages cannot say what they leave unstated.
+        if earlier and set(old.unread_pages) <= set(document.unread_pages):
+            moved = carried_over(earlier[::-1], old.text, document.text)
+            return checkpoints.save_checkpoints(tx, [(str(file.text_sha), moved)])[0][::-1]
+    return []

@@ -10,27 +10,25 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from clausebook.documents.discover import Entry
 from clausebook.errors import ClausebookError
 from clausebook.facts import Status
-from clausebook.pipeline.budget import Budget
+from clausebook.job import Job, job_for
+from clausebook.llm.budget import Budget
+from clausebook.pipeline.call_log import Line
 from clausebook.pipeline.consult import Consult, ConsultRules, check_the_engine
 from clausebook.pipeline.crew import Crew
-from clausebook.pipeline.desk import Line
+from clausebook.pipeline.discover import FolderEntry, Item, list_folder, look_over
 from clausebook.pipeline.extraction import Extraction
-from clausebook.pipeline.held import stands
-from clausebook.pipeline.inventory import Item, list_folder, look_over, storable
-from clausebook.pipeline.job import Job, job_for
-from clausebook.pipeline.plan import Policy
-from clausebook.pipeline.reading import Reading
+from clausebook.pipeline.plan import Policy, stands
+from clausebook.pipeline.read import Reading
 from clausebook.pipeline.tally import Tally, Watcher
 from clausebook.settings import Settings
-from clausebook.store import conventions, files, results, runs
+from clausebook.store import corrections, files, results, runs
 from clausebook.store.database import Database, StoreError
 from clausebook.store.files import FileStatus
-from clausebook.store.publish import publish
+from clausebook.store.public.publish import publish
 from clausebook.summary import Summary
-from clausebook.workspace import Workspace
+from clausebook.workspace import Workspace, storable
 
 INTERRUPTED = "It was interrupted. Run the same command to go on."
 _PUBLISH_EVERY = 60.0
@@ -47,7 +45,7 @@ def open_run(
     workspace.create()
     with workspace.held_for_a_run(), Database(workspace) as database:
         with database.transaction() as tx:
-            job = job.following(conventions.pinned(tx, job.schema.name))
+            job = job.following(corrections.pinned(tx, job.schema.name))
         with closing(Run(job, database, watcher)) as run:
             run.survey(root, entries, refresh, redo)
             yield run
@@ -72,7 +70,7 @@ class Run:
         self._budget = Budget(job.settings, job.price)
         self.crew = Crew(job)
 
-    def survey(self, root: Path, entries: Sequence[Entry], refresh: bool, redo: bool) -> None:
+    def survey(self, root: Path, entries: Sequence[FolderEntry], refresh: bool, redo: bool) -> None:
         job = self.job
         stock = look_over(self._database, root, entries, job.read_options.version)
         self._items, self._removed = stock.items, len(stock.gone)

@@ -6,49 +6,22 @@ from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from clausebook.documents.document import Document
-from clausebook.documents.passages import passages
 from clausebook.extractors.engine import Field, Recalled
 from clausebook.facts import Json
+from clausebook.job import Job
 from clausebook.llm.tokens import estimate_tokens
 from clausebook.memory import Entry, Memory
-from clausebook.memory.archive import CORRECTIONS, as_shown
-from clausebook.memory.masking import mask
-from clausebook.pipeline.job import Job
+from clausebook.memory.glossary import as_shown
+from clausebook.memory.redaction import mask
 from clausebook.pipeline.tally import Watcher
 from clausebook.settings import Settings
-from clausebook.store import corrections, files
+from clausebook.store import corrections
 from clausebook.store.corrections import Correction
 from clausebook.store.database import Database, Transaction, as_json
+from clausebook.text.passages import passages
 
 _LONGEST_SENTENCE = 500
 _LONGEST_VALUE = 200
-
-
-def reteach(database: Database, changed: Correction) -> None:
-    """Bring memory in step with whatever now stands for the field that was corrected, or undone."""
-    memory, subject = Memory(database), f"{changed.sha256} {changed.schema} {changed.field}"
-    for entry in memory.current(CORRECTIONS, subject):
-        memory.retract(entry.id)
-    with database.transaction() as tx:
-        place = (changed.sha256, changed.schema, changed.field)
-        now = next((c for c in corrections.standing(tx) if (c.sha256, c.schema, c.field) == place), None)
-        if now is None or not (clauses := [*now.overlooked, *now.misread]):
-            return
-        text = files.load_text(tx, now.text_sha)
-    at = text.find(clauses[0])
-    clause = next(
-        (text[p.start : p.end] for p in passages(Document(text)) if p.start <= at < p.end), clauses[0]
-    )
-    memory.add(
-        clause,
-        collection=CORRECTIONS,
-        source="contract",
-        author="person",
-        importance=0.8,
-        subject=subject,
-        scope=now.field,
-        data={"correction": now.id},
-    )
 
 
 class Recall:
@@ -71,7 +44,7 @@ class Recall:
     def for_document(self, document: Document, fields: Sequence[Field]) -> list[Recalled]:
         if not self._frozen:
             return []
-        parts, room = passages(document), self._job.settings.recall_tokens
+        parts, room = passages(document.text), self._job.settings.recall_tokens
         texts = [document.text[part.start : part.end] for part in parts]
         recalled = []
         for example in self._frozen.examples_for(texts, [f.name for f in fields], keep=self._may_be_shown):

@@ -1,11 +1,15 @@
-"""The private database: short transactions, shared in turn between processes."""
+"""The private database: short transactions, shared in turn between processes.
+
+MERGED: Lets many threads share a transaction. A statement costs DuckDB about as much for one row as for fifty.
+"""
 
 import json
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from typing import Any, Self
+from typing import Any, Generic, Self, TypeVar
 
 import duckdb
 from filelock import FileLock, Timeout
@@ -187,3 +191,55 @@ class Database:
                 with self._guard:
                     if self._openings == opening and not self._used.is_set():
                         self.close()
+
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_LONGEST_GATHER = 0.3
+
+
+class GroupCommit(Generic[T, R]):
+    """Call it with an item. It returns that item's result once the item is committed.
+
+    The first thread to come does the work, for all that have come by the time that it has the database.
+    It first waits a moment for `gather` of them.
+    """
+
+    def __init__(
+        self, database: Database, work: Callable[[Transaction, Sequence[T]], Sequence[R]], gather: int = 1
+    ) -> None:
+        self._database = database
+        self._work = work
+        self._gather = gather
+        self._arrived = threading.Condition()
+        self._waiting: list[tuple[T, Future[R]]] = []
+
+    def __call__(self, item: T) -> R:
+        result: Future[R] = Future()
+        with self._arrived:
+            self._waiting.append((item, result))
+            self._arrived.notify()
+            if leads := len(self._waiting) == 1:
+                self._arrived.wait_for(lambda: len(self._waiting) >= self._gather, _LONGEST_GATHER)
+        if leads:
+            self._serve()
+        return result.result()
+
+    def _serve(self) -> None:
+        batch: list[tuple[T, Future[R]]] = []
+        try:
+            with self._database.transaction() as tx:
+                batch = self._take()
+                outcomes = list(zip(batch, self._work(tx, [item for item, _ in batch]), strict=True))
+        except BaseException as error:
+            for _, result in batch or self._take():
+                result.set_exception(error)
+        else:
+            for (_, result), outcome in outcomes:
+                result.set_result(outcome)
+
+    def _take(self) -> list[tuple[T, Future[R]]]:
+        with self._arrived:
+            batch, self._waiting = self._waiting, []
+        return batch

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 from clausebook.documents.document import Document
 from clausebook.extractors.engine import Field
-from clausebook.extractors.focus import choose
-from clausebook.extractors.focus.described import SHORTLIST
+from clausebook.extractors.excerpts import SHORTLIST, choose
 from clausebook.extractors.schema import built_in, built_in_fields
 from clausebook.facts import Span
 from tests.extractors.offline.clauses.fictional import ENGLISH, OPENING, contract

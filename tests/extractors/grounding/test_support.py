@@ -4,7 +4,7 @@ import pytest
 
 from clausebook.extractors.engine import Field
 from clausebook.extractors.grounding.claims import Answer, ground
-from clausebook.extractors.grounding.evidence import Evidence
+from clausebook.extractors.grounding.locate import Evidence
 from clausebook.extractors.model.merge import merge
 from clausebook.extractors.schema import built_in_fields
 from clausebook.facts import State

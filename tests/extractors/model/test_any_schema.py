@@ -7,7 +7,7 @@ from decimal import Decimal
 import jsonschema
 import pytest
 
-from clausebook.extractors.model.wire import is_strict, wire_schema
+from clausebook.extractors.model.response_format import is_strict, wire_schema
 from clausebook.extractors.schema import built_in, parse_schema
 from tests.office import FIELDS, contract, faithful
 from tests.scripted import said

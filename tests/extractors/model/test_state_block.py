@@ -6,7 +6,7 @@ import pytest
 
 from clausebook import UsageError
 from clausebook.llm.tokens import estimate_tokens
-from clausebook.pipeline import pinning
+from clausebook.pipeline import conventions
 from clausebook.store.database import Database
 from tests.office import FIELDS, contract, faithful
 
@@ -19,7 +19,7 @@ FILLER = "".join(
 def pin(office, text=CONVENTION, schema=None, field=None):
     office.workspace.create()
     with Database(office.workspace, lambda: datetime.now() - timedelta(days=40)) as database:
-        pinning.pin(database, text, schema, field)
+        conventions.pin(database, text, schema, field)
 
 
 def test_convention_pinned_last_month_ends_every_request_parts_and_repairs_too(office, model):

@@ -1,6 +1,6 @@
 import pytest
 
-from clausebook.extractors.offline.scanning import Hinted
+from clausebook.extractors.offline.contract_text import Hinted
 
 SIGNED = Hinted(r"\bsigned (?:by|for)\b|/s/", hints="signed |/s/", reach=12)
 

@@ -6,15 +6,23 @@ from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
 
-from clausebook.documents.counting import written
-from clausebook.documents.document import Document
+from clausebook.documents.document import STRUCK_NOTE, Document, ReadOptions, paragraph, row
+from clausebook.documents.docx.inline import ALTERNATIVES, REMOVED, Runs, as_prompt, is_prompt
 from clausebook.documents.docx.numbering import Numbering
-from clausebook.documents.docx.package import Element, Package, R, W, child, children, integer, is_on, value
-from clausebook.documents.docx.runs import ALTERNATIVES, REMOVED, Runs, as_prompt, is_prompt
-from clausebook.documents.docx.styles import Styles
-from clausebook.documents.flowing import STRUCK_NOTE, paragraph, row
-from clausebook.documents.options import ReadOptions
+from clausebook.documents.docx.package import (
+    Element,
+    Package,
+    R,
+    Styles,
+    W,
+    child,
+    children,
+    integer,
+    is_on,
+    value,
+)
 from clausebook.errors import UnreadableError
+from clausebook.text.numbers import written
 
 _WRAPPERS = {W + "sdt", W + "sdtContent", W + "customXml", W + "ins", W + "moveTo"}
 _PAGE_NUMBER = re.compile(r"(?i:page|of|[\d\W第页共])*+|[ivx]{1,5}")
@@ -150,8 +158,8 @@ class _Story:
 
     def _embedded(self, chunk: Element) -> list[str]:
         """Document generators leave whole files inside, for Word to merge in when it opens them."""
-        from clausebook.documents.encoding import decode
-        from clausebook.documents.markup import html_document
+        from clausebook.documents.html import html_document
+        from clausebook.documents.plain_text import decode
 
         name = self._package.name
         _, part = self._package.relations.get(chunk.get(R + "id"), ("", ""))

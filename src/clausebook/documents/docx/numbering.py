@@ -3,9 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
-from clausebook.documents.counting import written
-from clausebook.documents.docx.package import Element, W, child, children, integer, is_on, value
-from clausebook.documents.docx.styles import Styles
+from clausebook.documents.docx.package import Element, Styles, W, child, children, integer, is_on, value
+from clausebook.text.numbers import written
 
 _PLACE = re.compile(r"%([1-9])")
 _BOXES = "☐☒□☑\uf0a8\uf06f\uf071\uf0fe"

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from clausebook.documents.characters import BLANK
-from clausebook.documents.layout.lines import Box, Line
+from clausebook.documents.layout.reading_order import Box, Line
+from clausebook.text.normalise import BLANK
 
 _MOST_RULES = 400
 

@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 from clausebook.documents.document import Document
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.clauses import EXTRACTORS
-from clausebook.extractors.offline.clauses.cues import CUES
-from clausebook.extractors.offline.clauses.patterns import MOST_WORDINGS
-from clausebook.extractors.offline.clauses.units import units
+from clausebook.extractors.offline.clauses.cues import CUES, MOST_WORDINGS
+from clausebook.extractors.offline.clauses.english import units
 from clausebook.extractors.schema import built_in
 from clausebook.facts import REVIEW_BELOW, State
 from tests.extractors.offline.clauses.fictional import ENGLISH, contract

@@ -4,8 +4,8 @@ import pytest
 from benchmarks import clauses_training as training
 from benchmarks.clauses_data import Labelled
 from clausebook.documents.document import Document
+from clausebook.extractors.offline.clauses.classifier import Model
 from clausebook.extractors.offline.clauses.english import TYPES
-from clausebook.extractors.offline.clauses.model import Model
 from clausebook.facts import Span
 from tests.extractors.offline.clauses.fictional import ENGLISH, contract
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clausebook.documents.options import ReadOptions
-from clausebook.documents.reader import read
+from clausebook.documents.document import ReadOptions
+from clausebook.documents.formats import read
 from clausebook.extractors.offline.obligations import EXTRACTORS
 from tests.extractors.offline.obligations.cases import CHINESE, ENGLISH, case_of, texts_in
 

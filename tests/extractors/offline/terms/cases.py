@@ -3,7 +3,7 @@
 from clausebook.documents.document import Document
 from clausebook.extractors.engine import Preferences
 from clausebook.extractors.offline.case import Case
-from clausebook.extractors.offline.terms import EXTRACTORS
+from clausebook.extractors.offline.fields import EXTRACTORS
 
 PREAMBLE = (
     'SUPPLY AGREEMENT\n\nThis Supply Agreement (the "Agreement") is made on 10 March 2024 between Alder Mills, '

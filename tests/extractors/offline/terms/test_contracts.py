@@ -2,7 +2,7 @@
 
 import pytest
 
-from clausebook.extractors.offline.terms import EXTRACTORS
+from clausebook.extractors.offline.fields import EXTRACTORS
 from tests.extractors.offline.terms.cases import case_of
 
 CONTRACTS = {

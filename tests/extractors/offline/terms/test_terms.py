@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clausebook.extractors.offline.terms import EXTRACTORS
+from clausebook.extractors.offline.fields import EXTRACTORS
 from tests.extractors.offline.terms.cases import PREAMBLE, case_of, finding, states
 
 RENEWS = (

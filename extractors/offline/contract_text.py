@@ -1,0 +1,229 @@
+"""A tidied copy of a contract for rules to read, with the way back to the document's own offsets.
+
+MERGED: Where a contract introduces its parties, and where they sign.
+
+MERGED: Searches a long text for a pattern only around the words that it cannot do without.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from clausebook.extractors.offline.case import Case, all_blanks, all_sentences
+from clausebook.facts import Span
+from clausebook.text.normalise import HAN, fold
+from clausebook.text.sentences import line_ends_paragraph
+
+BLANK = "▁"
+"""Stands in the tidied text for an unfilled place of a form."""
+
+HAS_HAN = re.compile(f"[{HAN}]")
+_WIDE = re.compile(f"[{HAN}，、；（）“”]")
+_ODD_SPACE = re.compile(r"\s(?:\s+|(?<! ))")
+_SPACED_OUT = re.compile(rf"(?<![{HAN}][{HAN}])(?<=[{HAN}])[ \u3000]+(?=[{HAN}])")
+_LONGEST_QUOTE = 600
+
+
+class ContractText:
+    """Wrapped lines are joined, runs of space are one character, and each blank is `BLANK`."""
+
+    def __init__(self, case: Case) -> None:
+        self.source = case.text
+        self._sentences = case.once(all_sentences)
+        pieces: list[str] = []
+        self._here, self._there = [0], [0]
+        taken = length = 0
+        for start, end, replacement in sorted(_tidyings(case), key=lambda edit: (edit[0], -edit[1])):
+            if start < taken:
+                continue
+            pieces += (self.source[taken:start], replacement)
+            length += start - taken + len(replacement)
+            taken = end
+            if end - start != len(replacement):
+                self._here.append(length)
+                self._there.append(end)
+        self.text = "".join([*pieces, self.source[taken:]])
+        self.low = fold(self.text).replace("\n", " ")
+        """`text` folded and on one line, at the same offsets."""
+        opening = self.text[:3000]
+        self.chinese = len(HAS_HAN.findall(opening)) > len(opening) / 10
+
+    def span(self, start: int, end: int) -> Span:
+        """The document's own span for a stretch of the tidied text."""
+        return Span(_carry(start, self._here, self._there), _carry(end, self._here, self._there))
+
+    def sentence(self, start: int, end: int) -> Span:
+        """The sentence around a stretch of the tidied text, with the label before it, if any."""
+        first = max(0, bisect_right(self._starts, start) - 1)
+        begins = self._starts[first]
+        if first and start - begins < 80:
+            label = self.low[self._starts[first - 1] : begins].rstrip()
+            if len(label) < 60 and (label.endswith(":") or (start == begins and label[-1:].isalpha())):
+                begins = self._starts[first - 1]
+        last = bisect_right(self._starts, max(start, end - 1))
+        return Span(begins, self._starts[last] if last < len(self._starts) else len(self.text))
+
+    def quote(self, start: int, end: int) -> Span:
+        """The document's span for the sentence around a stretch, cut at words if it runs on."""
+        first, last = self.sentence(start, end)
+        if last - first > _LONGEST_QUOTE:
+            if start - first > 350:
+                first = self.low.find(" ", start - 300, start) + 1 or start - 100
+            if last - end > 250:
+                last = max(self.low.rfind(" ", end, end + 200), end + 60 * self.chinese, end)
+        return self.span(first, first + len(self.text[first:last].rstrip()))
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *(_carry(span.start, self._there, self._here) for span in self._sentences[1:])]
+
+
+def _carry(offset: int, origin: list[int], target: list[int]) -> int:
+    index = bisect_right(origin, offset) - 1
+    moved = target[index] + offset - origin[index]
+    return min(moved, target[index + 1]) if index + 1 < len(target) else moved
+
+
+def _tidyings(case: Case) -> Iterator[tuple[int, int, str]]:
+    text = case.text
+    yield from ((*span, BLANK) for span in case.once(all_blanks))
+    chinese = bool(HAS_HAN.search(text))
+    if chinese:
+        yield from ((*space.span(), "") for space in _SPACED_OUT.finditer(text))
+    for space in _ODD_SPACE.finditer(text):
+        start, end = space.span()
+        line_end = text.find("\n", start, end)
+        if line_end < 0:
+            yield start, end, "\t" if "\t" in space[0] else " "
+        elif end == len(text) or line_ends_paragraph(text, line_end, end):
+            yield start, end, "\n"
+        else:
+            yield start, end, "" if chinese and _WIDE.search(text, max(0, start - 1), end + 1) else " "
+
+
+class Hinted:
+    """A pattern of which every match holds a hint, and lies within `reach` characters of it.
+
+    Python tries a list of alternatives at every character, which takes ten times as long as finding the hints.
+    """
+
+    def __init__(self, pattern: str, hints: str, reach: int) -> None:
+        self.pattern = re.compile(pattern)
+        self._hints = hints.split("|")
+        self._reach = reach
+
+    def finditer(self, text: str, start: int = 0) -> Iterator[re.Match[str]]:
+        for first, last in self._windows(text, start):
+            for match in self.pattern.finditer(text, first, last):
+                # At the edge of a window, the start of a word would pass for a whole one.
+                if match.end() < last or self.pattern.match(text, match.start()):
+                    yield match
+
+    def _windows(self, text: str, start: int) -> list[tuple[int, int]]:
+        places = []
+        for hint in self._hints:
+            at = text.find(hint, start)
+            while at >= 0:
+                places.append(at)
+                at = text.find(hint, at + 1)
+        windows: list[tuple[int, int]] = []
+        for at in sorted(places):
+            first = max(start, at - self._reach)
+            if windows and first <= windows[-1][1]:
+                first = windows.pop()[0]
+            windows.append((first, at + self._reach))
+        return windows
+
+
+INSTRUMENT = r"(?:agreement|contract|amendment|addendum|lease|licen[cs]e|deed|nda|order|memorandum|letter)"
+"""What a contract calls itself."""
+
+_SEARCHED = 30_000
+_JOINING = re.compile(
+    r"\b(?:between|among(?:st)?)\b|parties ?:|(?:entered into|made)(?: and entered into)? by\b(?!,? (?:and|&) )"
+)
+_MAKING = re.compile(rf"{INSTRUMENT}|\b(?:made|entered|dated|effective)\b|parties ?:")
+_NOT_MAKING = re.compile(r"\bwhereas\b|(?:conflict|inconsistenc|discrepanc|difference|dispute)\w* between\Z")
+_DESCRIBING = re.compile(r'\([^()]{0,60}"|\(herein|\(the |, an? [a-z .]{0,40}(?:corporation|company)')
+_SELF_NAMING = re.compile(rf'\bthis [^.]{{0,120}}{INSTRUMENT}|"{INSTRUMENT}"')
+_BODY = re.compile(
+    r"\bwhereas\b|\brecitals?\b|r e c i t|witnesseth|w i t n e|\bbackground\b|now,? therefore|鉴于|第一条"
+    r"|(?:agree[sd]?|agreed) as follows|(?<=[.:] )(?:article |section )?(?:1|i)\.(?:1|0)? [a-z]"
+)
+_GREETING = re.compile(r"\bdear [^:,]{1,50}[:,]|\bgentlemen ?[:,]|\bsirs? ?[:,]")
+_SIGNING = Hinted(
+    r"/s/|\bby ?:|in witness|\bsigned (?:by|for|on)\b|signature ?[:)]|very truly|sincerely|yours faithfully"
+    r"|(?:accepted|agreed|acknowledged|confirmed),? (?:and|&) (?:agreed|accepted)|\bby _|盖章|签字|签章",
+    hints="/s/|by:|by :|by _|witness|signed |signature|truly|sincerely|faithfully|agreed|accepted|章|签",
+    reach=30,
+)
+_CLOSING = re.compile(r"in witness|very truly|sincerely|yours faithfully")
+_EXECUTED = re.compile(r"/s/|in witness")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Offsets are those of the tidied text."""
+
+    preamble: Span
+    joining: int | None
+    """Where the list of parties starts: just after "between"."""
+    greeting: int | None
+    """Where a letter's salutation is."""
+    signatures: tuple[Span, ...]
+    exhibits: int
+    """Where the contract proper has been signed, and whatever is attached begins."""
+
+    def is_signature(self, offset: int) -> bool:
+        return any(start <= offset < end for start, end in self.signatures)
+
+
+def layout(case: Case) -> Layout:
+    reading = case.once(ContractText)
+    low = reading.low
+    greeting = _GREETING.search(low, 0, 2000)
+    joining = _joining(reading)
+    if joining and (not greeting or joining < greeting.end() + 900):
+        start = max(reading.sentence(joining - 1, joining).start, joining - 600)
+        anchor = joining
+    else:
+        joining, start = None, greeting.end() if greeting else 0
+        anchor = start + 150
+    body = _BODY.search(low, anchor, anchor + 1800)
+    end = body.start() if body else min(len(low), anchor + 1200)
+    if closing := _CLOSING.search(low, anchor, end):
+        end = closing.start()
+    signatures = _signatures(low, end)
+    exhibits = next((zone.end for zone in signatures if _EXECUTED.search(low, *zone)), len(low))
+    return Layout(Span(start, end), joining, greeting.start() if greeting else None, signatures, exhibits)
+
+
+def _joining(reading: ContractText) -> int | None:
+    """The first "between" that makes this contract and describes its parties, else a cover page's."""
+    low, on_cover = reading.low, None
+    for word in _JOINING.finditer(low, 0, _SEARCHED):
+        start, end = word.span()
+        before = low[max(0, start - 400) : end]
+        if not _MAKING.search(before) or _NOT_MAKING.search(before):
+            continue
+        early = start < 1500
+        if _DESCRIBING.search(low, end, end + 400) and (early or _SELF_NAMING.search(before)):
+            following = _JOINING.search(low, end + 20, end + 600)
+            repeated = following and "(" not in low[end : following.start()]
+            if not repeated and (early or not _BODY.search(low, 0, start) or "contents" in low[:start]):
+                return end
+        if early and on_cover is None:
+            on_cover = end
+    return on_cover
+
+
+def _signatures(low: str, after: int) -> tuple[Span, ...]:
+    zones: list[Span] = []
+    for sign in _SIGNING.finditer(low, min(after, len(low) // 2)):
+        start, end = max(0, sign.start() - 160), min(len(low), sign.end() + 260)
+        if zones and start <= zones[-1].end:
+            start = zones.pop().start
+        zones.append(Span(start, end))
+    return tuple(zones)

@@ -1,0 +1,196 @@
+"""Whose law governs: not where a party is incorporated, nor where the courts sit.
+
+MERGED: The states and countries whose law a contract may choose.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from clausebook.extractors.offline.case import Case
+from clausebook.extractors.offline.contract_text import BLANK, INSTRUMENT, ContractText, layout
+from clausebook.extractors.offline.cues import Cue, Mention, Rules, decide, rank
+from clausebook.facts import Finding
+
+_US = (
+    "Alabama, Alaska, Arizona, Arkansas, California, Colorado, Connecticut, Delaware, District of Columbia, "
+    "Florida, Georgia, Hawaii, Idaho, Illinois, Indiana, Iowa, Kansas, Kentucky, Louisiana, Maine, Maryland, "
+    "Massachusetts, Michigan, Minnesota, Mississippi, Missouri, Montana, Nebraska, Nevada, New Hampshire, "
+    "New Jersey, New Mexico, New York, North Carolina, North Dakota, Ohio, Oklahoma, Oregon, Pennsylvania, "
+    "Puerto Rico, Rhode Island, South Carolina, South Dakota, Tennessee, Texas, Utah, Vermont, Virginia, "
+    "Washington, West Virginia, Wisconsin, Wyoming"
+)
+_PROVINCES = (
+    "Alberta, British Columbia, Manitoba, New Brunswick, Newfoundland and Labrador, Nova Scotia, Ontario, "
+    "Quebec, Québec, Saskatchewan, New South Wales, Queensland, South Australia, Tasmania, Victoria, "
+    "Western Australia, England and Wales, England, Scotland, Northern Ireland, Hong Kong, Macau, Dubai"
+)
+_COUNTRIES = (
+    "Argentina, Australia, Austria, Bahamas, Belgium, Bermuda, Brazil, British Virgin Islands, Canada, "
+    "Cayman Islands, Chile, China, People's Republic of China, Colombia, Cyprus, Czech Republic, "
+    "Denmark, Egypt, Estonia, Finland, France, Germany, Greece, Guernsey, Hungary, Iceland, India, "
+    "Indonesia, Ireland, Israel, Italy, Japan, Jersey, Kenya, Korea, South Korea, Luxembourg, Malaysia, "
+    "Malta, Mexico, Netherlands, New Zealand, Nigeria, Norway, Philippines, Poland, Portugal, Romania, "
+    "Russia, Saudi Arabia, Singapore, South Africa, Spain, Sweden, Switzerland, Taiwan, Thailand, Turkey, "
+    "Ukraine, United Arab Emirates, United Kingdom, United States, Vietnam"
+)
+ADJECTIVES = {
+    "english": "England", "scots": "Scotland", "scottish": "Scotland", "irish": "Ireland",
+    "german": "Germany", "french": "France", "swiss": "Switzerland", "dutch": "Netherlands",
+    "belgian": "Belgium", "austrian": "Austria", "italian": "Italy", "spanish": "Spain",
+    "portuguese": "Portugal", "swedish": "Sweden", "danish": "Denmark", "norwegian": "Norway",
+    "finnish": "Finland", "polish": "Poland", "russian": "Russia", "israeli": "Israel", "indian": "India",
+    "chinese": "China", "japanese": "Japan", "korean": "Korea", "australian": "Australia",
+    "canadian": "Canada", "mexican": "Mexico", "brazilian": "Brazil",
+}  # fmt: skip
+FEDERATIONS = frozenset({"United States", "Canada", "Australia", "United Kingdom"})
+"""Named beside one of their own states, they are not the answer."""
+
+NAMES = {name.lower(): name for name in f"{_US}, {_PROVINCES}, {_COUNTRIES}".split(", ")}
+NAMES |= {
+    "prc": "People's Republic of China",
+    "england & wales": "England and Wales",
+    "peoples republic of china": "People's Republic of China",
+}
+PLACE = re.compile(rf"\b(?:{'|'.join(sorted([*NAMES, *ADJECTIVES], key=len, reverse=True))})\b")
+
+CHINESE_PLACE = re.compile(
+    "(?:中华人民共和国|中国)?(?:香港|澳门)(?:特别行政区)?|中华人民共和国|中国(?:大陆|内地)?|台湾"
+    "|英格兰[及和与]威尔士|英格兰|(?:纽约|加利福尼亚|特拉华|[得德]克萨斯|华盛顿|加)州|新加坡|日本|韩国"
+    "|[英美德法泰]国|瑞士|瑞典|荷兰|澳大利亚|加拿大|开曼群岛|英属维尔京群岛|马来西亚|俄罗斯|意大利|印度|越南"
+)
+
+
+_POLITY = (
+    r"(?:the )?(?:(?:federal |people's |islamic )?(?:state|commonwealth|province|republic|kingdom)s? of ?)?"
+)
+_LAWS_OF = (
+    r"\blaws?(?: \([^()]{0,60}\)|,[^,]{0,60},| and [a-z ]{2,30})?,? "
+    rf"(?:of|in|(?:in force|in effect|applicable|prevailing) in) (?:the )?{_POLITY}(?:the )?"
+)
+_GOVERNS = r"\bgovern(?:ed|s)?\b|constru(?:ed|ction)|interpret(?:ed|ation)|governing law|choice of law"
+_APPLIES = r"(?:subject to|determined|enforced|decided|resolved|controlled|made under|appl(?:y|ies))\b"
+_CONTRACT_GOVERNED = (
+    rf"{INSTRUMENT}\b.{{0,200}}(?:governed|construed|interpreted)|govern (?:this|the) {INSTRUMENT}"
+)
+_PROCEEDING = r"(?:arbitrat|\bpanel\b|tribunal|\bopinion\b|merits of|privileges)"
+_LABEL = r"(?:governing|applicable|choice of|proper) laws?"
+
+RULES = Rules(
+    topic=r"law|法",
+    english=(
+        Cue("laws of the place", 2, just_before=_LAWS_OF),
+        Cue("the place's law", 2, just_after=r"(?: state| substantive| internal| domestic)? laws?\b"),
+        Cue("beside federal law", 2, just_before=rf"(?:america|states|canada)(?:,|,? and) (?:of )?{_POLITY}"),
+        Cue("labelled", 5, just_before=rf'{_LABEL}"?[ :|]*(?:is |means )?(?:the laws? of )?{_POLITY}'),
+        Cue("a verb of governing", 2.5, sentence=_GOVERNS),
+        Cue("a weaker verb of applying", 0.7, sentence=_APPLIES),
+        Cue("they apply", 2, just_before=_LAWS_OF, just_after=r" (?:shall |will )?appl(?:y|ies)\b"),
+        Cue("governed, then the place", 0.7, before=_GOVERNS),
+        Cue("of this contract", 1, sentence=rf"\b(?:this|the) (?:\w+ ){{0,3}}{INSTRUMENT}|hereunder|hereof"),
+        Cue("under its heading", 1, heading=_LABEL),
+        Cue("conflict rules set aside", 1, sentence=r"conflicts?[ -]of[ -]laws?|choice[ -]of[ -]law"),
+        Cue(
+            "where a party is formed",
+            -7,
+            just_before=r"(?:organi[sz]ed|incorporated|existing|formed|registered|standing|established"
+            r"|chartered|corporation|company)(?: \w+)? (?:under|in accordance with|pursuant to) [a-z' ]{0,50}",
+        ),
+        Cue(
+            "a court's seat",
+            -5,
+            just_before=r"(?:courts?|venue|jurisdiction|arbitration|located|sitting|held|county|district)"
+            r"(?:(?!law)[^;]){0,45}",
+            just_after="(?! laws?\\b)",
+        ),
+        Cue(
+            "a statute or a body",
+            -4,
+            just_after=r" (?:\w+ ){0,3}(?:code|act|statutes?|corporation|courts?)\b",
+        ),
+        Cue("a duty to comply", -2.5, before=r"\bcompl(?:y|ies|iance)\b|violat|permitted by|required by"),
+        Cue("only in some case", -1.5, before=r"\bif\b|in the event"),
+        Cue(
+            "said in the negative",
+            -4.5,
+            before=r"^[\d. ]*nothing\b|other than (?:the )?laws? of [a-z ]{0,20}$",
+        ),
+        Cue(
+            "the law of a proceeding or an opinion",
+            -3.5,
+            sentence=rf"^(?!.*{_CONTRACT_GOVERNED}).*{_PROCEEDING}",
+        ),
+        Cue(
+            "the law of an attached paper",
+            -7,
+            mark="exhibit",
+            before=rf"\bthis (?!(?:[\w-]+ ){{0,3}}{INSTRUMENT})",
+        ),
+        Cue("not said of law", -3, mark="apart"),
+        Cue("the federation", -2, mark="federation"),
+        Cue("not a known place", -2, mark="unlisted"),
+    ),
+    chinese=(
+        Cue(
+            "the place's law", 2, just_after=r"(?:\([^()]{0,60}\))?的?(?:现行|有效|相关|有关|之|的)*法[律规]"
+        ),
+        Cue("applies", 3, just_before=r"(?:适用|受|准据法为|适用法律[为:是]|管辖法律[为:是])[ 于]?"),
+        Cue("read under", 1.5, just_before="依照|依据|按照|根据|依|按", after="解释|管辖|处理|解决"),
+        Cue("its statute applies", 2, just_before="适用《", sentence="本(?:合[同约]|协议)"),
+        Cue("of this contract", 1, sentence=r"本(?:合[同约]|协议)|争议"),
+        Cue("under its heading", 1, heading=r"法律适用|适用法律|管辖法律|准据法"),
+        Cue("where a party is formed", -6, just_after=r"[^,。]{0,12}(?:设立|成立|注册|组建|存续)"),
+        Cue("a recital of statutes", -3, sentence=r"协商一致|达成如下|(?:订立|签订)本(?:合[同约]|协议)"),
+    ),
+)
+
+_LAW = re.compile(r"laws?\b|法")
+_AFTER_LAWS_OF = re.compile(rf"{_LAWS_OF}|{_LABEL}[ :|]+")
+_UNLISTED = re.compile(
+    r"(?!The\b|State\b|Commonwealth\b)[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}(?=[.,;]| with| and)"
+)
+_CHINESE_BLANK = re.compile(f"(?<=适用){BLANK}(?=的?法律)")
+_GOVERNING = re.compile(rf"{_GOVERNS}|{_APPLIES}|{_LABEL}|适用|管辖|准据|解释|争议")
+
+
+def governing_law(case: Case) -> Finding:
+    reading = case.once(ContractText)
+    exhibits = case.once(layout).exhibits
+    mentions = (
+        m if m.start < exhibits else replace(m, marks=m.marks | {"exhibit"}) for m in _mentions(reading)
+    )
+    return decide(reading, rank(reading, mentions, RULES))
+
+
+def _mentions(reading: ContractText) -> Iterator[Mention]:
+    low, taken = reading.low, 0
+    for word in _LAW.finditer(low):
+        if word.start() < taken:
+            continue
+        start, end = reading.sentence(*word.span())
+        start, taken = max(start, taken, word.start() - 300), min(end, word.end() + 400)
+        if _GOVERNING.search(low, max(0, start - 30), taken):
+            yield from _places(reading, start, min(len(low), taken + 40 * (taken - word.end() < 4)))
+
+
+def _places(reading: ContractText, start: int, end: int) -> Iterator[Mention]:
+    low = reading.low
+    listed = list(PLACE.finditer(low, start, end))
+    for place in listed:
+        name = NAMES.get(place[0]) or ADJECTIVES[place[0]]
+        marks = {"federation"} if name in FEDERATIONS else set()
+        if place[0] in ADJECTIVES or name.lower() != place[0]:
+            marks.add("derived")
+        named_as_law = _LAW.search(low, max(0, place.start() - 130), place.end() + 18)
+        if not named_as_law or (place[0] in ADJECTIVES and not low.startswith(" law", place.end())):
+            marks.add("apart")
+        yield Mention(*place.span(), name, marks=frozenset(marks))
+    for lead in _AFTER_LAWS_OF.finditer(low, start, end):
+        if low.startswith(BLANK, lead.end()):
+            yield Mention(lead.end(), lead.end() + 1)
+        elif not listed and (unlisted := _UNLISTED.match(reading.text, lead.end())) and "law" in lead[0][:4]:
+            yield Mention(*unlisted.span(), unlisted[0], marks=frozenset({"unlisted"}))
+    for place in CHINESE_PLACE.finditer(low, start, end):
+        yield Mention(*place.span(), reading.text[place.start() : place.end()])
+    for blank in _CHINESE_BLANK.finditer(low, start, end):
+        yield Mention(*blank.span())

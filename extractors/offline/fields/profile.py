@@ -1,0 +1,129 @@
+"""What the playbook needs beyond key terms and clauses: the kind, automatic renewal, and unfilled forms."""
+
+import re
+
+from clausebook.extractors.offline.case import Case, all_blanks
+from clausebook.extractors.offline.contract_text import Hinted
+from clausebook.facts import Fact, Finding, Span, State
+from clausebook.text.sentences import sentences
+
+# In order of precedence: an "Amendment to the Distribution and Services Agreement" is an amendment.
+_KINDS = {
+    "amendment": r"amendment|addendum|variation|side letter|补充协议|补充合同|变更协议",
+    "employment": r"employment|employee|separation|severance|劳动合同|聘用|聘任",
+    "nda": r"non-?\s?disclosure|confidential(?:ity| disclosure| information)|secrecy|nda\b|保密",
+    "lease": r"(?:sub)?lease|tenancy|rental|租赁|租房",
+    "loan": r"loan|credit|promissory|借款|贷款",
+    "distribution": r"distribut|resell|dealer|franchis|agency|sales rep|经销|分销|代理|特许|加盟",
+    "supply": r"supply|manufactur|purchas|sales?\b|采购|买卖|购销|供货|供应|销售|加工|订购",
+    "license": r"licen[cs]|intellectual property|许可|授权",
+    "partnership": r"joint venture|alliance|collaborat|co-?operat|partnership|co-?develop|合作|合资|合伙",
+    "marketing": r"marketing|sponsor|endorse|promoti|co-?brand|affiliate|advertis|广告|赞助|推广|代言",
+    "services": r"servic|consult|outsourc|maintenance|hosting|support|development|transport|subscription"
+    r"|contractor|logistics|服务|委托|咨询|开发|运输|维护|维保|承揽|外包|供餐|施工|仓储",
+}
+_KIND_WORDS = {kind: re.compile(rf"(?<![a-z])(?:{words})", re.IGNORECASE) for kind, words in _KINDS.items()}
+_ROLES = {
+    "nda": r"(?:receiving|disclosing) party|evaluation material|接收方|披露方",
+    "lease": r"tenant|lessee|承租",
+    "loan": r"borrower|借款人",
+    "distribution": r"distributor|reseller|franchisee|经销商",
+    "supply": r"buyer|seller|purchase orders?|买方|卖方|供方|需方",
+    "license": r"licensee|被许可",
+    "services": r"consultant|contractor|service provider|the services|受托",
+}
+_ROLE_WORDS = {kind: re.compile(rf"(?<![a-z])(?:{words})") for kind, words in _ROLES.items()}
+_ROLE_MENTIONS = 5
+_OPENING = 12_000
+
+_RENEWAL_CUE = Hinted(
+    r"renew|extend|thereafter|continue\s+(?:from|auto|on|for)|续|顺\s*延|延\s*[长期]",
+    hints="renew|extend|thereafter|continue|续|延",
+    reach=40,
+)
+_RENEWS = re.compile(
+    r"automatic(?:ally)?,? (?:\S+ ){0,4}?(?:renew|exten[ds]|continu)|auto-?renew"
+    r"|(?:renew|extend|continu)\w*,? (?:\S+ ){0,4}?automatically"
+    r"|(?:shall|will) (?:\S+ ){0,3}?(?:renew|extend|continu)\w* .{0,160}?"
+    r"(?:(?:successive|additional|further|consecutive) .{0,50}?(?:terms?|periods?|years?)"
+    r"|(?:year|month)[ -]to[ -](?:year|month)).{0,120}?(?:unless|until)"
+    r"|unless .{0,250}?(?:shall|will) (?:be )?(?:renew|extend)(?:ed)? for"
+    r"|renews for .{0,120}?unless"
+    r"|自\s?动\s?(?:续|顺\s?延|延)|视为.{0,6}续[约签期租]|(?:异议|未.{0,20}通知).{0,30}(?:顺延|续期|续展)"
+)
+_DENIED = re.compile(r"(?:\b(?:not|no|never|nor)\b(?: \S+){0,3} |不[会得再予能]?\s?)$")
+_DENIED_WITHIN = re.compile(r"^(?:shall|will) not\b")
+_MODAL = re.compile(r"shall|will|renews|extends|continues|\bis\b|[\u4e00-\u9fff]")
+_OF_THE_TERM = re.compile(
+    r"agreement|\bterms?\b|contract|lease|subscription|successive|合\s?同|协\s?议|期满|租期"
+)
+
+_PARTY_GAP = re.compile(
+    r"(?:between|\band|[甲乙]\s*方[^\n：:]{0,12}[：:]|(?:人|方)[）)]?[：:])\s*$", re.IGNORECASE
+)
+_NAMES_A_PARTY = re.compile(r"name|party|company|customer|provider|supplier|名称", re.IGNORECASE)
+_SIGNING = ("in witness whereof", "以下无正文")
+_PREAMBLE = 2_500
+_MANY_BLANKS = 8
+
+
+def contract_kind(case: Case) -> Finding:
+    """By the title's words; failing that, by the roles that the text keeps using."""
+    title = case.finding("title")
+    for kind, words in _KIND_WORDS.items():
+        if title.value and words.search(title.value):
+            span = next(fact.span for fact in title.facts if fact.state.supported)
+            return Finding.of(Fact(State.DERIVED, kind, span, 0.9))
+    opening = case.once(_lower)[:_OPENING]
+    mentions = {kind: list(words.finditer(opening)) for kind, words in _ROLE_WORDS.items()}
+    kind = max(mentions, key=lambda kind: len(mentions[kind]))
+    if len(mentions[kind]) < _ROLE_MENTIONS:
+        return Finding.absent()
+    return Finding.of(Fact(State.DERIVED, kind, _sentence_at(case.text, mentions[kind][0].start()), 0.6))
+
+
+def automatic_renewal(case: Case) -> Finding:
+    seen = 0
+    for cue in _RENEWAL_CUE.finditer(case.once(_lower)):
+        if cue.start() < seen:
+            continue
+        span = _sentence_at(case.text, cue.start())
+        seen = span.end
+        sentence = " ".join(span.of(case.text).lower().split())
+        match = _RENEWS.search(sentence)
+        if not match or not _MODAL.search(sentence):
+            continue
+        if not _OF_THE_TERM.search(sentence, max(0, match.start() - 120), match.end() + 60):
+            continue
+        if not _DENIED.search(sentence[: match.start()][-60:]) and not _DENIED_WITHIN.match(match[0]):
+            return Finding.of(Fact(State.DERIVED, True, span, 0.85))
+    return Finding.absent()
+
+
+def blank_form(case: Case) -> Finding:
+    """A form lacks a party's name and more, or lacks a great deal. An open date alone does not make one."""
+    signing = [at for words in _SIGNING if (at := case.once(_lower).find(words)) >= 0]
+    body = case.text[: min(signing, default=None)]
+    gaps = [gap for gap in case.once(all_blanks) if gap.end <= len(body)]
+    opening = [gap for gap in gaps if gap.start < _PREAMBLE]
+    nameless = [
+        gap
+        for gap in opening
+        if _PARTY_GAP.search(body[max(0, gap.start - 30) : gap.start]) or _NAMES_A_PARTY.search(gap.of(body))
+    ]
+    if (nameless and len(gaps) > 1) or (len(opening) >= _MANY_BLANKS):
+        first = (nameless or opening)[0]
+        line = _sentence_at(case.text, first.start)
+        span = Span(min(line.start, first.start), max(line.end, first.end))
+        return Finding.of(Fact(State.DERIVED, True, span, 0.85 if nameless else 0.6))
+    return Finding.absent()
+
+
+def _lower(case: Case) -> str:
+    # "İ" is the one letter whose lower case is longer, which would shift every offset after it.
+    return case.text.replace("İ", "I").lower()
+
+
+def _sentence_at(text: str, offset: int) -> Span:
+    near = sentences(text, max(0, offset - 700), min(len(text), offset + 700))
+    return next((span for span in near if span.end > offset), Span(offset, offset + 1))

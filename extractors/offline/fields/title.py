@@ -1,0 +1,128 @@
+"""The contract's title, as written."""
+
+import re
+from collections.abc import Iterator
+
+from clausebook.extractors.offline.case import Case
+from clausebook.extractors.offline.contract_text import ContractText, layout
+from clausebook.extractors.offline.cues import ENOUGH, confidence
+from clausebook.extractors.offline.parties.english_names import LEGAL_FORMS
+from clausebook.facts import Fact, Finding, Span, State
+from clausebook.text.normalise import HAN
+
+WEIGHTS = {
+    "is a line of its own": 3.0,
+    "is in capitals": 1.5,
+    "follows This": 3.0,
+    "is called the Agreement": 1.0,
+    "is repeated": 1.5,
+    "comes first": 1.5,
+    "holds the preamble's name for it": 3.5,
+    "names an agreement": 1.0,
+    "is in the body": -2.0,
+    "is one word": -3.5,
+    "is another document": -3.0,
+    "is in a filing's header": -2.0,
+}
+
+_MOST = 0.88
+"""Where an English title starts and ends is a matter of taste about one time in ten."""
+
+_KIND = re.compile(
+    r"\b(?:agreement|contract|amendment|addendum|lease|licen[cs]e|deed|nda|memorandum|understanding|order form"
+    r"|purchase order|statement|terms|conditions|guarant(?:y|ee)|undertaking|release|covenant|note|schedule \d+)\b"
+)
+_WORD = (
+    r"(?:N[Oo]\. ?\d+|agreement(?=\n)|[A-Z][\w'’®™/&-]*,?|\d{1,2}(?:st|nd|rd|th)|#?\d\d?\b"
+    r"|\([A-Z][A-Za-z-]+\)(?= [A-Z]|\n)|[&/–-]"
+    r"|and|of|to|for|not|the)"
+)
+_HEADING = re.compile(
+    rf"(?=[A-Z]){_WORD}(?:(?: |(?<=,)\n|(?<=AND)\n|(?<=and)\n|(?<=\bTO)\n|(?<=TO THE)\n"
+    rf"|(?<=\bOF)\n|(?<!(?i:agreement))\n(?=(?:AND|TO|OF)\s|AGREEMENT|Agreement\n)){_WORD}){{0,24}}"
+)
+_BREAK = re.compile(
+    r"\b(?:this|between|by|among|dated|is|made|exhibit(?: [a-z\d]\b)?|execution (?:copy|version)|whereas|logo|re"
+    rf"|table of contents|confidential treatment requested|{'|'.join(sorted(LEGAL_FORMS - {'co', 'as', 'limited'}))})\b"
+)
+_EDGE = re.compile(r"(?:(?:and|of|to|for|the|[&/,-]|\d+) )*")
+_CHINESE_TITLE = re.compile(
+    rf"^[{HAN}A-Za-z\d（）()《》“”、·— -]{{0,40}}(?:合同|协议|合約|協議|契约|备忘录|意向书|承诺函|订单)[书書]?"
+    r"(?=$|[ ]?[（(][^\n]{1,20}$|[ ][A-Z])",
+    re.MULTILINE,
+)
+
+
+def title(case: Case) -> Finding:
+    reading = case.once(ContractText)
+    chinese = _CHINESE_TITLE.search(reading.text, 0, 1500) if reading.chinese else None
+    if chinese:
+        return Finding.of(Fact(State.FOUND, chinese[0].strip(), reading.span(*chinese.span()), 0.93))
+    preamble = case.once(layout).preamble
+    spans = list(_headings(reading, 0, 2500))
+    if preamble.start > 2100:
+        spans += _headings(reading, max(2500, preamble.start - 200), preamble.start + 400)
+    scores = {span: _score(reading, span, spans, preamble) for span in spans}
+    best = max(spans, key=scores.__getitem__, default=None)
+    if best is None or scores[best] < ENOUGH:
+        return Finding.absent()
+    # The heading is the title as written, though the preamble may be what shows where it starts and ends.
+    heading = reading.low.rfind(best.of(reading.low), max(0, best.start - 400), best.start)
+    if heading >= 0 and _is_line(reading.text, span := Span(heading, heading + best.end - best.start)):
+        written = span
+    else:
+        written = best
+    value = " ".join(written.of(reading.text).split())
+    return Finding.of(Fact(State.FOUND, value, reading.span(*written), min(_MOST, confidence(scores[best]))))
+
+
+def _headings(reading: ContractText, start: int, end: int) -> Iterator[Span]:
+    """Runs of capitalised words that name a kind of document."""
+    low = reading.low
+    for run in _HEADING.finditer(reading.text, start, end):
+        breaks = [word.span() for word in _BREAK.finditer(low, *run.span())]
+        for (_, first), (last, _) in zip([(0, run.start()), *breaks], [*breaks, (run.end(), 0)], strict=True):
+            first += len(low[first:last]) - len(low[first:last].lstrip(" ,"))  # noqa: PLW2901
+            edge = _EDGE.match(low, first, last)
+            kinds = list(_KIND.finditer(low, first, last))
+            if not kinds:
+                continue
+            whole = Span(edge.end() if edge else first, first + len(low[first:last].rstrip(" ,")))
+            if _is_line(reading.text, whole) and not whole.of(low).endswith((" and", " of", " to")):
+                yield whole
+            else:
+                twice = next(
+                    (k for k in kinds if low.startswith(low[whole.start : k.end()], k.end() + 1)), None
+                )
+                yield Span(whole.start, (twice or kinds[-1]).end())
+
+
+def _is_line(text: str, span: Span) -> bool:
+    return text[max(0, span.start - 1) : span.start] in ("", "\n") and text[span.end : span.end + 1] in (
+        "",
+        "\n",
+    )
+
+
+def _score(reading: ContractText, span: Span, spans: list[Span], preamble: Span) -> float:
+    words, before = span.of(reading.low), reading.low[max(0, span.start - 40) : span.start]
+    in_header = bool(re.search(r"\.(?:htm|txt) (?:[\w.-]+ ){0,2}\Z", before))
+    own_names = (
+        s.of(reading.low) for s in spans if s.start > span.start and reading.low.endswith("this ", 0, s.start)
+    )
+    seen = {
+        "holds the preamble's name for it": not in_header
+        and any(" " in name and name in words and len(words) < len(name) + 40 for name in own_names),
+        "names an agreement": "agreement" in words or "contract" in words,
+        "is in the body": span.start > max(preamble.start + 400, 900),
+        "is a line of its own": _is_line(reading.text, span) or before.endswith(("re: ", "subject: ")),
+        "is in capitals": span.of(reading.text).isupper(),
+        "follows This": before.endswith(("this ", "this is a ")),
+        "is called the Agreement": bool(re.match(r",? \(", reading.low[span.end : span.end + 3])),
+        "is repeated": reading.low.count(words, 0, spans[-1].end + 100) > 1 and " " in words,
+        "comes first": span == spans[0],
+        "is one word": " " not in words,
+        "is another document": before.endswith(("the ", "certain ", '"', " an ")),
+        "is in a filing's header": in_header,
+    }
+    return sum(WEIGHTS[cue] for cue, holds in seen.items() if holds)

@@ -1,0 +1,226 @@
+"""The subject, modal and verb of an English sentence, and whether they make a duty."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from clausebook.extractors.offline.obligations.party_references import BOTH, NEITHER, SIGN
+
+ADVERB = (
+    r"(?:hereby|hereto|further|also|each|both|then|thereafter|therefore|expressly|specifically|mutually"
+    r"|irrevocably|promptly|immediately|jointly|severally|only|always|solely|fully|likewise|additionally"
+    r"|otherwise|still)"
+)
+_MODAL = re.compile(
+    r"\b(?:(?P<must>shall|(?<!has or )(?<!have or )will|must|should)(?!\s+(?:of|and|or)\b)"
+    r"|(?P<may>(?<!may or )may|can(?=\s*not\s+(?!agree|reach|resolve|be)))"
+    r"|(?P<agrees>agrees?|agreed(?=\s+to\s+pay)|undertakes?|covenants?|promises?|commits?)"
+    r"|(?P<bound>(?:is|are|am)\s+(?:(?:solely|fully|also|not|strictly|hereby)\s+)?(?:prohibited\s+from"
+    r"|(?:responsible|liable)\s+for|(?:required|obligated|obliged|permitted|allowed)\s+to)))"
+    r"(?=\b|not\b)"
+)
+_STARTS_A_MODAL = re.compile(
+    r"shall|will|must|should|may|can|agree|undertake|covenant|promise|commit|is\s|are\s|am\s"
+)
+INFINITIVE = re.compile(
+    r"(?:(?:and (?:agrees?|undertakes?|covenants?)|with \S+|from time to time|at all times|first|hereby|also"
+    r"|during [^,]{0,40}?) )?(?:,[^;:]{0,160}?,|, (?:at|upon) [^,;:]{0,60}?(?<!prior)(?= to ))? ?"
+    r"(?:\([ai1]\) )?(?P<not>not |never )?to(?:\b ?|(?=:))"
+)
+BE = re.compile(rf"be (?:(?:{ADVERB}|as|at all times|held|and remain|\w+ly) )*+")
+_FILLER = re.compile(
+    rf"(?:(?:{ADVERB}|at all times|in (?:any|all) (?:way|manner|event|cases?|respects)|either|and (?:does|do)"
+    r"|directly or indirectly|for all purposes(?: herein)?)\b ?|,[^,;:]{0,160}, ?|, ?)*+"
+)
+_NEGATION = re.compile(
+    r"(?:not|never|neither|at no time|in no (?:event|way|case)|under no circumstances?)\b ?"
+)
+_ABSTAINS = re.compile(r"(?:refrain|abstain|be (?:prohibited|precluded|barred|restricted)|make no)\b")
+_ANSWERABLE = re.compile(
+    r"responsible|liable|required|obligated(?! by)|obliged|bound to|under (?:an|the) (?:obligation|duty)"
+    r"|available|in touch|in charge"
+)
+# Denied, a right to do one of these is a prohibition; "no right to a refund" is not.
+_LEAVE = re.compile(
+    r"(?:be (?:entitled|permitted|allowed)|have (?:the|any|(?P<denied>no)) right) to (?:\w+ly )?"
+    r"(?:assign|sell|transfer|sub-?\w+|use|disclose|engage|appoint|delegate|copy|grant|modify|distribute"
+    r"|(?!receive|recover|bind|obligate)[^.;]{1,150}? without)\b"
+)
+_HAS_A_RIGHT = (
+    r"have (?:no|the (?:\w+ ){0,4}?(?:right|option|power|authority|opportunity|benefit|ability|discretion)"
+    r"|\w+ (?:\w+ )?(?:rights?|option|liability|obligations?|access|authority|claim|interest|opportunity"
+    r"|responsibility|control|remedy)|access|been|\w+ed\b|[^,]{0,25}?(?:days?|months?|period)\b)"
+)
+_OWNS_OR_GAINS = (
+    r"own\b|retain (?:(?:all|sole|the|its|exclusive|full|any|and own) ){0,5}(?:rights?|title|ownership)"
+    r"|receive\b(?!,| and (?:hold|keep|maintain)| in confidence)|acquire (?:no|any)|enjoy|benefit|earn\b"
+    r"|accept the (?:right|appointment|licen)"
+)
+_STATES_A_FACT = (
+    r"remain (?!responsible|liable|in compliance)|continue to (?:own|have|be)|become|suffer|constitute|mean\b"
+    r"|include (?:\S+ ?'s|its (?:aff|succ|sub))|need\b|fail\b|deem\b|incur (?:no|any) liabilit|bear no|assume no"
+)
+_BOILERPLATE = (
+    r"waive|(?:submit|consent) (?:\w+ )?to the (?:\w+[ -]){0,3}(?:jurisdiction|venue)|amend the"
+    r"|have (?:one|two) cop|(?:deliver|give|send) (?:all|any) notices"
+)
+_NO_VERB = r"(?:the|this|these|such|all|any|an?|its)\b|and acknowledges?|[^a-z]*$"
+_NO_DUTY = re.compile("|".join((_HAS_A_RIGHT, _OWNS_OR_GAINS, _STATES_A_FACT, _BOILERPLATE, _NO_VERB)))
+_GIVES_A_RIGHT = re.compile(r"grant|consent to\b")
+
+
+def modals(words: str) -> Iterator[re.Match[str]]:
+    for start in _STARTS_A_MODAL.finditer(words):
+        if modal := _MODAL.match(words, start.start()):
+            yield modal
+
+
+def polarity(modal: re.Match[str], after: str, negated: bool) -> tuple[bool, str]:
+    """Whether the clause is negative, and its words from the verb on."""
+    if modal["agrees"] and (infinitive := INFINITIVE.match(after)):
+        negated, after = negated or bool(infinitive["not"]), after[infinitive.end() :]
+    after = _without(_FILLER, after)
+    if negation := _NEGATION.match(after):
+        negated, after = True, _without(_FILLER, after[negation.end() :])
+    return negated, after
+
+
+def force(modal: re.Match[str], after: str, negated: bool) -> bool | None:
+    """True for a prohibition, False for a duty, None for a right, a status or a disclaimer."""
+    if modal["bound"]:
+        denied = negated or "not" in modal[0].split()
+        if "permitted" in modal[0] or "allowed" in modal[0]:
+            return True if denied else None
+        return None if denied else "prohibited" in modal[0]
+    if modal["agrees"] and not INFINITIVE.match(after):
+        return None
+    negated, verb = polarity(modal, after, negated)
+    if modal["may"] and not negated:
+        return False if after.startswith("only ") and not _NO_DUTY.match(verb) else None
+    if (leave := _LEAVE.match(verb)) and (negated or leave["denied"]):
+        return True
+    if _ABSTAINS.match(verb):
+        return None if negated else True
+    if be := BE.match(verb):
+        return False if _ANSWERABLE.match(verb, be.end()) and not negated else None
+    if _NO_DUTY.match(verb) or (_GIVES_A_RIGHT.match(verb) and not negated):
+        return None
+    return negated
+
+
+def is_negative(verb: str) -> bool:
+    return bool(_NEGATION.match(verb) or _ABSTAINS.match(verb))
+
+
+def _without(opening: re.Pattern[str], words: str) -> str:
+    match = opening.match(words)
+    return words[match.end() :] if match else words
+
+
+_PEOPLE = (
+    r"(?:affiliates?|representatives?|employees?|personnel|staff|agents?|subsidiaries|subcontractors?"
+    r"|officers?|directors?|drivers|successors?)"
+)
+_SUBJECT = re.compile(
+    rf"(?P<first>{SIGN})(?: hereto| to this agreement| concerned)?"
+    rf"(?:,? (?:and|or|and/or|nor) (?P<second>{SIGN})"
+    rf"| ?(?:'s? )?{_PEOPLE}|,? (?:and|and/or) (?:its|his|her|their)(?: \w+){{1,4}}"
+    rf"|,? (?:and|or|and/or|nor|on behalf of|for itself|together with) [^;:]{{0,70}}?{_PEOPLE}"
+    r"| (?:receiving|affected|seeking|claiming|required|desiring|wishing|that|which|who|in receipt)\b[^,;:]{0,130})?$"
+)
+_WITH_ITS_PEOPLE = re.compile(rf"(?<=\bthat it),? (?:and|or) (?:\w+ of )?its {_PEOPLE}\b[^.;:]{{0,90}}$")
+_PRONOUN = re.compile(r"\b(?:it|he|she|they|he/she|s/he|each|that neither)$")
+_NEITHER_IT_NOR = re.compile(r"\bneither (?:it|he|she|they) nor [^;]{0,80}$")
+_NOBODY = re.compile(r"\b(?:(?:none of|no) |neither (?:(?!\b(?:shall|will|may|must)\b)[^;:]){0,90})$")
+_OBJECT_OF = re.compile(
+    r"\b(?:of|to|by|from|with|for|on|upon|against|between|under|than|at|in|into|and|or|nor) $"
+)
+_STILL_SUBJECT = re.compile(
+    rf"(?:\b(?:each|both|neither|none|either) of|[,;] or|^or|(?<!{SIGN} )\b(?:and|nor)) $"
+)
+_SAYS = (
+    r"(?:agrees?|agreed|acknowledges?|covenants?|undertakes?|understands?|understood|warrants?|confirms?"
+    r"|represents?|provided|however|further|except|guarantees?|promises?)"
+)
+_SUBORDINATE = re.compile(
+    r"\b(?:if|unless|until|as|when|whenever|where|whether|which|whom|because|while|event|case|extent|before"
+    r"|after|should|that)(?: either| any| for any reason| at any time)?,? $"
+)
+_REPORTED = re.compile(
+    rf"\b{_SAYS}\b[^.;]{{0,40}}?\bthat,? $|\b(?:and|but) that $"
+    r"|\bin (?:which|such|that|each|any) (?:event|case),? $"
+)
+_ITEM_LETTER = re.compile(r"\(\w{1,4}\) $")
+_BEFORE_THE_MODAL = re.compile(rf"(?:(?:^|(?<!that) )(?:{ADVERB}|(?:{_SAYS}|accepts?)(?:,| and))){{1,5}}$")
+_COORDINATED = re.compile(r"(?:\b(?:and|but|or|nor)|^|;)$")
+_MAIN_SUBJECT = re.compile(rf"(?:^|, |\bthat )({SIGN}) (?!')")
+_ANOTHER_CLAUSE = re.compile(r"\b(?:if|unless|which|who|shall|will|can)\b|;")
+_ASIDE = re.compile(rf"\b(?:which|that|who|as|if|unless)(?: {SIGN}| it)?$|\bwhich (?:the|such) \w+$")
+
+
+class Subject(NamedTuple):
+    side: str
+    negated: bool = False
+    """Whether the subject itself carries the "not", as "neither party" does."""
+
+
+def subject(before: str, carried: str | None) -> Subject | None:
+    """`carried` is the subject of the last clause, which "and shall" and "it shall" go on with."""
+    before = _ITEM_LETTER.sub("", before + " ").rstrip()
+    if filler := _BEFORE_THE_MODAL.search(before, max(0, len(before) - 80)):
+        before = before[: filler.start()]
+    if "that it" in before:
+        before = _WITH_ITS_PEOPLE.sub("", before)
+    # "Supplier, at its own cost, shall" has the subject of "Supplier shall".
+    heads = [before]
+    if before.endswith(","):
+        heads += [before[: comma.start()].rstrip() for comma in re.finditer(",", before)][::-1][:5]
+    for head in heads:
+        if found := _named(head) or _pronoun(head, carried):
+            lead, party = found
+            if _SUBORDINATE.search(lead[-24:]) and not _REPORTED.search(lead[-80:]):
+                return None
+            return Subject(BOTH, True) if party.side == NEITHER else party
+    if carried and _NEITHER_IT_NOR.search(before):
+        return Subject(carried, True)
+    if not any(map(is_coordinated, heads)):
+        return None
+    main = None if _ANOTHER_CLAUSE.search(before) else _MAIN_SUBJECT.search(before)
+    side = carried or (main[1] if main else None)
+    return Subject(side.replace(NEITHER, BOTH)) if side else None
+
+
+def is_coordinated(before: str) -> bool:
+    return bool(_COORDINATED.search(before[-5:]))
+
+
+def is_aside(before: str) -> bool:
+    """Whether the modal stands in a relative clause or a condition."""
+    return bool(_ASIDE.search(before[-32:]))
+
+
+def _named(head: str) -> tuple[str, Subject] | None:
+    """The party that ends these words, with the words that lead up to it."""
+    for sign in reversed(list(re.finditer(SIGN, head))[-4:]):
+        named = _SUBJECT.match(head, sign.start())
+        if named is None:
+            continue
+        lead = _ITEM_LETTER.sub("", head[: sign.start()])
+        if not _OBJECT_OF.search(lead[-12:]) or _STILL_SUBJECT.search(lead[-14:]):
+            both = named["second"] and named["second"] != named["first"]
+            return lead, Subject(BOTH if both else named["first"], bool(_NOBODY.search(lead[-100:])))
+    return None
+
+
+def _pronoun(head: str, carried: str | None) -> tuple[str, Subject] | None:
+    pronoun = _PRONOUN.search(head[-14:])
+    if pronoun is None:
+        return None
+    lead = head[: -len(pronoun[0])]
+    actors = (
+        sign[0]
+        for sign in re.finditer(rf"{SIGN}(?! ?')", lead)
+        if not _OBJECT_OF.search(lead[: sign.start()][-12:])
+    )
+    side = carried or next(actors, None)
+    return (lead, Subject(side, "neither" in pronoun[0])) if side else None

@@ -1,0 +1,1 @@
+"""Finds a contract's parties, and party B among them."""

@@ -1,0 +1,279 @@
+"""Finds the names of organisations and people in English text, by their shape.
+
+MERGED: What an English contract calls a party: the alias in brackets after its name, or the label before it.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from clausebook.extractors.offline.contract_text import BLANK, ContractText
+from clausebook.extractors.offline.fields.governing_law import ADJECTIVES, NAMES
+from clausebook.text.normalise import fold
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+LEGAL_FORMS = _words(
+    "inc incorporated corp corporation co llc lc lp llp lllp ltd limited plc gmbh ag sa sas sarl srl spa nv bv "
+    "ab as asa oy oyj aps kg kgaa se pty pte pvt kk na pc pllc ulc bhd sdn ltda fsb sl gie"
+)
+_ORGANISATION_WORDS = _words(
+    "company group holdings holding bank trust fund funds partners partnership associates association "
+    "university institute foundation college hospital enterprises industries systems solutions technologies "
+    "technology services capital management international laboratories pharmaceuticals communications "
+    "investments ventures consulting stores council authority center centre development research logistics "
+    "telephone engineering manufacturing marketing sons gas electric loan savings supply media energy "
+    "department ministry bureau school schools"
+)
+ROLES = _words(
+    "company corporation employee employer executive consultant contractor recipient discloser disclosing "
+    "receiving party parties buyer seller purchaser supplier vendor customer client provider licensor licensee "
+    "distributor reseller landlord tenant lessor lessee lender borrower director officer participant "
+    "counterparty associate agent sponsor manufacturer franchisee franchisor owner shareholder stockholder "
+    "investor advisor adviser grantee indemnitee developer member affiliate affiliates subsidiaries service"
+)
+_NEVER_IN_A_NAME = _words(
+    "agreement agreements contract amendment addendum this that these between among by whereas witnesseth "
+    "recitals exhibit schedule section article dated date effective made entered into is are hereinafter "
+    "an with having its in on to from as at or each both you your we our i my dear re attention attn name title "
+    "signature signed print printed witness whereof accepted agreed acknowledged confirmed sincerely very truly "
+    "yours confidential confidentiality non-disclosure nondisclosure non-competition non-solicitation logo page "
+    "president ceo cfo coo chairman chief vice secretary treasurer counsel evp svp vp mr mrs ms dr esq md phd "
+    "ladies gentlemen now therefore execution version copy address source dba d/b/a f/k/a parties it if "
+    "january february september october november december background authorized signatory officer "
+    "employee"
+)
+_NEVER_SET_OFF = _words("agreement this between dated effective undersigned each")
+_LINKS = _words("of for de du la van von der y & +")
+_LONGER_FORMS = {("corporation", "of"), ("limited", "partnership"), ("gmbh", "&")}
+_GENERATIONS = _words("jr sr ii iii iv")
+_SHORT_FORMS = _words("st intl mfg bros no")
+_ADDRESS_WORDS = _words(
+    "street avenue ave road rd drive boulevard blvd suite floor way lane parkway plaza box"
+)
+
+_TOKEN = re.compile(
+    r"\((?:[A-Z][A-Za-z.]{0,14} ?){1,2}\)|[^\W_](?:[\w¢!]|[.&/+*-](?=\w)|['’](?!s (?:\(|[a-z]))(?=\w))*\.?|[&+]"
+)
+_CAPITALISED = r"(?:[A-Z\dÀ-Þ]|[a-z](?=-?[A-Z\d]))[\w.'’&/*+!-]*"
+_JOINED = rf"(?: (?:of|for|de|the|and|[&/-]|\((?:[A-Z][a-z]\w+|UK|US|USA|HK|PTY)\)(?= [A-Z(]))){{0,2}} {_CAPITALISED}"
+_FORM = rf"(?:,? (?i:{'|'.join(sorted(LEGAL_FORMS, key=len, reverse=True))}|l\.l\.c|l\.p|n\.a|s\.a)\b\.?)"
+_SET_OFF = re.compile(
+    rf"{_CAPITALISED}(?:{_JOINED}){{0,9}}{_FORM}{{0,3}}"
+    r"(?=,? an? [A-Za-z]|,? ?\((?:the|here|[\"“])|,? (?:with|having|whose|located) )"
+)
+
+
+@dataclass(frozen=True)
+class Name:
+    start: int
+    end: int
+    text: str
+    words: tuple[str, ...]
+    """In lower case, without full stops."""
+
+    @cached_property
+    def key(self) -> str:
+        """The same for every spelling of one name."""
+        short = {"incorporated": "inc", "corporation": "corp", "limited": "ltd", "company": "co", "&": "and"}
+        return re.sub(r"\W", "", "".join(short.get(word, word) for word in self.words if word != "the"))
+
+    @property
+    def has_legal_form(self) -> bool:
+        return len(self.words) > 1 and self.words[-1] in LEGAL_FORMS
+
+    @property
+    def is_organisation(self) -> bool:
+        return self.has_legal_form or not _ORGANISATION_WORDS.isdisjoint(self.words)
+
+    @cached_property
+    def is_person(self) -> bool:
+        plain = self.words[0] != "the" and all(
+            re.fullmatch(r"[^\W\d]+(?:['’-][^\W\d]+)?", word) for word in self.words
+        )
+        return (
+            plain and 2 <= len(self.words) <= 5 and not self.is_organisation and ROLES.isdisjoint(self.words)
+        )
+
+    def resembles(self, other: "Name") -> bool:
+        """Whether one may be another way to write the other: "J. Smith" and "John A. Smith"."""
+        if self.is_person and other.is_person:
+            first, second = sorted((self.words[0], other.words[0]), key=len)
+            surnames = {word for word in self.words[1:] if len(word) > 1} & set(other.words[1:])
+            return second.startswith(first[:3]) and bool(surnames - _GENERATIONS)
+        if self.has_legal_form and other.has_legal_form:
+            return self.key.endswith(other.key) or other.key.endswith(self.key)
+        return self.key in other.key or other.key in self.key
+
+
+def names(text: str, start: int, end: int) -> Iterator[Name]:
+    """The runs of capitalised words in `text[start:end]` that could be somebody's name."""
+    tokens = list(_TOKEN.finditer(text, start, end))
+    index = 0
+    while index < len(tokens):
+        last = index
+        if _can_start(tokens[index][0]):
+            while last - index < 12 and (step := _continues(text, tokens, index, last)):
+                last += step
+            if name := _name(text, tokens[index : last + 1]):
+                yield name
+        index = last + 1
+
+
+def set_off_name(text: str, start: int, may_hold_and: bool) -> Name | None:
+    """The name that runs from `start` right up to its description or alias, whatever words it holds."""
+    match = _SET_OFF.match(text, start, start + 200)
+    if not match or (not may_hold_and and " and " in match[0].lower()):
+        return None
+    tokens = list(_TOKEN.finditer(text, *match.span()))
+    words = [_plain(token[0]) for token in tokens]
+    runs_on = any(word in LEGAL_FORMS and following not in LEGAL_FORMS for word, following in pairwise(words))
+    if runs_on or not _NEVER_SET_OFF.isdisjoint(words):
+        return None
+    return _name(text, tokens)
+
+
+def _plain(token: str) -> str:
+    return token.lower().replace(".", "")
+
+
+def _is_name_word(token: str) -> bool:
+    capitalised = not token.islower() or token[0].isdigit() or token.endswith((".com", ".com."))
+    is_initial = len(token) == 2 and token[1] == "."
+    return capitalised and (is_initial or (_plain(token) not in _NEVER_IN_A_NAME and _plain(token) != "and"))
+
+
+def _can_start(token: str) -> bool:
+    is_number = token.rstrip(".").replace(".", "").isdigit() and (len(token) < 6 or "." in token)
+    return token[0] not in "(&+" and _is_name_word(token) and not is_number and _plain(token) not in _LINKS
+
+
+def _continues(text: str, tokens: list[re.Match[str]], first: int, last: int) -> int:
+    """How many more tokens belong to the name that runs from `first` to `last`."""
+    if last + 1 == len(tokens):
+        return 0
+    this, following = tokens[last], tokens[last + 1]
+    word, next_word, gap = _plain(this[0]), _plain(following[0]), text[this.end() : following.start()]
+    closed = word in LEGAL_FORMS and last > first
+    if gap in (" ", ", ", ",", "\n", ",\n", " , ") and (
+        next_word in LEGAL_FORMS or next_word in _GENERATIONS
+    ):
+        is_word = (
+            next_word in ("as", "co", "limited", "corporation", "incorporated", "na")
+            and following[0].islower()
+        )
+        after = text[following.end() : following.end() + 4]
+        is_state = following[0] in ("CO", "PA") and gap != " " and after.strip()[:1].isdigit()
+        is_preposition = next_word == "as" and (gap != " " or (after[:1] == " " and after[1:2] != "("))
+        return int(not (is_word or is_state or is_preposition))
+    ends_sentence = this[0].endswith(".") and len(word) > 1 and this[0].count(".") == 1
+    if (closed and (word, next_word) not in _LONGER_FORMS) or (ends_sentence and word not in _SHORT_FORMS):
+        return 0
+    beyond = tokens[last + 2] if last + 2 < len(tokens) else None
+    linked = beyond and text[following.end() : beyond.start()] in (" ", "") and _is_name_word(beyond[0])
+    if gap == ", " and last == first and beyond and _plain(beyond[0]) in ("and", "&"):
+        return int(_is_name_word(following[0]) and _repeats(text, this.start(), beyond.end() + 3))
+    if gap != " ":
+        return 0
+    if next_word == "and":
+        if not (beyond and linked) or word in ROLES:
+            return 0
+        return 2 * (_plain(beyond[0]) in _ORGANISATION_WORDS | LEGAL_FORMS)
+    if next_word in _LINKS:
+        is_address = beyond and beyond[0][0].isdigit()
+        of_a_body = next_word not in ("of", "for") or word in _ORGANISATION_WORDS | {
+            "corporation",
+            "city",
+            "town",
+            "county",
+            "regents",
+            "trustees",
+        }
+        return 2 * bool(linked and of_a_body and not is_address)
+    if following[0][0] == "(":
+        # "Acme (Tianjin) Trading Co., Ltd." has a place in brackets, where "Jo Lee (Employee)" has an alias.
+        onward = {_plain(token[0]) for token in tokens[last + 2 : last + 7]}
+        is_alias = next_word.strip("()") in ROLES or word in LEGAL_FORMS
+        return 2 * bool(linked and not is_alias and onward & LEGAL_FORMS)
+    if following[0].rstrip(".").isdigit():
+        return int(bool(beyond and _plain(beyond[0]) in LEGAL_FORMS))
+    return int(_is_name_word(following[0]) and next_word != "the")
+
+
+def _repeats(text: str, start: int, end: int) -> bool:
+    return text.find(text[start:end], end, end + 50_000) >= 0 or text[end - 2 : end].lower() == "co"
+
+
+def _name(text: str, tokens: list[re.Match[str]]) -> Name | None:
+    words = tuple(_plain(token[0]) for token in tokens)
+    core = [word for word in words if word not in LEGAL_FORMS and word not in ("the", "a", "company")]
+    place = " ".join(core).removesuffix(" liability")
+    is_place = place in NAMES or place in ADJECTIVES
+    if (
+        not core
+        or is_place
+        or (all(word in ROLES or len(word) == 1 for word in core) and words[-1] not in LEGAL_FORMS)
+    ):
+        return None
+    if words[-1] in _ADDRESS_WORDS or core == ["us"]:
+        return None
+    start, end, last = tokens[0].start(), tokens[-1].end(), tokens[-1][0]
+    abbreviated = last.count(".") > 1 or words[-1] in ("inc", "corp", "co", "ltd", "jr", "sr", "pty", "bhd")
+    if last.endswith(".") and not abbreviated:
+        end -= 1
+    return Name(start, end, " ".join(text[start:end].split()), words)
+
+
+BRACKET = re.compile(
+    r"\((?:[^()]|\([^()]{0,200}\)){1,400}\)|(?:hereinafter|referred to|called)[^\"()]{0,40}\"[^\"]{1,40}\""
+)
+UNNAMED = re.compile(
+    rf"(?:\band|between|\bby) (?:{BLANK}|the undersigned|the \w+ (?:signatory|whose|named|listed|identified)"
+    r"|(?=\((?!\w{1,3}\))|, (?:an?|residing) ))"
+)
+"""Where a party is introduced without a name."""
+
+_QUOTED = re.compile(r"(?:\"|''|(?<!\w)')([^\"()]{1,45}?)[,.]?(?:\"|''|'(?!\w)|\)\Z)")
+_UNQUOTED = re.compile(
+    r"\((?:herein\w* |collectively,? |referred to |as |called |the )*([A-Z][\w&-]*(?: [A-Z][\w-]*){0,2})[)\s]"
+    r"(?:(?<=\))|(?=or ))"
+)
+_NOT_A_PARTY = re.compile(
+    rf"{BLANK}|^(?:a )?(?:part(?:y|ies)|contract|term|sow|rfp|service|affiliates?|officer)$"
+    r"|\b(?:agreement|date|transaction|information|(?:evaluation|review) materials?|purpose|plan|business|board)$"
+)
+_ROLE = rf"party [a-d12]|(?:(?:{'|'.join(sorted(ROLES))}) ?){{1,2}}"
+_LABEL = re.compile(
+    rf"(?:(?:^|[\n\t])(?:the )?|(?=party [a-d]))(?P<role>{_ROLE})(?: name)?(?: ?\([^()]{{1,30}}\))? ?[:|]\s?\Z"
+)
+_DEFINED = re.compile(
+    r'"(company|employer|employee|supplier|customer|buyer|seller|licens(?:or|ee)|contractor|consultant)"'
+    r" (?:shall )?(?:means?|refers? to) \Z"
+)
+
+
+def aliases_in(reading: ContractText, bracket: re.Match[str]) -> list[str]:
+    spans = [quoted.span(1) for quoted in _QUOTED.finditer(reading.low, *bracket.span())]
+    quoted_next = reading.low.startswith((' ("', ' (the "'), bracket.end())
+    if not spans and not quoted_next and (bare := _UNQUOTED.match(reading.text, bracket.start())):
+        spans = [bare.span(1)]
+    written = (" ".join(reading.text[start:end].split()).removeprefix("the ") for start, end in spans)
+    return [alias for alias in written if alias and not _NOT_A_PARTY.search(alias.lower())]
+
+
+def label_before(reading: ContractText, offset: int) -> str | None:
+    """The role in 'Supplier: ', 'Party A: ' or '"Supplier" means ' that ends at `offset`."""
+    start = max(0, offset - 60)
+    if defined := _DEFINED.search(reading.low, start, offset):
+        return reading.text[defined.start(1) : defined.end(1)]
+    # A table's cell is a label without a colon.
+    before = re.sub(r"(?<![:：])\t\Z", ":", reading.text[start:offset])
+    if not (label := _LABEL.search(fold(before.replace("\t", "\n")))):
+        return None
+    role = reading.text[start + label.start("role") : start + label.end("role")].strip()
+    return None if _NOT_A_PARTY.search(role.lower()) else role

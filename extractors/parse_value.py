@@ -1,0 +1,75 @@
+"""A field's value as a person types it: JSON, plain text, "3 March 2024" or "two years"."""
+
+import json
+import math
+from collections.abc import Iterator
+from decimal import Decimal
+
+from clausebook import text as values
+from clausebook.extractors import schema_types
+from clausebook.extractors.grounding.locate import fold
+from clausebook.extractors.validation import allows, problem_with
+from clausebook.facts import Json
+from clausebook.text.dates import DateOrder
+
+
+class NotAValueError(ValueError):
+    pass
+
+
+def typed_value(text: str, schema: Json, date_order: DateOrder | None = None) -> Json:
+    """The first reading of the text that the schema allows. `null` is None under any schema."""
+    text = text.strip()
+    if text == "null":
+        return None
+    readings = list(_readings(text, schema, date_order))
+    for reading in readings:
+        if allows(schema, reading):
+            return reading
+    raise NotAValueError(
+        problem_with(schema, readings[0]) if readings else "it is empty; type null for no value"
+    )
+
+
+def _readings(text: str, schema: Json, date_order: DateOrder | None) -> Iterator[Json]:
+    if not text:
+        return
+    try:
+        parsed = json.loads(text, parse_constant=str)
+        if not isinstance(parsed, float) or math.isfinite(parsed):
+            yield parsed
+    except ValueError:
+        pass
+    yield text
+    for form in schema_types.value_branches(schema):
+        yield from (
+            option for option in schema_types.options_of(form) or () if fold(str(option)) == fold(text)
+        )
+    if (
+        answer := {"yes": True, "true": True, "是": True, "no": False, "false": False, "否": False}.get(
+            text.lower()
+        )
+    ) is not None:
+        yield answer
+
+    whole = fold(text)
+
+    def is_all_of(start: int, end: int) -> bool:
+        return fold(text[start:end]) == whole
+
+    for date in values.dates(text, date_order):
+        if is_all_of(date.start, date.end) and date.other and schema_types.outline(schema) == "date":
+            raise NotAValueError(f"{text} may be {date.value} or {date.other}; write it as YYYY-MM-DD")
+        if is_all_of(date.start, date.end):
+            yield date.value
+    yield from (p.value for p in values.durations(text) if is_all_of(p.start, p.end) and not p.other)
+    for sum_ in values.amounts(text):
+        if is_all_of(sum_.start, sum_.end) and sum_.other is None:
+            yield {"amount": _plain(sum_.amount), "currency": sum_.currency}
+            yield _plain(sum_.amount)
+    if not text.startswith(("-", "−", "(")):
+        yield from (_plain(n.value) for n in values.numbers(text) if is_all_of(n.start, n.end))
+
+
+def _plain(number: Decimal) -> int | float:
+    return int(number) if number == number.to_integral_value() else float(number)

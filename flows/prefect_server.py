@@ -1,0 +1,155 @@
+"""Gives a flow a Prefect server: the user's where one is configured, else a temporary one.
+
+MERGED: Starts and ends the process in `server.py`.
+"""
+
+import os
+import secrets
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, Self
+
+from clausebook.errors import RunStoppedError
+from clausebook.llm.errors import redact
+
+_TEMPORARY = {"PREFECT_UI_ENABLED": "0", "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false"}
+_LASTING = {"PREFECT_UI_API_URL": "/api", "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false"}
+
+
+class ServerProcess:
+    """The temporary server, or with a `port` the whole one."""
+
+    def __init__(self, credentials: str, port: int | None = None) -> None:
+        self.credentials = credentials
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        switches = {
+            "PREFECT_SERVER_API_AUTH_STRING": credentials,
+            "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
+        }
+        self._process = subprocess.Popen(
+            [
+                sys.executable,
+                "-P",
+                "-m",
+                "clausebook.flows.prefect_server_main",
+                *([] if port is None else [str(port)]),
+            ],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            env=os.environ | switches | (_TEMPORARY if port is None else _LASTING),
+            start_new_session=True,  # Ctrl-C is for the run, which still needs the server to end well.
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def wait_until_ready(self) -> int:
+        """Its port."""
+        assert self._process.stdout is not None
+        if port := self._process.stdout.readline().strip():
+            return int(port)
+        self._log.seek(0)
+        last_words = self._log.read().decode(errors="replace").strip().splitlines()[-1:]
+        raise RunStoppedError(
+            f"Prefect's server did not start: {' '.join(last_words)} "
+            "Set PREFECT_HOME to an empty folder, or PREFECT_API_URL to a server, and run again."
+        )
+
+    def close(self) -> None:
+        if self._log.closed:
+            return
+        try:
+            self._process.communicate(timeout=10)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+        self._log.close()
+
+
+_QUIET_AND_LOCAL = {
+    "DO_NOT_TRACK": "1",
+    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+    "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
+    "PREFECT_SERVER_LOGGING_LEVEL": "CRITICAL",
+    "PREFECT_LOGGING_LEVEL": "CRITICAL",
+    "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL",
+}
+
+
+def quieten_prefect() -> None:
+    """Nothing imports Prefect before this: it reads these switches as it is imported."""
+    for name, value in _QUIET_AND_LOCAL.items():
+        os.environ.setdefault(name, value)
+
+
+def configured_server() -> str | None:
+    from prefect.settings import get_current_settings
+
+    return os.environ.get("PREFECT_API_URL") or get_current_settings().api.url
+
+
+@contextmanager
+def prefect_server() -> Iterator[None]:
+    quieten_prefect()
+    with ExitStack() as stack:
+        # Started before the import, which takes seconds too. A profile may yet name a server.
+        starting = None
+        if not os.environ.get("PREFECT_API_URL"):
+            starting = stack.enter_context(ServerProcess(f"clausebook:{secrets.token_hex(16)}"))
+        from prefect import settings
+
+        configured = configured_server()
+        updates: dict[Any, Any] = {settings.PREFECT_API_URL: configured}
+        if starting and not configured:
+            updates = {
+                settings.PREFECT_API_URL: f"http://127.0.0.1:{starting.wait_until_ready()}/api",
+                settings.PREFECT_API_AUTH_STRING: starting.credentials,
+            }
+            bypass_proxies_for_loopback()
+        else:
+            stack.close()
+        with settings.temporary_settings(updates):
+            if configured:
+                _check_reachable(configured)
+            try:
+                yield
+            finally:
+                _flush()
+
+
+def bypass_proxies_for_loopback() -> None:
+    if any(name.lower() in ("http_proxy", "all_proxy") for name in os.environ):
+        listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or ""
+        if "127.0.0.1" not in listed.split(","):
+            os.environ["no_proxy"] = os.environ["NO_PROXY"] = f"{listed},127.0.0.1".lstrip(",")
+
+
+def _check_reachable(address: str) -> None:
+    from prefect import get_client
+
+    with get_client(sync_client=True) as client:
+        if error := client.api_healthcheck():
+            raise RunStoppedError(
+                f"The Prefect server at {redact(address)} does not answer ({redact(str(error))}). "
+                "Start it, or unset PREFECT_API_URL to use a temporary one."
+            )
+
+
+def _flush() -> None:
+    """Task states travel as events. They must be sent while the server is still there."""
+    from prefect.events.worker import EventsWorker
+    from prefect.logging.handlers import APILogWorker
+
+    for worker in (EventsWorker, APILogWorker):
+        worker.drain_all(timeout=5)

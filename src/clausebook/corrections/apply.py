@@ -1,0 +1,203 @@
+"""How corrections bear on a document: its own win, and those made elsewhere cast doubt on the same reading.
+
+MERGED: Settles each field of a document between the engine's checkpoints and what people have said.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from clausebook.corrections import similar
+from clausebook.documents.document import Document
+from clausebook.extractors.engine import DEPENDS_ON, Field, Task
+from clausebook.extractors.grounding.locate import Locator
+from clausebook.extractors.offline.engine import OfflineEngine
+from clausebook.extractors.validation import allows
+from clausebook.facts import Fact, Finding, State, pointer_to
+from clausebook.job import Job, key_for, preferences, ships_with_clausebook
+from clausebook.record import Settled
+from clausebook.store import corrections, files
+from clausebook.store.checkpoints import Checkpoint
+from clausebook.store.corrections import Correction
+from clausebook.store.database import Transaction, as_json
+from clausebook.store.files import File
+
+_DOUBTED = 0.3
+_DERIVED_FROM = {"expiry_date": ("effective_date", "term"), "party_b": ("parties",)}
+
+
+@dataclass(frozen=True)
+class FileCorrections:
+    """What people have said that matters to one file under one job."""
+
+    revision: int = 0
+    own: Mapping[str, Correction] = field(default_factory=dict)
+    findings: Mapping[str, Finding] = field(default_factory=dict)
+    """For each of `own`, what takes the place of the engine's finding."""
+    others: Sequence[Correction] = ()
+
+    @property
+    def settled(self) -> dict[str, Finding]:
+        """Those that other fields may build on."""
+        return {name: f for name, f in self.findings.items() if f.value is not None or not f.unresolved}
+
+
+class StandingCorrections:
+    """The standing corrections, read again only when one has been made or undone."""
+
+    def __init__(self) -> None:
+        self._revision = 0
+        self._standing: list[Correction] = []
+
+    def bearing(self, tx: Transaction, job: Job, file: File, document: Document) -> FileCorrections:
+        return self.bearings(tx, job, [file], [document])[0]
+
+    def bearings(
+        self, tx: Transaction, job: Job, each_file: Sequence[File], documents: Sequence[Document]
+    ) -> list[FileCorrections]:
+        if (revision := corrections.revision(tx)) != self._revision:
+            self._revision, self._standing = revision, corrections.standing(tx)
+        return [self._on(tx, job, *pair) for pair in zip(each_file, documents, strict=True)]
+
+    def _on(self, tx: Transaction, job: Job, file: File, document: Document) -> FileCorrections:
+        revision = self._revision
+        if not self._standing:
+            return FileCorrections(revision)
+        fields = {each.name: each for each in (*job.fields, *job.computed)}
+        relevant = [each for each in self._standing if job.shares_field(each)]
+        earlier = corrections.earlier_hashes(tx, file.path)
+        own: dict[str, Correction] = {}
+        for each in [c for c in relevant if _is_of(c, file)] + [c for c in relevant if c.sha256 in earlier]:
+            own.setdefault(each.field, each)
+        own = {name: each for name, each in own.items() if not _has_lapsed(each, own, job)}
+        findings = {name: _finding(tx, each, fields[name], file, document) for name, each in own.items()}
+        return FileCorrections(revision, own, findings, [each for each in relevant if each.field not in own])
+
+
+def doubted(finding: Finding, correction: Correction, document: Document) -> Finding | None:
+    """The finding marked for review, if it reads a clause as a corrected contract once did."""
+    if finding.unresolved or finding.value == correction.finding.value:
+        return None
+    return _as_misread(finding, correction, document.text) or _as_overlooked(
+        finding, correction, document.text
+    )
+
+
+def _as_overlooked(finding: Finding, correction: Correction, text: str) -> Finding | None:
+    nothing = finding.value in (None, [])
+    if not (nothing or isinstance(finding.value, list)):
+        return None
+    place = similar.place_of(correction.overlooked, text)
+    quoted = [fact.span for fact in finding.facts if fact.span and fact.value is not None]
+    if not place or any(span.start < place.end and span.end > place.start for span in quoted):
+        return None
+    missed = Fact(State.UNVERIFIED, span=place, reason=similar.doubt(correction))
+    if nothing:
+        return Finding(None, (missed,))
+    return replace(finding, facts=(*finding.facts, replace(missed, pointer=pointer_to(len(finding.value)))))
+
+
+def _as_misread(finding: Finding, correction: Correction, text: str) -> Finding | None:
+    if finding.value in (None, []) or not any(each in text for each in similar.snippets(correction.misread)):
+        return None
+    alike = [
+        fact.span is not None
+        and similar.may_be_from(fact.span.of(text), correction.misread)
+        and similar.is_among(similar.sentence_around(fact.span, text).of(text), correction.misread)
+        for fact in finding.facts
+    ]
+    facts = [
+        replace(f, confidence=_DOUBTED, reason=similar.doubt(correction)) if same else f
+        for f, same in zip(finding.facts, alike, strict=True)
+    ]
+    return replace(finding, facts=tuple(facts)) if any(alike) else None
+
+
+def _has_lapsed(said: Correction, own: Mapping[str, Correction], job: Job) -> bool:
+    """To confirm a value that was worked out from another is not to keep it once that other is corrected."""
+    if said.kind != "confirmation" or said.was != as_json(said.finding.value):
+        return False
+    inputs = [*DEPENDS_ON.get(said.field, ())]
+    if any(fact.state is State.DERIVED for fact in said.finding.facts):
+        inputs += _DERIVED_FROM.get(said.field, ())
+    if any(each.name == said.field for each in job.computed):
+        inputs = [*own]
+    later = [own[name] for name in inputs if name in own and own[name].id > said.id]
+    return any(each.was != as_json(each.finding.value) and each.kind == "correction" for each in later)
+
+
+def _is_of(correction: Correction, file: File) -> bool:
+    return correction.sha256 == file.sha256 or correction.text_sha == file.text_sha
+
+
+def _finding(
+    tx: Transaction, correction: Correction, wanted: Field, file: File, document: Document
+) -> Finding:
+    said = correction.finding
+    changed = None
+    if not _is_of(correction, file):
+        changed = "The document's text has"
+    elif said.value not in (None, []) and not allows(wanted.definition, said.value):
+        changed = "The field's definition has"
+    if changed:
+        reason = (
+            f"{changed} changed since {correction.who} gave {as_json(said.value)[:80]}. "
+            "Confirm that, correct it again, or undo the correction to take the engine's value."
+        )
+        return Finding.of(Fact(State.CONFLICTING, said.value, reason=reason, origin=correction.kind))
+    if correction.text_sha == file.text_sha:
+        return said
+    # The same bytes, by another reader: the value stands, and its quote is looked for again.
+    old_text, locator = files.load_text(tx, correction.text_sha), Locator(document.text)
+    moved = [replace(fact, span=fact.span and locator.locate(fact.span.of(old_text))) for fact in said.facts]
+    quoteless = [
+        replace(f, state=State.DERIVED) if f.state is State.FOUND and not f.span else f for f in moved
+    ]
+    return replace(said, facts=tuple(quoteless))
+
+
+def settle(job: Job, document: Document, held: Mapping[str, Checkpoint], bearing: FileCorrections) -> Settled:
+    findings = {name: checkpoint.finding for name, checkpoint in held.items()}
+    corrected = {n: f for n, f in bearing.settled.items() if n in findings and f.value != findings[n].value}
+    if corrected:
+        findings |= _offline_again(job, document, held, corrected)
+    outdated = [
+        name
+        for name in DEPENDS_ON.keys() & held.keys() - bearing.own.keys()
+        if held[name].origin != OfflineEngine.name
+        and held[name].key.inputs != key_for(job, name, findings | bearing.settled).inputs
+    ]
+    for name in outdated:
+        reason = (
+            f"It was read for another {' and '.join(DEPENDS_ON[name])}. The next run asks the model again."
+        )
+        findings[name] = Finding.outdated(findings[name], reason)
+    doubts = []
+    for correction in bearing.others:
+        name = correction.field
+        untaught = name in held and correction.id not in held[name].taught and name not in doubts
+        if untaught and (marked := doubted(findings[name], correction, document)):
+            findings[name] = marked
+            doubts.append(name)
+    stamped = {name: _from(held[name].origin, finding) for name, finding in findings.items()}
+    return Settled(stamped | dict(bearing.findings), doubts, bool(outdated))
+
+
+def _offline_again(
+    job: Job, document: Document, held: Mapping[str, Checkpoint], corrected: Mapping[str, Finding]
+) -> dict[str, Finding]:
+    """Rules cost nothing, so whatever they derived from a corrected value is derived again."""
+    again = [f for f in job.fields if f.name in held and held[f.name].origin == OfflineEngine.name]
+    known = {
+        f.name: corrected[f.name] for f in again if f.name in corrected and _as_the_rules_give_it(f.name, job)
+    }
+    task = Task([field for field in again if field.name not in corrected], known)
+    return OfflineEngine(preferences(job.settings)).extract(document, task) if known else {}
+
+
+def _as_the_rules_give_it(name: str, job: Job) -> bool:
+    field = next(field for field in job.fields if field.name == name)
+    return ships_with_clausebook(field) or name in ("party_b", "effective_date", "term")
+
+
+def _from(origin: str, finding: Finding) -> Finding:
+    return replace(finding, facts=tuple(replace(fact, origin=origin) for fact in finding.facts))

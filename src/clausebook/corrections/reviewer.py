@@ -1,0 +1,173 @@
+"""Takes what a person says of a file's field: a correction, a confirmation or an undo."""
+
+import getpass
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+
+from clausebook.corrections import examples, similar
+from clausebook.corrections.edit import Editor, schema_at
+from clausebook.corrections.propagate import FindingsLoader, StoredFindings, remake_records
+from clausebook.digest import digest
+from clausebook.errors import UsageError
+from clausebook.extractors.grounding.locate import Evidence
+from clausebook.extractors.parse_value import NotAValueError, typed_value
+from clausebook.facts import BY_A_PERSON, Finding, Json, steps_of
+from clausebook.settings import Settings
+from clausebook.store import corrections
+from clausebook.store.corrections import Correction
+from clausebook.store.database import Database, as_json
+from clausebook.store.files import File
+from clausebook.store.public.publish import publish
+from clausebook.workspace import storable
+
+Edit = Callable[[Editor, Finding], Finding]
+
+
+@dataclass(frozen=True)
+class Change:
+    file: File
+    field: str
+    value: Json
+    sent_to_review: Sequence[str] = ()
+    """The paths of other contracts that read the same clause the same way."""
+    unquoted: bool = False
+    """No words of the contract were found for a value that was just given."""
+
+
+class Reviewer:
+    def __init__(self, database: Database, settings: Settings, who: str | None = None) -> None:
+        self._database = database
+        self._settings = settings
+        self._who = storable(who or _user())
+        self._dossiers = FindingsLoader(settings)
+        self._batching = self._changed = False
+
+    def correct(
+        self,
+        file: str,
+        field: str,
+        value: str,
+        *,
+        schema: str | None = None,
+        why: str | None = None,
+        quote: str | None = None,
+    ) -> Change:
+        """`field` is a name or a pointer such as /parties/0/name, and `value` is as a person types it."""
+        name, steps = _name_and_steps(field)
+        dossier = self._dossier(file, name, schema)
+        place = Evidence(dossier.document.text).locator.locate(quote) if quote else None
+        if quote and not place:
+            raise UsageError(f"The quote is not in {dossier.file.name}. Copy it from `clausebook read`.")
+
+        def edit(editor: Editor, finding: Finding) -> Finding:
+            given = typed_value(storable(value), schema_at(editor.field, steps), self._settings.date_order)
+            return replace(editor, quote=place).set(finding, steps, given)
+
+        with self.batch():
+            return self._record(dossier, name, "correction", why, edit)
+
+    def confirm(
+        self, file: str, field: str | None = None, *, schema: str | None = None, why: str | None = None
+    ) -> list[Change]:
+        """With no field: each one that has something to accept, except those that the playbook computes."""
+        name, steps = _name_and_steps(field) if field else (None, [])
+        dossier = self._dossier(file, name, schema)
+
+        def accept(name: str) -> Change:
+            return self._record(dossier, name, "confirmation", why, lambda e, found: e.accept(found, steps))
+
+        with self.batch():
+            if name:
+                return [accept(name)]
+            changes = []
+            for each in dossier.job.schema.fields:
+                if each not in dossier.job.computed:
+                    with suppress(UsageError):
+                        changes.append(accept(each.name))
+            return changes
+
+    def undo(self, file: str, field: str, *, schema: str | None = None) -> Change:
+        """Take back the latest correction or confirmation of a field. The one before it, if any, stands again."""
+        name, _ = _name_and_steps(field)
+        dossier = self._dossier(file, name, schema)
+        if (latest := dossier.bearing.own.get(name)) is None:
+            raise UsageError(f"{dossier.file.name} has no correction of {name} to undo.")
+        with self.batch():
+            with self._database.transaction() as tx:
+                corrections.undo(tx, latest)
+                remake_records(tx, self._dossiers, latest)
+            self._changed = True
+            examples.reteach(self._database, latest)
+        return Change(dossier.file, name, self._dossier(dossier.file.path, name, schema).finding(name).value)
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Publish once, after all the changes made inside."""
+        outermost, self._batching = not self._batching, True
+        try:
+            yield
+        finally:
+            if outermost:
+                changed, self._batching, self._changed = self._changed, False, False
+                if changed:
+                    publish(self._database)
+
+    def _dossier(self, file: str, field: str | None, schema: str | None) -> StoredFindings:
+        with self._database.transaction() as tx:
+            return self._dossiers.named(tx, file, field, schema)
+
+    def _record(self, dossier: StoredFindings, name: str, kind: str, why: str | None, edit: Edit) -> Change:
+        file, text, field = dossier.file, dossier.document.text, dossier.field(name)
+        before, earlier = dossier.finding(name), dossier.bearing.own.get(name)
+        why = why and storable(why)
+        verb = "Corrected" if kind == "correction" else "Confirmed"
+        reason = f"{verb} by {self._who}{f': {why}' if why else '.'}"
+        try:
+            after = edit(Editor(field, Evidence(text, self._settings.date_order), kind, reason), before)
+        except NotAValueError as error:
+            raise UsageError(f"{name} of {file.name} was left as it is: {error}.") from None
+        # What is taught is the way from the engine's reading to the person's, however many steps that took.
+        engines = replace(before, facts=tuple(f for f in before.facts if f.origin not in BY_A_PERSON))
+        if earlier and earlier.text_sha != file.text_sha:
+            earlier = replace(earlier, misread=[], overlooked=[])
+        misread = [*(earlier.misread if earlier else ()), *similar.sentences_quoted(engines, after, text)]
+        corrected = kind == "correction" or bool(earlier and earlier.overlooked)
+        was = earlier.was if earlier else None if before.value is None else as_json(before.value)
+        with self._database.transaction() as tx:
+            correction = Correction(
+                path=file.path,
+                sha256=str(file.sha256),
+                text_sha=str(file.text_sha),
+                schema=dossier.job.schema.name,
+                field=name,
+                definition=digest(field.definition),
+                kind=kind,
+                finding=after,
+                was=was,
+                misread=misread,
+                overlooked=similar.sentences_quoted(similar.news(after, was), engines, text)
+                if corrected
+                else [],
+                who=self._who,
+                why=why,
+                made_at=tx.now,
+            )
+            correction = corrections.save(tx, correction)
+            others = remake_records(tx, self._dossiers, correction)
+        self._changed = True
+        examples.reteach(self._database, correction)
+        given = [fact for fact in after.facts if fact.value is not None and fact not in before.facts]
+        return Change(file, name, after.value, others, any(fact.span is None for fact in given))
+
+
+def _name_and_steps(field: str) -> tuple[str, list[str]]:
+    name, *steps = steps_of(field) if field.startswith("/") else [field]
+    return name, steps
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):
+        return "unknown"

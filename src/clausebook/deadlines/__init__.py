@@ -1,0 +1,1 @@
+"""Works out a contract's deadlines from its facts."""

@@ -1,0 +1,148 @@
+"""The words of one paragraph: its runs, fields, controls and marks."""
+
+from collections.abc import Callable
+from itertools import groupby
+
+from clausebook.documents.docx.package import Element, Styles, W, child, children, integer, is_on, value
+from clausebook.text.normalise import BLANK
+
+ALTERNATIVES = "{http://schemas.openxmlformats.org/markup-compatibility/2006}AlternateContent"
+REMOVED = (W + "del", W + "moveFrom")
+_W14 = "{http://schemas.microsoft.com/office/word/2010/wordml}"
+_CHARACTERS = {
+    W + "tab": "\t", W + "ptab": "\t", W + "br": "\n", W + "cr": "\n", W + "noBreakHyphen": "-",
+}  # fmt: skip
+_NOT_TEXT = {W + "pPr", W + "rPr", W + "sdtPr", W + "sdtEndPr", W + "rt", W + "instrText", *REMOVED}
+_NOTES = {W + "footnoteReference": "footnote", W + "endnoteReference": "endnote"}
+
+
+class Runs:
+    """Reads paragraphs in turn: a field may open in one and close in another."""
+
+    def __init__(self, styles: Styles, cite: Callable[[str, Element], str]) -> None:
+        self._styles, self._cite = styles, cite
+        self._in_instruction: list[bool] = []
+        self._pieces: list[tuple[str, bool]] = []
+        self._style: str | None = None
+        self.text_boxes: list[Element] = []
+        self.met_struck_text = False
+
+    def text(self, paragraph: Element, style: str | None) -> str:
+        self._pieces, self._style = [], style
+        self._walk(paragraph, {})
+        stretches = [
+            ("".join(text for text, _ in group), underlined)
+            for underlined, group in groupby(self._pieces, key=lambda piece: piece[1])
+        ]
+        text = "".join(BLANK if underlined and _is_gap(text) else text for text, underlined in stretches)
+        return text.replace("\t", " ")
+
+    def _walk(self, parent: Element, look: dict[str, bool]) -> None:
+        for node in parent:
+            tag = node.tag
+            if tag == W + "r":
+                self._run(node)
+            elif tag == W + "t" or tag.endswith("/math}t"):
+                self._add((node.text or "").replace("\n", " "), look)
+            elif tag in _NOT_TEXT:
+                continue
+            elif tag in _CHARACTERS:
+                self._add(_CHARACTERS[tag], look)
+            elif tag == W + "fldChar":
+                self._field(node)
+            elif tag == W + "sym":
+                self._add(_symbol(node), {})
+            elif tag in _NOTES:
+                self._add(self._cite(_NOTES[tag], node), {})
+            elif tag == W + "sdt":
+                self._control(node, look)
+            elif tag == W + "txbxContent":
+                self.text_boxes.append(node)
+            elif tag == ALTERNATIVES:
+                # Each alternative holds the same text.
+                self._walk(node[:1], look)
+            else:
+                self._walk(node, look)
+
+    def _run(self, run: Element) -> None:
+        look = self._styles.look(self._style, run[0] if len(run) and run[0].tag == W + "rPr" else None)
+        struck = look.get("struck") or look.get("struck twice")
+        if not (struck or look.get("hidden") or look.get("deleted")):
+            self._walk(run, look)
+            return
+        if struck and any((words.text or "").strip() for words in children(run, "t")):
+            self.met_struck_text = True
+        before = len(self._pieces)
+        for mark in children(run, "fldChar"):
+            self._field(mark)
+        del self._pieces[before:]
+
+    def _add(self, text: str, look: dict[str, bool]) -> None:
+        if text and not any(self._in_instruction):
+            self._pieces.append(
+                (text.upper() if look.get("capitals") else text, look.get("underlined", False))
+            )
+
+    def _field(self, mark: Element) -> None:
+        kind = mark.get(W + "fldCharType")
+        if kind == "begin":
+            self._add(_form_field(child(mark, "ffData")), {})
+            self._in_instruction.append(True)
+        elif self._in_instruction and kind == "separate":
+            self._in_instruction[-1] = False
+        elif self._in_instruction:
+            self._in_instruction.pop()
+
+    def _control(self, control: Element, look: dict[str, bool]) -> None:
+        checked = control.find(f"{W}sdtPr/{_W14}checkbox/{_W14}checked")
+        before = len(self._pieces)
+        self._walk(control, look)
+        shown = "".join(text for text, _ in self._pieces[before:])
+        if checked is not None and shown:
+            self._pieces[before:] = [("☒" if checked.get(_W14 + "val") in ("1", "true") else "☐", False)]
+        elif is_prompt(control):
+            self._pieces[before:] = [(as_prompt(shown), False)]
+
+
+def is_prompt(control: Element) -> bool:
+    return is_on(child(control, "sdtPr", "showingPlcHdr"))
+
+
+def as_prompt(text: str) -> str:
+    """Brackets keep the grey "Enter a date" of an unfilled control from passing as a value."""
+    return text if not text.strip() or text.lstrip().startswith(("[", "【", "_")) else f"[{text.strip()}]"
+
+
+def _is_gap(text: str) -> bool:
+    """A line to write on is often underlined space."""
+    return text.isspace() and (len(text) > 2 or "\t" in text or "\u3000" in text) and "\n" not in text
+
+
+def _form_field(data: Element | None) -> str:
+    if (box := child(data, "checkBox")) is not None:
+        state = child(box, "checked")
+        return "☒" if is_on(child(box, "default") if state is None else state) else "☐"
+    menu = child(data, "ddList")
+    entries = [entry.get(W + "val", "") for entry in children(menu, "listEntry")]
+    chosen = integer(value(menu, "result") or value(menu, "default"), 0)
+    return entries[chosen] if 0 <= chosen < len(entries) else ""
+
+
+def _symbol(symbol: Element) -> str:
+    code = int(symbol.get(W + "char", "20"), 16)
+    font = symbol.get(W + "font", "")
+    if font == "Symbol":
+        signs = {
+            0xA3: "≤",
+            0xB3: "≥",
+            0xB4: "×",
+            0xB7: "•",
+            0xB0: "°",
+            0xB1: "±",
+            0xD2: "®",
+            0xD3: "©",
+            0xD4: "™",
+        }
+        signs |= {0xE2: "®", 0xE3: "©", 0xE4: "™", 0x2D: "-", 0x6D: "µ"}
+        return signs.get(code & 0xFF, chr(code & 0xFF) if code & 0xFF < 0x40 else "")
+    return chr(code | 0xF000) if font.startswith("Wingdings") else chr(code)

@@ -1,0 +1,212 @@
+"""The PDF reader that uses pypdf alone. It is slower, and has to estimate where each line ends.
+
+MERGED: What people type onto a PDF: the values of form fields, and text annotations.
+"""
+
+import logging
+from collections.abc import Iterator
+from functools import partial
+from math import hypot
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pypdf import PageObject, PdfReader, mult
+from pypdf.errors import PyPdfError
+from pypdf.generic import StreamObject
+
+from clausebook.documents.document import Document, ReadOptions
+from clausebook.documents.layout.reading_order import Line, arrange
+from clausebook.documents.pages import Page, Progress, read_pages
+from clausebook.documents.pdf.page import damaged, hides_text, is_garbled, locked, unshown_form, upright
+from clausebook.documents.plain_text import decode
+from clausebook.text.normalise import is_wide
+
+_NOT_SHOWN = 0b100010  # The Hidden and NoView flags.
+_PASSWORD, _PUSH_BUTTON = 1 << 13, 1 << 16
+_LINE_HEIGHT = 14.0
+
+
+def typed_lines(page: PageObject) -> list[Line]:
+    """Sticky notes and highlights are comments on the contract, and are left out."""
+    lines = []
+    for reference in page.annotations or ():
+        annotation = reference.get_object()
+        if not isinstance(annotation, dict) or int(_inherited(annotation, "/F") or 0) & _NOT_SHOWN:
+            continue
+        corners = [float(corner.get_object()) for corner in _inherited(annotation, "/Rect") or ()]
+        text = " ".join(_shown(annotation).split())
+        if text and len(corners) == 4:
+            (x0, x1), (y0, y1) = sorted(corners[0::2]), sorted(corners[1::2])
+            left, top, right, bottom = upright(x0, y0, x1, y1, page.rotation % 360)
+            if bottom - top > 2.5 * _LINE_HEIGHT:
+                bottom = top + _LINE_HEIGHT  # Text starts at the top of a tall box.
+            lines.append(Line(text, left, top, right, bottom))
+    return lines
+
+
+def _shown(annotation: dict[str, Any]) -> str:
+    if annotation.get("/Subtype") == "/FreeText":
+        return _text(_inherited(annotation, "/Contents"))
+    if annotation.get("/Subtype") != "/Widget":
+        return ""
+    kind, value = _inherited(annotation, "/FT"), _inherited(annotation, "/V")
+    flags = int(_inherited(annotation, "/Ff") or 0)
+    if kind == "/Btn" and not flags & _PUSH_BUTTON:
+        return "☐" if (_inherited(annotation, "/AS") or value) in (None, "/Off", "") else "☒"
+    if kind == "/Ch":
+        choices = (choice.get_object() for choice in _inherited(annotation, "/Opt") or ())
+        names = {_text(pair[0]): _text(pair[-1]) for pair in choices if isinstance(pair, list) and pair}
+        chosen = map(_text, value if isinstance(value, list) else [value])
+        return ", ".join(names.get(choice, choice) for choice in chosen)
+    return _text(value) if kind == "/Tx" and not flags & _PASSWORD else ""
+
+
+def _inherited(field: Any, key: str) -> Any:
+    for _ in range(32):
+        if not isinstance(field, dict):
+            break
+        if key in field:
+            return field[key].get_object() or None
+        field = field["/Parent"].get_object() if "/Parent" in field else None
+    return None
+
+
+def _text(value: Any) -> str:
+    value = value.get_object() if hasattr(value, "get_object") else value
+    if hasattr(value, "get_data"):
+        value = value.get_data()
+    if isinstance(value, bytes):
+        return decode(value)
+    return value if isinstance(value, str) else ""
+
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+# pypdf reports each flaw that it mends, which would otherwise go to the terminal.
+logging.getLogger("pypdf").addHandler(logging.NullHandler())
+
+_SLACK = 0.08
+_STROKES = (b"l", b"c", b"v", b"y", b"re")
+
+
+def read_pdf(path: Path, options: ReadOptions, progress: Progress) -> Document:
+    try:
+        pdf = open_pdf(path, options)
+        if pdf.root_object.get("/NeedsRendering") == True:  # noqa: E712  pypdf's booleans are all truthy.
+            raise unshown_form(path)
+        return read_pages(path, _pages(pdf), len(pdf.pages), options, progress, _SLACK)
+    except PyPdfError as error:
+        raise damaged(path, error) from error
+
+
+def open_pdf(path: Path, options: ReadOptions) -> PdfReader:
+    pdf = PdfReader(path)
+    if pdf.is_encrypted and not (pdf.decrypt("") or pdf.decrypt(options.pdf_password or "")):
+        raise locked(path, options)
+    return pdf
+
+
+def _pages(pdf: PdfReader) -> Iterator[Page]:
+    for page in pdf.pages:
+        seen = _Seen(page)
+        text = page.extract_text(visitor_text=seen.text, visitor_operand_before=seen.operator)
+        garbled = is_garbled(text)
+        lines = arrange([] if garbled else seen.lines(), typed_lines(page))
+        recognised = seen.invisible and bool(lines)
+        area = max(float(page.mediabox.width * page.mediabox.height), 1)
+        pictured = garbled or (
+            not recognised and hides_text(len(text.strip()), seen.area / area, seen.strokes)
+        )
+        yield Page(
+            lines,
+            partial(_picture, page) if pictured else None,
+            recognised,
+            damaged=not text and is_damaged(page),
+        )
+
+
+def is_damaged(page: PageObject) -> bool:
+    """Both libraries take content that does not unpack for an empty page."""
+    contents: Any = page["/Contents"] if "/Contents" in page else []  # noqa: SIM401  `get` leaves references.
+    for part in contents if isinstance(contents, list) else [contents]:
+        stream = part.get_object()
+        if not isinstance(stream, StreamObject):
+            return True
+        try:
+            if len(stream.get_data()) < len(stream._data) // 2 - 16:
+                return True
+        except (PyPdfError, ValueError):
+            return True
+    return False
+
+
+class _Seen:
+    """What pypdf meets as it goes through a page."""
+
+    def __init__(self, page: PageObject) -> None:
+        self._rotation = page.rotation % 360
+        self._page = page
+        self._lines: list[Line] = []
+        self._open = False
+        self.area, self.strokes, self.invisible = 0.0, 0, False
+
+    def operator(self, name: bytes, operands: Any, matrix: list[float], _: Any) -> None:
+        self.strokes += name in _STROKES
+        if name == b"Tr":
+            self.invisible = self.invisible or operands[0] == 3
+        elif name == b"INLINE IMAGE" or (name == b"Do" and self._may_be_image(operands[0])):
+            self.area += abs(matrix[0] * matrix[3] - matrix[1] * matrix[2])
+
+    def text(
+        self, text: str, page_matrix: list[float], text_matrix: list[float], _: Any, size: float
+    ) -> None:
+        matrix = mult(text_matrix, page_matrix)
+        height = abs(size) * hypot(matrix[2], matrix[3]) or 10
+        x, y, _, _ = upright(matrix[4], matrix[5], matrix[4], matrix[5], self._rotation)
+        for index, piece in enumerate(text.split("\n")):
+            self._open = self._open and index == 0
+            width = height * sum(map(_width, piece))
+            if self._open:
+                line = self._lines[-1]
+                line.text += piece
+                line.right = max(line.right, x if piece.strip() else line.right) + width
+            elif piece.strip():
+                baseline = y + index * 1.2 * height
+                self._lines.append(
+                    Line(piece, x, baseline - 0.9 * height, x + width, baseline + 0.2 * height)
+                )
+                self._open = True
+
+    def lines(self) -> list[Line]:
+        for line in self._lines:
+            line.text = line.text.strip()
+        return self._lines
+
+    def _may_be_image(self, name: str) -> bool:
+        try:
+            resources: Any = self._page["/Resources"]
+            return bool(resources["/XObject"][name]["/Subtype"] == "/Image" or len(self._page.images))
+        except KeyError:
+            return True
+
+
+def _width(character: str) -> float:
+    """In ems, for a usual text face."""
+    if character in " .,;:'()iljtfrI":
+        return 0.29
+    return 1 if is_wide(character) else 0.68 if character.isupper() or character in "mw" else 0.49
+
+
+def _picture(page: PageObject) -> "Image":
+    """pypdf cannot draw a page, but a scan is its largest image."""
+    from PIL import Image
+
+    from clausebook.documents.images import on_paper
+
+    images = [each.image for each in page.images if each.image]
+    if not images:
+        # Outlines or garbled text: something that is not blank, and that OCR will not read.
+        return Image.linear_gradient("L")
+    largest = max(images, key=lambda image: image.width * image.height)
+    return on_paper(largest).rotate(-page.rotation, expand=True)

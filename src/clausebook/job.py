@@ -1,0 +1,181 @@
+"""What a run is asked to do, settled and checked before any work starts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from importlib.metadata import PackageNotFoundError, version
+from importlib.util import find_spec
+
+from clausebook.digest import digest
+from clausebook.documents.document import ReadOptions
+from clausebook.errors import UsageError
+from clausebook.extractors import schema_types
+from clausebook.extractors.engine import DEPENDS_ON, Engine, Field, Preferences, Task
+from clausebook.extractors.fields import is_built_in
+from clausebook.extractors.model.engine import ModelEngine
+from clausebook.extractors.offline.engine import OfflineEngine
+from clausebook.extractors.playbook import Playbook, load_playbook
+from clausebook.extractors.schema import Schema, built_in_fields, load_schema, parse_schema
+from clausebook.facts import Convention, Finding
+from clausebook.llm.client import Client, Model
+from clausebook.settings import Settings
+from clausebook.store.checkpoints import Key
+from clausebook.store.corrections import Correction
+from clausebook.store.public.tables import RESERVED_NAMES
+from clausebook.store.results import StoredSchema
+from clausebook.workspace import Workspace
+
+_FROM_THE_PLAYBOOK = ("risks", "risk_level")
+_LIMITS = ("max_file_mb", "max_pages", "max_unpacked_mb", "max_seconds", "max_memory_mb")
+
+
+@dataclass(frozen=True)
+class Job:
+    schema: Schema
+    playbook: Playbook
+    engine: Engine
+    client: Client | None
+    settings: Settings
+    conventions: Sequence[Convention] = ()
+
+    @cached_property
+    def computed(self) -> tuple[Field, ...]:
+        """The schema's fields that the playbook gives. No engine is asked for them."""
+        return tuple(f for f in self.schema.fields if f.name in _FROM_THE_PLAYBOOK and is_built_in(f))
+
+    @cached_property
+    def fields(self) -> tuple[Field, ...]:
+        """What the engine is asked for: the schema's fields, and those that they and the playbook need."""
+        fields = {field.name: field for field in self.schema.fields if field not in self.computed}
+        needed: list[str] = []
+        if self.computed:
+            self.playbook.check_fields([*fields, *built_in_fields()])
+            needed += self.playbook.needs
+        needed += [name for f in fields.values() if is_built_in(f) for name in DEPENDS_ON.get(f.name, ())]
+        for name in needed:
+            fields[name] = fields.get(name) or built_in_fields()[name]
+        return tuple(fields.values())
+
+    @cached_property
+    def read_options(self) -> ReadOptions:
+        return read_options(self.settings)
+
+    @property
+    def focused(self) -> bool:
+        return self.engine.paid and self.settings.reading == "focused"
+
+    @property
+    def task(self) -> Task:
+        return Task(self.fields, conventions=self.conventions, goal=self.schema.goal)
+
+    @cached_property
+    def definitions(self) -> dict[str, str]:
+        return {field.name: digest(field.definition) for field in (*self.fields, *self.computed)}
+
+    @cached_property
+    def contexts(self) -> dict[str, str]:
+        return {field.name: self.engine.context(field, self.conventions) for field in self.fields}
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for two jobs that would make the same record of the same reading."""
+        playbook = self.playbook.digest if self.computed else None
+        parts = (self.schema.definition, self.definitions, self.contexts, self.engine.identity, playbook)
+        return digest(*parts, self.focused, _release())
+
+    @cached_property
+    def stored_schema(self) -> StoredSchema:
+        columns = {
+            field.name: {"type": schema_types.outline(field.definition), "description": field.description}
+            for field in self.schema.fields
+        }
+        shape = digest(schema_types.without_annotations(self.schema.definition))
+        settings = self.settings.model_dump(mode="json", include={"playbook", "own_parties", "date_order"})
+        return StoredSchema(self.schema.name, self.schema.definition, shape, columns, settings)
+
+    def price(self, prompt_tokens: int, completion_tokens: int) -> float | None:
+        """In US dollars; None where the model's price is unknown. The offline engine is free."""
+        return self.client.price(prompt_tokens, completion_tokens) if self.client else 0.0
+
+    def shares_field(self, correction: Correction) -> bool:
+        """Whether a correction is of one of its fields: under this schema, or defined alike under another."""
+        definition = self.definitions.get(correction.field)
+        return definition is not None and (
+            correction.schema == self.schema.name or correction.definition == definition
+        )
+
+    def following(self, conventions: Sequence[Convention]) -> "Job":
+        return replace(self, conventions=tuple(conventions))
+
+
+def job_for(settings: Settings, schema: Schema | None = None) -> Job:
+    schema = schema or load_schema(settings.schema_)
+    if schema.name in RESERVED_NAMES:
+        raise UsageError(
+            f"The schema {settings.schema_} would get the table {schema.name}, which Clausebook uses itself. "
+            "Give the file another name."
+        )
+    if settings.scheduler and not find_spec("prefect_dask"):
+        raise UsageError("--scheduler needs the dask extra. Install it with: pip install 'clausebook[dask]'")
+    playbook = load_playbook(settings.playbook)
+    if settings.model == "offline":
+        job = Job(schema, playbook, OfflineEngine(preferences(settings)), None, settings)
+        job.engine.check(job.task)
+        return job
+    client = Client(_model(settings))
+    engine = ModelEngine(settings.model, settings.api_base, client.window, preferences(settings))
+    return Job(schema, playbook, engine, client, settings)
+
+
+def stored_job(stored: StoredSchema, settings: Settings) -> Job:
+    """Enough of the last job under a schema to remake its records from their checkpoints."""
+    settings = Settings(workspace=settings.workspace, **stored.settings)
+    schema = parse_schema(stored.name, stored.definition)
+    return Job(schema, load_playbook(settings.playbook), OfflineEngine(preferences(settings)), None, settings)
+
+
+def preferences(settings: Settings) -> Preferences:
+    return Preferences(settings.own_parties, settings.date_order)
+
+
+def read_options(settings: Settings) -> ReadOptions:
+    return ReadOptions(
+        pdf_reader=settings.pdf_reader,
+        pdf_password=settings.pdf_password.get_secret_value() if settings.pdf_password else None,
+        ocr=settings.ocr,
+        page_cache=Workspace(settings.workspace).page_cache,
+        **{limit: getattr(settings, limit) for limit in _LIMITS if getattr(settings, limit)},
+    )
+
+
+def _model(settings: Settings) -> Model:
+    return Model(
+        name=settings.model,
+        api_base=settings.api_base,
+        api_key=settings.api_key.get_secret_value() if settings.api_key else None,
+        context_window=settings.context_window,
+        max_output_tokens=settings.max_output_tokens,
+        concurrency=settings.concurrency,
+        timeout=settings.timeout,
+        attempts=settings.attempts,
+        backoff=settings.backoff,
+        input_price=settings.input_price,
+        output_price=settings.output_price,
+    )
+
+
+def _release() -> str:
+    """A new release may build records differently from the same checkpoints."""
+    try:
+        return version("clausebook")
+    except PackageNotFoundError:
+        return "unknown"
+
+
+def key_for(job: Job, name: str, findings: Mapping[str, Finding]) -> Key:
+    inputs = [findings[needed].value for needed in DEPENDS_ON.get(name, ()) if needed in findings]
+    return Key(name, job.definitions[name], job.engine.identity, job.contexts[name], digest(*inputs))
+
+
+def ships_with_clausebook(wanted: Field) -> bool:
+    return wanted.name in built_in_fields() and built_in_fields()[wanted.name].definition == wanted.definition

@@ -1,0 +1,127 @@
+"""From findings to a record: valid or absent, and never patched up to be valid."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from clausebook.documents.document import Document
+from clausebook.extractors import validation
+from clausebook.extractors.fields import conform
+from clausebook.extractors.playbook.rules import SEVERITIES
+from clausebook.extractors.schema import Schema
+from clausebook.facts import BY_A_PERSON, Fact, Finding, Json, State, Status, pointer_to
+from clausebook.job import Job
+from clausebook.store.results import PlacedFact, Result
+from clausebook.text.passages import Passage, clause_at, passages
+
+_OCR_DISCOUNT = 0.85
+_MOST_REASONS = 3
+
+
+@dataclass(frozen=True)
+class Settled:
+    findings: dict[str, Finding]
+    doubted: list[str]
+    """Fields that read a clause as a corrected contract once did."""
+    waits_for_a_run: bool
+    """A model must be asked again, since a value that a field depends on was corrected."""
+
+
+def result_of(job: Job, document: Document, settled: Settled) -> Result:
+    findings = assessed(
+        job, document, {name: _as_read(each, document) for name, each in settled.findings.items()}
+    )
+    record, problem = _record(job.schema, findings)
+    clauses = passages(document.text)
+    own = {field.name: findings[field.name] for field in job.schema.fields}
+    facts = [_place(name, fact, document, clauses) for name, finding in own.items() for fact in finding.facts]
+    # A playbook input is no field of the schema, but its failure is the document's.
+    failed = {name: finding for name, finding in findings.items() if finding.failed}
+    unresolved = {name: finding for name, finding in own.items() if finding.unresolved}
+    reasons = [*_reasons(failed or unresolved), *([problem] if problem and not failed else [])]
+    if doubted := [name for name in settled.doubted if name in own and name not in unresolved]:
+        reasons.append(f"{', '.join(doubted)}: the same reading was corrected in another contract.")
+    if document.unread_pages:
+        reasons.append(f"{len(document.unread_pages)} of its pages could not be read.")
+    status = Status.FAILED if failed else Status.NEEDS_REVIEW if reasons else Status.DONE
+    values = {name: finding.value for name, finding in own.items()}
+    return Result(status, " ".join(reasons) or None, record, values, list(unresolved), facts)
+
+
+def assessed(job: Job, document: Document, findings: Mapping[str, Finding]) -> dict[str, Finding]:
+    """The findings, with the playbook's for those of its fields that no person has set."""
+    if not job.computed:
+        return dict(findings)
+    computed = job.playbook.assess(document, findings)
+    if "risks" in findings and not findings["risks"].unresolved:
+        computed["risk_level"] = _level_of(findings["risks"])
+    return {field.name: conform(computed[field.name], field) for field in job.computed} | dict(findings)
+
+
+def _level_of(risks: Finding) -> Finding:
+    given = [risk["severity"] for risk in risks.value or () if isinstance(risk, dict) and "severity" in risk]
+    if len(given) < len(risks.value or ()):
+        return Finding.absent(State.UNVERIFIED, "The corrected risks have no severities.")
+    level = max(given, key=SEVERITIES.index, default=SEVERITIES[0])
+    return Finding.of(Fact(State.DERIVED, level, reason="From the risks as a person set them."))
+
+
+def _as_read(finding: Finding, document: Document) -> Finding:
+    """Checkpoints belong to a text. What is known of this file's reading is applied here."""
+
+    def adjusted(fact: Fact) -> Fact:
+        if fact.state is State.NOT_STATED and document.unread_pages:
+            return replace(fact, state=State.NOT_FOUND)
+        if fact.span and fact.confidence and fact.origin not in BY_A_PERSON and document.ocr_pages:
+            pages = {document.page_at(fact.span.start), document.page_at(fact.span.end - 1)}
+            if pages & set(document.ocr_pages):
+                return replace(fact, confidence=round(fact.confidence * _OCR_DISCOUNT, 3))
+        return fact
+
+    return replace(finding, facts=tuple(map(adjusted, finding.facts)))
+
+
+def _record(schema: Schema, findings: Mapping[str, Finding]) -> tuple[Json, str | None]:
+    record: dict[str, Json] = {}
+    lacking = []
+    for field in schema.fields:
+        value = findings[field.name].value
+        if value is not None or validation.allows(field.definition, None):
+            record[field.name] = value
+        elif field.required:
+            lacking.append(field.name)
+    if lacking:
+        return None, f"There is no record: the schema requires {', '.join(lacking)}, with no supported value."
+    # An optional field with nothing to say may be null, empty or left out. A rule across fields can tell them apart.
+    spare = {
+        field.name for field in schema.fields if not field.required and record.get(field.name) in (None, [])
+    }
+    if not (problem := validation.problem_with(schema.definition, record)):
+        return record, None
+    leaner = {name: value for name, value in record.items() if name not in spare}
+    if validation.allows(schema.definition, leaner):
+        return leaner, None
+    return None, f"There is no record: the values break a rule of the schema ({problem})."
+
+
+def _reasons(troubled: Mapping[str, Finding]) -> list[str]:
+    fields_by_reason: dict[str, list[str]] = {}
+    for name, finding in troubled.items():
+        fact = next(fact for fact in finding.facts if fact.state.unresolved)
+        fields_by_reason.setdefault(f"{fact.state}. {fact.reason or ''}".strip(), []).append(name)
+    reasons = [f"{', '.join(names)}: {reason}" for reason, names in fields_by_reason.items()]
+    return reasons[:_MOST_REASONS] + (["See facts for the rest."] if len(reasons) > _MOST_REASONS else [])
+
+
+def _place(field: str, fact: Fact, document: Document, clauses: Sequence[Passage]) -> PlacedFact:
+    origin = fact.origin or "playbook"
+    pointer = pointer_to(field) + fact.pointer
+    placed = PlacedFact(
+        field, pointer, fact.value, fact.state, origin, confidence=fact.confidence, reason=fact.reason
+    )
+    if fact.span is None:
+        return placed
+    start, end = fact.span
+    page, clause = document.page_at(start), clause_at(clauses, start)
+    return replace(
+        placed, quote=fact.span.of(document.text), page=page, clause=clause, char_start=start, char_end=end
+    )

@@ -1,1 +1,0 @@
-"""Deadlines and amendments, worked out afresh from the current facts at each publication."""

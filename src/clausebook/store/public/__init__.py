@@ -1,0 +1,1 @@
+"""The public tables in `results.duckdb`: building them and reading them."""

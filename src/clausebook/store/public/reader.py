@@ -1,0 +1,188 @@
+"""What the queue, the report and the exports read from `results.duckdb`."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import duckdb
+
+from clausebook.errors import UsageError
+from clausebook.facts import Json, State
+from clausebook.store.public.columns import identifier, literal
+from clausebook.store.public.query import Rows, open_results, plain_rows, with_intervals_as_text
+from clausebook.workspace import Workspace
+
+SHEETS = ("contracts", "obligations", "risks", "deadlines", "evidence")
+_OF_THE_RECORD = "status, unresolved_fields"
+
+
+class CitedFact(NamedTuple):
+    field: str
+    pointer: str
+    value: Json
+    state: State
+    page: int | None
+    clause: str | None
+    char_start: int | None
+    char_end: int | None
+    confidence: float | None
+    origin: str
+    reason: str | None
+
+
+@dataclass(frozen=True)
+class PublishedRecord:
+    """One file's record under a schema, with all that stands behind it."""
+
+    path: str
+    status: str
+    reason: str | None
+    stale: bool
+    notes: str | None
+    text: str
+    facts: Sequence[CitedFact]
+
+
+class Published:
+    """One schema's results. A run that publishes meanwhile does not change what this sees."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, schema: str | None, today: date) -> None:
+        self._connection = connection
+        self.today = today
+        self.schema = _choose_schema(connection, schema)
+        self._ours = f"schema = {literal(self.schema)}"
+
+    def fields(self) -> dict[str, str | None]:
+        """In the schema's order, with their descriptions."""
+        return dict(
+            self._rows(f"SELECT field, description FROM internal.fields WHERE {self._ours} ORDER BY rowid")
+        )
+
+    def sheet(self, name: str) -> tuple[Sequence[str], Iterator[tuple[Any, ...]]]:
+        relation = self._sheet(name)
+        return relation.columns, plain_rows(relation)
+
+    def members(self, name: str) -> dict[str, list[str]]:
+        """For each of a sheet's columns, its members if it is an object."""
+        sheet = self._sheet(name)
+        return {
+            column: [member for member, _ in kind.children] if kind.id == "struct" else []
+            for column, kind in zip(sheet.columns, sheet.types, strict=True)
+        }
+
+    def write_parquet(self, name: str, file: Path) -> int:
+        sheet = self._sheet(name)
+        try:
+            with_intervals_as_text(sheet).write_parquet(str(file), use_tmp_file=False)
+        except duckdb.IOException as error:
+            raise OSError(str(error)) from None
+        return int(sheet.count("*").fetchall()[0][0])
+
+    def records(self) -> Iterator[dict[str, Json]]:
+        sql = f"SELECT path, name, {_OF_THE_RECORD}, stale, record FROM records WHERE {self._ours} ORDER BY path"
+        relation = self._connection.sql(sql)
+        return (dict(zip(relation.columns, row, strict=True)) for row in plain_rows(relation))
+
+    def without_a_record(self) -> int:
+        return int(self._rows(f"SELECT count(*) FROM records WHERE {self._ours} AND record IS NULL")[0][0])
+
+    def doubts(self) -> dict[tuple[str, str], str]:
+        """The state of each field that is unresolved or blank, by path and field."""
+        sql = (
+            f"SELECT path, field, min(state) FROM facts WHERE {self._ours} "
+            "AND state IN ('blank', 'conflicting', 'failed', 'unverified') GROUP BY ALL"
+        )
+        return {(path, field): state for path, field, state in self._rows(sql)}
+
+    def paths_with_facts(self) -> set[str]:
+        return {path for (path,) in self._rows(f"SELECT DISTINCT path FROM facts WHERE {self._ours}")}
+
+    def deadlines(self) -> list[dict[str, Any]]:
+        return self._dicts(
+            f"SELECT d.*, sha256 FROM deadlines_on('{self.today}') d JOIN documents USING (path) "
+            f"WHERE {self._ours} ORDER BY due_date NULLS LAST, path, kind"
+        )
+
+    def amendments(self) -> list[dict[str, Any]]:
+        return self._dicts(f"FROM amendments WHERE {self._ours}")
+
+    def dossiers(self) -> Iterator[PublishedRecord]:
+        """In no set order, and one text at a time: a sort would hold them all in memory."""
+        columns = ", ".join(CitedFact._fields)
+        facts = self._rows(f"SELECT path, {columns} FROM facts WHERE {self._ours} ORDER BY path, position")
+        by_path = {path: [*rows] for path, rows in groupby(facts, lambda row: row[0])}
+        records = self._rows(f"SELECT path, status, reason, stale FROM records WHERE {self._ours}")
+        standing = {path: rest for path, *rest in records}
+        texts = self._connection.execute("SELECT path, notes, coalesce(text, '') FROM documents")
+        while row := texts.fetchone():
+            path, notes, text = row
+            if path in standing:
+                status, reason, stale = standing[path]
+                cited = [
+                    CitedFact(field, pointer, value and json.loads(value), State(state), *rest)
+                    for _, field, pointer, value, state, *rest in by_path.pop(path, ())
+                ]
+                yield PublishedRecord(path, status, reason, stale, notes, text, cited)
+
+    def _sheet(self, name: str) -> duckdb.DuckDBPyRelation:
+        records = f"(SELECT path, {_OF_THE_RECORD}, stale, reason FROM records WHERE {self._ours})"
+        if name == "contracts":
+            own = {row[0].lower() for row in self._rows(f"DESCRIBE {identifier(self.schema)}")}
+            more = ", ".join(f"r.{c} AS {'record_' * (c in own)}{c}" for c in ("stale", "reason"))
+            return self._connection.sql(
+                f"SELECT t.name, t.status, t.unresolved_fields, t.* EXCLUDE (path, name, {_OF_THE_RECORD}), {more}, "
+                f"t.path FROM {identifier(self.schema)} t JOIN {records} r USING (path) ORDER BY t.path"
+            )
+        source, left_out, order = {
+            "obligations": ("obligations", "status", "t.rowid"),
+            "risks": ("risks", "status", "t.rowid"),
+            "deadlines": (f"deadlines_on('{self.today}')", "status", "due_date NULLS LAST, t.path, kind"),
+            "evidence": ("facts", "position", "t.path, position"),
+        }[name]
+        return self._connection.sql(
+            f"SELECT t.* EXCLUDE (path, schema, {left_out}), r.status, r.unresolved_fields, t.path "
+            f"FROM {source} t JOIN {records} r USING (path) WHERE {self._ours} ORDER BY {order}"
+        )
+
+    def _rows(self, sql: str) -> list[Any]:
+        return self._connection.execute(sql).fetchall()
+
+    def _dicts(self, sql: str) -> list[dict[str, Any]]:
+        relation = self._connection.sql(sql)
+        return Rows(relation.columns, relation.fetchall()).as_dicts()
+
+
+@contextmanager
+def published(workspace: Workspace, schema: str | None, today: date | None = None) -> Iterator[Published]:
+    with open_results(workspace, writes_files=True) as connection:
+        yield Published(connection, schema, today or date.today())
+
+
+def review_queue(workspace: Workspace, schema: str | None = None) -> list[dict[str, Json]]:
+    with open_results(workspace) as connection:
+        chosen = f"WHERE schema = {literal(_choose_schema(connection, schema))}" if schema else ""
+        relation = connection.sql(f"FROM review_queue {chosen} ORDER BY rank")
+        return Rows(relation.columns, list(plain_rows(relation))).as_dicts()
+
+
+def text_of(workspace: Workspace, path: str) -> str:
+    with open_results(workspace) as connection:
+        row = connection.execute("SELECT text FROM documents WHERE path = ?", [path]).fetchone()
+        return str(row[0] or "") if row else ""
+
+
+def _choose_schema(connection: duckdb.DuckDBPyConnection, wanted: str | None) -> str:
+    """By default `contract`, or else the one that was run last."""
+    sql = "SELECT schema FROM runs GROUP BY 1 ORDER BY schema <> 'contract', max(id) DESC"
+    known: list[str] = [name for (name,) in connection.execute(sql).fetchall()]
+    if not known:
+        raise UsageError("This workspace has no results yet. Start with `clausebook run FOLDER`.")
+    for name in (wanted, Path(wanted).stem) if wanted else known:
+        if name in known:
+            return name
+    raise UsageError(f"Nothing has been run under the schema {wanted}. Use one of: {', '.join(known)}.")

@@ -1,0 +1,79 @@
+"""The unfilled places of a form."""
+
+import re
+
+from clausebook.facts import Span
+from clausebook.text.normalise import HAN, fold
+
+_RULE = re.compile(r"__+|_(?=\s?[年月日,])|\.{6,}(?!\.|\s*\d)|…{3,}(?!…|\s*\d)")
+_BRACKETED = re.compile(
+    r"\[[^\[\]]{0,160}\]|【[^【】]{0,40}】|\{\{?[^{}]{1,60}\}\}?|<<?[^<>@/]{2,60}>>?|«[^«»]{1,60}»"
+)
+_EMPTY = re.compile(r"[\s_.…●•·○■/-]*|x{1,8}|tb[acd]")
+_PROMPT = re.compile(
+    r"\b(?:insert|fill|enter|specify|select|choose|describe|name|date|address|amount|number|state|country"
+    r"|jurisdiction|party|company|customer|client|supplier|provider|vendor|counterparty|employee|entity"
+    r"|title|day|month|year|term|period|price|fees?|law|purpose)s?\b|#|填写|填入|名称|姓名|日期|金额|地址"
+)
+_REMARK = re.compile(
+    r"\*|redact|omit|confidential (?:treatment|information|portion)|signature|\bpages?\b|intentionally"
+    r"|reserved|deleted|\bseal\b|\blogo\b|\d{4}"
+)
+_HAN_GAPS = re.compile(
+    r"(?:(?<![\d ])(?:20)? {1,40}|[x×]{2,4}|(?<=[:自至于从]))年[ x×]{0,12}月[ x×]{0,12}日"
+    r"|(?<=\d)\s?年[ x×]{1,12}月[ x×]{1,12}日"
+    rf"|(?<=[{HAN}:¥]) {{2,40}}(?=元|万元|%|个月|个工作日|[年日天份])"
+    rf"|[x×]{{2,6}}(?=[{HAN}]{{0,6}}(?:公司|元))"
+)
+_SIGNATURE_LABEL = re.compile(
+    r"(?:\b(?:by|name|title|its|signature|signed|witness|attest|position|per)|(?:^|[_:])\s*date|/s/[^_]*"
+    r"|签字|签名|盖章|签章|代表人?|代理人)[\s):]*$"
+)
+_TYPED_IN = re.compile(r"(?<!_)_++[^\W_](?:[^_\n]{0,60}[^\s_:])?_+")
+_RUNS_INTO = re.compile(r"\b(?:and|on|of|between|dated|is|for|by) \Z")
+_FORM_WORDS = re.compile(r"[年月日元,/]|至|起|个月")
+
+
+def blanks(text: str) -> list[Span]:
+    """Places left to fill in. Redactions, signature lines and lines already typed on are not."""
+    folded = fold(text)
+    found = [Span(*match.span()) for match in _BRACKETED.finditer(folded) if _is_placeholder(match)]
+    typed_on = {
+        edge
+        for match in _TYPED_IN.finditer(folded)
+        if not _FORM_WORDS.match(match[0].strip("_"))
+        for edge in match.span()
+    }
+    found += [
+        Span(*match.span())
+        for match in _RULE.finditer(folded)
+        if typed_on.isdisjoint(match.span()) and not _is_signature_line(folded, match)
+    ]
+    if "年" in folded or "元" in folded or "公司" in folded:
+        found += [Span(*match.span()) for match in _HAN_GAPS.finditer(folded)]
+    merged: list[Span] = []
+    for span in sorted(found):
+        if merged and span.start < merged[-1].end:
+            merged[-1] = Span(merged[-1].start, max(span.end, merged[-1].end))
+        else:
+            merged.append(span)
+    return merged
+
+
+def _is_placeholder(match: re.Match[str]) -> bool:
+    bracketed = match[0]
+    inside = bracketed.strip("[]【】{}<>«»")
+    if bracketed[0] == "[" and inside in ("x", " "):
+        # A check box, unless a sentence runs into it.
+        return inside == " " and bool(
+            _RUNS_INTO.search(match.string, max(0, match.start() - 9), match.start())
+        )
+    if bracketed.startswith(("{{", "<<")) or _EMPTY.fullmatch(inside):
+        return True
+    return bool(_PROMPT.search(inside.replace("_", " "))) and not _REMARK.search(inside)
+
+
+def _is_signature_line(text: str, rule: re.Match[str]) -> bool:
+    before = text[max(0, rule.start() - 60) : rule.start()].rpartition("\n")[2]
+    after = text[rule.end() : rule.end() + 60].partition("\n")[0]
+    return not (before + after).strip(" _") or bool(_SIGNATURE_LABEL.search(before))

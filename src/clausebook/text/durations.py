@@ -1,0 +1,192 @@
+"""Lengths of time as people write them, as ISO 8601 durations in the writer's own unit.
+
+MERGED: Lengths of time, and the day on which a term ends.
+"""
+
+import calendar
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import NamedTuple
+
+from clausebook.facts import Json
+from clausebook.text.normalise import fold
+from clausebook.text.numbers import FIGURES, HAN_NUMBER, ORDINAL, WORDS, value_of
+
+_GAP = r"\s{0,60}+[\s_\[\]-]{0,6}"
+_QUALIFIER = (
+    r"(?:calendar|business|working|banking|trading|clear|full|whole|complete|consecutive|successive"
+    r"|additional|further|more|contract|fiscal|lease)"
+)
+_COUNT = rf"(?:{FIGURES}|{WORDS})"
+_UNIT = re.compile(r"(?:year|month|week|day|hour|anniversar)(?:s|y)?\b")
+_COUNT_BEFORE = re.compile(
+    rf"(?<![a-z\d/.$])(?=[(\dzotfsena])"
+    rf"(?:\(?(?P<first>{_COUNT})\)?(?:{_GAP}[(\[]\s?(?P<second>{_COUNT})\s?[)\]])?|(?P<article>an?)\s)"
+    rf"(?P<qualifiers>(?:{_GAP}{_QUALIFIER}){{0,3}}){_GAP}\Z"
+)
+_FIGURES_AFTER = re.compile(r"\s?\((\d{1,3})(?:\s(?:year|month|week|day)s?)?\)")
+_ORDINAL_BEFORE = re.compile(
+    rf"(?:(?P<first>{ORDINAL})(?:\s?\((?P<second>\d{{1,2}})\s?(?:st|nd|rd|th)?\s?\))?"
+    rf"|(?<!\d)(?P<figures>\d{{1,2}})\s?(?:st|nd|rd|th))\s+(?:annual\s+|yearly\s+|year\s+)?\Z"
+)
+_ROLLING = re.compile(r"(year|month|week)[\s-]{1,3}to[\s-]{1,3}\1\b")
+_HALF_A = re.compile(r"(?<!and a )(?<!and one.)half[\s-](?:an?\s)?\Z")
+
+_HAN_GAP = r"[\s_\[\]【】]{0,8}"
+_HAN_COUNT = rf"(?:{FIGURES}|{HAN_NUMBER})"
+_HAN_PERIOD = re.compile(
+    rf"(?:(?P<first>{_HAN_COUNT})(?:{_HAN_GAP}\((?:大写:?)?(?P<second>{_HAN_COUNT})\))?|(?=半)){_HAN_GAP}"
+    r"(?P<piece>个)?\s?(?P<half>半)?个?(?P<kind>工作|营业|自然|日历|公历|完整|交易)?"
+    r"(?P<unit>周年|年|月|星期|周|天|日|小时)(?P<and_half>半)?"
+)
+_HAN_UNITS = {"周年": "Y", "年": "Y", "月": "M", "星期": "W", "周": "W", "天": "D", "日": "D", "小时": "H"}
+_HAN_NOT_A_COUNT = re.compile(r"(?:[第同每上下]|(?<!个)月[\s_]{0,8})\Z")
+
+_SMALLER = {"Y": ("M", 12), "M": ("D", 30), "W": ("D", 7), "D": ("H", 24)}
+_ISO = re.compile(r"P(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)W)?(?:(\d+)D)?(?:T(\d+)H)?")
+
+
+@dataclass(frozen=True, slots=True)
+class DurationMention:
+    start: int
+    end: int
+    value: str
+    other: str | None = None
+    """The second reading, where words and figures disagree: "thirty (60) days"."""
+    working_days: bool = False
+    """Whether only business days count, which ISO 8601 cannot say."""
+
+
+def durations(text: str) -> list[DurationMention]:
+    """Every length of time in the text, "second anniversary" and "year to year" among them."""
+    folded = fold(text)
+    joined: list[DurationMention] = []
+    for mention in sorted([*_english(folded), *_chinese(folded)], key=lambda mention: mention.start):
+        if joined and _continues(joined[-1], mention, folded):
+            years = joined.pop()
+            joined.append(DurationMention(years.start, mention.end, years.value + mention.value[1:]))
+        elif not joined or mention.start >= joined[-1].end:
+            joined.append(mention)
+    return joined
+
+
+def months_and_hours(duration: str) -> tuple[int, int] | None:
+    """A duration as its calendar part and its fixed part; None if it is not one."""
+    if not (match := _ISO.fullmatch(duration)) or not match.lastindex or len(duration) > 40:
+        return None
+    years, months, weeks, days, hours = (int(part or 0) for part in match.groups())
+    return 12 * years + months, 24 * (7 * weeks + days) + hours
+
+
+def same_duration(a: str, b: str) -> bool:
+    """P12M equals P1Y, and P2W equals P14D. P30D does not equal P1M."""
+    return (months_and_hours(a) or a) == (months_and_hours(b) or b)
+
+
+def _continues(years: DurationMention, months: DurationMention, text: str) -> bool:
+    """Whether two mentions are one, as in "two years and six months"."""
+    return (
+        years.value.endswith("Y")
+        and not (years.other or months.other)
+        and bool(re.fullmatch(r"P(?:\d|1[01])M", months.value))
+        and years.end <= months.start
+        and text[years.end : months.start].strip() in ("and", "", "零", "又")
+    )
+
+
+def _iso(count: Decimal, unit: str) -> str | None:
+    if count % 1 and unit in _SMALLER:
+        unit, factor = _SMALLER[unit]
+        count *= factor
+    if count % 1 or not 0 < count < (1000 if unit == "Y" else 10_000):
+        return None
+    return f"P{'T' if unit == 'H' else ''}{int(count)}{unit}"
+
+
+def _mention(
+    start: int, end: int, unit: str, counts: list[Decimal], working_days: bool = False
+) -> Iterator[DurationMention]:
+    value, other = _iso(counts[0], unit), _iso(counts[-1], unit)
+    if value:
+        yield DurationMention(start, end, value, other if other != value else None, working_days)
+
+
+def _counts(*written: str | None) -> list[Decimal]:
+    return [value_of(count) for count in written if count]
+
+
+def _english(text: str) -> Iterator[DurationMention]:
+    taken = 0
+    for word in _UNIT.finditer(text):
+        start, end = word.span()
+        window, unit = (max(taken, start - 120), start), word[0][0].upper()
+        taken = end
+        if unit == "A":
+            if ordinal := _ORDINAL_BEFORE.search(text, *window):
+                yield from _mention(ordinal.start(), end, "Y", _counts(*ordinal.groups()))
+        elif rolling := _ROLLING.match(text, start):
+            yield DurationMention(start, rolling.end(), f"P1{unit}")
+        elif half := _HALF_A.search(text, *window):
+            yield from _mention(half.start(), end, unit, [Decimal("0.5")])
+        elif count := _COUNT_BEFORE.search(text, *window):
+            counts = _counts(count["first"], count["second"])
+            if count["article"] and (unit in "DH" or word[0].endswith("s")):
+                continue  # "A business day" is far more often a kind of day than a length.
+            if count["first"] and not count["second"] and (figures := _FIGURES_AFTER.match(text, end)):
+                in_words = not count["first"][0].isdigit()
+                if in_words and (figures[0][-2].isdigit() or word[0][:3] in figures[0]):
+                    counts, end = [*counts, Decimal(figures[1])], figures.end()
+            working = bool(re.search("business|working|banking|trading", count["qualifiers"]))
+            yield from _mention(count.start(), end, unit, counts or [Decimal(1)], working)
+
+
+def _chinese(text: str) -> Iterator[DurationMention]:
+    if not any(unit in text for unit in _HAN_UNITS):
+        return
+    for match in _HAN_PERIOD.finditer(text):
+        start, end = match.span()
+        if _HAN_NOT_A_COUNT.search(text, max(0, start - 9), start) and not match["piece"]:
+            continue
+        is_month_name = match["unit"] == "月" and "个" not in match[0] and text[end : end + 1] != "内"
+        is_year_name = match["unit"] == "年" and re.match(
+            r"[\s_]{0,8}(?:\d\d?\s?月|度)", text[end : end + 12]
+        )
+        if is_month_name or is_year_name:
+            continue
+        half = Decimal("0.5") if match["half"] or match["and_half"] else 0
+        counts = [count + half for count in _counts(match["first"], match["second"]) or [Decimal(0)]]
+        working = match["kind"] in ("工作", "营业", "交易")
+        yield from _mention(start, end, _HAN_UNITS[match["unit"]], counts, working)
+
+
+_ISO_PERIODS = re.compile(
+    r"P(?:(\d{1,4})Y)?(?:(\d{1,5})M)?(?:(\d{1,5})W)?(?:(\d{1,6})D)?(?:T(\d{1,6})H)?",
+    re.ASCII,
+)
+
+
+class Period(NamedTuple):
+    months: int
+    days: int
+
+
+def period_of(duration: Json) -> Period | None:
+    """Hours are rounded up to days. None for no length at all, or one that a calendar cannot count."""
+    if not (isinstance(duration, str) and (match := _ISO_PERIODS.fullmatch(duration))):
+        return None
+    years, months, weeks, days, hours = (int(part or 0) for part in match.groups())
+    period = Period(12 * years + months, 7 * weeks + days + -(-hours // 24))
+    return period if any(period) else None
+
+
+def last_day(start: date, length: Period, counts_first_day: bool = True) -> date | None:
+    """A year from 1 March ends on the last day of February, and so does a month from 31 January."""
+    year, month = divmod(12 * start.year + start.month - 1 + length.months, 12)
+    try:
+        end = date(year, month + 1, min(start.day, calendar.monthrange(year, month + 1)[1]))
+        return end + timedelta(length.days - (counts_first_day and end.day == start.day))
+    except (ValueError, OverflowError):  # Past the year 9999.
+        return None

@@ -1,0 +1,239 @@
+"""Numbers in figures, English words and Chinese numerals. The patterns expect folded text.
+
+MERGED: Writes a clause's number in the ways that word processors can.
+"""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+
+from clausebook.text.normalise import fold
+
+_ONES = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ORDINAL_ONES = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
+    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+)
+_SMALL = {word: n for n, word in enumerate(_ONES.split())} | {
+    word: 10 * n for n, word in enumerate(_TENS.split(), 2)
+}
+_ORDINALS = {word: n for n, word in enumerate(_ORDINAL_ONES.split(), 1)} | {"thirtieth": 30}
+SCALES = {"thousand": 10**3, "lakh": 10**5, "million": 10**6, "crore": 10**7, "billion": 10**9}
+
+_HAN_DIGITS = {
+    sign: n
+    for n, signs in enumerate(
+        ("零〇○oο", "一壹", "二贰两", "三叁", "四肆", "五伍", "六陆", "七柒", "八捌", "九玖")
+    )
+    for sign in signs
+}
+_HAN_PLACES = {"十": 10, "拾": 10, "百": 100, "佰": 100, "千": 1000, "仟": 1000}
+_HAN_GROUPS = {"万": 10**4, "亿": 10**8}
+
+_JOIN = r"[\s-]{1,4}"
+_DIGIT_WORD = "(?:one|two|three|four|five|six|seven|eight|nine)"
+_TENS_WORD = f"(?:{'|'.join(_TENS.split())})"
+_UNDER_100 = rf"(?:{_TENS_WORD}(?:[\s-]{{0,4}}{_DIGIT_WORD})?|{'|'.join(_ONES.split())})\b"
+_UNDER_1000 = rf"{_UNDER_100}(?:{_JOIN}hundred\b(?:{_JOIN}(?:and{_JOIN})?{_UNDER_100})?)?"
+_SCALE = rf"(?:{'|'.join(SCALES)})s?\b"
+_HALF = rf"{_JOIN}and{_JOIN}(?:a|one){_JOIN}half\b"
+
+WORDS = (
+    rf"\b{_UNDER_1000}(?:{_HALF})?"
+    rf"(?:{_JOIN}{_SCALE}(?:,?{_JOIN}(?:and{_JOIN})?{_UNDER_1000})?){{0,4}}"
+)
+ORDINAL = rf"\b(?:{_TENS_WORD}{_JOIN})?(?:{'|'.join(_ORDINALS)})\b"
+FIGURES = (
+    r"(?<!\d)(?:"
+    r"\d{1,3}(?:,\d{2}){0,4}(?:,\d{3}){1,6}(?:\.\d{1,6})?"  # 1,234.56 and 12,34,567
+    r"|\d{1,3}(?:\.\d{3}){1,6},\d{1,2}|\d{1,3}(?:\.\d{3}){2,6}"  # 1.234,56 and 1.234.567
+    r"|\d{1,3}(?:['\u00a0]\d{3}){1,6}(?:[.,]\d{1,2})?"  # 1'234.56, and no-break spaces
+    r"|\d{1,18}(?:\.\d{1,6}|,\d{1,2}(?![,.]?\d))?"
+    r")(?!\d)"
+)
+SCALED_FIGURES = rf"{FIGURES}(?:\s{{0,2}}(?:{_SCALE}|[百千]?[万亿]|千(?![克米瓦])))?"
+HAN_DIGIT = "[零〇○一壹二贰两三叁四肆五伍六陆七柒八捌九玖]"
+_HAN_SIGN = f"[{HAN_DIGIT[1:-1]}十拾百佰千仟万亿廿卅]"
+HAN_NUMBER = rf"(?:{HAN_DIGIT}|[十拾廿卅]){_HAN_SIGN}{{0,30}}(?:点{HAN_DIGIT}{{1,6}}[万亿]?)?"
+
+_NUMBER = re.compile(rf"{SCALED_FIGURES}|{ORDINAL}|{WORDS}|{HAN_NUMBER}")
+_TOKEN = re.compile("|".join(sorted([*_SMALL, *_ORDINALS, *SCALES, "hundred", "half"], key=len)[::-1]))
+_LEADING_FIGURES = re.compile(r"[\d.,'\s]*\d")
+
+
+@dataclass(frozen=True, slots=True)
+class NumberMention:
+    start: int
+    end: int
+    value: Decimal
+
+
+def numbers(text: str) -> list[NumberMention]:
+    """Every number in the text. "30%" is 30, and "1.5 million" is one number."""
+    return [NumberMention(*match.span(), value_of(match[0])) for match in _NUMBER.finditer(fold(text))]
+
+
+def value_of(number: str) -> Decimal:
+    """The value of a number that one of this module's patterns matched."""
+    if figures := _LEADING_FIGURES.match(number):
+        return _of_figures(figures[0]) * _scale(number[figures.end() :].strip())
+    return _of_words(number) if "a" <= number[0] <= "z" else _of_han(number)
+
+
+def _scale(word: str) -> int:
+    scale = SCALES.get(word.removesuffix("s"), 1)
+    for sign in word:
+        scale *= _HAN_PLACES.get(sign) or _HAN_GROUPS.get(sign, 1)
+    return scale
+
+
+def _of_figures(figures: str) -> Decimal:
+    figures = re.sub(r"['\s]", "", figures)
+    if re.search(r",\d{1,2}$", figures) or figures.count(".") > 1:
+        return Decimal(figures.replace(".", "").replace(",", "."))
+    return Decimal(figures.replace(",", ""))
+
+
+def _of_words(words: str) -> Decimal:
+    total = group = Decimal(0)
+    for word in _TOKEN.findall(re.sub(r"one[\s-]+half", "half", words)):
+        if word in SCALES:
+            total, group = (total + group * SCALES[word] if group else total * SCALES[word]), Decimal(0)
+        elif word == "hundred":
+            group *= 100
+        elif word == "half":
+            group += Decimal("0.5")
+        else:
+            group += _SMALL.get(word) or _ORDINALS.get(word, 0)
+    return total + group
+
+
+def _of_han(signs: str) -> Decimal:
+    whole, _, fraction = signs.replace("廿", "二十").replace("卅", "三十").partition("点")
+    if fraction:
+        digits = "".join(str(_HAN_DIGITS[sign]) for sign in fraction if sign in _HAN_DIGITS)
+        return (_of_han(whole) + Decimal(f"0.{digits}")) * _HAN_GROUPS.get(fraction[-1], 1)
+    if all(sign in _HAN_DIGITS for sign in whole):
+        return Decimal("".join(str(_HAN_DIGITS[sign]) for sign in whole))
+    total = group = digit = 0
+    for sign in whole:
+        if sign in _HAN_PLACES:
+            group, digit = group + (digit or 1) * _HAN_PLACES[sign], 0
+        elif sign == "万":
+            total, group, digit = total + (group + digit) * 10**4, 0, 0
+        elif sign == "亿":
+            total, group, digit = (total + group + digit) * 10**8, 0, 0
+        else:
+            digit = _HAN_DIGITS.get(sign, 0)
+    # A last digit straight after a place takes the next place down: 一万五 is 15,000.
+    last_place = (_HAN_PLACES | _HAN_GROUPS).get(whole[-2:-1], 10)
+    return Decimal(total + group + digit * last_place // 10)
+
+
+def han_digits(signs: str) -> int:
+    """A year written digit by digit, where typists put any round letter for zero: 二O二四."""
+    return int("".join(str(_HAN_DIGITS.get(sign, sign)) for sign in signs if not sign.isspace()))
+
+
+_ROMAN = (
+    (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"), (40, "xl"),
+    (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"),
+)  # fmt: skip
+_SMALL_COUNTING = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen"
+)
+_TENS_COUNTING = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ORDINALS_COUNTING = {
+    "one": "first", "two": "second", "three": "third", "five": "fifth", "eight": "eighth", "nine": "ninth",
+    "twelve": "twelfth",
+}  # fmt: skip
+_SERIES = {
+    "ideographTraditional": "甲乙丙丁戊己庚辛壬癸",
+    "ideographZodiac": "子丑寅卯辰巳午未申酉戌亥",
+    "decimalEnclosedCircle": "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳",
+    "decimalEnclosedCircleChinese": "①②③④⑤⑥⑦⑧⑨⑩",
+    "decimalEnclosedParen": "⑴⑵⑶⑷⑸⑹⑺⑻⑼⑽⑾⑿⒀⒁⒂⒃⒄⒅⒆⒇",
+    "decimalEnclosedFullstop": "⒈⒉⒊⒋⒌⒍⒎⒏⒐⒑⒒⒓⒔⒕⒖⒗⒘⒙⒚⒛",
+    "ideographEnclosedCircle": "㈠㈡㈢㈣㈤㈥㈦㈧㈨㈩",
+}
+_LARGEST = 9999
+
+
+def written(number: int, form: str) -> str:
+    """`form` is one of Word's number formats. Any that is not known gives plain figures."""
+    if form == "none":
+        return ""
+    if not 0 < number <= _LARGEST:
+        return str(number)
+    if number <= len(_SERIES.get(form, "")):
+        return _SERIES[form][number - 1]
+    match form:
+        case "lowerLetter" | "upperLetter":
+            letters = chr(ord("a") + (number - 1) % 26) * ((number - 1) // 26 + 1)
+            return letters.upper() if form == "upperLetter" else letters
+        case "lowerRoman":
+            return _roman(number)
+        case "upperRoman":
+            return _roman(number).upper()
+        case "decimalZero":
+            return f"{number:02}"
+        case "decimalFullWidth" | "decimalFullWidth2":
+            return _digit_by_digit(number, "０１２３４５６７８９")
+        case "ordinal":
+            ending = (
+                "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+            )
+            return f"{number}{ending}"
+        case "cardinalText" | "ordinalText" if number < 100:
+            return _english(number, ordinal=form == "ordinalText").capitalize()
+        case "ideographDigital" | "taiwaneseDigital":
+            return _digit_by_digit(number, "〇一二三四五六七八九")
+        case "chineseCounting" | "taiwaneseCounting" if number > 99:
+            return _digit_by_digit(number, "〇一二三四五六七八九")
+        case "chineseLegalSimplified":
+            return _chinese(number, "零壹贰叁肆伍陆柒捌玖", "拾佰仟")
+        case "ideographLegalTraditional":
+            return _chinese(number, "零壹貳參肆伍陸柒捌玖", "拾佰仟")
+    if form.startswith(("chineseCounting", "taiwaneseCounting", "japaneseCounting")):
+        counted = _chinese(number, "零一二三四五六七八九", "十百千")
+        return counted[1:] if 10 <= number < 20 else counted
+    return str(number)
+
+
+def _roman(number: int) -> str:
+    letters = ""
+    for worth, numeral in _ROMAN:
+        times, number = divmod(number, worth)
+        letters += numeral * times
+    return letters
+
+
+def _english(number: int, ordinal: bool) -> str:
+    small, tens = _SMALL_COUNTING.split(), _TENS_COUNTING.split()
+    words = [small[number]] if number < 20 else [tens[number // 10 - 2], small[number % 10]]
+    words = [word for word in words if word != "zero"]
+    if ordinal:
+        last = words[-1]
+        words[-1] = _ORDINALS_COUNTING.get(last) or (
+            f"{last[:-1]}ieth" if last.endswith("y") else f"{last}th"
+        )
+    return "-".join(words)
+
+
+def _digit_by_digit(number: int, digits: str) -> str:
+    return "".join(digits[int(digit)] for digit in str(number))
+
+
+def _chinese(number: int, digits: str, units: str) -> str:
+    text = ""
+    for place, digit in reversed(list(enumerate(map(int, reversed(str(number)))))):
+        if digit:
+            text += digits[digit] + ("", *units)[place]
+        elif not text.endswith(digits[0]):
+            text += digits[0]
+    return text.rstrip(digits[0])
