@@ -23,7 +23,7 @@ class Settled:
     doubted: list[str]
     """Fields that read a clause as a corrected contract once did."""
     waits_for_a_run: bool
-    """A model must be asked again, since a value that a field depends on was corrected."""
+    """A field that depends on a corrected value is still to be read again, so the next run must not skip it."""
 
 
 def result_of(job: Job, document: Document, settled: Settled) -> Result:

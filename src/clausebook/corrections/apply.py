@@ -1,7 +1,4 @@
-"""How corrections bear on a document: its own win, and those made elsewhere cast doubt on the same reading.
-
-MERGED: Settles each field of a document between the engine's checkpoints and what people have said.
-"""
+"""Applies corrections to a document: its own win, and those of other contracts mark the same reading for review."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,10 +11,11 @@ from clausebook.extractors.offline.engine import OfflineEngine
 from clausebook.extractors.validation import allows
 from clausebook.facts import Fact, Finding, State, pointer_to
 from clausebook.job import Job, key_for, preferences, ships_with_clausebook
+from clausebook.process_pool import Pool, WorkerLostError
 from clausebook.record import Settled
-from clausebook.store import corrections, files
+from clausebook.store import files
 from clausebook.store.checkpoints import Checkpoint
-from clausebook.store.corrections import Correction
+from clausebook.store.corrections import Correction, current_revision, earlier_hashes, standing
 from clausebook.store.database import Transaction, as_json
 from clausebook.store.files import File
 
@@ -48,14 +46,14 @@ class StandingCorrections:
         self._revision = 0
         self._standing: list[Correction] = []
 
-    def bearing(self, tx: Transaction, job: Job, file: File, document: Document) -> FileCorrections:
-        return self.bearings(tx, job, [file], [document])[0]
+    def for_file(self, tx: Transaction, job: Job, file: File, document: Document) -> FileCorrections:
+        return self.for_files(tx, job, [file], [document])[0]
 
-    def bearings(
+    def for_files(
         self, tx: Transaction, job: Job, each_file: Sequence[File], documents: Sequence[Document]
     ) -> list[FileCorrections]:
-        if (revision := corrections.revision(tx)) != self._revision:
-            self._revision, self._standing = revision, corrections.standing(tx)
+        if (revision := current_revision(tx)) != self._revision:
+            self._revision, self._standing = revision, standing(tx)
         return [self._on(tx, job, *pair) for pair in zip(each_file, documents, strict=True)]
 
     def _on(self, tx: Transaction, job: Job, file: File, document: Document) -> FileCorrections:
@@ -64,7 +62,7 @@ class StandingCorrections:
             return FileCorrections(revision)
         fields = {each.name: each for each in (*job.fields, *job.computed)}
         relevant = [each for each in self._standing if job.shares_field(each)]
-        earlier = corrections.earlier_hashes(tx, file.path)
+        earlier = earlier_hashes(tx, file.path)
         own: dict[str, Correction] = {}
         for each in [c for c in relevant if _is_of(c, file)] + [c for c in relevant if c.sha256 in earlier]:
             own.setdefault(each.field, each)
@@ -155,16 +153,21 @@ def _finding(
     return replace(said, facts=tuple(quoteless))
 
 
-def settle(job: Job, document: Document, held: Mapping[str, Checkpoint], bearing: FileCorrections) -> Settled:
+def settle(
+    job: Job, document: Document, held: Mapping[str, Checkpoint], corrections: FileCorrections, pool: Pool
+) -> Settled:
+    """The findings of a document, from its checkpoints and what people have corrected. No model is asked."""
     findings = {name: checkpoint.finding for name, checkpoint in held.items()}
-    corrected = {n: f for n, f in bearing.settled.items() if n in findings and f.value != findings[n].value}
-    if corrected:
-        findings |= _offline_again(job, document, held, corrected)
+    corrected = {
+        n: f for n, f in corrections.settled.items() if n in findings and f.value != findings[n].value
+    }
+    derived, rules_lost = _derive_again(job, document, held, corrected, pool)
+    findings |= derived
     outdated = [
         name
-        for name in DEPENDS_ON.keys() & held.keys() - bearing.own.keys()
+        for name in DEPENDS_ON.keys() & held.keys() - corrections.own.keys()
         if held[name].origin != OfflineEngine.name
-        and held[name].key.inputs != key_for(job, name, findings | bearing.settled).inputs
+        and held[name].key.inputs != key_for(job, name, findings | corrections.settled).inputs
     ]
     for name in outdated:
         reason = (
@@ -172,26 +175,36 @@ def settle(job: Job, document: Document, held: Mapping[str, Checkpoint], bearing
         )
         findings[name] = Finding.outdated(findings[name], reason)
     doubts = []
-    for correction in bearing.others:
+    for correction in corrections.others:
         name = correction.field
         untaught = name in held and correction.id not in held[name].taught and name not in doubts
         if untaught and (marked := doubted(findings[name], correction, document)):
             findings[name] = marked
             doubts.append(name)
     stamped = {name: _from(held[name].origin, finding) for name, finding in findings.items()}
-    return Settled(stamped | dict(bearing.findings), doubts, bool(outdated))
+    return Settled(stamped | dict(corrections.findings), doubts, rules_lost or bool(outdated))
 
 
-def _offline_again(
-    job: Job, document: Document, held: Mapping[str, Checkpoint], corrected: Mapping[str, Finding]
-) -> dict[str, Finding]:
-    """Rules cost nothing, so whatever they derived from a corrected value is derived again."""
+def _derive_again(
+    job: Job, document: Document, held: Mapping[str, Checkpoint], corrected: Mapping[str, Finding], pool: Pool
+) -> tuple[dict[str, Finding], bool]:
+    """Runs the offline rules with the corrected values. If they are lost (True), their old values go to review."""
     again = [f for f in job.fields if f.name in held and held[f.name].origin == OfflineEngine.name]
     known = {
         f.name: corrected[f.name] for f in again if f.name in corrected and _as_the_rules_give_it(f.name, job)
     }
     task = Task([field for field in again if field.name not in corrected], known)
-    return OfflineEngine(preferences(job.settings)).extract(document, task) if known else {}
+    if not known:
+        return {}, False
+    rules = OfflineEngine(preferences(job.settings))
+    try:
+        return pool.call(rules.extract, document, task, timeout=job.read_options.max_seconds), False
+    except WorkerLostError as error:
+        reason = (
+            f"It was read before {' and '.join(known)} was corrected, and reading it again {error}. "
+            "The next run tries again."
+        )
+        return {f.name: Finding.outdated(held[f.name].finding, reason) for f in task.fields}, True
 
 
 def _as_the_rules_give_it(name: str, job: Job) -> bool:

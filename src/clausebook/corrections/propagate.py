@@ -14,6 +14,7 @@ from clausebook.errors import UsageError
 from clausebook.extractors.engine import Field
 from clausebook.facts import Finding
 from clausebook.job import Job, stored_job
+from clausebook.process_pool import ProcessPool
 from clausebook.record import Settled, assessed, result_of
 from clausebook.settings import Settings
 from clausebook.store import checkpoints, corrections, files, results
@@ -59,8 +60,9 @@ class FindingsLoader:
         if (ids := results.finding_ids(tx, file, job.stored_schema)) is None:
             return None
         held = {each.key.field: each for each in checkpoints.checkpoints_by_id(tx, ids)}
-        bearing = self._corrections.bearing(tx, job, file, document)
-        return StoredFindings(file, job, document, bearing, settle(job, document, held, bearing))
+        bearing = self._corrections.for_file(tx, job, file, document)
+        with ProcessPool(1) as pool:
+            return StoredFindings(file, job, document, bearing, settle(job, document, held, bearing, pool))
 
     def _schema_with(self, tx: Transaction, file: File, field: str | None, schema: str | None) -> str:
         jobs = [

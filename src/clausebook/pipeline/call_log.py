@@ -10,7 +10,7 @@ from clausebook.messages import Reply, Request, Usage
 from clausebook.store import checkpoints, runs
 from clausebook.store.database import Database, GroupCommit, Transaction
 from clausebook.store.files import File
-from clausebook.store.runs import Closing, Opening, StoredRun
+from clausebook.store.runs import CallEnd, CallStart, StoredRun
 
 
 @dataclass
@@ -31,11 +31,11 @@ class Line:
         self.open = GroupCommit(self.database, self._open_all)
         self.close = GroupCommit(self.database, self._close_all)
 
-    def _open_all(self, tx: Transaction, opened: Sequence[Opening]) -> list[int]:
+    def _open_all(self, tx: Transaction, opened: Sequence[CallStart]) -> list[int]:
         return runs.open_calls(tx, self.run.id, opened)
 
     def _close_all(
-        self, tx: Transaction, closed: Sequence[tuple[Closing, str, str, Reply | None]]
+        self, tx: Transaction, closed: Sequence[tuple[CallEnd, str, str, Reply | None]]
     ) -> list[None]:
         runs.close_calls(tx, [closing for closing, *_ in closed])
         replies = [(text_sha, key, reply) for _, text_sha, key, reply in closed if reply is not None]
@@ -81,11 +81,11 @@ class RecordingDesk:
     def opened(self, request: Request) -> None:
         self._reserved = self._line.budget.reserve(request)
         size = len(request.system) + len(request.user)
-        self._call_id = self._line.open(Opening(self._path, asdict(self._working), size, request.recalled))
+        self._call_id = self._line.open(CallStart(self._path, asdict(self._working), size, request.recalled))
 
     def closed(self, outcome: str, usage: Usage, reply: Reply | None) -> None:
         try:
-            self._line.close((Closing(self._call_id, outcome, usage), self._text_sha, self._key, reply))
+            self._line.close((CallEnd(self._call_id, outcome, usage), self._text_sha, self._key, reply))
         finally:
             # Its place is freed only now, so that a kill loses no more replies than there are places.
             self._line.budget.settle(self._reserved, outcome, usage)

@@ -55,7 +55,7 @@ def estimate(folder: Path, settings: Settings, watcher: Watcher, refresh: bool, 
     with Database(workspace) as database:
         with database.transaction() as tx:
             job = job.following(corrections.pinned(tx, job.schema.name))
-            shown = results.shown_under(tx, job.schema.name)
+            shown = results.current_results(tx, job.schema.name)
             since = runs.redo_since(tx, storable(root), job.schema.name, job.engine.name) if redo else 0
         check_the_engine(job, watcher)
         items = look_over(database, root, entries, job.read_options.version).items
@@ -129,7 +129,7 @@ class _Count:
         with self.database.transaction() as tx:
             document = files.load_document(tx, file)
             (held,) = held_for(tx, job.engine, [file], [document])
-            corrected = self._corrections.bearing(tx, job, file, document).settled if job.client else {}
+            corrected = self._corrections.for_file(tx, job, file, document).settled if job.client else {}
         current = plan(job, held, self.policy, corrected)
         if current.missing and job.client:
             task = Task(current.missing, current.findings | corrected, job.conventions, job.schema.goal)

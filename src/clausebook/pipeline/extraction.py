@@ -14,19 +14,19 @@ from clausebook.job import Job, key_for, ships_with_clausebook
 from clausebook.pipeline.consult import Consult, Outcome
 from clausebook.pipeline.plan import Plan, Policy, fingerprint, held_for, plan
 from clausebook.pipeline.tally import Tally
-from clausebook.process_pool import WorkerLostError
+from clausebook.process_pool import Pool, WorkerLostError
 from clausebook.record import result_of
 from clausebook.store import checkpoints, corrections, results, runs
 from clausebook.store.checkpoints import Checkpoint
 from clausebook.store.database import Database, GroupCommit, Transaction
 from clausebook.store.files import File, load_documents
-from clausebook.store.results import Made
+from clausebook.store.results import NewResult
 from clausebook.store.runs import StoredRun
 
 
 @dataclass(frozen=True)
 class _Finished:
-    made: Made
+    made: NewResult
     reused: bool
     revision: int
     """Of the corrections that it was made with."""
@@ -41,6 +41,7 @@ class Extraction:
     tally: Tally
     consult: Consult
     gather: int
+    pool: Pool
 
     def __post_init__(self) -> None:
         self._corrections = StandingCorrections()
@@ -67,13 +68,20 @@ class Extraction:
             if current.missing:
                 held, reused = self._extract(file, document, current, corrected) + held, False
                 continue
-            result = result_of(job, document, settle(job, document, current.held, bearing))
+            settled = settle(job, document, current.held, bearing, self.pool)
+            result = result_of(job, document, settled)
             ids = [checkpoint.id for checkpoint in current.held.values()]
-            made = Made(file, result, ids, fingerprint(job, file), bool(current.stale))
+            made = NewResult(
+                file,
+                result,
+                ids,
+                None if settled.waits_for_a_run else fingerprint(job, file),
+                bool(current.stale),
+            )
             if self._commit(_Finished(made, reused, bearing.revision)):
                 return
             with self.database.transaction() as tx:
-                bearing = self._corrections.bearing(tx, job, file, document)
+                bearing = self._corrections.for_file(tx, job, file, document)
 
     def _extract(
         self, file: File, document: Document, current: Plan, corrected: dict[str, Finding]
@@ -109,8 +117,8 @@ class Extraction:
     ) -> list[tuple[Document, list[Checkpoint], FileCorrections]]:
         documents = load_documents(tx, files)
         held = held_for(tx, self.job.engine, files, documents)
-        bearings = self._corrections.bearings(tx, self.job, files, documents)
-        runs.take_off(tx, self.run.id, [file.path for file in files], asdict(Working("extract")))
+        bearings = self._corrections.for_files(tx, self.job, files, documents)
+        runs.add_in_flight(tx, self.run.id, [file.path for file in files], asdict(Working("extract")))
         return list(zip(documents, held, bearings, strict=True))
 
     def _keep_all(
@@ -125,10 +133,10 @@ class Extraction:
 
     def _commit_all(self, tx: Transaction, finished: Sequence[_Finished]) -> list[bool]:
         """False for a document that must be settled again, since a person has made a correction meanwhile."""
-        revision = corrections.revision(tx)
+        revision = corrections.current_revision(tx)
         fresh = [each for each in finished if each.revision == revision]
         results.save_results(tx, self.job.stored_schema, self.run.id, [each.made for each in fresh])
-        runs.land(tx, [each.made.file.path for each in fresh])
+        runs.remove_in_flight(tx, [each.made.file.path for each in fresh])
         for each in fresh:
             file, result = each.made.file, each.made.result
             self.tally.add(file, result.status, result.reason, reused=each.reused, stale=each.made.stale)

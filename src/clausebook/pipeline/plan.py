@@ -17,7 +17,7 @@ from clausebook.store import checkpoints
 from clausebook.store.checkpoints import Checkpoint, Key
 from clausebook.store.database import Transaction
 from clausebook.store.files import File, load_document, other_readings
-from clausebook.store.results import Shown
+from clausebook.store.results import CurrentResult
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ def fingerprint(job: Job, file: File) -> str:
     return digest(job.digest, file.sha256, file.reader)
 
 
-def stands(job: Job, file: File, shown: Shown | None, refresh: bool, redo: bool) -> bool:
+def stands(job: Job, file: File, shown: CurrentResult | None, refresh: bool, redo: bool) -> bool:
     return (
         shown is not None
         and shown.fingerprint == fingerprint(job, file)

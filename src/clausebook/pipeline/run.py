@@ -82,7 +82,7 @@ class Run:
         for reading in self._readings.values():
             reading.result()
         with self._database.transaction() as tx:
-            shown = results.shown_under(tx, job.schema.name)
+            shown = results.current_results(tx, job.schema.name)
         for id_, item in enumerate(self._items):
             standing = shown.get(item.file.path)
             if item.file.status in (FileStatus.UNREADABLE, FileStatus.UNSUPPORTED):
@@ -99,14 +99,14 @@ class Run:
         with self._database.transaction() as tx:
             self.stored = runs.begin_run(tx, storable(root), job.schema.name, job.engine.name, redo)
             results.save_schema(tx, job.stored_schema)
-            results.enrol(
+            results.add_pending(
                 tx, [item.file.path for item in self._items if item.file.path not in shown], job.schema.name
             )
             runs.save_counts(tx, self.stored.id, self._tally.counts)
         policy = Policy(refresh, self.stored.redo_since or 0)
         gather = self.crew.gather(len(self.outstanding), reading=False)
         self._extraction = Extraction(
-            job, policy, self.stored, self._database, self._tally, self._consult(), gather
+            job, policy, self.stored, self._database, self._tally, self._consult(), gather, self.crew.pool
         )
 
     def _consult(self) -> Consult:

@@ -39,7 +39,7 @@ DOUBT = "A person corrected the same reading of this clause in another contract"
 _NAMES = [field.name for field in fields(Correction)]
 
 
-def revision(tx: Transaction) -> int:
+def current_revision(tx: Transaction) -> int:
     """Changes whenever a correction is made or undone."""
     return int(tx.value("SELECT count(*) + count(undone_at) FROM corrections"))
 

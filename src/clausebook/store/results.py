@@ -39,13 +39,13 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Made:
+class NewResult:
     """A result that a run has made, and from what."""
 
     file: File
     result: Result
     finding_ids: Sequence[int]
-    fingerprint: str
+    fingerprint: str | None
     stale: bool
 
 
@@ -62,7 +62,7 @@ class StoredSchema:
 
 
 @dataclass(frozen=True, slots=True)
-class Shown:
+class CurrentResult:
     """What is known of the result that a path shows."""
 
     status: Status
@@ -89,15 +89,15 @@ def stored_schemas(tx: Transaction) -> dict[str, StoredSchema]:
     }
 
 
-def shown_under(tx: Transaction, schema: str) -> dict[str, Shown]:
+def current_results(tx: Transaction, schema: str) -> dict[str, CurrentResult]:
     sql = (
         "SELECT s.path, coalesce(r.status, 'pending'), s.fingerprint, s.stale FROM shown s "
         "LEFT JOIN results r ON r.id = s.result_id WHERE s.schema = ?"
     )
-    return {path: Shown(Status(status), *rest) for path, status, *rest in tx.rows(sql, schema)}
+    return {path: CurrentResult(Status(status), *rest) for path, status, *rest in tx.rows(sql, schema)}
 
 
-def enrol(tx: Transaction, paths: Sequence[str], schema: str) -> None:
+def add_pending(tx: Transaction, paths: Sequence[str], schema: str) -> None:
     """Give new paths their rows under a schema, as pending."""
     tx.insert("shown", [{"path": path, "schema": schema, "stale": False} for path in paths])
 
@@ -109,7 +109,7 @@ def finding_ids(tx: Transaction, file: File, schema: StoredSchema) -> list[int] 
     return list(tx.value(sql, file.path, schema.name)) if shown.status else None
 
 
-def save_results(tx: Transaction, schema: StoredSchema, run_id: int, made: Sequence[Made]) -> None:
+def save_results(tx: Transaction, schema: StoredSchema, run_id: int, made: Sequence[NewResult]) -> None:
     replacing = []
     for each, shown in zip(made, _shown_results(tx, [each.file for each in made], schema), strict=True):
         if each.result.status is Status.FAILED and shown.status not in (None, Status.FAILED):

@@ -119,11 +119,11 @@ def spending(tx: Transaction, run_id: int) -> Spending:
     return Spending(*tx.rows(f"SELECT {SPENDING} FROM calls c WHERE run_id = ?", run_id)[0])
 
 
-def take_off(tx: Transaction, run_id: int, paths: Sequence[str], working: Json) -> None:
+def add_in_flight(tx: Transaction, run_id: int, paths: Sequence[str], working: Json) -> None:
     tx.insert("in_flight", [{"run_id": run_id, "path": path, "working": as_json(working)} for path in paths])
 
 
-def land(tx: Transaction, paths: Sequence[str]) -> None:
+def remove_in_flight(tx: Transaction, paths: Sequence[str]) -> None:
     tx.run(f"DELETE FROM in_flight WHERE {among('path', paths)}", *paths)
 
 
@@ -135,7 +135,7 @@ def in_flight(tx: Transaction) -> dict[str, Json]:
 
 
 @dataclass(frozen=True)
-class Opening:
+class CallStart:
     path: str
     working: dict[str, Json]
     request_chars: int
@@ -143,13 +143,13 @@ class Opening:
 
 
 @dataclass(frozen=True)
-class Closing:
+class CallEnd:
     call_id: int
     outcome: str
     usage: Usage
 
 
-def open_calls(tx: Transaction, run_id: int, calls: Sequence[Opening]) -> list[int]:
+def open_calls(tx: Transaction, run_id: int, calls: Sequence[CallStart]) -> list[int]:
     """A document has one call at a time, so its path tells the calls apart."""
     paths, cases = [call.path for call in calls], " ".join(["WHEN ? THEN ?"] * len(calls))
     steps = chain(*((call.path, as_json(call.working)) for call in calls))
@@ -165,7 +165,7 @@ def open_calls(tx: Transaction, run_id: int, calls: Sequence[Opening]) -> list[i
     return [ids[path] for path in paths]
 
 
-def close_calls(tx: Transaction, calls: Sequence[Closing]) -> None:
+def close_calls(tx: Transaction, calls: Sequence[CallEnd]) -> None:
     columns = "finished_at = ?, outcome = ?, prompt_tokens = ?, completion_tokens = ?, cost = ?"
     for call in calls:
         tx.run(
