@@ -22,8 +22,7 @@ from typing import IO, Any, Protocol, Self, TypeVar, cast
 import psutil
 
 from clausebook.documents import formats
-from clausebook.documents.document import MEGABYTE, Document, ReadOptions
-from clausebook.documents.pages import Progress
+from clausebook.documents.document import MEGABYTE, Document, Progress, ReadOptions
 from clausebook.errors import ClausebookError, RunStoppedError, UnreadableError
 
 

@@ -1,4 +1,3 @@
-import sys
 from importlib.util import find_spec
 
 import pytest
@@ -6,7 +5,7 @@ from PIL import Image
 
 from clausebook.documents import ocr
 from clausebook.documents.document import ReadOptions
-from clausebook.documents.formats import read
+from clausebook.documents.formats import read, reader_version
 from clausebook.errors import UnreadableError
 from tests.documents.printing import picture_of, scanned, write_pdf
 
@@ -37,13 +36,13 @@ def test_scan_never_passes_as_an_empty_contract(tmp_path, slip, reader, stamp):
 def test_mixed_file_without_ocr_names_its_unread_pages_and_what_to_install(
     tmp_path, slip, reader, monkeypatch
 ):
-    monkeypatch.setitem(sys.modules, "rapidocr", None)
+    monkeypatch.setattr("clausebook.documents.document._ocr_is_installed", lambda: False)
     blank = scanned(Image.new("L", (200, 200), 240))
     path = write_pdf(tmp_path / "mixed.pdf", ["Terms."], scanned(slip), scanned(slip), blank)
     document = read(path, ReadOptions(reader))
     assert (document.text, document.pages, document.unread_pages) == ("Terms.", 4, (2, 3))
     assert "pages 2-3. Install OCR with `pip install 'clausebook[ocr]'`" in document.notes[0]
-    assert ReadOptions().version == ReadOptions(ocr=False).version
+    assert reader_version(path, ReadOptions()) == "1/pdfium/no-ocr"
 
 
 @BOTH_READERS

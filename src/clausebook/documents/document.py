@@ -1,18 +1,20 @@
-"""A document as the pipeline sees it.
-
-MERGED: How files are read, and the limits past which they are refused.
-
-MERGED: The shape of text from formats without pages, so that Word, HTML and Markdown come out alike.
-"""
+"""What every reader is given and gives back, and the shape of paragraphs and table rows in its text."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
 from clausebook.text.normalise import plain, tidy
+
+MEGABYTE = 1024 * 1024
+STRUCK_NOTE = "It has struck-through text, which was left out."
+
+Progress = Callable[[str], None]
+"""Told what a slow reading is doing, such as which page is in OCR."""
 
 
 @dataclass(frozen=True)
@@ -37,12 +39,6 @@ class Document:
         return bisect_right(self.page_starts, offset) or None
 
 
-READER_VERSION = 1
-"""Raise this whenever the same file would give another text, so that stored readings are redone."""
-
-MEGABYTE = 1024 * 1024
-
-
 @dataclass(frozen=True, slots=True)
 class ReadOptions:
     pdf_reader: Literal["pdfium", "pypdf"] = "pdfium"
@@ -60,15 +56,13 @@ class ReadOptions:
 
     @property
     def uses_ocr(self) -> bool:
-        return self.ocr and find_spec("rapidocr") is not None
+        return self.ocr and _ocr_is_installed()
 
     @property
     def version(self) -> str:
-        """Names all that decides a file's text. Installing OCR changes it, so scans are read again."""
-        return f"{READER_VERSION}/{self.pdf_reader}/{'ocr' if self.uses_ocr else 'no-ocr'}"
+        from clausebook.documents.formats import reader_versions
 
-
-STRUCK_NOTE = "It has struck-through text, which was left out."
+        return reader_versions(self)["PDF"]
 
 
 def paragraph(text: str) -> list[str]:
@@ -87,3 +81,8 @@ def row(cells: Sequence[Sequence[str]]) -> list[str]:
         found += ([text] for text in cell[ties:])
         ties = len(cell) == 1
     return ["\t".join(tied) for tied in found]
+
+
+@cache
+def _ocr_is_installed() -> bool:
+    return find_spec("rapidocr") is not None

@@ -1,123 +1,161 @@
-"""Reads one file of any supported type.
+"""The table of formats, and reading a file by it. A new format needs a reader module and a row here."""
 
-MERGED: Tells what a file is by its content.
-"""
-
+import codecs
 import re
 import stat
 import zipfile
-from enum import Enum, auto
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from pkgutil import resolve_name
 
-from clausebook.documents.document import MEGABYTE, Document, ReadOptions
-from clausebook.documents.pages import Progress
-from clausebook.documents.plain_text import decode, wide_encoding
+from clausebook.documents.document import MEGABYTE, Document, Progress, ReadOptions
 from clausebook.errors import ClausebookError, UnreadableError, UnsupportedError
 
-
-class Kind(Enum):
-    PDF = auto()
-    DOCX = auto()
-    DOC = auto()
-    RTF = auto()
-    ODT = auto()
-    IMAGE = auto()
-    HTML = auto()
-    MARKDOWN = auto()
-    TEXT = auto()
-
-
-_SIGNATURES = {
-    b"{\\rtf": Kind.RTF,
-    b"\x89PNG\r\n\x1a\n": Kind.IMAGE,
-    b"\xff\xd8\xff": Kind.IMAGE,
-    b"II*\0": Kind.IMAGE,
-    b"MM\0*": Kind.IMAGE,
-}
-_COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
-_PDF = re.compile(rb"%PDF-\d\.\d[\s%]")
-_HTML = re.compile(r"<(?:!doctype html|html|head|body|meta|p|div|h1|table)[\s>]", re.IGNORECASE)
-_CONTROLS = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-_TEXT_SUFFIXES = {"", ".txt", ".text", ".htm", ".html", ".xhtml"}
-_MARKDOWN_SUFFIXES = {".md", ".markdown"}
-_BINARY_SUFFIXES = {
-    ".pdf",
-    ".docx",
-    ".docm",
-    ".doc",
-    ".rtf",
-    ".odt",
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".tif",
-    ".tiff",
-}
-_SUPPORTED = "Clausebook reads PDF, DOCX, DOC, RTF, ODT, HTML, Markdown, text, PNG, JPEG and TIFF."
-
-
-def kind_of(path: Path) -> Kind:
-    """Only text is told by its name too: a CSV or a log is text, but no contract."""
-    with path.open("rb") as file:
-        head = file.read(8192)
-    for signature, kind in _SIGNATURES.items():
-        if head.startswith(signature):
-            return kind
-    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return _zipped_kind(path)
-    if head.startswith(_COMPOUND_FILE):
-        return _compound_kind(path)
-    suffix = path.suffix.lower()
-    # Mail and web servers sometimes leave a few lines before a PDF's header.
-    if head.startswith(b"%PDF-") or (suffix not in _TEXT_SUFFIXES and _PDF.search(head[:1024])):
-        return Kind.PDF
-    if wide_encoding(head) or len(_CONTROLS.findall(head)) <= len(head) / 100:
-        opening = decode(head).lstrip()
-        if suffix in _MARKDOWN_SUFFIXES:
-            return Kind.MARKDOWN
-        if opening.startswith("<") and _HTML.search(opening) and suffix != ".pdf":
-            return Kind.HTML
-        if suffix in (".htm", ".html", ".xhtml"):
-            return Kind.HTML
-        # In "Lease v1.2" and "Acme Inc. NDA", what follows the dot is no file type.
-        if suffix in _TEXT_SUFFIXES or not suffix[1:].isalnum() or suffix[1].isdigit():
-            return Kind.TEXT
-    if suffix in _BINARY_SUFFIXES:
-        raise UnreadableError(
-            f"{path.name} is not a {suffix[1:].upper()} file inside: it is damaged, or a download that "
-            "failed. Get a fresh copy or, if it is plain text or a web page, name it .txt or .html."
-        )
-    raise UnsupportedError(f"{path.name} is not of a supported type. {_SUPPORTED}")
-
-
-def _zipped_kind(path: Path) -> Kind:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            names = set(archive.namelist())
-            if "mimetype" in names:
-                with archive.open("mimetype") as stated:
-                    if stated.read(100).startswith(b"application/vnd.oasis.opendocument.text"):
-                        return Kind.ODT
-    except zipfile.BadZipFile as error:
-        raise UnreadableError(f"{path.name} is damaged or incomplete ({error}). Get a fresh copy.") from error
-    if any(name.lower().startswith(("word/", "word\\")) for name in names):
-        return Kind.DOCX
-    if "[Content_Types].xml" in names or "mimetype" in names:
-        raise UnsupportedError(f"{path.name} is a spreadsheet, a presentation or the like. {_SUPPORTED}")
-    raise UnsupportedError(f"{path.name} is a ZIP archive. Unpack it into the folder and run again.")
-
-
-def _compound_kind(path: Path) -> Kind:
-    data = path.read_bytes()
-    if "EncryptedPackage".encode("utf-16-le") in data:
-        raise UnreadableError(f"{path.name} is password-protected. Save a copy without the password.")
-    is_mail = "__substg1.0_".encode("utf-16-le") in data
-    if "WordDocument".encode("utf-16-le") in data and not is_mail:
-        return Kind.DOC
-    raise UnsupportedError(f"{path.name} is an Office file, but not a Word document. {_SUPPORTED}")
-
-
 _DEFAULTS = ReadOptions()
+_PDF_HEADER = re.compile(rb"%PDF-\d\.\d[\s%]")
+_HTML_TAG = re.compile(r"<(?:!doctype html|html|head|body|meta|p|div|h1|table)[\s>]", re.IGNORECASE)
+_CONTROLS = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_TEXT_SUFFIXES = ("", ".txt", ".text")
+_HTML_SUFFIXES = (".htm", ".html", ".xhtml")
+_MARKDOWN_SUFFIXES = (".md", ".markdown")
+
+
+class _Sample:
+    """What a file's format is told by. Only text needs its name too: a CSV is text, but no contract."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.suffix = path.suffix.lower()
+        with path.open("rb") as file:
+            self.head = file.read(8192)
+        self.is_zip = self.head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+        self.is_compound = self.head.startswith(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")
+        self.is_utf16 = self.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+    @cached_property
+    def is_text(self) -> bool:
+        if self.is_zip or self.is_compound:
+            return False
+        return self.is_utf16 or len(_CONTROLS.findall(self.head)) <= len(self.head) / 100
+
+    @cached_property
+    def zip_names(self) -> list[str]:
+        if not self.is_zip:
+            return []
+        try:
+            with zipfile.ZipFile(self.path) as archive:
+                return archive.namelist()
+        except zipfile.BadZipFile as error:
+            raise UnreadableError(
+                f"{self.path.name} is damaged or incomplete ({error}). Get a fresh copy."
+            ) from error
+
+    def has_stream(self, name: str) -> bool:
+        """Whether this is a compound file, the container of older Office formats, with that stream."""
+        return self.is_compound and name.encode("utf-16-le") in self.path.read_bytes()
+
+
+def _starts_with(*signatures: bytes) -> Callable[[_Sample], bool]:
+    return lambda file: file.head.startswith(signatures)
+
+
+def _is_odt(file: _Sample) -> bool:
+    if "mimetype" not in file.zip_names:
+        return False
+    with zipfile.ZipFile(file.path) as archive, archive.open("mimetype") as stated:
+        return stated.read(100).startswith(b"application/vnd.oasis.opendocument.text")
+
+
+def _is_docx(file: _Sample) -> bool:
+    return any(name.lower().startswith(("word/", "word\\")) for name in file.zip_names)
+
+
+def _is_doc(file: _Sample) -> bool:
+    # An Outlook message, or an encrypted file, may hold a Word document without being one.
+    return file.has_stream("WordDocument") and not any(
+        map(file.has_stream, ("__substg1.0_", "EncryptedPackage"))
+    )
+
+
+def _is_pdf(file: _Sample) -> bool:
+    if file.is_zip or file.is_compound or file.suffix in _TEXT_SUFFIXES + _HTML_SUFFIXES:
+        return file.head.startswith(b"%PDF-")
+    # Mail and web servers sometimes leave a few lines before a PDF's header.
+    return file.head.startswith(b"%PDF-") or bool(_PDF_HEADER.search(file.head[:1024]))
+
+
+def _is_markdown(file: _Sample) -> bool:
+    return file.is_text and file.suffix in _MARKDOWN_SUFFIXES
+
+
+def _is_html(file: _Sample) -> bool:
+    # A web page named .pdf is the sign-in page of a download that failed.
+    if not file.is_text or file.suffix == ".pdf":
+        return False
+    opening = file.head.decode("utf-16" if file.is_utf16 else "utf-8-sig", errors="replace").lstrip()
+    return file.suffix in _HTML_SUFFIXES or (opening.startswith("<") and bool(_HTML_TAG.search(opening)))
+
+
+def _is_plain_text(file: _Sample) -> bool:
+    # In "Lease v1.2" and "Acme Inc. NDA", what follows the dot is no file type.
+    suffix = file.suffix
+    return file.is_text and (suffix in _TEXT_SUFFIXES or not suffix[1:].isalnum() or suffix[1].isdigit())
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    sniff: Callable[[_Sample], bool]
+    suffixes: tuple[str, ...]
+    reader: str
+    """`module:function` in this package, given (path, options, progress). It is imported on first use."""
+    version: int
+    """Raise it when a file of this format would give another text: only such files are read again."""
+    is_text: bool = False
+
+
+# The first row whose sniff accepts a file is its format. DOC, RTF and ODT are converted to DOCX, so a change
+# to the DOCX reader raises their versions too.
+FORMATS = (
+    Format("RTF", _starts_with(b"{\\rtf"), (".rtf",), "libreoffice:read_rtf", version=1),
+    Format("PNG", _starts_with(b"\x89PNG\r\n\x1a\n"), (".png",), "images:read_image", version=1),
+    Format("JPEG", _starts_with(b"\xff\xd8\xff"), (".jpg", ".jpeg"), "images:read_image", version=1),
+    Format("TIFF", _starts_with(b"II*\0", b"MM\0*"), (".tif", ".tiff"), "images:read_image", version=1),
+    Format("PDF", _is_pdf, (".pdf",), "pdf.{pdf_reader}:read_pdf", version=1),
+    Format("ODT", _is_odt, (".odt",), "libreoffice:read_odt", version=1),
+    Format("DOCX", _is_docx, (".docx", ".docm"), "docx.body:read_docx", version=1),
+    Format("DOC", _is_doc, (".doc",), "libreoffice:read_doc", version=1),
+    Format("Markdown", _is_markdown, _MARKDOWN_SUFFIXES, "html:read_markdown", version=1, is_text=True),
+    Format("HTML", _is_html, _HTML_SUFFIXES, "html:read_html", version=1, is_text=True),
+    Format("text", _is_plain_text, _TEXT_SUFFIXES, "plain_text:read_plain_text", version=1, is_text=True),
+)
+
+
+def format_of(path: Path) -> Format:
+    file = _Sample(path)
+    for each in FORMATS:
+        if each.sniff(file):
+            return each
+    raise _refusal(file)
+
+
+def reader_version(path: Path, options: ReadOptions) -> str:
+    """Names all that decides this file's text. A reading stored under another version is made again."""
+    versions = {each.version for each in FORMATS}
+    version = min(versions)
+    if len(versions) > 1:
+        # A file whose format cannot be told gets its error when it is read.
+        with suppress(Exception):
+            version = format_of(path).version
+    return _version_key(version, options)
+
+
+def reader_versions(options: ReadOptions) -> dict[str, str]:
+    """Every format's version, by its name. Two machines that agree on these read files alike."""
+    return {each.name: _version_key(each.version, options) for each in FORMATS}
 
 
 def read(path: Path, options: ReadOptions = _DEFAULTS, progress: Progress | None = None) -> Document:
@@ -149,36 +187,36 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> Document:
     if status.st_size == 0:
         raise UnreadableError(f"{path.name} is empty (0 bytes). Get a fresh copy.")
     _check_size(path, options.max_file_mb)
-    # Each format's libraries are imported only when a file of that format turns up.
-    match kind := kind_of(path):
-        case Kind.PDF if options.pdf_reader == "pypdf":
-            from clausebook.documents.pdf import pypdf
+    found = format_of(path)
+    if found.is_text:
+        _check_size(path, options.max_unpacked_mb)
+    reader = resolve_name(f"clausebook.documents.{found.reader.format(pdf_reader=options.pdf_reader)}")
+    document: Document = reader(path, options, progress)
+    return document
 
-            return pypdf.read_pdf(path, options, progress)
-        case Kind.PDF:
-            from clausebook.documents.pdf import pdfium
 
-            return pdfium.read_pdf(path, options, progress)
-        case Kind.DOCX:
-            from clausebook.documents.docx.body import read_docx
+def _version_key(version: int, options: ReadOptions) -> str:
+    return f"{version}/{options.pdf_reader}/{'ocr' if options.uses_ocr else 'no-ocr'}"
 
-            return read_docx(path, path.name, options)
-        case Kind.DOC | Kind.RTF | Kind.ODT:
-            from clausebook.documents.libreoffice import read_converted
 
-            return read_converted(path, kind, options)
-        case Kind.IMAGE:
-            from clausebook.documents.images import read_image
-
-            return read_image(path, options, progress)
-    _check_size(path, options.max_unpacked_mb)
-    if kind is Kind.TEXT:
-        from clausebook.documents.plain_text import read_text
-
-        return read_text(decode(path.read_bytes()))
-    from clausebook.documents.html import read_html, read_markdown
-
-    return read_html(path) if kind is Kind.HTML else read_markdown(path)
+def _refusal(file: _Sample) -> ClausebookError:
+    name = file.path.name
+    *others, last = sorted((each.name for each in FORMATS), key=str.lower)
+    supported = f"Clausebook reads {', '.join(others)} and {last}."
+    if "[Content_Types].xml" in file.zip_names or "mimetype" in file.zip_names:
+        return UnsupportedError(f"{name} is a spreadsheet, a presentation or the like. {supported}")
+    if file.is_zip:
+        return UnsupportedError(f"{name} is a ZIP archive. Unpack it into the folder and run again.")
+    if file.has_stream("EncryptedPackage"):
+        return UnreadableError(f"{name} is password-protected. Save a copy without the password.")
+    if file.is_compound:
+        return UnsupportedError(f"{name} is an Office file, but not a Word document. {supported}")
+    if any(file.suffix in each.suffixes for each in FORMATS if not each.is_text):
+        return UnreadableError(
+            f"{name} is not a {file.suffix[1:].upper()} file inside: it is damaged, or a download that "
+            "failed. Get a fresh copy or, if it is plain text or a web page, name it .txt or .html."
+        )
+    return UnsupportedError(f"{name} is not of a supported type. {supported}")
 
 
 def _check_size(path: Path, limit_mb: int) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from lxml import etree
 
-from clausebook.documents.document import STRUCK_NOTE, Document, paragraph, row
+from clausebook.documents.document import STRUCK_NOTE, Document, Progress, ReadOptions, paragraph, row
 from clausebook.documents.plain_text import decode
 from clausebook.errors import UnreadableError
 from clausebook.text.normalise import BLANK
@@ -33,13 +33,13 @@ _LIST_STYLE = re.compile(r"list-style(?:-type)?:([a-z-]+)")
 _MAX_NESTING = 256
 
 
-def read_html(path: Path) -> Document:
+def read_html(path: Path, _options: ReadOptions, _progress: Progress) -> Document:
     data = path.read_bytes()
     declared = _CHARSET.search(data[:2048])
     return html_document(decode(data, declared[1].decode() if declared else None), path.name)
 
 
-def read_markdown(path: Path) -> Document:
+def read_markdown(path: Path, _options: ReadOptions, _progress: Progress) -> Document:
     from markdown_it import MarkdownIt
 
     source = decode(path.read_bytes())

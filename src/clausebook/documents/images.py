@@ -7,8 +7,8 @@ from pathlib import Path
 
 from PIL import Image, ImageOps
 
-from clausebook.documents.document import Document, ReadOptions
-from clausebook.documents.pages import Page, Progress, read_pages
+from clausebook.documents.document import Document, Progress, ReadOptions
+from clausebook.documents.pages import Page, read_pages
 from clausebook.errors import UnreadableError
 
 _MAX_PIXELS = 170_000_000

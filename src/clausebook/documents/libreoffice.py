@@ -9,9 +9,8 @@ from zipfile import ZipFile
 
 import psutil
 
-from clausebook.documents.document import MEGABYTE, Document, ReadOptions
-from clausebook.documents.docx.body import read_docx
-from clausebook.documents.formats import Kind
+from clausebook.documents.document import MEGABYTE, Document, Progress, ReadOptions
+from clausebook.documents.docx.body import docx_document
 from clausebook.errors import UnreadableError, UnsupportedError
 
 _INSTALLED_OFF_PATH = (
@@ -31,18 +30,29 @@ def libreoffice() -> str | None:
     return next(filter(None, map(shutil.which, ("soffice", "libreoffice", *_INSTALLED_OFF_PATH))), None)
 
 
-def read_converted(path: Path, kind: Kind, options: ReadOptions) -> Document:
+def read_doc(path: Path, options: ReadOptions, _progress: Progress) -> Document:
+    return _read_converted(path, "doc", options)
+
+
+def read_rtf(path: Path, options: ReadOptions, _progress: Progress) -> Document:
+    return _read_converted(path, "rtf", options)
+
+
+def read_odt(path: Path, options: ReadOptions, _progress: Progress) -> Document:
+    _check_unpacked_size(path, options)
+    return _read_converted(path, "odt", options)
+
+
+def _read_converted(path: Path, suffix: str, options: ReadOptions) -> Document:
     program = libreoffice()
     if program is None:
         raise UnsupportedError(
-            f"{path.name} is in {kind.name} format, which is read through LibreOffice. "
+            f"{path.name} is in {suffix.upper()} format, which is read through LibreOffice. "
             "Install LibreOffice, or save the file as DOCX."
         )
-    if kind is Kind.ODT:
-        _check_unpacked_size(path, options)
     with TemporaryDirectory(prefix="clausebook-") as scratch:
         folder = Path(scratch)
-        source = shutil.copyfile(path, folder / f"contract.{kind.name.lower()}")
+        source = shutil.copyfile(path, folder / f"contract.{suffix}")
         # A profile of its own keeps clear of a LibreOffice that the user has open.
         profile = f"-env:UserInstallation={_profile(folder / 'profile').as_uri()}"
         command = [program, profile, "--headless", "--convert-to", "docx", "--outdir", scratch, str(source)]
@@ -57,7 +67,7 @@ def read_converted(path: Path, kind: Kind, options: ReadOptions) -> Document:
                 f"{path.name} could not be opened by LibreOffice: it is damaged or password-protected, "
                 "or LibreOffice Writer is not installed. Save it as DOCX."
             )
-        return read_docx(converted, path.name, options)
+        return docx_document(converted, path.name, options)
 
 
 def _check_unpacked_size(path: Path, options: ReadOptions) -> None:

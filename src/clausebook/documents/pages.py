@@ -4,17 +4,15 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
-from clausebook.documents.document import MEGABYTE, Document, ReadOptions
+from clausebook.documents.document import MEGABYTE, Document, Progress, ReadOptions
 from clausebook.documents.layout.paragraphs import assemble
 from clausebook.documents.layout.reading_order import Line
 from clausebook.errors import UnreadableError
 
 if TYPE_CHECKING:
     from PIL.Image import Image
-
-Progress: TypeAlias = Callable[[str], None]
 
 _SPECKS = 0.0002
 """The share of a page that may be dark while the page is still blank."""

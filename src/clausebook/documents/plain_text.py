@@ -6,14 +6,19 @@ MERGED: Turns the bytes of a text file, as editors and spreadsheets save them, i
 import codecs
 import re
 from itertools import pairwise
+from pathlib import Path
 
-from clausebook.documents.document import Document
+from clausebook.documents.document import Document, Progress, ReadOptions
 from clausebook.documents.layout.paragraphs import assemble
 from clausebook.documents.layout.reading_order import Line
 from clausebook.text.normalise import is_wide, plain
 
 _WIDEST_WRAP = 140
 _INVISIBLE = re.compile("([\xad\u200b])")
+
+
+def read_plain_text(path: Path, _options: ReadOptions, _progress: Progress) -> Document:
+    return read_text(decode(path.read_bytes()))
 
 
 def read_text(text: str) -> Document:

@@ -6,7 +6,7 @@ from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
 
-from clausebook.documents.document import STRUCK_NOTE, Document, ReadOptions, paragraph, row
+from clausebook.documents.document import STRUCK_NOTE, Document, Progress, ReadOptions, paragraph, row
 from clausebook.documents.docx.inline import ALTERNATIVES, REMOVED, Runs, as_prompt, is_prompt
 from clausebook.documents.docx.numbering import Numbering
 from clausebook.documents.docx.package import (
@@ -32,7 +32,11 @@ _PAGE_SIZED = 30 * 914400**2  # Thirty square inches, in Word's units.
 _MAX_EMBEDDING = 3
 
 
-def read_docx(source: Path | BytesIO, name: str, options: ReadOptions, depth: int = 0) -> Document:
+def read_docx(path: Path, options: ReadOptions, _progress: Progress) -> Document:
+    return docx_document(path, path.name, options)
+
+
+def docx_document(source: Path | BytesIO, name: str, options: ReadOptions, depth: int = 0) -> Document:
     with ZipFile(source) as archive:
         package = Package(archive, name, options)
         body = child(package.xml(package.main), "body")
@@ -165,7 +169,7 @@ class _Story:
         _, part = self._package.relations.get(chunk.get(R + "id"), ("", ""))
         data = self._package.data(part) or b""
         if data.startswith(b"PK") and self._depth < _MAX_EMBEDDING:
-            return paragraph(read_docx(BytesIO(data), name, self._options, self._depth + 1).text)
+            return paragraph(docx_document(BytesIO(data), name, self._options, self._depth + 1).text)
         if part.lower().endswith((".htm", ".html", ".xhtml")):
             return paragraph(html_document(decode(data), name).text)
         if part.lower().endswith(".txt"):

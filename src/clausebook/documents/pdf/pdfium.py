@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from clausebook.documents.document import Document, ReadOptions
+from clausebook.documents.document import Document, Progress, ReadOptions
 from clausebook.documents.layout.reading_order import OUTSIZE, Box, Line, arrange
 from clausebook.documents.layout.rules import ruled_blanks, strike_out
-from clausebook.documents.pages import Page, Progress, read_pages
+from clausebook.documents.pages import Page, read_pages
 from clausebook.documents.pdf.page import (
     FEW_LETTERS,
     damaged,

@@ -14,9 +14,9 @@ from pypdf import PageObject, PdfReader, mult
 from pypdf.errors import PyPdfError
 from pypdf.generic import StreamObject
 
-from clausebook.documents.document import Document, ReadOptions
+from clausebook.documents.document import Document, Progress, ReadOptions
 from clausebook.documents.layout.reading_order import Line, arrange
-from clausebook.documents.pages import Page, Progress, read_pages
+from clausebook.documents.pages import Page, read_pages
 from clausebook.documents.pdf.page import damaged, hides_text, is_garbled, locked, unshown_form, upright
 from clausebook.documents.plain_text import decode
 from clausebook.text.normalise import is_wide
