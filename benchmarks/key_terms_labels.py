@@ -8,8 +8,8 @@ from pathlib import Path
 
 from benchmarks.split import set_aside
 from clausebook.documents.document import Document
-from clausebook.text import dates, durations
-from clausebook.text.durations import months_and_hours
+from clausebook.text.dates import dates
+from clausebook.text.durations import durations, months_and_hours
 
 _ALIASED = re.compile(r"\([\"“](?!Part(?:y|ies)[\"”])")
 _REMARK = re.compile(

@@ -9,7 +9,7 @@ import pytest
 
 from clausebook.extractors.schema import built_in
 from clausebook.store.public.deadlines import DEADLINES_ON
-from clausebook.text.durations import last_day, period_of
+from clausebook.text.durations import Duration
 from tests.export.archives import OFFLINE, archive, samples
 from tests.scripted import said
 
@@ -177,24 +177,24 @@ def test_notice_that_may_be_given_on_any_day_has_no_last_day():
     ],
 )
 def test_last_day_at_month_ends_and_in_leap_years(start, term, end):
-    assert last_day(date.fromisoformat(start), period_of(term)) == date.fromisoformat(end)
+    assert Duration.parse(term).last_day(date.fromisoformat(start)) == date.fromisoformat(end)
 
 
 def test_sql_agrees_with_counting_one_renewal_at_a_time():
     def notice_by_counting(first_end, every, ahead, today):
         end, number = first_end, 0
         while True:
-            year, month = divmod(12 * end.year + end.month - 1 - ahead.months, 12)
+            year, month = divmod(12 * end.year + end.month - 1 - ahead.total_months, 12)
             day = date(year, month + 1, min(end.day, calendar.monthrange(year, month + 1)[1]))
-            if (day := day - timedelta(ahead.days)) >= today:
+            if (day := day - timedelta(ahead.total_days)) >= today:
                 return day, end
             number += 1
-            length = every._replace(months=every.months * number, days=every.days * number)
-            end = last_day(first_end + timedelta(1), length)
+            length = Duration(months=every.total_months * number, days=every.total_days * number)
+            end = length.last_day(first_end + timedelta(1))
 
     ends = [date(2020, month, 25) + timedelta(days) for month in (1, 2, 4, 12) for days in range(2, 8)]
     cases = [
-        (end, period_of(every), period_of(ahead))
+        (end, Duration.parse(every), Duration.parse(ahead))
         for end in ends
         for every in ("P1M", "P3M", "P1Y", "P30D")
         for ahead in ("P1D", "P90D", "P6M")
@@ -207,7 +207,7 @@ def test_sql_agrees_with_counting_one_renewal_at_a_time():
             "CREATE TABLE internal.deadline_rules AS FROM model.internal.deadline_rules LIMIT 0"
         )
         rows = (
-            f"({n}, '{n}', 'notice', '{e}', {r[0]}, {r[1]}, {a[0]}, {a[1]})"
+            f"({n}, '{n}', 'notice', '{e}', {r.total_months}, {r.total_days}, {a.total_months}, {a.total_days})"
             for n, (e, r, a) in enumerate(cases)
         )
         connection.execute(

@@ -5,16 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clausebook.text import (
-    amounts,
-    blanks,
-    currencies,
-    date_order_of,
-    dates,
-    durations,
-    numbers,
-    same_duration,
-)
+from clausebook.text.blanks import blanks
+from clausebook.text.dates import date_order_of, dates
+from clausebook.text.durations import durations, same_duration
+from clausebook.text.money import amounts, currencies
+from clausebook.text.numbers import numbers
 
 quick = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 

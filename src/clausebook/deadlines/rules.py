@@ -12,7 +12,7 @@ from datetime import date
 
 from clausebook.deadlines.inputs import Contract, Input
 from clausebook.facts import BY_A_PERSON, REVIEW_BELOW, State
-from clausebook.text.durations import Period, last_day, period_of
+from clausebook.text.durations import Duration
 
 _STOP = re.compile(r"[.;](?:\s|$)|[。；\n]")
 _UNIT = r"(?:years?|months?|weeks?|days?|anniversary)\b\W{0,3}(?:period |term )?"
@@ -149,7 +149,7 @@ def _number(written: str) -> int:
     return 10 * int(tens or 1) + int(units or 0) if ten else int(figures)
 
 
-_NONE = Period(0, 0)
+_NONE = Duration()
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,9 +162,9 @@ class Rule:
     doubts: tuple[str, ...] = ()
     renews: bool = False
     """It does, or may, go on after `first_end`."""
-    every: Period = _NONE
+    every: Duration = _NONE
     unlimited: bool = False
-    ahead: Period = _NONE
+    ahead: Duration = _NONE
     working_days: bool = False
 
     def undated(self, why: str) -> "Rule":
@@ -185,7 +185,7 @@ def rules_for(contract: Contract, is_amendment: bool = False) -> Iterator[Rule]:
     maybe = length.state.unresolved or (
         length.value is not None and (length.corrected or contract["automatic_renewal"].state.unresolved)
     )
-    every = period_of(length.value)
+    every = _length(length)
     unlimited = renews_without_limit(sentence_of(length)) or (length.corrected and not length.quote)
     expiry = replace(expiry, renews=automatic or maybe)
     if automatic and every:
@@ -214,7 +214,7 @@ def _expiry(contract: Contract, is_amendment: bool) -> Rule | None:
     rule = Rule("expiry", term, None)
     if stated.corrected:
         return rule.undated("A person removed the expiry date.")
-    if not (length := period_of(term.value)):
+    if not (length := _length(term)):
         return rule.undated(_lacking(term))
     if not start.day:
         return rule.undated(f"The term is {term.value}, but {_lacking(start)}")
@@ -225,10 +225,16 @@ def _expiry(contract: Contract, is_amendment: bool) -> Rule | None:
     sentence = sentence_of(term)
     if anchor := runs_from(sentence, start.day):
         return rule.undated(f"The term runs from “{anchor}”, which is not known to be the effective date.")
-    if not (end := last_day(start.day, length, counts_first_day(sentence))):
+    if not (end := length.last_day(start.day, counts_first_day(sentence))):
         return rule.undated(f"The term {term.value} ends beyond the calendar.")
     rule = replace(rule, first_end=end, basis=f"effective_date {start.day} + term {term.value}")
     return rule.doubting(*_other_end(term), *_weak(start), *_weak(term))
+
+
+def _length(fact: Input) -> Duration | None:
+    """A fact's duration in months and days alone, which is how the view counts."""
+    length = Duration.parse(fact.value)
+    return Duration(months=length.total_months, days=length.total_days) if length else None
 
 
 def _other_end(fact: Input) -> Sequence[str]:
@@ -239,8 +245,8 @@ def _other_end(fact: Input) -> Sequence[str]:
 def _recounted(contract: Contract) -> Sequence[str]:
     """Whether a term's first day counts is a matter of wording, and one sentence may point both ways."""
     start, end, term = contract["effective_date"].day, contract["expiry_date"].day, contract["term"]
-    length = period_of(term.value)
-    other = start and length and last_day(start, length, counts_first_day(sentence_of(term)))
+    length = _length(term)
+    other = start and length and length.last_day(start, counts_first_day(sentence_of(term)))
     return [f"Its last day may be {other}."] if other and end and abs((other - end).days) == 1 else []
 
 
@@ -265,7 +271,7 @@ def _renewal(expiry: Rule, contract: Contract, automatic: bool) -> Rule:
 
 def _notice(expiry: Rule, notice: Input, about_renewal: bool, automatic: bool) -> Rule:
     rule = replace(expiry, kind="notice", cited=notice)
-    if not (ahead := period_of(notice.value)):
+    if not (ahead := _length(notice)):
         return rule.undated(_lacking(notice))
     if not about_renewal:
         return rule.undated(f"The notice period found, {notice.value}, does not appear to be about renewal.")

@@ -3,11 +3,14 @@
 import re
 from dataclasses import dataclass
 
-_COUNT = r"[零〇一二三四五六七八九十百千\d]{1,8}"
+from clausebook.text.normalise import HAN
+from clausebook.text.numbers import HAN_ONE_TO_TEN
+
+_COUNT = rf"[零〇{HAN_ONE_TO_TEN}百千\d]{{1,8}}"
 _DECIMAL = r"[1-9]\d?\d?(?:\.\d\d?){1,5}"
 _ITEM = r"\d\d?|[a-z]|(?:aa|bb|cc|dd|ee|ff|gg|hh)|[ivx]{2,6}|[A-Z]|[IVX]{2,6}"
 _UNIT = r"(?:%|(?:percent|per cent|million|billion|times)\b|[万亿元倍米吨]|个月|平方)"
-_OPENS = r"(?=[ \t]*+(?:\n|$|[\[\"“‘'(A-Z\u4e00-\u9fff]))"
+_OPENS = rf"(?=[ \t]*+(?:\n|$|[\[\"“‘'(A-Z{HAN}]))"
 _MARKER = re.compile(
     rf"""
       (?P<article>第[ ]?{_COUNT}[ ]?条)(?![第的和至或]|规定|约定|所)
@@ -16,10 +19,10 @@ _MARKER = re.compile(
         (?!\.?\d)(?:[ ]{{0,3}}[.:–—-])?{_OPENS}
     | (?P<decimal>{_DECIMAL})(?!\.?\d)(?![ ]?{_UNIT})(?:\.?(?=\s)|\.?{_OPENS})
     | (?P<number>[1-9]\d?\d?)(?:[.．](?=\s)|[.．]{_OPENS}|、|(?=[ \t]+[A-Z][A-Za-z ,&'’-]{{3,60}}(?:\n\n|$)))
-    | (?P<counted>[一二三四五六七八九十]{{1,3}})、
-    | [（(](?P<counted_item>[一二三四五六七八九十]{{1,3}})[）)]
+    | (?P<counted>[{HAN_ONE_TO_TEN}]{{1,3}})、
+    | [（(](?P<counted_item>[{HAN_ONE_TO_TEN}]{{1,3}})[）)]
     | [（(](?P<bracket>{_ITEM})[）)]
-    | (?P<half>{_ITEM})[）)](?=\s|[\u4e00-\u9fff])
+    | (?P<half>{_ITEM})[）)](?=\s|[{HAN}])
     | (?P<dotted>[a-z]|[ivx]{{2,6}}|[A-Z]|[IVX]{{2,6}})\.(?=\s)(?![ ][A-Z]\.)
     """,
     re.VERBOSE,

@@ -55,6 +55,11 @@ def dates(text: str, order: DateOrder | None = None) -> list[DateMention]:
     return sorted(found, key=lambda mention: mention.start)
 
 
+def days_in(text: str) -> set[date]:
+    """Every day that the text may name: 03/04/2024 gives both."""
+    return {date.fromisoformat(day) for each in dates(text) for day in (each.value, each.other) if day}
+
+
 def date_order_of(text: str) -> DateOrder | None:
     """The order that the text's dates in figures show, as 25/12/2024 does; None unless all agree."""
     orders: set[DateOrder] = set()

@@ -1,15 +1,12 @@
-"""Lengths of time as people write them, as ISO 8601 durations in the writer's own unit.
-
-MERGED: Lengths of time, and the day on which a term ends.
-"""
+"""Lengths of time: found in text, read and written as ISO 8601 or in words, and counted on a calendar."""
 
 import calendar
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import date, timedelta
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Self
 
 from clausebook.facts import Json
 from clausebook.text.normalise import fold
@@ -46,7 +43,78 @@ _HAN_UNITS = {"周年": "Y", "年": "Y", "月": "M", "星期": "W", "周": "W", 
 _HAN_NOT_A_COUNT = re.compile(r"(?:[第同每上下]|(?<!个)月[\s_]{0,8})\Z")
 
 _SMALLER = {"Y": ("M", 12), "M": ("D", 30), "W": ("D", 7), "D": ("H", 24)}
-_ISO = re.compile(r"P(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)W)?(?:(\d+)D)?(?:T(\d+)H)?")
+_DAYS_IN = {"year": 365.25, "month": 365.25 / 12, "week": 7, "day": 1, "hour": 1 / 24}
+ISO_DURATION = re.compile(
+    r"P(?=T?\d)(?:{n}Y)?(?:{n}M)?(?:{n}W)?(?:{n}D)?(?:T(?=\d)(?:{n}H)?(?:{n}M)?(?:{n}S)?)?".format(
+        n=r"(\d+(?:\.\d+)?)"
+    ),
+    re.ASCII,
+)
+_MOST_DIGITS = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Duration:
+    """A length of time in the writer's own units. One of no length is false."""
+
+    years: int = 0
+    months: int = 0
+    weeks: int = 0
+    days: int = 0
+    hours: int = 0
+
+    @classmethod
+    def parse(cls, value: Json) -> Self | None:
+        """None for anything but an ISO 8601 duration in whole units, of which the smallest is the hour."""
+        if not (isinstance(value, str) and (match := ISO_DURATION.fullmatch(value))):
+            return None
+        *counts, minutes, seconds = match.groups("")
+        if minutes or seconds or any("." in count or len(count) > _MOST_DIGITS for count in counts):
+            return None
+        return cls(*(int(count or 0) for count in counts))
+
+    def __bool__(self) -> bool:
+        return bool(self.total_months or self.total_hours)
+
+    @property
+    def iso(self) -> str:
+        days = "".join(f"{n}{unit[0].upper()}" for unit, n in self._counts().items() if unit != "hour")
+        return f"P{days}T{self.hours}H" if self.hours else f"P{days or '0D'}"
+
+    @property
+    def words(self) -> str:
+        return " ".join(f"{n} {unit}{'s' * (n != 1)}" for unit, n in self._counts().items()) or "0 days"
+
+    @property
+    def total_months(self) -> int:
+        """The years and months: the part whose length depends on the calendar."""
+        return 12 * self.years + self.months
+
+    @property
+    def total_hours(self) -> int:
+        """The weeks, days and hours: the part whose length is fixed."""
+        return 24 * (7 * self.weeks + self.days) + self.hours
+
+    @property
+    def total_days(self) -> int:
+        """The fixed part, rounded up to days."""
+        return -(-self.total_hours // 24)
+
+    @property
+    def approximate_days(self) -> float:
+        """The whole length, with years and months of average length. For sorting."""
+        return sum(_DAYS_IN[unit] * n for unit, n in self._counts().items())
+
+    def last_day(self, start: date, counts_first_day: bool = True) -> date | None:
+        """A year from 1 March ends on the last day of February, and so does a month from 31 January."""
+        try:
+            end = plus_months(start, self.total_months)
+            return end + timedelta(self.total_days - (counts_first_day and end.day == start.day))
+        except (ValueError, OverflowError):  # Past the year 9999.
+            return None
+
+    def _counts(self) -> dict[str, int]:
+        return {unit: n for unit, n in zip(_DAYS_IN, astuple(self), strict=True) if n}
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +122,7 @@ class DurationMention:
     start: int
     end: int
     value: str
+    """In ISO 8601, in the writer's own unit."""
     other: str | None = None
     """The second reading, where words and figures disagree: "thirty (60) days"."""
     working_days: bool = False
@@ -73,12 +142,16 @@ def durations(text: str) -> list[DurationMention]:
     return joined
 
 
-def months_and_hours(duration: str) -> tuple[int, int] | None:
-    """A duration as its calendar part and its fixed part; None if it is not one."""
-    if not (match := _ISO.fullmatch(duration)) or not match.lastindex or len(duration) > 40:
-        return None
-    years, months, weeks, days, hours = (int(part or 0) for part in match.groups())
-    return 12 * years + months, 24 * (7 * weeks + days) + hours
+def plus_months(day: date, months: int) -> date:
+    """The same day of a later month, or that month's last day if it is too short."""
+    year, month = divmod(12 * day.year + day.month - 1 + months, 12)
+    return date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
+
+
+def months_and_hours(iso: str) -> tuple[int, int] | None:
+    """What equal durations have in common, whatever their units. None if it is not a duration."""
+    duration = Duration.parse(iso)
+    return None if duration is None else (duration.total_months, duration.total_hours)
 
 
 def same_duration(a: str, b: str) -> bool:
@@ -160,33 +233,3 @@ def _chinese(text: str) -> Iterator[DurationMention]:
         counts = [count + half for count in _counts(match["first"], match["second"]) or [Decimal(0)]]
         working = match["kind"] in ("工作", "营业", "交易")
         yield from _mention(start, end, _HAN_UNITS[match["unit"]], counts, working)
-
-
-_ISO_PERIODS = re.compile(
-    r"P(?:(\d{1,4})Y)?(?:(\d{1,5})M)?(?:(\d{1,5})W)?(?:(\d{1,6})D)?(?:T(\d{1,6})H)?",
-    re.ASCII,
-)
-
-
-class Period(NamedTuple):
-    months: int
-    days: int
-
-
-def period_of(duration: Json) -> Period | None:
-    """Hours are rounded up to days. None for no length at all, or one that a calendar cannot count."""
-    if not (isinstance(duration, str) and (match := _ISO_PERIODS.fullmatch(duration))):
-        return None
-    years, months, weeks, days, hours = (int(part or 0) for part in match.groups())
-    period = Period(12 * years + months, 7 * weeks + days + -(-hours // 24))
-    return period if any(period) else None
-
-
-def last_day(start: date, length: Period, counts_first_day: bool = True) -> date | None:
-    """A year from 1 March ends on the last day of February, and so does a month from 31 January."""
-    year, month = divmod(12 * start.year + start.month - 1 + length.months, 12)
-    try:
-        end = date(year, month + 1, min(start.day, calendar.monthrange(year, month + 1)[1]))
-        return end + timedelta(length.days - (counts_first_day and end.day == start.day))
-    except (ValueError, OverflowError):  # Past the year 9999.
-        return None

@@ -1,11 +1,14 @@
-"""Brings the characters of every format to one plain form.
+"""Characters in one plain form.
 
-MERGED: One spelling of the characters that values are written in, with every offset kept.
+`plain` and `tidy` clean the text that is stored. `fold` is for patterns whose matches must keep their offsets.
+`caseless` and `comparable` are for comparing texts, and may change their length.
 """
 
 import re
 import unicodedata
 
+HAN = "\u3400-\u9fff"
+"""The Chinese characters, as a range to put in a character class."""
 BLANK = "______"
 """Stands for a place to write that the file only draws."""
 
@@ -34,32 +37,7 @@ _INVISIBLE = r"\x00-\x08\x0d-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\
 _ODD = re.compile(rf"[{_INVISIBLE}\ud800-\udfff\u2f00-\u2fd5{''.join(_REPLACEMENTS)}]")
 _SPACES = re.compile(r"  +")
 
-
-def plain(text: str) -> str:
-    """Spells out ligatures, makes odd spaces plain, and drops controls and lone surrogates."""
-    return text if text.isascii() and text.isprintable() else _ODD.sub(_replacement, text)
-
-
-def tidy(text: str) -> str:
-    """A plain paragraph with single spaces."""
-    text = plain(text).strip()
-    return _SPACES.sub(" ", text) if "  " in text else text
-
-
-def is_wide(character: str) -> bool:
-    """Whether this is Chinese writing or punctuation, which takes no space at a line's end."""
-    return "\u2e80" <= character <= "\u9fff" or "\uff00" <= character <= "\uff60" or character >= "\U00020000"
-
-
-def _replacement(found: re.Match[str]) -> str:
-    if "\u2f00" <= found[0] <= "\u2fd5":
-        return unicodedata.normalize("NFKC", found[0])
-    return _REPLACEMENTS.get(found[0], "")
-
-
-HAN = r"\u4e00-\u9fff"
-
-_PLAIN = {
+_FOLDED = {
     **{chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)},
     **dict.fromkeys("\u2002\u2003\u2007\u3000\t\r\f\u200b", " "),
     **dict.fromkeys("\u202f\u2009", "\u00a0"),
@@ -72,9 +50,46 @@ _PLAIN = {
     ),
     "İ": "i",  # The one letter whose lower case is two code points.
 }
-_ODD_FOLDING = re.compile(f"[{re.escape(''.join(_PLAIN))}]")
+_FOLDABLE = re.compile(f"[{re.escape(''.join(_FOLDED))}]")
+
+
+def plain(text: str) -> str:
+    """Spells out ligatures, makes odd spaces plain, and drops controls and lone surrogates."""
+    return text if text.isascii() and text.isprintable() else _ODD.sub(_replacement, text)
+
+
+def tidy(text: str) -> str:
+    """A plain paragraph with single spaces."""
+    text = plain(text).strip()
+    return _SPACES.sub(" ", text) if "  " in text else text
 
 
 def fold(text: str) -> str:
     """The text in lower case, with full-width forms, odd spaces, dashes and quotes made plain."""
-    return _ODD_FOLDING.sub(lambda match: _PLAIN[match[0]], text).lower()
+    return _FOLDABLE.sub(lambda match: _FOLDED[match[0]], text).lower()
+
+
+def caseless(text: str) -> str:
+    """The text without case or compatibility forms (Unicode's NFKC)."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def comparable(text: str) -> str:
+    """Caseless, on one line and with single spaces."""
+    return " ".join(caseless(text).split())
+
+
+def is_han(word: str) -> bool:
+    """Whether it starts with a Chinese character."""
+    return HAN[0] <= word[:1] <= HAN[-1]
+
+
+def is_wide(character: str) -> bool:
+    """Whether this is Chinese writing or punctuation, which takes no space at a line's end."""
+    return "\u2e80" <= character <= "\u9fff" or "\uff00" <= character <= "\uff60" or character >= "\U00020000"
+
+
+def _replacement(found: re.Match[str]) -> str:
+    if "\u2f00" <= found[0] <= "\u2fd5":
+        return unicodedata.normalize("NFKC", found[0])
+    return _REPLACEMENTS.get(found[0], "")

@@ -1,6 +1,6 @@
-"""Numbers in figures, English words and Chinese numerals. The patterns expect folded text.
+"""Reads and writes numbers in figures, English words and Chinese numerals.
 
-MERGED: Writes a clause's number in the ways that word processors can.
+The patterns expect folded text.
 """
 
 import re
@@ -22,7 +22,7 @@ _SMALL = {word: n for n, word in enumerate(_ONES.split())} | {
     word: 10 * n for n, word in enumerate(_TENS.split(), 2)
 }
 _ORDINALS = {word: n for n, word in enumerate(_ORDINAL_ONES.split(), 1)} | {"thirtieth": 30}
-SCALES = {"thousand": 10**3, "lakh": 10**5, "million": 10**6, "crore": 10**7, "billion": 10**9}
+_SCALES = {"thousand": 10**3, "lakh": 10**5, "million": 10**6, "crore": 10**7, "billion": 10**9}
 
 _HAN_DIGITS = {
     sign: n
@@ -31,6 +31,8 @@ _HAN_DIGITS = {
     )
     for sign in signs
 }
+HAN_ONE_TO_TEN = "一二三四五六七八九十"
+"""The numerals that clauses and list items are counted in."""
 _HAN_PLACES = {"十": 10, "拾": 10, "百": 100, "佰": 100, "千": 1000, "仟": 1000}
 _HAN_GROUPS = {"万": 10**4, "亿": 10**8}
 
@@ -39,7 +41,7 @@ _DIGIT_WORD = "(?:one|two|three|four|five|six|seven|eight|nine)"
 _TENS_WORD = f"(?:{'|'.join(_TENS.split())})"
 _UNDER_100 = rf"(?:{_TENS_WORD}(?:[\s-]{{0,4}}{_DIGIT_WORD})?|{'|'.join(_ONES.split())})\b"
 _UNDER_1000 = rf"{_UNDER_100}(?:{_JOIN}hundred\b(?:{_JOIN}(?:and{_JOIN})?{_UNDER_100})?)?"
-_SCALE = rf"(?:{'|'.join(SCALES)})s?\b"
+_SCALE = rf"(?:{'|'.join(_SCALES)})s?\b"
 _HALF = rf"{_JOIN}and{_JOIN}(?:a|one){_JOIN}half\b"
 
 WORDS = (
@@ -61,8 +63,23 @@ _HAN_SIGN = f"[{HAN_DIGIT[1:-1]}十拾百佰千仟万亿廿卅]"
 HAN_NUMBER = rf"(?:{HAN_DIGIT}|[十拾廿卅]){_HAN_SIGN}{{0,30}}(?:点{HAN_DIGIT}{{1,6}}[万亿]?)?"
 
 _NUMBER = re.compile(rf"{SCALED_FIGURES}|{ORDINAL}|{WORDS}|{HAN_NUMBER}")
-_TOKEN = re.compile("|".join(sorted([*_SMALL, *_ORDINALS, *SCALES, "hundred", "half"], key=len)[::-1]))
+_TOKEN = re.compile("|".join(sorted([*_SMALL, *_ORDINALS, *_SCALES, "hundred", "half"], key=len)[::-1]))
 _LEADING_FIGURES = re.compile(r"[\d.,'\s]*\d")
+
+_ROMAN = (
+    (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"), (40, "xl"),
+    (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"),
+)  # fmt: skip
+_SERIES = {
+    "ideographTraditional": "甲乙丙丁戊己庚辛壬癸",
+    "ideographZodiac": "子丑寅卯辰巳午未申酉戌亥",
+    "decimalEnclosedCircle": "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳",
+    "decimalEnclosedCircleChinese": "①②③④⑤⑥⑦⑧⑨⑩",
+    "decimalEnclosedParen": "⑴⑵⑶⑷⑸⑹⑺⑻⑼⑽⑾⑿⒀⒁⒂⒃⒄⒅⒆⒇",
+    "decimalEnclosedFullstop": "⒈⒉⒊⒋⒌⒍⒎⒏⒐⒑⒒⒓⒔⒕⒖⒗⒘⒙⒚⒛",
+    "ideographEnclosedCircle": "㈠㈡㈢㈣㈤㈥㈦㈧㈨㈩",
+}
+_LARGEST = 9999
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,8 +101,54 @@ def value_of(number: str) -> Decimal:
     return _of_words(number) if "a" <= number[0] <= "z" else _of_han(number)
 
 
+def han_digits(signs: str) -> int:
+    """A year written digit by digit, where typists put any round letter for zero: 二O二四."""
+    return int("".join(str(_HAN_DIGITS.get(sign, sign)) for sign in signs if not sign.isspace()))
+
+
+def written(number: int, form: str) -> str:
+    """`form` is one of Word's number formats. Any that is not known gives plain figures."""
+    if form == "none":
+        return ""
+    if not 0 < number <= _LARGEST:
+        return str(number)
+    if number <= len(_SERIES.get(form, "")):
+        return _SERIES[form][number - 1]
+    match form:
+        case "lowerLetter" | "upperLetter":
+            letters = chr(ord("a") + (number - 1) % 26) * ((number - 1) // 26 + 1)
+            return letters.upper() if form == "upperLetter" else letters
+        case "lowerRoman":
+            return _roman(number)
+        case "upperRoman":
+            return _roman(number).upper()
+        case "decimalZero":
+            return f"{number:02}"
+        case "decimalFullWidth" | "decimalFullWidth2":
+            return _digit_by_digit(number, "０１２３４５６７８９")
+        case "ordinal":
+            ending = (
+                "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+            )
+            return f"{number}{ending}"
+        case "cardinalText" | "ordinalText" if number < 100:
+            return _english(number, ordinal=form == "ordinalText").capitalize()
+        case "ideographDigital" | "taiwaneseDigital":
+            return _digit_by_digit(number, "〇" + HAN_ONE_TO_TEN)
+        case "chineseCounting" | "taiwaneseCounting" if number > 99:
+            return _digit_by_digit(number, "〇" + HAN_ONE_TO_TEN)
+        case "chineseLegalSimplified":
+            return _chinese(number, "零壹贰叁肆伍陆柒捌玖", "拾佰仟")
+        case "ideographLegalTraditional":
+            return _chinese(number, "零壹貳參肆伍陸柒捌玖", "拾佰仟")
+    if form.startswith(("chineseCounting", "taiwaneseCounting", "japaneseCounting")):
+        counted = _chinese(number, "零" + HAN_ONE_TO_TEN, "十百千")
+        return counted[1:] if 10 <= number < 20 else counted
+    return str(number)
+
+
 def _scale(word: str) -> int:
-    scale = SCALES.get(word.removesuffix("s"), 1)
+    scale = _SCALES.get(word.removesuffix("s"), 1)
     for sign in word:
         scale *= _HAN_PLACES.get(sign) or _HAN_GROUPS.get(sign, 1)
     return scale
@@ -101,8 +164,8 @@ def _of_figures(figures: str) -> Decimal:
 def _of_words(words: str) -> Decimal:
     total = group = Decimal(0)
     for word in _TOKEN.findall(re.sub(r"one[\s-]+half", "half", words)):
-        if word in SCALES:
-            total, group = (total + group * SCALES[word] if group else total * SCALES[word]), Decimal(0)
+        if word in _SCALES:
+            total, group = (total + group * _SCALES[word] if group else total * _SCALES[word]), Decimal(0)
         elif word == "hundred":
             group *= 100
         elif word == "half":
@@ -134,77 +197,6 @@ def _of_han(signs: str) -> Decimal:
     return Decimal(total + group + digit * last_place // 10)
 
 
-def han_digits(signs: str) -> int:
-    """A year written digit by digit, where typists put any round letter for zero: 二O二四."""
-    return int("".join(str(_HAN_DIGITS.get(sign, sign)) for sign in signs if not sign.isspace()))
-
-
-_ROMAN = (
-    (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"), (40, "xl"),
-    (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"),
-)  # fmt: skip
-_SMALL_COUNTING = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen"
-)
-_TENS_COUNTING = "twenty thirty forty fifty sixty seventy eighty ninety"
-_ORDINALS_COUNTING = {
-    "one": "first", "two": "second", "three": "third", "five": "fifth", "eight": "eighth", "nine": "ninth",
-    "twelve": "twelfth",
-}  # fmt: skip
-_SERIES = {
-    "ideographTraditional": "甲乙丙丁戊己庚辛壬癸",
-    "ideographZodiac": "子丑寅卯辰巳午未申酉戌亥",
-    "decimalEnclosedCircle": "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳",
-    "decimalEnclosedCircleChinese": "①②③④⑤⑥⑦⑧⑨⑩",
-    "decimalEnclosedParen": "⑴⑵⑶⑷⑸⑹⑺⑻⑼⑽⑾⑿⒀⒁⒂⒃⒄⒅⒆⒇",
-    "decimalEnclosedFullstop": "⒈⒉⒊⒋⒌⒍⒎⒏⒐⒑⒒⒓⒔⒕⒖⒗⒘⒙⒚⒛",
-    "ideographEnclosedCircle": "㈠㈡㈢㈣㈤㈥㈦㈧㈨㈩",
-}
-_LARGEST = 9999
-
-
-def written(number: int, form: str) -> str:
-    """`form` is one of Word's number formats. Any that is not known gives plain figures."""
-    if form == "none":
-        return ""
-    if not 0 < number <= _LARGEST:
-        return str(number)
-    if number <= len(_SERIES.get(form, "")):
-        return _SERIES[form][number - 1]
-    match form:
-        case "lowerLetter" | "upperLetter":
-            letters = chr(ord("a") + (number - 1) % 26) * ((number - 1) // 26 + 1)
-            return letters.upper() if form == "upperLetter" else letters
-        case "lowerRoman":
-            return _roman(number)
-        case "upperRoman":
-            return _roman(number).upper()
-        case "decimalZero":
-            return f"{number:02}"
-        case "decimalFullWidth" | "decimalFullWidth2":
-            return _digit_by_digit(number, "０１２３４５６７８９")
-        case "ordinal":
-            ending = (
-                "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
-            )
-            return f"{number}{ending}"
-        case "cardinalText" | "ordinalText" if number < 100:
-            return _english(number, ordinal=form == "ordinalText").capitalize()
-        case "ideographDigital" | "taiwaneseDigital":
-            return _digit_by_digit(number, "〇一二三四五六七八九")
-        case "chineseCounting" | "taiwaneseCounting" if number > 99:
-            return _digit_by_digit(number, "〇一二三四五六七八九")
-        case "chineseLegalSimplified":
-            return _chinese(number, "零壹贰叁肆伍陆柒捌玖", "拾佰仟")
-        case "ideographLegalTraditional":
-            return _chinese(number, "零壹貳參肆伍陸柒捌玖", "拾佰仟")
-    if form.startswith(("chineseCounting", "taiwaneseCounting", "japaneseCounting")):
-        counted = _chinese(number, "零一二三四五六七八九", "十百千")
-        return counted[1:] if 10 <= number < 20 else counted
-    return str(number)
-
-
 def _roman(number: int) -> str:
     letters = ""
     for worth, numeral in _ROMAN:
@@ -214,15 +206,13 @@ def _roman(number: int) -> str:
 
 
 def _english(number: int, ordinal: bool) -> str:
-    small, tens = _SMALL_COUNTING.split(), _TENS_COUNTING.split()
-    words = [small[number]] if number < 20 else [tens[number // 10 - 2], small[number % 10]]
-    words = [word for word in words if word != "zero"]
-    if ordinal:
-        last = words[-1]
-        words[-1] = _ORDINALS_COUNTING.get(last) or (
-            f"{last[:-1]}ieth" if last.endswith("y") else f"{last}th"
-        )
-    return "-".join(words)
+    ones, tens = (_ORDINAL_ONES if ordinal else _ONES).split(), _TENS.split()
+    if number < 20:
+        return ones[number - ordinal]
+    ten, one = tens[number // 10 - 2], number % 10
+    if one:
+        return f"{ten}-{ones[one - ordinal]}"
+    return f"{ten[:-1]}ieth" if ordinal else ten
 
 
 def _digit_by_digit(number: int, digits: str) -> str:

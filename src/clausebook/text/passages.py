@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from clausebook.facts import Span
 from clausebook.text.clause_numbers import Marker, Outline, marker_at
+from clausebook.text.numbers import HAN_ONE_TO_TEN
 from clausebook.text.sentences import line_ends_paragraph, sentences, trimmed
 
 MAX_LENGTH = 1500
@@ -16,18 +17,18 @@ _MAX_HEADING = 90
 _LINE_BREAK = re.compile(r"\n\s*")
 # Text saved from a web page often has whole pages on one line, with clauses running on.
 _RUN_ON_CLAUSE = re.compile(
-    r"""[.:;。]["”)]?(?:
-        [ ]++(?=(?:(?:Section|SECTION|ARTICLE)[ ](?:\d\d?(?:\.\d\d?)?|[IVX]{1,6})\.?
-                  |\d\d?\.(?:\d\d?\.?){0,4})[ ]++["“(]?[A-Z])
-      | [ ]{2,}+(?=\((?:[a-z]|[ivx]{2,5})\)[ ])
-      | (?<=。)[ ]*+(?=第[一二三四五六七八九十百]{1,5}条[ ])
+    rf"""[.:;。]["”)]?(?:
+        [ ]++(?=(?:(?:Section|SECTION|ARTICLE)[ ](?:\d\d?(?:\.\d\d?)?|[IVX]{{1,6}})\.?
+                  |\d\d?\.(?:\d\d?\.?){{0,4}})[ ]++["“(]?[A-Z])
+      | [ ]{{2,}}+(?=\((?:[a-z]|[ivx]{{2,5}})\)[ ])
+      | (?<=。)[ ]*+(?=第[{HAN_ONE_TO_TEN}百]{{1,5}}条[ ])
     )""",
     re.VERBOSE,
 )
 _REFERENCE = re.compile(r"\b(?:No|Nos|Sec|Art|Rev|Ver|Fig|[A-Z])\.\Z")
 _ANNEX = re.compile(
     r"(?:(?i:schedule|exhibit|annex|appendix|attachment)[ ](?:\d\d?|[A-Z]|[IVX]{2,5})\b(?![.-]?\d)"
-    r"|(?:SCHEDULE|EXHIBIT|ANNEX|APPENDIX)(?=:|\Z)|附[件录](?:[ ]?[一二三四五六七八九十\d]{1,2}|(?=：|\Z)))"
+    rf"|(?:SCHEDULE|EXHIBIT|ANNEX|APPENDIX)(?=:|\Z)|附[件录](?:[ ]?[{HAN_ONE_TO_TEN}\d]{{1,2}}|(?=：|\Z)))"
 )
 _SIGNATURES = re.compile(r"(?i:in witness whereof|as witness the|\[signature page)|[（(]以下无正文")
 _TITLE = re.compile(r"(?:AGREEMENT|CONTRACT|TERMS|CONDITIONS|ADDENDUM|RECITALS|FORM|合同书?|协议书?)\Z")

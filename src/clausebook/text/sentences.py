@@ -4,6 +4,7 @@ import re
 
 from clausebook.facts import Span
 from clausebook.text.clause_numbers import marker_at
+from clausebook.text.legal_forms import ABBREVIATED_FORMS
 
 _STOP = re.compile(r"""(?P<chinese>[。！？][”’」』）)]{0,3})|[.!?]["”’')\]]{0,3}(?=\s)|\n""")
 _NEXT = re.compile(r"\S")
@@ -15,14 +16,14 @@ _LEADS_ON = frozenset({
     "jan", "feb", "mar", "apr", "jun", "jul", "aug", "sep", "sept", "oct", "nov", "dec", "ft", "sq", "pp",
     "cal", "del", "gen", "bus", "ann", "fig", "mt", "ext", "rm", "fl",
 })  # fmt: skip
-_MAY_END = frozenset({
-    "inc", "corp", "co", "ltd", "llc", "llp", "plc", "pty", "pte", "pvt", "bros", "jr", "sr", "esq", "etc",
-    "seq", "al", "ave", "blvd", "rd", "sdn", "bhd", "gmbh", "mfg", "intl",
-})  # fmt: skip
+_MAY_END = ABBREVIATED_FORMS | {
+    "llc", "llp", "plc", "gmbh", "bros", "jr", "sr", "esq", "etc", "seq", "al", "ave", "blvd", "rd", "mfg", "intl",
+}  # fmt: skip
 _OPENER = re.compile(
     r"(?:The|This|These|That|Such|Each|Either|Neither|Any|All|No|Nothing|If|In|It|For|Upon|Unless|Except"
     r"|Notwithstanding|Subject|During|Whereas|WHEREAS|NOW|We|You)\b|\d\d?\.\d{0,2}\.?\s+[A-Z]"
 )
+_NEARBY = 700
 _WRAPPED_FROM = 50
 """A shorter line that ends without punctuation is a heading or part of an address."""
 
@@ -48,6 +49,12 @@ def sentences(text: str, start: int = 0, end: int | None = None) -> list[Span]:
     if first < end:
         spans.append(trimmed(text, first, end))
     return spans
+
+
+def sentence_at(text: str, offset: int) -> Span:
+    """The sentence that holds the offset, or else the next one. It splits only the text nearby."""
+    near = sentences(text, max(0, offset - _NEARBY), offset + _NEARBY)
+    return next((span for span in near if span.end > offset), Span(offset, offset + 1))
 
 
 def line_ends_paragraph(text: str, line_end: int, following: int) -> bool:

@@ -1,0 +1,91 @@
+from datetime import date
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from clausebook.text.dates import days_in
+from clausebook.text.durations import Duration
+from clausebook.text.legal_forms import without_legal_form
+from clausebook.text.renewal import automatic_renewal_in
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["the first day of March, 2024", "the 1st day of March, 2024", "1-Mar-24", "二〇二四年三月一日"],
+)
+def test_a_day_is_read_however_it_is_written(written):
+    assert days_in(f"the Agreement dated {written}") == {date(2024, 3, 1)}
+
+
+def test_an_ambiguous_date_may_name_either_day():
+    assert days_in("03/04/2024") == {date(2024, 3, 4), date(2024, 4, 3)}
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.tuples(*[st.integers(0, 400)] * 5))
+def test_a_duration_survives_being_written_as_iso(counts):
+    assert Duration.parse(Duration(*counts).iso) == Duration(*counts)
+
+
+@pytest.mark.parametrize(
+    "value", ["P", "PT", "P1YT", "P1.5Y", "PT30M", "P１Y", "P" + "9" * 5000 + "D", 3, None]
+)
+def test_what_a_calendar_cannot_count_is_no_duration(value):
+    assert Duration.parse(value) is None
+
+
+def test_a_duration_is_put_in_words_in_its_own_units():
+    assert Duration.parse("P1Y18M").words == "1 year 18 months"
+
+
+@pytest.mark.parametrize(
+    ("name", "bare"),
+    [
+        ("Acme Co., Ltd.", "Acme"),
+        ("Acme, L.L.C.", "Acme"),
+        ("Acme Sdn. Bhd.", "Acme"),
+        ("acme sarl", "acme"),
+        ("Acme Motor Company", "Acme Motor"),
+        ("青禾科技股份有限公司", "青禾科技"),
+        ("青禾科技有限责任公司", "青禾科技"),
+        ("Limited Brands", "Limited Brands"),
+        ("Zinc", "Zinc"),
+        ("the Company", "the Company"),
+        ("本公司", "本公司"),
+    ],
+)
+def test_only_a_closing_legal_form_is_taken_off_a_name(name, bare):
+    assert without_legal_form(name) == bare
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "this agreement auto-renews for one year.",
+        "the term will auto renew each year.",
+        "this agreement is evergreen, with one-year terms.",
+        "it continues on an evergreen basis.",
+        "renewal shall be automatic.",
+        "the lease automatically rolls over for a year.",
+        "the term shall renew for successive one-year terms unless either party objects.",
+        "期满后自动续期一年。",
+    ],
+)
+def test_wording_that_renews_automatically(sentence):
+    assert automatic_renewal_in(sentence)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "this agreement does not auto-renew.",
+        "this is not an evergreen contract.",
+        "evergreen farms inc. may renew this agreement for one year.",
+        "this agreement shall automatically terminate unless renewed in writing.",
+        "it may be renewed for a year, with fees paid by automatic debit.",
+        "本合同不自动续期。",
+    ],
+)
+def test_wording_that_does_not_renew_automatically(sentence):
+    assert not automatic_renewal_in(sentence)
