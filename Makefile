@@ -1,10 +1,28 @@
 # make run [INPUT=folder] [SCHEMA=name|file] [MODEL=name] [WORKSPACE=folder]
+.DEFAULT_GOAL := run
 VENV := .venv
 BIN := $(VENV)/bin
 PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
-EDITABLE := --config-settings editable_mode=strict --editable
+
+# uv installs where it is on PATH, and pip otherwise or after `make UV=`. Either can carry on from the other.
+UV ?= $(shell command -v uv)
+ifneq ($(UV),)
+NEW_VENV = "$(UV)" venv --quiet --python "$(or $(PYTHON),3.11)" $(VENV)
+# pip compiles unasked. Without bytecode, Prefect starts slowly: each time, where Python may not write any.
+PIP := "$(UV)" pip install --python $(BIN)/python --compile-bytecode --reinstall-package clausebook
+else
+NO_PYTHON := { echo "Clausebook needs Python 3.11 or later. Name yours with: make PYTHON=..." >&2; exit 2; }
+NEW_VENV = $(if $(PYTHON),$(PYTHON) -m venv $(VENV),$(NO_PYTHON))
+PIP := { test -x $(BIN)/pip || $(BIN)/python -m ensurepip --default-pip >/dev/null; } && \
+	$(BIN)/python -m pip install --disable-pip-version-check
+endif
+INSTALL := $(PIP) --quiet --constraint constraints.txt --config-settings editable_mode=strict --editable
+
+# A run gets OCR, since most archives hold scans. Once everything is installed, a run keeps it all up to date.
+FOR_A_RUN := $(or $(wildcard $(VENV)/installed),$(VENV)/installed-for-a-run)
+$(VENV)/installed-for-a-run: EXTRAS := ocr
+$(VENV)/installed: EXTRAS := ocr,dask,dev
 
 # The install is a tree of links under build/, so it is redone when a source file comes or goes.
 SOURCES := $(shell find src/clausebook flows extractors schemas -type f -not -path '*/__pycache__/*' | sort | cksum | cut -d' ' -f1)
@@ -18,12 +36,13 @@ export RUN_MODEL := $(value MODEL)
 unexport INPUT WORKSPACE SCHEMA MODEL
 
 .PHONY: run install test test-long lint bench constraints clean
+.NOTPARALLEL:
 
-run: install
+run: $(FOR_A_RUN) $(LINKS)
 	@$(BIN)/clausebook run $${RUN_WORKSPACE:+--workspace "$$RUN_WORKSPACE"} \
 		$${RUN_SCHEMA:+--schema "$$RUN_SCHEMA"} $${RUN_MODEL:+--model "$$RUN_MODEL"} -- "$$RUN_INPUT"
 
-install: $(LINKS)
+install: $(VENV)/installed $(LINKS)
 
 test: install
 	$(BIN)/pytest --numprocesses 2 --quiet -m 'not long'
@@ -50,13 +69,12 @@ lint: install
 clean:
 	rm -rf $(VENV) build dist *.egg-info
 
-$(VENV)/installed: pyproject.toml constraints.txt
-	@test -n "$(PYTHON)" || { echo "Clausebook needs Python 3.11 or later. Name yours with: make PYTHON=..." >&2; exit 2; }
-	@echo "Installing into $(VENV). The first time, this takes a few minutes." >&2
-	@test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
-	@$(PIP) $(EDITABLE) '.[ocr,dask,dev]' >&2
-	@touch $@ $(LINKS)
+$(VENV)/installed $(VENV)/installed-for-a-run: pyproject.toml constraints.txt
+	@echo "Installing clausebook[$(EXTRAS)] into $(VENV). The first time, this can take a few minutes." >&2
+	@test -x $(BIN)/python || $(NEW_VENV)
+	@$(INSTALL) '.[$(EXTRAS)]' >&2
+	@rm -f build/linked-* && touch $@ $(LINKS)
 
-$(LINKS): | $(VENV)/installed
-	@test -f $@ || $(PIP) --no-deps $(EDITABLE) . >&2
+$(LINKS):
+	@test -f $@ || { $(INSTALL) . --no-deps >&2; }
 	@rm -f build/linked-* && touch $@
