@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 from benchmarks.memory_months import START, in_chinese
 from benchmarks.memory_notes import MATTERS
 from clausebook.memory import Entry, Memory
-from clausebook.memory.note_parser import take_topics
+from clausebook.memory.topics import take_topics
 from clausebook.search.embedder import Embedder, load_embedder
 from clausebook.store import memory as entries
 from clausebook.store.database import Database

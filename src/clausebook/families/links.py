@@ -8,7 +8,9 @@ from datetime import date
 from itertools import combinations
 
 from clausebook.deadlines.inputs import Contract
-from clausebook.deadlines.rules import days_in, folded
+from clausebook.text.dates import days_in
+from clausebook.text.legal_forms import without_legal_form
+from clausebook.text.normalise import comparable
 
 OPENING = 4000
 """An amendment names its parent within this many characters."""
@@ -19,10 +21,6 @@ _AMENDS = re.compile(
 )
 _NAMES_ITS_PARENT = re.compile(r"\b(?:to|of) (?:the )?(.+)|《(.+)》|(.+?)之?(?:补充|变更|续[签约])")
 _FILLER = re.compile(r"\b(?:the|agreement|contract|amended|restated|and|to|of)\b|合同书?|协议书?")
-_LEGAL_FORM = re.compile(
-    r"(?: (?:inc|incorporated|corp|corporation|co|company|llc|llp|lp|ltd|limited|plc|gmbh|ag|sa|bv|pty))+$"
-    r"|(?:股份)?有限(?:责任)?公司$"
-)
 _MOST_PARTIES = 8
 _MOST_PARENTS = 10
 
@@ -43,19 +41,28 @@ def is_amendment(contract: Contract) -> bool:
 def links(
     amendments: Sequence[Contract], others: Sequence[Contract], openings: Mapping[str, str]
 ) -> Iterator[Link]:
-    """One's own company is a party to everything, so a candidate must share more than one name."""
+    """Each amendment's likeliest parents. `openings` holds the start of each amendment's text, by its hash.
+
+    The user's own company is a party to everything, so a candidate must share two names, or a name and a date.
+    """
     index: dict[tuple[str, str | date], list[Contract]] = defaultdict(list)
     for contract in [*others, *filter(_is_restated, amendments)] if amendments else ():
         day = contract["effective_date"].day
         for key in _keys(contract, {day} if day else set()):
             index[key].append(contract)
     for amendment in amendments:
-        opening = folded(openings[amendment.text_sha])
+        opening = comparable(openings[amendment.text_sha])
         days = days_in(opening)
         candidates = {each.path: each for key in _keys(amendment, days) for each in index.get(key, ())}
         yield from _likeliest(
             amendment, [_weigh(amendment, each, opening, days) for each in candidates.values()]
         )
+
+
+def link_keys(contract: Contract, opening: str = "") -> set[str]:
+    """`links` joins two contracts only if they share one of these. For an amendment, give its opening."""
+    day = contract["effective_date"].day
+    return set(map(str, _keys(contract, days_in(comparable(opening)) | ({day} if day else set()))))
 
 
 def _likeliest(amendment: Contract, weighed: Sequence[Link | None]) -> Iterator[Link]:
@@ -118,13 +125,14 @@ def _keys(contract: Contract, days: set[date]) -> Iterator[tuple[str, str | date
 
 def _names(contract: Contract) -> set[str]:
     plain = (
-        re.sub(r"\W+", " ", folded(name).replace(".", "").replace("&", " and ")) for name in contract.parties
+        re.sub(r"\W+", " ", comparable(name).replace(".", "").replace("&", " and "))
+        for name in contract.parties
     )
-    return {_LEGAL_FORM.sub("", name.strip()[:200]) for name in plain} - {""}
+    return {without_legal_form(name.strip()[:200]) for name in plain} - {""}
 
 
 def _title(contract: Contract) -> str:
-    return folded(contract["title"].value or "")[:300]
+    return comparable(contract["title"].value or "")[:300]
 
 
 def _is_restated(contract: Contract) -> bool:

@@ -1,16 +1,18 @@
-"""The gate on the way in, and what a new entry does to those that are there."""
+"""What may be stored in memory, and what a new entry does to those that are there."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from clausebook.memory.glossary import ALIASES, EXACT, NOTES, Aliases
-from clausebook.memory.note_parser import matter_of, statement, whole_words
+from clausebook.memory.note_parser import matter_of, statement
 from clausebook.memory.supersession import Relation, gist, relation
+from clausebook.memory.topics import whole_words
 from clausebook.search.embedder import Meaning
-from clausebook.search.keyword_index import is_chinese, terms
+from clausebook.search.keyword_index import terms
 from clausebook.store import memory
 from clausebook.store.database import Transaction
 from clausebook.store.memory import Author, Entry, Source, Standing
+from clausebook.text.normalise import is_han
 
 CONVENTIONS = "conventions"
 _MOST_COMPARED = 500
@@ -42,7 +44,7 @@ _AN_ORDER = whole_words(
 @dataclass(frozen=True)
 class Added:
     entry: Entry | None
-    """None if the gate refused it."""
+    """None if it was refused."""
     refused: str | None = None
     """Why, in a sentence."""
     duplicate_of: Entry | None = None
@@ -66,7 +68,7 @@ def refusal(entry: Entry) -> str | None:
 
 
 def admit(tx: Transaction, entry: Entry) -> tuple[Added, list[Entry]]:
-    """Also gives the entries of which words could not tell whether they are on the same matter."""
+    """Stores the entry. Also returns the old entries that only an embedder can compare it with."""
     now = entry.created_at
     aliases = Aliases(memory.in_collection(tx, now, ALIASES) if entry.collection == NOTES else [])
     if entry.collection == NOTES:
@@ -78,33 +80,37 @@ def admit(tx: Transaction, entry: Entry) -> tuple[Added, list[Entry]]:
     related = [
         old for old in _neighbours(tx, entry, aliases) if old.lives_at(now) and old.scope == entry.scope
     ]
-    twin = next((old for old in related if same(old, entry)), None)
-    bearing = [(old, _bearing(old, entry, aliases)) for old in related if old is not twin]
-    replaced = [old for old, how in bearing if how is Relation.REPLACES and _may_replace(entry, old)]
-    if twin:
+    duplicate = next((old for old in related if _is_duplicate(old, entry)), None)
+    relations = [(old, _relation_of(old, entry, aliases)) for old in related if old is not duplicate]
+    replaced = [old for old, how in relations if how is Relation.REPLACES and _may_replace(entry, old)]
+    if duplicate:
         # Saying it again settles a conflict in its favour.
-        twin = merged(twin, entry)
-        memory.affirm(tx, twin)
-        memory.retire(tx, [old.id for old in replaced], Standing.SUPERSEDED, twin.id)
-        return Added(None, f"Entry {twin.id} says this already.", twin, replaced), []
-    rivals = [
-        old for old, how in bearing if how in (Relation.REPLACES, Relation.UNCLEAR) and old not in replaced
+        duplicate = merged(duplicate, entry)
+        memory.affirm(tx, duplicate)
+        memory.retire(tx, [old.id for old in replaced], Standing.SUPERSEDED, duplicate.id)
+        return Added(None, f"Entry {duplicate.id} says this already.", duplicate, replaced), []
+    conflicting = [
+        old for old, how in relations if how in (Relation.REPLACES, Relation.UNCLEAR) and old not in replaced
     ]
     if not entry.subject:
-        # A doubt about the old value is a doubt about the new one.
+        # The new entry takes over the conflicts of those that it replaces.
         doubted = {id_ for old in replaced for id_ in old.conflicts}
-        rivals += [old for old, _ in bearing if old.id in doubted and old not in (*replaced, *rivals)]
-    entry = replace(entry, id=memory.next_id(tx), conflicts=tuple(old.id for old in rivals))
+        conflicting += [
+            old for old, _ in relations if old.id in doubted and old not in (*replaced, *conflicting)
+        ]
+    entry = replace(entry, id=memory.next_id(tx), conflicts=tuple(old.id for old in conflicting))
     memory.save(tx, [entry])
     memory.retire(tx, [old.id for old in replaced], Standing.SUPERSEDED, entry.id)
-    untold = [old for old, how in bearing if how is Relation.UNTOLD and old not in rivals]
-    return Added(entry, superseded=replaced, conflicts=rivals), untold[-_MOST_EMBEDDED:]
+    undecided = [
+        old for old, how in relations if how is Relation.DEPENDS_ON_MEANING and old not in conflicting
+    ]
+    return Added(entry, superseded=replaced, conflicts=conflicting), undecided[-_MOST_EMBEDDED:]
 
 
 def on_the_same_matter(
     entry: Entry, others: Sequence[Entry], aliases: Aliases, meaning: Meaning
 ) -> list[Entry]:
-    """An embedder's word is enough to show a conflict, but never to supersede: to it, any two fees are alike."""
+    """The others that an embedder finds alike. They only conflict with it, since any two fees embed alike."""
     own, *matters = (matter_of(aliases.without(each.party, each.text)) for each in (entry, *others))
     vectors = meaning.embed([own, *matters])
     if vectors is None:
@@ -112,35 +118,35 @@ def on_the_same_matter(
     return [
         other
         for other, matter, cosine in zip(others, matters, vectors[1:] @ vectors[0], strict=True)
-        if cosine >= (_SAME_AS_A_TOPIC if entry.topics or other.topics else _needed(own, matter))
+        if cosine >= (_SAME_AS_A_TOPIC if entry.topics or other.topics else _least_cosine(own, matter))
     ]
 
 
-def _needed(one: str, other: str) -> float:
-    """Within one language, two notes on one matter mostly share a word. Across two, they cannot."""
-    one_language = any(map(is_chinese, one)) == any(map(is_chinese, other))
-    return _SAME_WITHOUT_A_WORD if one_language and {*terms(one)}.isdisjoint(terms(other)) else _SAME_MATTER
+def merged(kept: Entry, duplicate: Entry) -> Entry:
+    """A repeated entry is as fresh, as sure and as lasting as the best of the two."""
+    if kept.author is Author.PERSON and duplicate.author is Author.MODEL:
+        return kept  # A model that repeats what it was shown adds nothing.
+    backer = duplicate if duplicate.author is Author.PERSON and kept.source is not Source.USER else kept
+    return replace(
+        kept,
+        source=backer.source,
+        author=duplicate.author,
+        confidence=max(kept.confidence, duplicate.confidence),
+        importance=max(kept.importance, duplicate.importance),
+        affirmed_at=max(kept.affirmed_at, duplicate.affirmed_at),
+        expires_at=kept.expires_at and duplicate.expires_at and max(kept.expires_at, duplicate.expires_at),
+    )
 
 
-def same(old: Entry, new: Entry) -> bool:
+def _is_duplicate(old: Entry, new: Entry) -> bool:
     one_subject = new.subject is None or (old.subject or "").lower() == new.subject.lower()
     return one_subject and old.data == new.data and gist(old.text) == gist(new.text)
 
 
-def merged(kept: Entry, twin: Entry) -> Entry:
-    """A repeated entry is as fresh, as sure and as lasting as the best of the two."""
-    if kept.author is Author.PERSON and twin.author is Author.MODEL:
-        return kept  # A model that repeats what it was shown adds nothing.
-    backer = twin if twin.author is Author.PERSON and kept.source is not Source.USER else kept
-    return replace(
-        kept,
-        source=backer.source,
-        author=twin.author,
-        confidence=max(kept.confidence, twin.confidence),
-        importance=max(kept.importance, twin.importance),
-        affirmed_at=max(kept.affirmed_at, twin.affirmed_at),
-        expires_at=kept.expires_at and twin.expires_at and max(kept.expires_at, twin.expires_at),
-    )
+def _least_cosine(one: str, other: str) -> float:
+    """Within one language, two notes on one matter mostly share a word. Across two, they cannot."""
+    one_language = any(map(is_han, one)) == any(map(is_han, other))
+    return _SAME_WITHOUT_A_WORD if one_language and {*terms(one)}.isdisjoint(terms(other)) else _SAME_MATTER
 
 
 def _is_passing(text: str) -> bool:
@@ -163,7 +169,7 @@ def _neighbours(tx: Transaction, entry: Entry, aliases: Aliases) -> list[Entry]:
     return [*{old.id: old for old in found}.values()]
 
 
-def _bearing(old: Entry, new: Entry, aliases: Aliases) -> Relation:
+def _relation_of(old: Entry, new: Entry, aliases: Aliases) -> Relation:
     if old.subject and new.subject:
         return Relation.REPLACES if old.subject.lower() == new.subject.lower() else Relation.SEPARATE
     if new.collection != NOTES:

@@ -1,22 +1,17 @@
-"""Reads a note as a statement: whom it is about, on what topic, and the value that it gives.
-
-MERGED: Tells whom a note is about: by capitals and grammar in English, and by a name's ending in Chinese.
-
-MERGED: The kinds of value that a note can give, and the kind that a question asks for.
-
-MERGED: Finds which terms of a deal a text names. `topics.toml` lists them.
-"""
+"""Reads a note as a statement: whom it is about, on what topic, and the value that it gives."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
-from importlib.resources import files
-from typing import NamedTuple
 
-from clausebook.search.keyword_index import HAN, STOP_WORDS, fold, terms
+from clausebook.memory.topics import take_topics, whole_words, without_usual
+from clausebook.search.keyword_index import STOP_WORDS, terms
+from clausebook.text.dates import MONTH
+from clausebook.text.legal_forms import CHINESE_FORM, LIMITED_COMPANY, UNMISTAKABLE_FORMS
+from clausebook.text.normalise import HAN, caseless
+from clausebook.text.numbers import HAN_DIGIT, NUMBER_WORD
 
 _OPENERS = frozenset({
     "treat", "use", "read", "record", "report", "write", "prefer", "ignore", "check", "ask", "keep", "count",
@@ -37,7 +32,7 @@ _CHINESE_NAME = re.compile(
     rf"\W{{0,9}}(?!{_NO_NAME})([{HAN}]{{2,8}}?(?:{_TRADES})+|[{HAN}]{{2,4}}(?![{HAN}]))"
 )
 _COMPANY = re.compile(
-    rf"[与和对给]?(?!{_NO_NAME}|[与和对给我母子分])([{HAN}]{{2,16}}?)(?:(?:股份)?有限(?:责任)?公司|集团)"
+    rf"[与和对给]?(?!{_NO_NAME}|[与和对给我母子分])([{HAN}]{{2,16}}?)(?:{LIMITED_COMPANY}|集团)"
 )
 _LEADS_IN = re.compile(
     r"\w+ (?:up|from|to|at|of|for|in|by)\b"
@@ -46,117 +41,20 @@ _LEADS_IN = re.compile(
 """The first word is a common one, with a capital only because it opens the sentence."""
 
 
-def names_in(text: str) -> list[str]:
-    found = []
-    for match in _NAME.finditer(text):
-        words = (match[1] or "").split()
-        while words and words[0].lower() in STOP_WORDS | _OPENERS:
-            words.pop(0)
-        if words:
-            found.append(" ".join(words))
-    return found
-
-
-def party_of(text: str, bare: str, said: str) -> str:
-    """The name that is marked as the owner of what is said, or else the first before the verb.
-
-    `bare` is the text without its values and topics, and `said` is the part before a name that it gives as a value.
-    """
-    names = [name for name in names_in(bare) if name in text]
-    for name in names:
-        at = text.index(name)
-        if _OWNS.match(text, at + len(name)) or _OWNED_BY.search(text[:at]):
-            return name
-    if company := _COMPANY.match(text):
-        return company[1]
-    if chinese := _CHINESE_NAME.match(bare):
-        return chinese[1] if chinese[1] in said else ""
-    for name in names:
-        plural = re.match(rf"{re.escape(name)}(?<=s) (?:are|in|on|of|to|must|should|have|may|with)\b", text)
-        opens = text.startswith(name) and " " not in name
-        other = len([each for each in names if each in said]) > 1
-        if name in said and not (
-            opens and (plural or _COMMON_NOUN.search(name) or (other and _LEADS_IN.match(bare)))
-        ):
-            return name
-    return ""
-
-
-class Topic(NamedTuple):
-    chinese: str
-    cue: str
-    hint: str = ""
-    asked: str = ""
-    units: Collection[str] = ()
-    usual: str = ""
-
-
-_TABLE = tomllib.loads(files("clausebook.memory").joinpath("topics.toml").read_text("utf-8"))
-TOPICS = {name: Topic(**members) for name, members in _TABLE.items()}
-
-
-def whole_words(pattern: str) -> re.Pattern[str]:
-    """Bounded as Latin words are, and free to stand inside unspaced Chinese."""
-    edge = r"(?:(?<![A-Za-z])|(?![A-Za-z]))"
-    return re.compile(rf"{edge}(?:{pattern}){edge}", re.IGNORECASE)
-
-
-_CUES = {name: whole_words(topic.cue) for name, topic in TOPICS.items()}
-_HINTS = {name: whole_words(topic.hint) for name, topic in TOPICS.items() if topic.hint}
-_ASKED = {name: whole_words(topic.asked) for name, topic in TOPICS.items() if topic.asked}
-
-
-def take_topics(text: str, units: Collection[str] | None = None) -> tuple[frozenset[str], str]:
-    """The topics that a text names, and the text without their words. With no `units`, any hint counts."""
-    found = []
-    for name, cue in _CUES.items():
-        text, count = cue.subn(" ", text)
-        found += [name] * bool(count)
-    named = bool(found)
-    for name, hint in _HINTS.items():
-        if name in found or (not named and _has_a_unit(name, units)):
-            rest, count = hint.subn(" ", text)
-            found += [name] * bool(count)
-            text = text if units is None else rest
-    return frozenset(found), text
-
-
-def suggested_by(question: str, units: Collection[str] | None) -> frozenset[str]:
-    loosely = (name for name, words in _ASKED.items() if _has_a_unit(name, units) and words.search(question))
-    return take_topics(question, units)[0].union(loosely)
-
-
-def without_usual(text: str, topics: Collection[str]) -> str:
-    """The text without the words that hint at these topics or commonly go with them."""
-    for name in sorted(topics):
-        for pattern in filter(None, (TOPICS[name].usual, TOPICS[name].hint, TOPICS[name].asked)):
-            text = whole_words(pattern).sub(" ", text)
-    return text
-
-
-def _has_a_unit(name: str, units: Collection[str] | None) -> bool:
-    return units is None or any(unit in units for unit in TOPICS[name].units)
-
-
-_SPELLED = (
-    "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|fourteen|fifteen|eighteen|twenty|thirty"
-    "|forty|fifty|sixty|seventy|eighty|ninety|hundred"
-)
 _FIGURE = r"\d{1,15}(?:[.,]\d{1,6}){0,5}"
-_N = (
-    rf"(?:(?<!\d){_FIGURE}|(?:{_SPELLED})(?:[ -](?:{_SPELLED})){{0,2}}|[一二两三四五六七八九十百千半]{{1,6}})"
-)
-_SUM = rf"{_N} ?(?:million|thousand|[km](?![a-z])|[万亿])?"
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|tember|ober|ember)?"
+_NUMBER = rf"(?:(?<!\d){_FIGURE}|{NUMBER_WORD}(?:[ -]{NUMBER_WORD}){{0,2}}|(?:{HAN_DIGIT}|[十百千半]){{1,6}})"
+_SUM = rf"{_NUMBER} ?(?:million|thousand|[km](?![a-z])|[万亿])?"
 _CURRENCY = (
     r"usd|eur|gbp|rmb|cny|jpy|chf|(?:us )?dollars?|euros?|pounds|sterling|yuan|人民币|[美欧日港]元|英镑"
 )
-_UNITS_UNITS = {
-    "date": rf"\d{{4}}-\d\d-\d\d|\d\d?/\d\d?/\d{{2,4}}|(?:\d\d? {_MONTH}|{_MONTH} \d\d?(?!\d))(?:,? \d{{4}})?"
+# Looser than what text/ reads in a contract: a note may give "1 March", "net 30" or "15 minutes".
+_VALUE_PATTERNS = {
+    "date": rf"\d{{4}}-\d\d-\d\d|\d\d?/\d\d?/\d{{2,4}}|(?:\d\d? {MONTH}|{MONTH} \d\d?(?!\d))(?:,? \d{{4}})?"
     r"|(?:\d{4}年)?\d\d?月\d\d?[日号]",
-    "time": rf"(?:(?<=net)|(?<=net[ -]))\d{{1,3}}(?: days)?|{_N}[ -]?(?:\(\d+\) )?(?:(?:business|working|calendar) )?"
-    rf"(?:minute|hour|day|week|month|year)s?'?|(?!\d{{4}}年){_N} ?个?(?:工作日|小时|分钟|[天日周月年])",
-    "share": rf"{_N} ?(?:%|per ?cent|折)|百分之{_N}",
+    "time": rf"(?:(?<=net)|(?<=net[ -]))\d{{1,3}}(?: days)?"
+    rf"|{_NUMBER}[ -]?(?:\(\d+\) )?(?:(?:business|working|calendar) )?"
+    rf"(?:minute|hour|day|week|month|year)s?'?|(?!\d{{4}}年){_NUMBER} ?个?(?:工作日|小时|分钟|[天日周月年])",
+    "share": rf"{_NUMBER} ?(?:%|per ?cent|折)|百分之{_NUMBER}",
     "money": rf"(?:[$€£¥]|{_CURRENCY}) ?{_SUM}元?|{_SUM} ?(?:{_CURRENCY}|元)",
     "currency": _CURRENCY,
     "frequency": r"(?:dai|week|month|quarter|year|annual)ly|(?:per|a|every|each) (?:day|week|month|quarter|year)"
@@ -167,16 +65,7 @@ _UNITS_UNITS = {
     rf"{_FIGURE}|(?:19|20)\d\d(?!\d)|[a-z]{{1,20}}(?<!net)-?\d{{1,12}}",
     "number": _FIGURE,
 }
-VALUE = whole_words("|".join(f"(?P<{unit}>{pattern})" for unit, pattern in _UNITS_UNITS.items()))
-_ASKS = (
-    ({"time", "date", "frequency"}, r"how (?:long|soon|fast|quickly|often|many (?:hour|day|week|month|year)s)"
-        r"|多久|多长|(?:多少|几)个?(?:小时|[天日周月年])"),
-    ({"money"}, r"多少钱"),
-    ({"time", "share", "money", "number"}, r"how (?:much|many|big|large|high)|多少|多大|多高"),
-    ({"name"}, r"who|whom|谁|哪位"),
-)  # fmt: skip
-_QUESTIONS = [(frozenset(units), whole_words(pattern)) for units, pattern in _ASKS]
-_ASKING = whole_words(r"what|which|do|does|什么|[吗呢?？]")
+_VALUE = whole_words("|".join(f"(?P<{unit}>{pattern})" for unit, pattern in _VALUE_PATTERNS.items()))
 _PERIODS = {
     "hour": "minute|hour|小时|分钟",
     "week": "week|周",
@@ -185,30 +74,6 @@ _PERIODS = {
     "year": "year|annual|年",
 }
 _SCALES = {"week": "day", "quarter": "month", "year": "month"}
-
-
-def asked_for(question: str) -> frozenset[str]:
-    """The units that an answer may have. Empty if the question does not say."""
-    return next((units for units, pattern in _QUESTIONS if pattern.search(question)), frozenset())
-
-
-def without_asking(question: str) -> str:
-    for _, pattern in _QUESTIONS:
-        question = pattern.sub(" ", question)
-    return _ASKING.sub(" ", question)
-
-
-def period_of(value: str) -> str:
-    return next((period for period, pattern in _PERIODS.items() if re.search(pattern, value)), "day")
-
-
-def scale_of(value: str) -> str:
-    """Hours, days or months. One matter is seldom counted in two of them."""
-    return _SCALES.get(period := period_of(value), period)
-
-
-def without_values(text: str) -> str:
-    return VALUE.sub(lambda match: match[0] if match.lastgroup == "label" else " ", text)
 
 
 _OLD_VALUE = re.compile(
@@ -249,8 +114,9 @@ _FILLER = whole_words(
     r"heads[ -]up|note|fyi"
     r"|reminder|remember|please|must|should|within|up|only|currently|still|always|usually|agreed|set"
     r"|gets?|gives?|offers?|grants?|receives?|requires?|needs?|takes?|uses?|lasts?|runs?|stands|applies|under"
-    r"|entitled|subject|written|prior|allows?|charges?|comes?|contracts?|agreements?|msa|deals?|inc|ltd|llc|corp|gmbh|plc|co|limited"
-    r"|书面|为限|备注|注意|提醒|我们|我方|(?:股份)?(?:有限)?公司|集团|合同|协议|要求|需要|必须|应当|约定|给予|提供|享受|以内|之内|使用|采用"
+    r"|entitled|subject|written|prior|allows?|charges?|comes?|contracts?|agreements?|msa|deals?"
+    rf"|{'|'.join(sorted(UNMISTAKABLE_FORMS))}"
+    rf"|书面|为限|备注|注意|提醒|我们|我方|{CHINESE_FORM}|集团|合同|协议|要求|需要|必须|应当|约定|给予|提供|享受|以内|之内|使用|采用"
     rf"|(?<=..)(?:{_SHOULD}|[的是为在于内需须按有以了给把将可])|^[与和对给向]"
 )
 _GENERIC = whole_words(
@@ -263,14 +129,14 @@ _CONDITION = re.compile(
     r"|may|might|proposed|draft)\b|[仅只除但如若限待未不]|适用|针对|可能",
     re.IGNORECASE,
 )
-_UNITS = frozenset(["time", "money", "name"])
+_COMMON_UNITS = frozenset(["time", "money", "name"])
 _LONGEST = 600
 
 
 @dataclass(frozen=True, slots=True)
 class Statement:
     party: str
-    """Folded, and empty if it names none."""
+    """Caseless, and empty if it names none."""
     topics: frozenset[str]
     values: tuple[tuple[str, str], ...]
     """Each with its unit: time, money, name and so on."""
@@ -299,26 +165,26 @@ def statement(note: str) -> Statement:
     text, replaced = _OLD_VALUE.subn(" ", text)
     text = _LIMIT.sub(" ", _ASIDE.sub(" ", _without_afterthought(text)))
     changed, negated = bool(replaced or _CHANGE.search(text)), bool(_NEGATION.search(text))
-    values = [(str(m.lastgroup), fold(m[0])) for m in VALUE.finditer(text) if m.lastgroup != "label"]
+    values = [(str(m.lastgroup), caseless(m[0])) for m in _VALUE.finditer(text) if m.lastgroup != "label"]
     # In "3% a year", the frequency only says how the figure is counted.
     figures = [value for value in values if value[0] != "frequency"]
-    bases = [f"per {period_of(value)}" for unit, value in values if figures and unit == "frequency"]
+    bases = [f"per {_period_of(value)}" for unit, value in values if figures and unit == "frequency"]
     values = figures or values
     changed = changed or bool(_MOVED_TO.search(text))
     text = _NEGATION.sub("", _CHANGE.sub(_without_change, text)).lstrip(" ,:")
     link = None if values else _LINK.search(text)
     said, value = (text[: link.start()], text[link.start() :]) if link else (text, "")
-    party = party_of(text, _without_cues(text, _UNITS), said)
+    party = _party_of(text, _without_cues(text, _COMMON_UNITS), said)
     units = frozenset([unit for unit, _ in values] or ["name"])
     topics, _ = take_topics(text, units)
     left = _without_cues(text, units, topics)
     left = re.sub(re.escape(party), " ", left, count=1) if party else left
     if not values:
-        names = [name for name in names_in(left) if link or topics]
+        names = [name for name in _names_in(left) if link or topics]
         names = names or re.findall(f"[{HAN}]{{2,}}", _without_cues(f"  {value}", units, topics))[:1]
         for name in names:
             left = left.replace(name, " ")
-        values = [("name", fold(name)) for name in names]
+        values = [("name", caseless(name)) for name in names]
     bases = [base for base in bases if without_usual(base, topics) == base]
     rest = {*terms(left + overflow), *bases, *(["we"] if re.search(r"\b[Ww]e (?:pay|owe)", text) else [])}
     added, past = bool(_ADDITION.search(text)), bool(_PAST.search(text))
@@ -327,27 +193,89 @@ def statement(note: str) -> Statement:
     event = bool(rest and not sets_a_term and _HAPPENED.search(text))
     reported = bool(_HAPPENED.search(_NO_REPORT.sub("", text.replace(party, "P") if party else text)))
     return Statement(
-        fold(party), topics, tuple(values), frozenset(rest), negated, changed, added, past, reported, event
+        caseless(party),
+        topics,
+        tuple(values),
+        frozenset(rest),
+        negated,
+        changed,
+        added,
+        past,
+        reported,
+        event,
     )
 
 
 def matter_of(note: str) -> str:
     """A note's words for what it is about, without those that any note with a value might have."""
-    return " ".join(_GENERIC.sub(" ", _CHANGE.sub(" ", without_values(note))).split())
+    return " ".join(_GENERIC.sub(" ", _CHANGE.sub(" ", _without_values(note))).split())
 
 
 def without_filler(text: str) -> str:
     return _FILLER.sub(" ", text)
 
 
+def scale_of(value: str) -> str:
+    """Hours, days or months. One matter is seldom counted in two of them."""
+    return _SCALES.get(period := _period_of(value), period)
+
+
+def _names_in(text: str) -> list[str]:
+    found = []
+    for match in _NAME.finditer(text):
+        words = (match[1] or "").split()
+        while words and words[0].lower() in STOP_WORDS | _OPENERS:
+            words.pop(0)
+        if words:
+            found.append(" ".join(words))
+    return found
+
+
+def _party_of(text: str, bare: str, said: str) -> str:
+    """The name that is marked as the owner of what is said, or else the first before the verb.
+
+    `bare` is the text without its values and topics, and `said` is the part before a name that it gives as a value.
+    """
+    names = [name for name in _names_in(bare) if name in text]
+    for name in names:
+        at = text.index(name)
+        if _OWNS.match(text, at + len(name)) or _OWNED_BY.search(text[:at]):
+            return name
+    if company := _COMPANY.match(text):
+        return company[1]
+    if chinese := _CHINESE_NAME.match(bare):
+        return chinese[1] if chinese[1] in said else ""
+    for name in names:
+        plural = re.match(rf"{re.escape(name)}(?<=s) (?:are|in|on|of|to|must|should|have|may|with)\b", text)
+        opens = text.startswith(name) and " " not in name
+        other = len([each for each in names if each in said]) > 1
+        if name in said and not (
+            opens and (plural or _COMMON_NOUN.search(name) or (other and _LEADS_IN.match(bare)))
+        ):
+            return name
+    return ""
+
+
+def _period_of(value: str) -> str:
+    return next((period for period, pattern in _PERIODS.items() if re.search(pattern, value)), "day")
+
+
+def _without_values(text: str) -> str:
+    return _VALUE.sub(lambda match: match[0] if match.lastgroup == "label" else " ", text)
+
+
 def _without_afterthought(text: str) -> str:
     """In "Acme pays net 60; ask Jane for the form", what follows the term does not narrow it."""
     for pause in _PAUSE.finditer(text):
         before, after = text[: pause.start()], text[pause.end() :]
-        if VALUE.search(before) and take_topics(before)[0]:
-            narrows = _CONDITION.search(after) or VALUE.search(after) or take_topics(after)[0]
+        if _VALUE.search(before) and take_topics(before)[0]:
+            narrows = _CONDITION.search(after) or _VALUE.search(after) or take_topics(after)[0]
             # Whom a note is about may come last: "Net 60, Acme".
-            return text if narrows or not party_of(before, _without_cues(before, _UNITS), before) else before
+            return (
+                text
+                if narrows or not _party_of(before, _without_cues(before, _COMMON_UNITS), before)
+                else before
+            )
     return text
 
 
@@ -360,6 +288,6 @@ def _without_change(cue: re.Match[str]) -> str:
 
 def _without_cues(text: str, units: frozenset[str], topics: Collection[str] = ()) -> str:
     # Marks keep the places of the values, so that "net" is still seen to lead to one.
-    text = VALUE.sub(lambda match: match[0] if match.lastgroup == "label" else "0\0", text)
+    text = _VALUE.sub(lambda match: match[0] if match.lastgroup == "label" else "0\0", text)
     _, text = take_topics(text, units)
     return without_filler(without_usual(text, topics).replace("0\0", " "))

@@ -4,18 +4,20 @@ from dataclasses import dataclass
 from typing import Self
 
 from clausebook.memory.glossary import NOTES
-from clausebook.memory.note_parser import (
-    asked_for,
-    suggested_by,
-    take_topics,
-    whole_words,
-    without_asking,
-    without_filler,
-    without_usual,
-)
+from clausebook.memory.note_parser import without_filler
+from clausebook.memory.topics import suggested_by, take_topics, whole_words, without_usual
 from clausebook.search.keyword_index import terms
 from clausebook.store.memory import Entry
 
+_ASKS = (
+    ({"time", "date", "frequency"}, r"how (?:long|soon|fast|quickly|often|many (?:hour|day|week|month|year)s)"
+        r"|多久|多长|(?:多少|几)个?(?:小时|[天日周月年])"),
+    ({"money"}, r"多少钱"),
+    ({"time", "share", "money", "number"}, r"how (?:much|many|big|large|high)|多少|多大|多高"),
+    ({"name"}, r"who|whom|谁|哪位"),
+)  # fmt: skip
+_QUESTIONS = [(frozenset(units), whole_words(pattern)) for units, pattern in _ASKS]
+_ASKING = whole_words(r"what|which|do|does|什么|[吗呢?？]")
 _WHAT = whole_words(r"what|which|什么|哪")
 _OF_THE_PAST = whole_words(r"did|was|were|happened|last time|上次|曾|了[吗没]")
 # The share of the doubt about a note that goes when it has the question's topic:
@@ -42,7 +44,7 @@ class Question:
 
     @classmethod
     def of(cls, query: str) -> Self:
-        units = asked_for(query)
+        units = _units_asked_for(query)
         topics, sure = take_topics(query, ())[0], True
         if not topics:
             topics, sure = _hinted(query, units)
@@ -69,6 +71,17 @@ class Question:
         else:
             worth = 1 if entry.units and (entry.topics or entry.units != ("name",)) else _NO_VALUE
         return worth * (_AN_EVENT if entry.event and not self.of_the_past else 1)
+
+
+def without_asking(question: str) -> str:
+    for _, pattern in _QUESTIONS:
+        question = pattern.sub(" ", question)
+    return _ASKING.sub(" ", question)
+
+
+def _units_asked_for(question: str) -> frozenset[str]:
+    """The units that an answer may have. Empty if the question does not say."""
+    return next((units for units, pattern in _QUESTIONS if pattern.search(question)), frozenset())
 
 
 def _hinted(query: str, units: frozenset[str]) -> tuple[frozenset[str], bool]:

@@ -1,9 +1,4 @@
-"""The recall channel: the current notes and corrections, held ready to be filtered and ranked.
-
-MERGED: The gate on the way out: the current instruction wins, and the rest must fit a budget.
-
-MERGED: Other words for what a note is about, by which a question may find it.
-"""
+"""Recall: filters the current notes and corrections, ranks them, and fits them into a budget."""
 
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -28,65 +23,19 @@ from clausebook.memory.glossary import (
     as_line,
     as_shown,
 )
-from clausebook.memory.note_parser import TOPICS, matter_of, without_asking
-from clausebook.memory.query_intent import Question
+from clausebook.memory.note_parser import matter_of
+from clausebook.memory.query_intent import Question, without_asking
 from clausebook.memory.supersession import contradicts
+from clausebook.memory.topics import TOPICS
 from clausebook.search.hybrid import Matcher, Progress, Slices, key_of, quietly, slices
 from clausebook.search.keyword_index import WordIndex, codes, terms
 from clausebook.store.memory import Author, Entry, Source
 
-_MOST_EARLIER = 4
-_LONGEST = 200
-
-
-class Wordings:
-    """A note's subject, its topics' names in both languages, and the notes that it superseded.
-
-    Without party and values, many notes share them, so each is kept once. They only lead to the current note.
-    """
-
-    def __init__(self, current: Sequence[Entry], superseded: Iterable[Entry], aliases: Aliases) -> None:
-        replaced: dict[int | None, list[Entry]] = defaultdict(list)
-        for old in superseded:
-            replaced[old.replaced_by].append(old)
-        matter = cache(matter_of)
-        numbers: dict[str, int] = {}
-        self._numbers: dict[int, list[int]] = {}
-        for entry in current:
-            if entry.collection != NOTES:
-                continue
-            texts = [
-                name for topic in entry.topics if topic in TOPICS for name in (topic, TOPICS[topic].chinese)
-            ]
-            if entry.subject:
-                texts.append(aliases.without(entry.party, entry.subject))
-            if entry.id in replaced:
-                said = (
-                    matter(aliases.without(old.party, old.text[:_LONGEST]))
-                    for old in _before(entry, replaced)
-                )
-                texts += [*dict.fromkeys(said)][:_MOST_EARLIER]
-            self._numbers[entry.id] = [numbers.setdefault(text, len(numbers)) for text in texts if text]
-        self.texts = [*numbers]
-
-    def of(self, entry: Entry) -> Sequence[int]:
-        """Their places in `texts`."""
-        return self._numbers.get(entry.id, ())
-
-
-def _before(entry: Entry, replaced: Mapping[int | None, list[Entry]]) -> Iterator[Entry]:
-    """What an entry superseded, then what those did, and so on."""
-    waiting = deque(replaced.get(entry.id, ()))
-    while waiting:
-        yield (old := waiting.popleft())
-        waiting += replaced.get(old.id, ())
-
-
 FLOOR = 0.35
-HALF_LIFE_DAYS = 180
+_HALF_LIFE_DAYS = 180
 _AGE_WEIGHT = 0.15
 _CONFIDENCE_WEIGHT = 0.2
-_GUESS = 0.85
+_MODEL_WEIGHT = 0.85
 """What a model's entry is worth beside a person's."""
 _NAMED = 0.36
 """The relevance that the party's name alone gives."""
@@ -100,6 +49,8 @@ _MOST_WEIGHED = 200
 _CANDIDATES = 24
 _TOPIC_WEIGHT = 1.5
 _NO_OWNER = -1
+_MOST_EARLIER = 4
+_LONGEST_EARLIER = 200
 
 
 @dataclass(frozen=True)
@@ -113,9 +64,11 @@ class Filter:
     min_confidence: float = 0.0
 
 
-class Shelf:
-    """A name outweighs all else in an embedding, and one company's is much like another's. So the party that a
-    query names is matched exactly, and that party's notes are compared with the name left out of both.
+class RecallIndex:
+    """The current notes and corrections, ready to be ranked.
+
+    A name outweighs all else in an embedding, and one company's is much like another's. So the party
+    that a query names is matched exactly, and that party's notes are compared with the name left out of both.
     """
 
     def __init__(self, entries: Sequence[Entry], superseded: Sequence[Entry], aliases: Aliases) -> None:
@@ -132,13 +85,13 @@ class Shelf:
             if entry.collection == NOTES and entry.subject and not entry.party:
                 whole.append(entry.subject)
             texts += whole + nameless
-            # Its figure would make a note like any other with a figure. Words still find it.
+            # Values are not embedded, or all notes with a figure would be alike. Keywords still find them.
             embedded += whole + [(entry.units and matter(text)) or text for text in nameless]
             party = self._parties.number_of(entry.party)
             rows += [(owner, party, False)] * len(whole) + [(owner, party, True)] * len(nameless)
         topics = [self.entries[owner].topics for owner, _, _ in rows]
         # These rows come last, and have no one owner. They are never searched, only scored for a party's notes.
-        self._wordings, self._first_wording = Wordings(self.entries, superseded, aliases), len(rows)
+        self._wordings, self._first_wording = _OtherWordings(self.entries, superseded, aliases), len(rows)
         texts += self._wordings.texts
         embedded += self._wordings.texts
         topics += [()] * len(self._wordings.texts)
@@ -166,7 +119,7 @@ class Shelf:
         if not allowed.any():
             return
         relevance = self._relevance(matcher, query, allowed, _CANDIDATES + 2 * limit, progress)
-        left = {entry.id: (entry, score * standing(entry, now)) for entry, score in relevance}
+        left = {entry.id: (entry, score * weight_of(entry, now)) for entry, score in relevance}
         passed = [entry for entry, score in relevance if score >= floor]
         for entry in sorted(passed, key=lambda each: (-left[each.id][1], -each.id)):
             if entry.id in left:
@@ -248,33 +201,16 @@ class Shelf:
         return self._chosen[3]
 
 
-def _codes(text: str, topics: Collection[str]) -> dict[int, float]:
-    """A topic is one more word, and the same in both languages."""
-    return codes(terms(text)) | {code: _TOPIC_WEIGHT for topic in topics for code in codes([f"#{topic}"])}
-
-
-def standing(entry: Entry, now: datetime) -> float:
-    """What age, confidence and authorship leave of an entry's relevance."""
+def weight_of(entry: Entry, now: datetime) -> float:
+    """The factor, up to 1, by which age, confidence and authorship scale an entry's relevance."""
     days = max(0.0, (now - entry.affirmed_at).total_seconds() / 86_400)
-    fresh: float = 1 - _AGE_WEIGHT * (1 - 0.5 ** (days / HALF_LIFE_DAYS))
+    fresh: float = 1 - _AGE_WEIGHT * (1 - 0.5 ** (days / _HALF_LIFE_DAYS))
     sure = 1 - _CONFIDENCE_WEIGHT * (1 - entry.confidence)
-    return fresh * sure * (1 if entry.author is Author.PERSON else _GUESS)
+    return fresh * sure * (1 if entry.author is Author.PERSON else _MODEL_WEIGHT)
 
 
 def authority(entry: Entry) -> tuple[bool, datetime, int]:
     return entry.author is Author.PERSON, entry.affirmed_at, entry.id
-
-
-def _passes(entry: Entry, among: Filter) -> bool:
-    return (
-        entry.collection in among.collections
-        and (among.scopes is None or entry.scope in among.scopes)
-        and among.author in (None, entry.author)
-        and among.source in (None, entry.source)
-        and among.run_id in (None, entry.run_id)
-        and (among.since is None or entry.affirmed_at >= among.since)
-        and entry.confidence >= among.min_confidence
-    )
 
 
 def overruled_by(entry: Entry, instructions: Sequence[Convention | str]) -> Convention | str | None:
@@ -292,9 +228,69 @@ def overruled_by(entry: Entry, instructions: Sequence[Convention | str]) -> Conv
 def released(
     entries: Iterable[Entry], instructions: Sequence[Convention | str], tokens: int | None
 ) -> Iterator[Entry]:
-    """An entry goes whole or not at all, since half of a note may say the opposite."""
+    """The entries that no instruction overrules and that fit. None is cut: half a note may say the opposite."""
     for entry in entries:
         cost = estimate_tokens(as_shown(entry))
         if (tokens is None or cost <= tokens) and not overruled_by(entry, instructions):
             tokens = None if tokens is None else tokens - cost
             yield entry
+
+
+class _OtherWordings:
+    """Other words by which a question may find a note: its subject, its topics and the notes it superseded.
+
+    Many notes share them once party and values are left out, so each is kept once.
+    """
+
+    def __init__(self, current: Sequence[Entry], superseded: Iterable[Entry], aliases: Aliases) -> None:
+        replaced: dict[int | None, list[Entry]] = defaultdict(list)
+        for old in superseded:
+            replaced[old.replaced_by].append(old)
+        matter = cache(matter_of)
+        numbers: dict[str, int] = {}
+        self._numbers: dict[int, list[int]] = {}
+        for entry in current:
+            if entry.collection != NOTES:
+                continue
+            texts = [
+                name for topic in entry.topics if topic in TOPICS for name in (topic, TOPICS[topic].chinese)
+            ]
+            if entry.subject:
+                texts.append(aliases.without(entry.party, entry.subject))
+            if entry.id in replaced:
+                said = (
+                    matter(aliases.without(old.party, old.text[:_LONGEST_EARLIER]))
+                    for old in _before(entry, replaced)
+                )
+                texts += [*dict.fromkeys(said)][:_MOST_EARLIER]
+            self._numbers[entry.id] = [numbers.setdefault(text, len(numbers)) for text in texts if text]
+        self.texts = [*numbers]
+
+    def of(self, entry: Entry) -> Sequence[int]:
+        """Their places in `texts`."""
+        return self._numbers.get(entry.id, ())
+
+
+def _before(entry: Entry, replaced: Mapping[int | None, list[Entry]]) -> Iterator[Entry]:
+    """What an entry superseded, then what those did, and so on."""
+    waiting = deque(replaced.get(entry.id, ()))
+    while waiting:
+        yield (old := waiting.popleft())
+        waiting += replaced.get(old.id, ())
+
+
+def _codes(text: str, topics: Collection[str]) -> dict[int, float]:
+    """A topic is one more word, and the same in both languages."""
+    return codes(terms(text)) | {code: _TOPIC_WEIGHT for topic in topics for code in codes([f"#{topic}"])}
+
+
+def _passes(entry: Entry, among: Filter) -> bool:
+    return (
+        entry.collection in among.collections
+        and (among.scopes is None or entry.scope in among.scopes)
+        and among.author in (None, entry.author)
+        and among.source in (None, entry.source)
+        and among.run_id in (None, entry.run_id)
+        and (among.since is None or entry.affirmed_at >= among.since)
+        and entry.confidence >= among.min_confidence
+    )

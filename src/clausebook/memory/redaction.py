@@ -3,14 +3,17 @@
 import re
 from collections.abc import Callable
 
+from clausebook.text.normalise import FULL_WIDTH
+
 # Chinese text has no space before a number, so `\b` will not do.
 _START, _END = r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])"
 _NOT_A_SUM = r"(?<![$€£¥])(?<![$€£¥] )(?<!\d[.,])(?<!USD )(?<!EUR )(?<!GBP )(?<!RMB )(?<!CNY )(?<!人民币)"
 _NUMBER = _START + _NOT_A_SUM
 _NO_UNIT = _END + r"(?![.,]\d| ?(?:元|万|美元|%|dollars|euros|yuan|shares|units))"
 _LEAD_IN = r"(?i:[ .]{0,2}(?:number|no\b\.?|#|code|号码|号)?\s{0,3}(?:is\b|[:=是为])?\s{0,3})"
-_SAME_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys((0xA0, 0x3000), 0x20)
-_SAME_WIDTH |= dict.fromkeys(range(0x2010, 0x2014), ord("-"))
+_SAME_WIDTH = str.maketrans(
+    FULL_WIDTH | dict.fromkeys("\xa0\u3000", " ") | dict.fromkeys("\u2010\u2011\u2012\u2013", "-")
+)
 _DATE = re.compile(r"\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./]\d{4}")
 
 
@@ -106,7 +109,7 @@ _COMPILED = [(f"[{kind}]", re.compile(pattern), holds) for kind, pattern, holds 
 
 
 def mask(text: str) -> str:
-    """Each thing found gives way to its kind: `[email]`, `[phone]`, `[id]`, `[account]` or `[key]`."""
+    """Replaces each with its kind: `[email]`, `[phone]`, `[id]`, `[account]` or `[key]`."""
     for label, pattern, holds in _COMPILED:
         pieces, done = [], 0
         # Searched with full-width forms made plain. Offsets stay the same, and so does the rest of the text.

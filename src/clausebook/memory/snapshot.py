@@ -9,8 +9,8 @@ from functools import cached_property
 from pathlib import Path
 
 from clausebook.facts import Convention
-from clausebook.memory.glossary import CORRECTIONS, NOTES, Aliases, applying, mentions, plain
-from clausebook.memory.ranking import Filter, Shelf, authority, released, standing
+from clausebook.memory.glossary import CORRECTIONS, NOTES, Aliases, applying, mentions, searchable
+from clausebook.memory.ranking import Filter, RecallIndex, authority, released, weight_of
 from clausebook.memory.redaction import mask
 from clausebook.search.embedder import Meaning
 from clausebook.search.hybrid import Matcher
@@ -97,7 +97,7 @@ class MemorySnapshot:
         """
         if len(self._entries) == len(self._corrections):
             return []
-        whole = plain(text)
+        whole = searchable(text)
         exact = [entry for entry in applying(self._entries, whole) if entry.scope in (None, *fields)]
         notes = self._bearing_on(whole, fields) if self._notes else []
         passed = [*released([*exact, *notes], conventions, self._tokens if tokens is None else tokens)]
@@ -147,7 +147,7 @@ class MemorySnapshot:
             elif own and len(own & words) >= 0.75 * len(own):
                 relevance = max(relevance, _NOTE_FLOOR)
             if relevance >= _NOTE_FLOOR:
-                found.append(replace(entry, score=round(relevance * standing(entry, self._now), 3)))
+                found.append(replace(entry, score=round(relevance * weight_of(entry, self._now), 3)))
         # A guess that a person's note contradicts is left out. Two people's notes may both be true.
         vouched = {entry.id for entry in found if entry.author is Author.PERSON}
         found = [entry for entry in found if entry.id in vouched or vouched.isdisjoint(entry.conflicts)]
@@ -166,7 +166,9 @@ class MemorySnapshot:
                 if key not in self._on_field:
                     queries = filter(None, (name.replace("_", " "), key[1]))
                     among = Filter((NOTES,))
-                    ranked = (self._shelf.ranked(self._matcher, q, among, self._now, 50) for q in queries)
+                    ranked = (
+                        self._recall_index.ranked(self._matcher, q, among, self._now, 50) for q in queries
+                    )
                     found = sorted((entry.score or 0, entry.id) for each in ranked for entry in each)
                     self._on_field[key] = {id_: score for score, id_ in found}
             for id_, score in self._on_field[key].items():
@@ -174,5 +176,5 @@ class MemorySnapshot:
         return nearest
 
     @cached_property
-    def _shelf(self) -> Shelf:
-        return Shelf(self._entries, self._superseded, self._aliases)
+    def _recall_index(self) -> RecallIndex:
+        return RecallIndex(self._entries, self._superseded, self._aliases)

@@ -1,10 +1,11 @@
-"""How two notes bear on each other. Hiding a true note is worse than showing two, so doubt keeps both."""
+"""Whether a new note replaces an old one. Hiding a true note is worse than showing two, so a doubt keeps both."""
 
 import re
 from enum import Enum, auto
 
 from clausebook.memory.note_parser import Statement, scale_of, statement
-from clausebook.search.keyword_index import HAN, fold, is_chinese, terms
+from clausebook.search.keyword_index import terms
+from clausebook.text.normalise import HAN, caseless, is_han
 
 _NO_DIFFERENCE = re.compile(rf"\b(?:a|an|the)\b|[^\w$€£¥%<>+.,]|(?<!\d)[.,]|[.,](?!\d)|(?<=[{HAN}])的")
 
@@ -13,13 +14,13 @@ class Relation(Enum):
     SEPARATE = auto()
     REPLACES = auto()
     UNCLEAR = auto()
-    UNTOLD = auto()
+    DEPENDS_ON_MEANING = auto()
     """Each gives one party a value of one kind, in other words. Only their meaning can tell more."""
 
 
 def gist(text: str) -> str:
     """The same for two texts that differ only in case, spacing, punctuation and articles."""
-    return _NO_DIFFERENCE.sub("", fold(text))
+    return _NO_DIFFERENCE.sub("", caseless(text))
 
 
 def relation(older: str, newer: str) -> Relation:
@@ -35,7 +36,7 @@ def relation(older: str, newer: str) -> Relation:
 
 
 def contradicts(instruction: str, note: str) -> bool:
-    """A note that is left out of a request is not lost, so here doubt goes against the note."""
+    """A note that is left out of a request is not lost, so a doubtful case counts as a contradiction."""
     told, noted = statement(instruction), statement(note)
     if gist(instruction) == gist(note):
         return False
@@ -52,7 +53,7 @@ def contradicts(instruction: str, note: str) -> bool:
 
 def _may_be_one_party(one: str, other: str) -> bool:
     short, long = sorted((one, other), key=len)
-    return one == other or bool(short and long.startswith(short if is_chinese(short) else short + " "))
+    return one == other or bool(short and long.startswith(short if is_han(short) else short + " "))
 
 
 def _on_one_party(old: Statement, new: Statement) -> Relation:
@@ -74,14 +75,14 @@ def _on_one_party(old: Statement, new: Statement) -> Relation:
     differing = old.rest ^ new.rest
     two_cases = len(old.rest - new.rest) == len(new.rest - old.rest) == 1 and not new.changed
     # A word and its translation differ too.
-    two_cases = two_cases and len({*map(is_chinese, differing)}) == 1
+    two_cases = two_cases and len({*map(is_han, differing)}) == 1
     return Relation.SEPARATE if two_cases or old.values == new.values else Relation.UNCLEAR
 
 
 def _in_other_words(old: Statement, new: Statement) -> Relation:
     comparable = old.values and old.units == new.units and not (old.negated or new.negated)
     scales = [{scale_of(value) for unit, value in each.values if unit == "time"} for each in (old, new)]
-    return Relation.UNTOLD if comparable and scales[0] == scales[1] else Relation.SEPARATE
+    return Relation.DEPENDS_ON_MEANING if comparable and scales[0] == scales[1] else Relation.SEPARATE
 
 
 def _on_one_matter(old: Statement, new: Statement) -> Relation:

@@ -13,7 +13,8 @@ LEGAL_FORMS = UNMISTAKABLE_FORMS | {
     "kg", "kgaa", "se", "kk", "na", "pc", "pllc", "ulc", "ltda", "fsb", "sl", "gie",
 }  # fmt: skip
 """Every form, in lower case and without full stops."""
-CHINESE_FORM = "(?:股份)?(?:有限(?:责任)?)?公司"
+LIMITED_COMPANY = "(?:股份)?有限(?:责任)?公司"
+CHINESE_FORM = f"(?:{LIMITED_COMPANY}|(?:股份)?公司)"
 
 _DOTTED = "|".join(r"\.?".join(form) for form in sorted(LEGAL_FORMS))
 _ENDING = re.compile(

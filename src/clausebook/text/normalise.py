@@ -9,6 +9,8 @@ import unicodedata
 
 HAN = "\u3400-\u9fff"
 """The Chinese characters, as a range to put in a character class."""
+FULL_WIDTH = {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
+"""Each full-width character, with the ASCII one that it stands for."""
 BLANK = "______"
 """Stands for a place to write that the file only draws."""
 
@@ -38,7 +40,7 @@ _ODD = re.compile(rf"[{_INVISIBLE}\ud800-\udfff\u2f00-\u2fd5{''.join(_REPLACEMEN
 _SPACES = re.compile(r"  +")
 
 _FOLDED = {
-    **{chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)},
+    **FULL_WIDTH,
     **dict.fromkeys("\u2002\u2003\u2007\u3000\t\r\f\u200b", " "),
     **dict.fromkeys("\u202f\u2009", "\u00a0"),
     **dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-"),

@@ -44,6 +44,7 @@ _UNDER_1000 = rf"{_UNDER_100}(?:{_JOIN}hundred\b(?:{_JOIN}(?:and{_JOIN})?{_UNDER
 _SCALE = rf"(?:{'|'.join(_SCALES)})s?\b"
 _HALF = rf"{_JOIN}and{_JOIN}(?:a|one){_JOIN}half\b"
 
+NUMBER_WORD = f"(?:{'|'.join(_SMALL)}|hundred)"
 WORDS = (
     rf"\b{_UNDER_1000}(?:{_HALF})?"
     rf"(?:{_JOIN}{_SCALE}(?:,?{_JOIN}(?:and{_JOIN})?{_UNDER_1000})?){{0,4}}"

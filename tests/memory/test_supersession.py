@@ -98,7 +98,9 @@ def test_doubt_is_a_conflict(older, newer):
 
 
 def test_a_word_that_is_enough_in_a_question_does_not_supersede():
-    assert relation("Acme's credit limit is $50,000", "Acme gets a $300 credit") is Relation.UNTOLD
+    assert (
+        relation("Acme's credit limit is $50,000", "Acme gets a $300 credit") is Relation.DEPENDS_ON_MEANING
+    )
 
 
 def test_a_chinese_word_is_not_cut_where_half_of_it_could_be_filler():

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from clausebook.memory import Memory
-from clausebook.memory.note_parser import TOPICS, take_topics
 from clausebook.memory.query_intent import Question
+from clausebook.memory.topics import TOPICS, take_topics
 from tests.memory.concepts import Concepts
 
 
