@@ -17,7 +17,7 @@ from benchmarks.split import set_aside
 from clausebook.documents.document import Document
 from clausebook.documents.formats import read
 from clausebook.extractors.offline.case import Case
-from clausebook.extractors.offline.clauses import EXTRACTORS
+from clausebook.extractors.offline.clauses.english import TYPES
 from clausebook.facts import REVIEW_BELOW, Span
 
 PLAYBOOK_TYPES = ("uncapped_liability", "cap_on_liability", "non_compete", "liquidated_damages")
@@ -26,8 +26,8 @@ PLAYBOOK_TYPES = ("uncapped_liability", "cap_on_liability", "non_compete", "liqu
 def outcomes(contracts: Sequence[Labelled]) -> list[Outcome]:
     found = []
     for contract in contracts:
-        case = Case(contract.document, EXTRACTORS)
-        for name in EXTRACTORS:
+        case = Case(contract.document)
+        for name in TYPES:
             first = case.finding(name).facts[0]
             hit = first.span is not None and contract.is_hit(name, first.span)
             found.append(Outcome(name, bool(contract.spans[name]), first.confidence, hit))
@@ -48,7 +48,7 @@ def from_pdf(contract: Labelled) -> Labelled:
         near = partial_ratio_alignment(wanted, letters, score_cutoff=80) if wanted else None
         return Span(places[near.dest_start], places[near.dest_end - 1] + 1) if near else Span(-2, -1)
 
-    return Labelled(document, {name: [moved(span) for span in contract.spans[name]] for name in EXTRACTORS})
+    return Labelled(document, {name: [moved(span) for span in contract.spans[name]] for name in TYPES})
 
 
 def report_calibration(found: Sequence[Outcome]) -> None:
@@ -58,15 +58,15 @@ def report_calibration(found: Sequence[Outcome]) -> None:
 
 
 def report_ndas(ndas: Sequence[Document]) -> None:
-    cases = (Case(document, EXTRACTORS) for document in ndas)
-    counts = Counter(name for case in cases for name in EXTRACTORS if case.finding(name).value)
+    cases = (Case(document) for document in ndas)
+    counts = Counter(name for case in cases for name in TYPES if case.finding(name).value)
     print(f"NDAs (unlabelled) with a clause of each type, out of {len(ndas)}: {dict(counts.most_common())}")
 
 
 def milliseconds(documents: Sequence[Document], names: Sequence[str]) -> str:
     started = time.process_time()
     for document in documents:
-        case = Case(document, EXTRACTORS)
+        case = Case(document)
         for name in names:
             case.finding(name)
     return f"{(time.process_time() - started) / len(documents) * 1000:.0f} ms"
@@ -83,7 +83,7 @@ def main() -> None:
     contracts = cuad(arguments.data, aside)
     found = outcomes(contracts)
     print(f"{len(contracts)} contracts as text: {located_f1(found)}")
-    for name in EXTRACTORS:
+    for name in TYPES:
         print(f"  {name:34} {located_f1(one for one in found if one.field == name)}")
     report_calibration(found)
     twins = [contract for contract in contracts if contract.pdf]
@@ -95,7 +95,7 @@ def main() -> None:
     for label, documents in ("an NDA", ndas), ("a CUAD contract", [one.document for one in contracts]):
         print(
             f"CPU time for {label}: {milliseconds(documents, PLAYBOOK_TYPES)} for the playbook's types, "
-            f"{milliseconds(documents, list(EXTRACTORS))} for all"
+            f"{milliseconds(documents, list(TYPES))} for all"
         )
 
 

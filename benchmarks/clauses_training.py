@@ -14,7 +14,6 @@ from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.svm import LinearSVC
 
 from benchmarks.clauses_data import ENOUGH_OVERLAP, Labelled, Outcome, cuad, located_f1
-from clausebook.extractors.offline.clauses import FIRST_FROM
 from clausebook.extractors.offline.clauses.classifier import (
     NEIGHBOURS,
     WEIGHTS_FILE,
@@ -26,6 +25,7 @@ from clausebook.extractors.offline.clauses.classifier import (
     Scorer,
 )
 from clausebook.extractors.offline.clauses.english import TYPES, Scored, unit_features, units
+from clausebook.extractors.offline.fields.clauses import FIRST_FROM
 
 SEED = 0
 FOLDS = 6

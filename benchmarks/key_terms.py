@@ -15,8 +15,14 @@ from pathlib import Path
 from benchmarks.key_terms_labels import Labelled, comparable, cuad, ndas
 from clausebook.documents.document import Document
 from clausebook.extractors.offline.case import Case
-from clausebook.extractors.offline.fields import EXTRACTORS
+from clausebook.extractors.schema import built_in
 from clausebook.facts import REVIEW_BELOW
+
+KEY_TERMS = [
+    field.name
+    for field in built_in("contract").fields
+    if field.name not in ("obligations", "risks", "risk_level")
+]
 
 BANDS = (0.9, 0.7, REVIEW_BELOW, 0.0)
 
@@ -36,8 +42,8 @@ def score(contracts: list[Labelled], misses: bool) -> None:
     seconds = 0.0
     for contract in contracts:
         began = time.process_time()
-        case = Case(contract.document, EXTRACTORS)
-        for name in EXTRACTORS:
+        case = Case(contract.document)
+        for name in KEY_TERMS:
             case.finding(name)
         seconds += time.process_time() - began
         for name, labels in contract.expected.items():
@@ -66,7 +72,7 @@ def score(contracts: list[Labelled], misses: bool) -> None:
             print(
                 f"confidence from {band}: {len(results)} values ({share:.1%}), {sum(results)} ({right_share:.1%}) right"
             )
-    print(f"{1000 * seconds / len(contracts):.0f} ms of CPU per contract for all {len(EXTRACTORS)} fields")
+    print(f"{1000 * seconds / len(contracts):.0f} ms of CPU per contract for all {len(KEY_TERMS)} fields")
 
 
 def _within_a_day(a: str, b: str) -> bool:
@@ -82,7 +88,7 @@ def ablate_governing_law(contracts: Iterable[Labelled]) -> None:
             text = contract.document.text
             cut = {offset for start, end in contract.law_clauses for offset in range(start, end)}
             rest = "".join(character for offset, character in enumerate(text) if offset not in cut)
-            answers.append(Case(Document(rest), EXTRACTORS).finding("governing_law").value is not None)
+            answers.append(Case(Document(rest)).finding("governing_law").value is not None)
     print(
         f"governing law cut out: {sum(answers)} of {len(answers)} ({sum(answers) / len(answers):.1%}) still answer"
     )

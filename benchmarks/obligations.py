@@ -16,7 +16,6 @@ from collections import Counter
 from pathlib import Path
 
 from clausebook.documents.document import Document
-from clausebook.extractors.offline import fields, obligations
 from clausebook.extractors.offline.case import Case
 from clausebook.facts import Fact, Finding, Json, Span, State
 
@@ -37,7 +36,7 @@ def place(fact: Fact, text: str) -> Span:
 
 def score(contract: Json, text: str, find_party_b: bool, misses: bool) -> Counter[str]:
     known = {} if find_party_b else {"party_b": Finding.of(Fact(State.FOUND, contract["party_b"]))}
-    case = Case(Document(text), fields.EXTRACTORS | obligations.EXTRACTORS, known=known)
+    case = Case(Document(text), known=known)
     unmatched = list(contract["obligations"])
     counts = Counter(labelled=len(unmatched))
     for fact in case.finding("obligations").facts:

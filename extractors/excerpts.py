@@ -1,11 +1,8 @@
 """Chooses the parts of a contract that a slow or costly model should read.
 
-Each field gives each sentence a worth: roughly the chance that its answer is there. The sentences that are
-worth most for their length are taken until the allowance is spent.
-
-MERGED: Where the answers to the built-in fields may be: the offline engine's candidates, and others like them.
-
-MERGED: Where the answer to a user's own field may be, going by its name and description.
+Each field gives each sentence a worth: roughly the chance that its answer is there. A built-in field goes by its
+offline rule and its `FieldSpec`, and a user's own by its name and description. The sentences that are worth most
+for their length are taken until the allowance is spent.
 """
 
 import re
@@ -19,15 +16,15 @@ from numpy.typing import NDArray
 
 from clausebook.documents.document import Document
 from clausebook.extractors.engine import Field
-from clausebook.extractors.fields import is_built_in
-from clausebook.extractors.offline import clauses
+from clausebook.extractors.fields import FieldSpec, is_built_in, spec_of
 from clausebook.extractors.offline.case import Case
+from clausebook.extractors.offline.clauses.candidates import ClauseCandidates, clause_candidates
 from clausebook.extractors.offline.clauses.classifier import stem, tokens
-from clausebook.extractors.offline.clauses.cues import compiled
 from clausebook.extractors.offline.clauses.english import TYPES, Unit, units
-from clausebook.extractors.offline.engine import all_extractors
+from clausebook.extractors.offline.patterns import with_gaps
 from clausebook.extractors.schema import built_in_fields
 from clausebook.facts import Json, Span
+from clausebook.process_pool import Pool, WorkerLostError
 
 Embed: TypeAlias = Callable[[Sequence[str]], NDArray[Any]]
 Worth: TypeAlias = NDArray[np.float64]
@@ -46,7 +43,7 @@ _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _OTHER_WORD = re.compile(r"[^\W\d_a-z\u4e00-\u9fff]{3,}")
 
 
-def worth_described(document: Document, fields: Sequence[Field], embed: Embed | None) -> Worth:
+def _worth_by_description(document: Document, fields: Sequence[Field], embed: Embed | None) -> Worth:
     sentences = units(document)
     if not fields:
         return np.zeros(len(sentences))
@@ -128,80 +125,36 @@ OPENING_CHARACTERS = 1000
 SIGNATURE_CHARACTERS = 500
 MOST_PER_SIGN = 2
 
-AGREEMENT = r"\b(?:agreement|contract|amendment|letter|term|obligations?)\b"
-PERIOD = r"(?:\b(?:days?|months?|years?|anniversary)\b|\*\*|[年月日天])"
-MONTH = r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-DATE = rf"(?:{MONTH}\.?,? ?\d|\d\d?[/.-]\d\d?[/.-]\d\d|\d ?年)"
-PREAMBLE = (
-    r"\b(?:between|among)\b~~(?:[(\"“]|\b(?:inc|ltd|llc|corp))"
-    rf"|(?:made|entered into|dated)~{DATE}|[甲乙]方~[:：]"
-)
-CONTINUES = r"\b(?:terminate|expire|continue|remain|in (?:full )?(?:force|effect))"
-TERM = (
-    rf"\bterm of this|\b(?:initial|the) term\b~~{PERIOD}|(?:有效|合同|租赁|服务|合作|委托)期",
-    rf"{AGREEMENT}~~{CONTINUES}~~(?:{PERIOD}|{DATE})",
-)
-RENEWAL = (
-    rf"\b(?:renew|extend)~~{PERIOD}|{PERIOD}~\brenew|续[约期签租展]|顺延",
-    r"automatic~(?:renew|exten)",
-)
-
-SIGNS: dict[str, tuple[str, ...]] = {
-    "title": (),
-    "parties": (PREAMBLE,),
-    "party_b": (PREAMBLE,),
-    "effective_date": (
-        rf"effective date~~{DATE}|{DATE}~~effective date|(?:effective|commence)~{DATE}|生效",
-        PREAMBLE,
-    ),
-    "expiry_date": TERM,
-    "term": TERM,
-    "renewal_term": RENEWAL,
-    "automatic_renewal": RENEWAL,
-    "notice_period": (*RENEWAL, rf"terminat~~{PERIOD}~notice|notice~{PERIOD}~~terminat|提前~通知"),
-    "governing_law": (
-        r"\b(?:govern|constru|interpret)~~\blaws?\b|\blaws?\b~~\b(?:govern|appl(?:y|ies))\b|适用~法",
-    ),
-    "contract_value": (
-        r"\b(?:total|aggregate|sum of)\b~~[$€£¥]|(?:总|合同)(?:价|金额|额)|合计",
-        r"\b(?:price|fees?|pay|rent|consideration)\b~~(?:[$€£¥]|\b(?:usd|eur|gbp|rmb)\b)|人民币",
-    ),
-    "contract_kind": (r"\bwhereas\b|鉴于",),
-    "blank_form": (),
-}
-"""Where else a key term may be, should the offline engine have missed it or got it wrong."""
-
-IN_OPENING = {"title", "parties", "party_b", "effective_date", "contract_kind", "blank_form", "obligations"}
-IN_SIGNATURES = {"parties", "party_b", "effective_date", "blank_form"}
-
 _SIGNATURE = re.compile(r"in witness whereof|\bby ?:|/s/|\bsigned (?:by|for)|盖章|签字|签章")
-_DUTY = re.compile(r"\b(?:shall|must|will|agrees?|undertakes?|may not|responsible)\b|应|须|不得|负责")
 
 
-def worth_built_in(document: Document, names: Sequence[str]) -> Worth:
-    sheet = _Sheet(document)
+def _worth_by_rules(document: Document, names: Sequence[str]) -> tuple[Worth, list[str]]:
+    """The sentences' worth for built-in fields, and those of the fields for which that is enough."""
+    sentences, covered = _SentenceWorth(document), list(names)
     if types := [name for name in names if name in TYPES]:
-        sheet.add_clauses(types)
-    case = Case(document, all_extractors())
-    for name in names:
-        if name in SIGNS or name == "obligations":
-            sheet.add_finding(case, name)
-        for sign in SIGNS.get(name, ()):
-            sheet.add_sign(sign)
-    if "obligations" in names:
-        sheet.worth += [0.02 * bool(_DUTY.search(text)) for text in sheet.texts]
-    if IN_OPENING.intersection(names):
-        sheet.add(Span(0, OPENING_CHARACTERS), 0.5)
-    if IN_SIGNATURES.intersection(names):
-        sheet.add_signatures()
-    return sheet.worth
+        candidates = clause_candidates(document)
+        sentences.add_clauses(candidates, types)
+        if candidates.english is None:
+            # The clause model reads only English, and the Chinese rules only the usual wordings.
+            covered = [name for name in names if name not in TYPES]
+    case, specs = Case(document), [spec_of(name) for name in names if name not in TYPES]
+    for spec in specs:
+        sentences.add_quotes(case, spec)
+        for sign in spec.signs:
+            sentences.add_sign(sign)
+    for weak_sign in (with_gaps(spec.weak_sign) for spec in specs if spec.weak_sign):
+        sentences.worth += [0.02 * bool(weak_sign.search(text)) for text in sentences.texts]
+    if any(spec.in_opening for spec in specs):
+        sentences.add(Span(0, OPENING_CHARACTERS), 0.5)
+    if any(spec.in_signatures for spec in specs):
+        sentences.add_signatures()
+    return sentences.worth, covered
 
 
-class _Sheet:
+class _SentenceWorth:
     """The worth of each sentence of a document, added up field by field."""
 
     def __init__(self, document: Document) -> None:
-        self.document = document
         self.starts, self.ends = np.array([(unit.start, unit.end) for unit in units(document)]).T
         self.texts = [" ".join(unit.of(document.text).lower().split()) for unit in units(document)]
         self.worth = np.zeros(len(self.texts))
@@ -209,15 +162,15 @@ class _Sheet:
     def add(self, span: Span, worth: float) -> None:
         self.worth[(self.starts < span.end) & (self.ends > span.start)] += worth
 
-    def add_finding(self, case: Case, name: str) -> None:
+    def add_quotes(self, case: Case, spec: FieldSpec) -> None:
         # A fault in a rule must not stop the model from reading: the signs still show it where.
         with suppress(Exception):
-            for fact in case.finding(name).facts:
+            for fact in case.finding(spec.name).facts:
                 if fact.span:
-                    self.add(fact.span, 0.2 if name == "obligations" else 2)
+                    self.add(fact.span, spec.quote_worth)
 
     def add_sign(self, sign: str) -> None:
-        pattern, found = compiled(sign), 0
+        pattern, found = with_gaps(sign), 0
         for row, text in enumerate(self.texts):
             if pattern.search(text):
                 found += 1
@@ -230,20 +183,17 @@ class _Sheet:
         start = self.starts[rows[0]] if rows else self.ends[-1] - SIGNATURE_CHARACTERS
         self.add(Span(start, start + SIGNATURE_CHARACTERS), 0.2)
 
-    def add_clauses(self, names: Sequence[str]) -> None:
-        reading = clauses.read(self.document)
+    def add_clauses(self, candidates: ClauseCandidates, names: Sequence[str]) -> None:
         for name in names:
-            for span, confidence in reading.candidates(name):
+            for span, confidence in candidates.of_type(name):
                 self.add(span, confidence / (1 + (span.end - span.start) / 500))
-        if reading.english:
-            scores = reading.english.scores[:, [TYPES.index(name) for name in names]]
+        if candidates.english:
+            scores = candidates.english.scores[:, [TYPES.index(name) for name in names]]
             chances = 1 / (1 + np.exp(-6 * scores))
             # The third clause of a type adds less than the first of another.
             self.worth += (chances / np.maximum(1, chances.sum(axis=0))).sum(axis=1)
         self.worth += 1e-6  # Any room that is left is better spent than not.
 
-
-__all__ = ["choose"]
 
 LEAST_ALLOWANCE = 4000
 ALLOWANCE_PER_FIELD = 1000
@@ -253,8 +203,18 @@ OVERHEAD = 800
 """Added to each sentence's length when they are compared, so that scraps do not win by being short."""
 
 
-def choose(document: Document, fields: Sequence[Field], embed: Embed | None = None) -> list[Span]:
-    """The stretches to read, in order. Without `embed`, a user's own fields are matched by words alone."""
+def choose(
+    document: Document,
+    fields: Sequence[Field],
+    embed: Embed | None = None,
+    pool: Pool | None = None,
+    timeout: float = 60.0,
+) -> list[Span]:
+    """The stretches to read, in order. Without `embed`, a user's own fields are matched by words alone.
+
+    The offline rules run in `pool`, if there is one. Should they take over `timeout` seconds or lose their worker,
+    the built-in fields are matched by their descriptions too.
+    """
     text = document.text
     least = min(max(LEAST_ALLOWANCE, ALLOWANCE_PER_FIELD * len(fields)), LONG // 3)
     allowance = max(least, len(text) // 3)
@@ -263,13 +223,18 @@ def choose(document: Document, fields: Sequence[Field], embed: Embed | None = No
     sentences = units(document)
     if not sentences:
         return []
-    known = [field.name for field in fields if is_built_in(field)]
+    built_in = [field.name for field in fields if is_built_in(field)]
+    worth, covered = np.zeros(len(sentences)), list[str]()
+    if built_in and pool is None:
+        worth, covered = _worth_by_rules(document, built_in)
+    elif built_in and pool is not None:
+        with suppress(WorkerLostError):
+            worth, covered = pool.call(_worth_by_rules, document, built_in, timeout=timeout)
     # A user's description of a built-in field may ask for more than the built-in one does.
-    own = [f for f in fields if f.name not in known or f.description != built_in_fields()[f.name].description]
-    by_type = [field for field in fields if field.name in clauses.EXTRACTORS and field not in own]
-    if by_type and clauses.read(document).english is None:
-        own += by_type  # The clause model reads only English, and the Chinese rules only the usual wordings.
-    worth = worth_built_in(document, known) + worth_described(document, own, embed)
+    described = [
+        f for f in fields if f.name not in covered or f.description != built_in_fields()[f.name].description
+    ]
+    worth = worth + _worth_by_description(document, described, embed)
     # The opening says who the parties are, without which little else can be understood.
     worth[0] += 1
     return _best(sentences, worth, allowance)

@@ -1,19 +1,60 @@
-"""Fits what the project's own rules produce to a user's field of the same name.
+"""The built-in fields: what each declares about itself, and how one is fitted to a user's field of its name."""
 
-MERGED: Whether a quote is about its field at all.
-
-"Delaware" stands in most contracts that name a Delaware corporation, whatever law governs them. This can be
-known only of the built-in fields, and only in English and Chinese.
-"""
-
-import re
-from dataclasses import replace
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from clausebook.extractors import schema_types
 from clausebook.extractors.engine import Field
 from clausebook.extractors.schema import built_in_fields
 from clausebook.extractors.validation import allows, problem_with
-from clausebook.facts import Finding, Json, Span
+from clausebook.facts import Finding, Json
+
+if TYPE_CHECKING:
+    from clausebook.extractors.offline.case import Case
+
+
+@dataclass(frozen=True)
+class FieldSpec:
+    """All that is known of a built-in field beyond its schema. It stands beside its rule in `offline/fields/`."""
+
+    name: str
+    rule: "Callable[[Case], Finding] | None" = None
+    """How the offline engine reads it."""
+    depends_on: tuple[str, ...] = ()
+    """Fields that its right value changes with, under any engine. They are part of its checkpoint's key."""
+    derived_from: tuple[str, ...] = ()
+    """Fields that it is worked out from when the contract does not state it."""
+    input_in_any_shape: bool = False
+    """Whether other rules can use a correction of it even where the user's schema defines it differently."""
+    topic: str = ""
+    """A pattern that the text around a model's quote must match, in English or Chinese."""
+
+    # The rest says which passages a focused reading sends.
+    signs: tuple[str, ...] = ()
+    """Patterns (see `patterns.with_gaps`) for where else it may be, should its rule be wrong."""
+    weak_sign: str = ""
+    """A pattern for the many sentences that are worth sending only if there is room left."""
+    quote_worth: float = 2
+    """The worth of a sentence that its rule quotes."""
+    in_opening: bool = False
+    in_signatures: bool = False
+
+
+@cache
+def specs() -> dict[str, FieldSpec]:
+    """By name, collected from every module of `offline/fields/`."""
+    package = import_module("clausebook.extractors.offline.fields")
+    modules = pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
+    return {spec.name: spec for module in modules for spec in import_module(module.name).FIELDS}
+
+
+def spec_of(name: str) -> FieldSpec:
+    """A field that is not built in gets a spec that declares nothing."""
+    return specs().get(name) or FieldSpec(name)
 
 
 def is_built_in(field: Field) -> bool:
@@ -69,21 +110,3 @@ def _project(value: Json, outline: Json) -> Json:
     if isinstance(value, dict) and outline != "json":
         return next(value[name] for name in ("name", "text", "amount", "rule") if name in value)
     return value
-
-
-_REACH = 150
-_CUES = {
-    "governing_law": r"\blaws?\b|govern|constru|法律|适用|法规|管辖|法》",
-    "term": r"\bterm|period|expir|continu|remain|anniversar|duration|effect|force|valid|until|last|end|surviv|期",
-    "renewal_term": r"renew|exten|successive|additional|further|thereafter|continu|续|延",
-    "notice_period": r"noti[cf]|inform|prior|before|advance|通知|告知|提前|提出",
-}
-_TOPICS = {field: re.compile(cues, re.IGNORECASE) for field, cues in _CUES.items()}
-_ENGLISH_OR_CHINESE = re.compile(r"\b(?:the|this|and)\b|[的方]", re.IGNORECASE)
-
-
-def is_on_topic(field: str, quote: Span, text: str) -> bool:
-    around = text[max(quote.start - _REACH, 0) : quote.end + _REACH]
-    if field not in _TOPICS or not _ENGLISH_OR_CHINESE.search(around):
-        return True
-    return _TOPICS[field].search(around) is not None

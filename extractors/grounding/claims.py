@@ -11,10 +11,9 @@ from typing import TypeAlias
 from clausebook import text
 from clausebook.extractors import schema_types
 from clausebook.extractors.engine import Field
-from clausebook.extractors.fields import is_on_topic
 from clausebook.extractors.grounding import support
 from clausebook.extractors.grounding.locate import Evidence
-from clausebook.extractors.grounding.support import Slot, Verdict, judge
+from clausebook.extractors.grounding.support import Slot, Verdict, is_on_topic, judge
 from clausebook.extractors.validation import allows
 from clausebook.facts import Fact, Json, Span, State, pointer_to
 from clausebook.text.sentences import sentences

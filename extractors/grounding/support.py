@@ -12,7 +12,7 @@ from rapidfuzz import fuzz
 
 from clausebook import text as values
 from clausebook.extractors import schema_types
-from clausebook.extractors.fields import is_on_topic
+from clausebook.extractors.fields import spec_of
 from clausebook.extractors.grounding.locate import Evidence, fold
 from clausebook.extractors.validation import is_duration
 from clausebook.facts import Json, Span, State
@@ -332,3 +332,18 @@ def _mismatch(quote: Span, kind: str, stated: list[str], evidence: Evidence) -> 
 
 def _unverified(quote: Span, because: str) -> Verdict:
     return Verdict(State.UNVERIFIED, quote, f"The quote does not support the value: {because}.")
+
+
+_TOPIC_REACH = 150
+_ENGLISH_OR_CHINESE = re.compile(r"\b(?:the|this|and)\b|[的方]", re.IGNORECASE)
+
+
+def is_on_topic(field: str, quote: Span, text: str) -> bool:
+    """Whether a quote is about its field: "Delaware" is in many contracts that another law governs.
+
+    This can be told only for built-in fields, and only in English and Chinese.
+    """
+    topic, around = spec_of(field).topic, text[max(quote.start - _TOPIC_REACH, 0) : quote.end + _TOPIC_REACH]
+    if not topic or not _ENGLISH_OR_CHINESE.search(around):
+        return True
+    return re.search(topic, around, re.IGNORECASE) is not None

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 
 from clausebook.digest import digest
 from clausebook.documents.document import Document
-from clausebook.extractors.engine import DEPENDS_ON, Field, ModelCaller, Preferences, Progress, Task, Working
+from clausebook.extractors.engine import Field, ModelCaller, Preferences, Progress, Task, Working
+from clausebook.extractors.fields import spec_of
 from clausebook.extractors.grounding.claims import Claim, ground
 from clausebook.extractors.grounding.locate import Evidence
 from clausebook.extractors.model.merge import merge
@@ -51,7 +52,7 @@ class DocumentRequests:
 
     def read(self, regions: Part, absence: State) -> dict[str, Finding]:
         # Fields that others depend on are asked for first, in case the window takes only a few at a time.
-        ordered = sorted(self._task.fields, key=lambda field: field.name in DEPENDS_ON)
+        ordered = sorted(self._task.fields, key=lambda field: bool(spec_of(field.name).depends_on))
         groups = self._layout.asking(ordered).groups(estimate_tokens(text_of(regions, self._text)))
         for index, group in enumerate(groups):
             parts = divide(self._text, regions, self._boundaries, group.text_room)

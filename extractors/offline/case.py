@@ -1,42 +1,39 @@
-"""What an offline extractor works on.
-
-MERGED: Passes over the whole text that several extractors need. Ask for them through `Case.once`.
-"""
+"""What an offline rule is given: one document, and the passes over it that several rules share."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from clausebook.documents.document import Document
 from clausebook.extractors.engine import Preferences
+from clausebook.extractors.fields import spec_of
 from clausebook.facts import Finding, Span
 from clausebook.text import blanks
 from clausebook.text.sentences import sentences
 
 T = TypeVar("T")
-Extractor: TypeAlias = Callable[["Case"], Finding]
 
 
 class Case:
-    """One document under extraction, with the work that its extractors share."""
+    """One document under extraction, with the work that its rules share."""
 
     def __init__(
         self,
         document: Document,
-        extractors: Mapping[str, Extractor],
         preferences: Preferences | None = None,
         known: Mapping[str, Finding] | None = None,
     ) -> None:
         self.document = document
         self.text = document.text
         self.preferences = preferences or Preferences()
-        self._extractors = extractors
         self._findings = dict(known or {})
         self._shared: dict[Callable[[Case], Any], Any] = {}
 
     def finding(self, field: str) -> Finding:
-        """The finding for a field: the one already held, else its extractor's."""
+        """The finding for a field: the one already held, else what its rule gives."""
         if field not in self._findings:
-            self._findings[field] = self._extractors[field](self)
+            if (rule := spec_of(field).rule) is None:
+                raise LookupError(f"{field} has no offline rule")
+            self._findings[field] = rule(self)
         return self._findings[field]
 
     def once(self, compute: Callable[["Case"], T]) -> T:

@@ -5,13 +5,13 @@ MERGED: Where a contract introduces its parties, and where they sign.
 MERGED: Searches a long text for a pattern only around the words that it cannot do without.
 """
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from clausebook.extractors.offline.case import Case, all_blanks, all_sentences
+from clausebook.extractors.offline.patterns import HintedPattern, lazy
 from clausebook.facts import Span
 from clausebook.text.normalise import HAN, fold
 from clausebook.text.sentences import line_ends_paragraph
@@ -19,10 +19,10 @@ from clausebook.text.sentences import line_ends_paragraph
 BLANK = "▁"
 """Stands in the tidied text for an unfilled place of a form."""
 
-HAS_HAN = re.compile(f"[{HAN}]")
-_WIDE = re.compile(f"[{HAN}，、；（）“”]")
-_ODD_SPACE = re.compile(r"\s(?:\s+|(?<! ))")
-_SPACED_OUT = re.compile(rf"(?<![{HAN}][{HAN}])(?<=[{HAN}])[ \u3000]+(?=[{HAN}])")
+HAS_HAN = lazy(f"[{HAN}]")
+_WIDE = lazy(f"[{HAN}，、；（）“”]")
+_ODD_SPACE = lazy(r"\s(?:\s+|(?<! ))")
+_SPACED_OUT = lazy(rf"(?<![{HAN}][{HAN}])(?<=[{HAN}])[ \u3000]+(?=[{HAN}])")
 _LONGEST_QUOTE = 600
 
 
@@ -103,64 +103,30 @@ def _tidyings(case: Case) -> Iterator[tuple[int, int, str]]:
             yield start, end, "" if chinese and _WIDE.search(text, max(0, start - 1), end + 1) else " "
 
 
-class Hinted:
-    """A pattern of which every match holds a hint, and lies within `reach` characters of it.
-
-    Python tries a list of alternatives at every character, which takes ten times as long as finding the hints.
-    """
-
-    def __init__(self, pattern: str, hints: str, reach: int) -> None:
-        self.pattern = re.compile(pattern)
-        self._hints = hints.split("|")
-        self._reach = reach
-
-    def finditer(self, text: str, start: int = 0) -> Iterator[re.Match[str]]:
-        for first, last in self._windows(text, start):
-            for match in self.pattern.finditer(text, first, last):
-                # At the edge of a window, the start of a word would pass for a whole one.
-                if match.end() < last or self.pattern.match(text, match.start()):
-                    yield match
-
-    def _windows(self, text: str, start: int) -> list[tuple[int, int]]:
-        places = []
-        for hint in self._hints:
-            at = text.find(hint, start)
-            while at >= 0:
-                places.append(at)
-                at = text.find(hint, at + 1)
-        windows: list[tuple[int, int]] = []
-        for at in sorted(places):
-            first = max(start, at - self._reach)
-            if windows and first <= windows[-1][1]:
-                first = windows.pop()[0]
-            windows.append((first, at + self._reach))
-        return windows
-
-
 INSTRUMENT = r"(?:agreement|contract|amendment|addendum|lease|licen[cs]e|deed|nda|order|memorandum|letter)"
 """What a contract calls itself."""
 
 _SEARCHED = 30_000
-_JOINING = re.compile(
+_JOINING = lazy(
     r"\b(?:between|among(?:st)?)\b|parties ?:|(?:entered into|made)(?: and entered into)? by\b(?!,? (?:and|&) )"
 )
-_MAKING = re.compile(rf"{INSTRUMENT}|\b(?:made|entered|dated|effective)\b|parties ?:")
-_NOT_MAKING = re.compile(r"\bwhereas\b|(?:conflict|inconsistenc|discrepanc|difference|dispute)\w* between\Z")
-_DESCRIBING = re.compile(r'\([^()]{0,60}"|\(herein|\(the |, an? [a-z .]{0,40}(?:corporation|company)')
-_SELF_NAMING = re.compile(rf'\bthis [^.]{{0,120}}{INSTRUMENT}|"{INSTRUMENT}"')
-_BODY = re.compile(
+_MAKING = lazy(rf"{INSTRUMENT}|\b(?:made|entered|dated|effective)\b|parties ?:")
+_NOT_MAKING = lazy(r"\bwhereas\b|(?:conflict|inconsistenc|discrepanc|difference|dispute)\w* between\Z")
+_DESCRIBING = lazy(r'\([^()]{0,60}"|\(herein|\(the |, an? [a-z .]{0,40}(?:corporation|company)')
+_SELF_NAMING = lazy(rf'\bthis [^.]{{0,120}}{INSTRUMENT}|"{INSTRUMENT}"')
+_BODY = lazy(
     r"\bwhereas\b|\brecitals?\b|r e c i t|witnesseth|w i t n e|\bbackground\b|now,? therefore|鉴于|第一条"
     r"|(?:agree[sd]?|agreed) as follows|(?<=[.:] )(?:article |section )?(?:1|i)\.(?:1|0)? [a-z]"
 )
-_GREETING = re.compile(r"\bdear [^:,]{1,50}[:,]|\bgentlemen ?[:,]|\bsirs? ?[:,]")
-_SIGNING = Hinted(
+_GREETING = lazy(r"\bdear [^:,]{1,50}[:,]|\bgentlemen ?[:,]|\bsirs? ?[:,]")
+_SIGNING = HintedPattern(
     r"/s/|\bby ?:|in witness|\bsigned (?:by|for|on)\b|signature ?[:)]|very truly|sincerely|yours faithfully"
     r"|(?:accepted|agreed|acknowledged|confirmed),? (?:and|&) (?:agreed|accepted)|\bby _|盖章|签字|签章",
     hints="/s/|by:|by :|by _|witness|signed |signature|truly|sincerely|faithfully|agreed|accepted|章|签",
     reach=30,
 )
-_CLOSING = re.compile(r"in witness|very truly|sincerely|yours faithfully")
-_EXECUTED = re.compile(r"/s/|in witness")
+_CLOSING = lazy(r"in witness|very truly|sincerely|yours faithfully")
+_EXECUTED = lazy(r"/s/|in witness")
 
 
 @dataclass(frozen=True)

@@ -1,38 +1,50 @@
-"""The offline engine: the same interface as a model's, and nothing leaves the machine."""
+"""The offline engine: the same interface as a model's, and nothing leaves the machine.
+
+A pattern can take very long on odd text, and a thread cannot be stopped, so call `extract` in a worker process.
+"""
 
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
-from clausebook import extractors, text
 from clausebook.digest import digest
 from clausebook.documents.document import Document
 from clausebook.errors import UsageError
 from clausebook.extractors.engine import Field, ModelCaller, Preferences, Task
 from clausebook.extractors.fields import conform, is_built_in
-from clausebook.extractors.offline.case import Case, Extractor
+from clausebook.extractors.offline.case import Case
 from clausebook.extractors.schema import built_in_fields
 from clausebook.facts import Convention, Finding, State
 
+_VERSIONED = (
+    *("extractors.offline", "extractors.engine", "extractors.fields", "extractors.schema"),
+    *("extractors.schema_types", "extractors.validation", "schemas", "text"),
+    *("documents.document", "documents.plain_text", "digest", "errors", "facts", "messages"),
+)
+"""The modules and whole packages that the offline engine imports or reads. A test fails if one is missing."""
 
-@cache
-def all_extractors() -> dict[str, Extractor]:
-    from clausebook.extractors.offline import clauses, fields, obligations
 
-    return fields.EXTRACTORS | obligations.EXTRACTORS | clauses.EXTRACTORS
+def versioned_files() -> list[Path]:
+    files = []
+    for name in _VERSIONED:
+        spec = find_spec(f"clausebook.{name}")
+        if spec is None or spec.origin is None:
+            raise ModuleNotFoundError(f"clausebook.{name}")
+        source = Path(spec.origin)
+        files += sorted(source.parent.rglob("*")) if spec.submodule_search_locations else [source]
+    # The playbook is applied after the checkpoint, and has a digest of its own.
+    return [
+        path for path in files if path.is_file() and path.suffix != ".pyc" and path.name != "playbook.toml"
+    ]
 
 
 @cache
 def rules_version() -> str:
-    """A hash of the rules and weights themselves, so that no change to them can leave old results standing."""
-    folders = Path(extractors.__file__).parent, Path(text.__file__).parent
-    version = hashlib.sha256()
-    for path in (path for folder in folders for path in sorted(folder.rglob("*.*"))):
-        if "__pycache__" not in path.parts:
-            version.update(path.read_bytes())
-    return version.hexdigest()
+    """A hash of the code, schemas and weights, so that no change to them can leave old results standing."""
+    return digest([hashlib.sha256(path.read_bytes()).hexdigest() for path in versioned_files()])
 
 
 @dataclass(frozen=True)
@@ -59,7 +71,7 @@ class OfflineEngine:
             )
 
     def extract(self, document: Document, task: Task, desk: ModelCaller | None = None) -> dict[str, Finding]:
-        case = Case(document, all_extractors(), self.preferences, task.known)
+        case = Case(document, self.preferences, task.known)
         return {field.name: _finding(case, field) for field in task.fields}
 
 

@@ -1,12 +1,11 @@
 """Finds clauses in Chinese text, by rule: the model is trained on English contracts only."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from clausebook.documents.document import Document
-from clausebook.extractors.offline.clauses.cues import compiled
 from clausebook.extractors.offline.clauses.english import Clause
+from clausebook.extractors.offline.patterns import lazy, with_gaps
 from clausebook.facts import Span
 from clausebook.text.passages import passages
 
@@ -132,10 +131,10 @@ RULES = {
     ),
 }
 
-HAN = re.compile(r"[\u4e00-\u9fff]+")
-_PROSE = re.compile("[。；，;,]|.{25}")
-_SENTENCE_END = re.compile("[。！？]")
-_UNTICKED_OPTION = re.compile("[☐□][^☐□☑☒■√✓，；。]*")
+HAN = lazy(r"[\u4e00-\u9fff]+")
+_PROSE = lazy("[。；，;,]|.{25}")
+_SENTENCE_END = lazy("[。！？]")
+_UNTICKED_OPTION = lazy("[☐□][^☐□☑☒■√✓，；。]*")
 
 
 class Paragraph(NamedTuple):
@@ -161,7 +160,7 @@ def clauses(name: str, chinese: list[Paragraph]) -> list[Clause]:
 
 
 def _matches(rule: Rule, chinese: list[Paragraph]) -> Iterator[Clause]:
-    wording, heading, unless = map(compiled, rule)
+    wording, heading, unless = map(with_gaps, rule)
     for paragraph in chinese:
         if any(wording.search(sentence) and not unless.search(sentence) for sentence in paragraph.sentences):
             yield Clause(

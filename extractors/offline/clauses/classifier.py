@@ -5,7 +5,6 @@
 MERGED: What the model sees of each unit: its words, their pairs and its heading, as hashed keys.
 """
 
-import re
 import unicodedata
 import zlib
 from collections.abc import Sequence
@@ -19,20 +18,22 @@ from typing import IO, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from clausebook.extractors.offline.patterns import lazy
+
 Keys = NDArray[np.int64]
 
 WORD, BIGRAM, NEAR, HEADING = range(4)
 """The kinds of feature. A key's two lowest bits hold its kind."""
 NEAR_WITHIN = 4
 
-_TOKEN = re.compile(r"[a-z]+|\d[\d,.]*+|\*[* ]*+|[%$]")
-_SUFFIX = re.compile(r"(?:ations?|ments?|ities|ity|ings?|ions?|ies|ed|es|ly|(?<!s)s|e|y)\Z")
+_TOKEN = lazy(r"[a-z]+|\d[\d,.]*+|\*[* ]*+|[%$]")
+_SUFFIX = lazy(r"(?:ations?|ments?|ities|ity|ings?|ions?|ies|ed|es|ly|(?<!s)s|e|y)\Z")
 _SAME = {"licence": "license", "licences": "license", "will": "shall", "must": "shall", "an": "a"}
-_NUMBERS = re.compile(
+_NUMBERS = lazy(
     r"[\d*].*|one|two|three|four|five|six|seven|eight|nine|ten|twelve|fifteen|eighteen|twenty|thirty|forty"
     r"|fifty|sixty|eighty|ninety|hundred|thousand|million"
 )
-_FILLER = re.compile(
+_FILLER = lazy(
     r"[a-z]|ii|iii|iv|the|of|to|and|or|in|by|for|with|as|be|is|are|that|this|such|its|it|on|at|from|which|has"
     r"|have|under|any|shall|hereunder|herein|hereof|their|been"
 )

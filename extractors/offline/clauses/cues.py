@@ -15,8 +15,6 @@ English patterns are matched against lower-case text with single spaces. In any 
 words and `~~` for most of a sentence; both are bounded, so that matching stays linear.
 """
 
-import re
-from functools import cache
 from typing import NamedTuple
 
 NOT = r"\b(?:not|neither|no|nor|never|refrain|prohibited)\b"
@@ -36,11 +34,6 @@ class Cues(NamedTuple):
     """A sign of something else on the same topic."""
     kin: str
     """The types that tend to share a sentence with it."""
-
-
-@cache
-def compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern.replace("~~", ".{0,250}?").replace("~", ".{0,60}?"))
 
 
 LICENSE = r"licen[cs]e"

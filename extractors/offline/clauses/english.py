@@ -3,7 +3,6 @@
 MERGED: The stretches of text that are scored: sentences, mended across page breaks, each with its clause.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -20,8 +19,8 @@ from clausebook.extractors.offline.clauses.cues import (
     MOST_WORDINGS,
     TEXTBOOK,
     TEXTBOOK_CONFIDENCE,
-    compiled,
 )
+from clausebook.extractors.offline.patterns import lazy, with_gaps
 from clausebook.facts import Span
 from clausebook.text.passages import MAX_LENGTH, passages
 from clausebook.text.sentences import sentences
@@ -31,7 +30,7 @@ SHORTEST = 60
 LONGEST = 1200
 
 _LEADS_ON = (":", ";", ",", " and", " or", "：")
-_FINISHED = re.compile(r"""[.!?。！？]["”’')\]）]*\Z""")
+_FINISHED = lazy(r"""[.!?。！？]["”’')\]）]*\Z""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +104,7 @@ def scored(document: Document) -> "Scored":
 
 @lru_cache(maxsize=256)
 def _forms(sentence: str) -> list[bool]:
-    return [compiled(form).search(sentence) is not None for form in FORMS]
+    return [with_gaps(form).search(sentence) is not None for form in FORMS]
 
 
 class Scored:
@@ -167,7 +166,7 @@ class Scored:
         return [TEXTBOOK_CONFIDENCE * self._says(TEXTBOOK.get(name), row) for row in rows]
 
     def _says(self, pattern: str | None, row: int) -> bool:
-        return pattern is not None and compiled(pattern).search(self._plain(self.units[row])) is not None
+        return pattern is not None and with_gaps(pattern).search(self._plain(self.units[row])) is not None
 
     def _standing(self, name: str, row: int) -> Iterator[float]:
         """How a unit scores, beside the units around it and beside other types."""
@@ -191,7 +190,7 @@ class Scored:
         sentence, clause = self._plain(unit), self._plain(self.clause(row))
 
         def shows(pattern: str, text: str) -> bool:
-            return compiled(pattern).search(text) is not None
+            return with_gaps(pattern).search(text) is not None
 
         in_clause = [shows(wording, clause) for wording in cues.wordings]
         in_sentence = [

@@ -1,12 +1,13 @@
 """The total price or fee: not a rate, an instalment, a cap or a penalty."""
 
-import re
 from collections.abc import Iterator
 from decimal import Decimal
 
+from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline.case import Case
-from clausebook.extractors.offline.contract_text import BLANK, ContractText, Hinted
+from clausebook.extractors.offline.contract_text import BLANK, ContractText
 from clausebook.extractors.offline.cues import Cue, Mention, Rules, decide, rank
+from clausebook.extractors.offline.patterns import HintedPattern, lazy
 from clausebook.facts import Finding, Json
 from clausebook.text import amounts, currencies
 
@@ -106,12 +107,12 @@ RULES = Rules(
     ),
 )
 _A_FEW_SUMS = 4
-_BLANK_SUM = Hinted(
+_BLANK_SUM = HintedPattern(
     rf"(?:[$€£¥]|人民币|[大小]写\)?:?) ?{BLANK}|{BLANK} ?万?元|(?<=price: ){BLANK}|(?<=fees: ){BLANK}",
     hints=BLANK,
     reach=10,
 )
-_ALL_SUMS_IN = re.compile(
+_ALL_SUMS_IN = lazy(
     r"(?:amounts|sums|payments|prices|fees|currency|references)[^.]{0,80}? (?:in|to) ([a-z ]{3,14} dollars)"
 )
 
@@ -142,3 +143,15 @@ def _mentions(reading: ContractText) -> Iterator[Mention]:
 
 def _value(amount: Decimal, currency: str | None) -> Json:
     return {"amount": float(amount) if amount % 1 else int(amount), "currency": currency}
+
+
+FIELDS = (
+    FieldSpec(
+        "contract_value",
+        contract_value,
+        signs=(
+            r"\b(?:total|aggregate|sum of)\b~~[$€£¥]|(?:总|合同)(?:价|金额|额)|合计",
+            r"\b(?:price|fees?|pay|rent|consideration)\b~~(?:[$€£¥]|\b(?:usd|eur|gbp|rmb)\b)|人民币",
+        ),
+    ),
+)

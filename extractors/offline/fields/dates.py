@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, timedelta
 
+from clausebook.extractors.fields import FieldSpec
+from clausebook.extractors.offline import signs
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import BLANK, INSTRUMENT, ContractText, Layout, layout
 from clausebook.extractors.offline.cues import Candidate, Context, Cue, Mention, Rules, best, decide, rank
@@ -23,6 +25,7 @@ from clausebook.extractors.offline.fields.term import (
     THIS,
     stated_terms,
 )
+from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Fact, Finding, State
 from clausebook.text import date_order_of, dates
 from clausebook.text.dates import MONTH
@@ -176,7 +179,7 @@ END = Rules(
 
 _GAP = rf"[{BLANK} ]{{0,6}}"
 _YEAR_SLOT = rf"(?:(?:19|20)\d?\d?{_GAP}|{BLANK})"
-_DATE_SLOT = re.compile(
+_DATE_SLOT = lazy(
     rf"(?:{BLANK}(?:st|nd|rd|th)? ?|(?<=this )|(?<=the ))day of{_GAP}(?:{MONTH})?{_GAP},? ?{_YEAR_SLOT}?"
     rf"|(?:{MONTH} ?)?{BLANK}[{BLANK} /]{{0,6}}, ?{_YEAR_SLOT}"
     rf"|(?:\d{{2,4}}{BLANK}?|{BLANK}) ?年{_GAP}月{_GAP}日"
@@ -184,16 +187,16 @@ _DATE_SLOT = re.compile(
     rf"|(?:(?:as of|dated?|effective|\bon|until|from)[ :|]{{1,3}}|[自至从]|日期:|时间:)(?P<whole>{BLANK})"
     rf"(?! ?(?:day|年|,))"
 )
-_SIGN_OF_A_SLOT = re.compile(rf"{BLANK}|day of| , ?[12]")
+_SIGN_OF_A_SLOT = lazy(rf"{BLANK}|day of| , ?[12]")
 _WRITTEN_OUT = "Read in the order that matches the same date written out elsewhere in the contract."
-_ON_SIGNING = re.compile(
+_ON_SIGNING = lazy(
     r"date (?:of (?:the )?)?(?:last|latest|later|signed"
     r"|(?:set forth|written|stated|indicated|shown) (?:below|on the sig))"
     r"|(?:last|latest|later) (?:date|signature)"
     r"|本(?:合[同约]|协议)[^,。]{0,30}(?:签字|盖章|签署|签订|签章)[^,。]{0,8}生效"
 )
-_SIGNATURE_DATE = re.compile(r"(?:(?<!effective )\bdate|\bdated:|^dated|日期|时间)[ :|_]*\Z|/s/")
-_ATTESTING = re.compile(r"in witness|\b(?:executed|signed|accepted|agreed|acknowledged)\b[^.]{0,90}\Z")
+_SIGNATURE_DATE = lazy(r"(?:(?<!effective )\bdate|\bdated:|^dated|日期|时间)[ :|_]*\Z|/s/")
+_ATTESTING = lazy(r"in witness|\b(?:executed|signed|accepted|agreed|acknowledged)\b[^.]{0,90}\Z")
 
 
 def days(case: Case) -> list[Mention]:
@@ -281,20 +284,20 @@ def effective_date(case: Case) -> Finding:
 
 _DAY = timedelta(days=1)
 _MOST_FOR_DERIVED = 0.8
-_COUNTED_FROM = re.compile(
+_COUNTED_FROM = lazy(
     r"(?: period| term)?,? ?(?:from|after|following|of|(?:commenc|beginn|start)ing \w+) (?P<event>.{0,60})"
 )
-_THE_START = re.compile(
+_THE_START = lazy(
     r"effective|commencement date|start date|hereof|(?:such|that) date|date (?:of this|first|set forth|above)"
     r"|this agreement|execution|sign"
 )
-_STARTS_ON_EVENT = re.compile(
+_STARTS_ON_EVENT = lazy(
     r"(?:commenc\w+|begin\w*|effective) (?:on|upon|as of) (?:the|that) (?:date|day) "
     r"(?:(?:up)?on which|that|when|of (?!this|exec|sig|last|the last|its))|自[^,。]{0,12}"
     r"(?:验收|交付|开通|到账|发放|上线|开业)"
 )
-_TO_THE_ANNIVERSARY = re.compile(r"anniversary|^(?: period| term)? (?:after|following|from|thereafter)")
-_ENDS_ON_ANNIVERSARY = re.compile(r"\b(?:terminat|end|expir)\w* (?:up)?on the (?:\S+ ){1,3}anniversary")
+_TO_THE_ANNIVERSARY = lazy(r"anniversary|^(?: period| term)? (?:after|following|from|thereafter)")
+_ENDS_ON_ANNIVERSARY = lazy(r"\b(?:terminat|end|expir)\w* (?:up)?on the (?:\S+ ){1,3}anniversary")
 
 
 def expiry_date(case: Case) -> Finding:
@@ -365,3 +368,28 @@ def _derived(value: str, reason: str, *sources: Finding) -> Finding:
     """A computed value. It cites its first source, and is no surer than any of them."""
     sure = min(_MOST_FOR_DERIVED, *(source.facts[0].confidence or 1.0 for source in sources))
     return Finding.of(Fact(State.DERIVED, value, sources[0].facts[0].span, sure, reason))
+
+
+FIELDS = (
+    FieldSpec(
+        "effective_date",
+        effective_date,
+        input_in_any_shape=True,
+        signs=(
+            rf"effective date~~{signs.DATE}|{signs.DATE}~~effective date"
+            rf"|(?:effective|commence)~{signs.DATE}|生效",
+            signs.PREAMBLE,
+        ),
+        in_opening=True,
+        in_signatures=True,
+    ),
+    FieldSpec("expiry_date", expiry_date, derived_from=("effective_date", "term"), signs=signs.TERM),
+    FieldSpec(
+        "term",
+        term,
+        input_in_any_shape=True,
+        topic=r"\bterm|period|expir|continu|remain|anniversar|duration|effect|force|valid|until|last|end"
+        r"|surviv|期",
+        signs=signs.TERM,
+    ),
+)

@@ -3,63 +3,16 @@
 MERGED: The states and countries whose law a contract may choose.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import BLANK, INSTRUMENT, ContractText, layout
 from clausebook.extractors.offline.cues import Cue, Mention, Rules, decide, rank
+from clausebook.extractors.offline.patterns import lazy
+from clausebook.extractors.offline.places import ADJECTIVES, CHINESE_PLACE, FEDERATIONS, NAMES, PLACE
 from clausebook.facts import Finding
-
-_US = (
-    "Alabama, Alaska, Arizona, Arkansas, California, Colorado, Connecticut, Delaware, District of Columbia, "
-    "Florida, Georgia, Hawaii, Idaho, Illinois, Indiana, Iowa, Kansas, Kentucky, Louisiana, Maine, Maryland, "
-    "Massachusetts, Michigan, Minnesota, Mississippi, Missouri, Montana, Nebraska, Nevada, New Hampshire, "
-    "New Jersey, New Mexico, New York, North Carolina, North Dakota, Ohio, Oklahoma, Oregon, Pennsylvania, "
-    "Puerto Rico, Rhode Island, South Carolina, South Dakota, Tennessee, Texas, Utah, Vermont, Virginia, "
-    "Washington, West Virginia, Wisconsin, Wyoming"
-)
-_PROVINCES = (
-    "Alberta, British Columbia, Manitoba, New Brunswick, Newfoundland and Labrador, Nova Scotia, Ontario, "
-    "Quebec, Québec, Saskatchewan, New South Wales, Queensland, South Australia, Tasmania, Victoria, "
-    "Western Australia, England and Wales, England, Scotland, Northern Ireland, Hong Kong, Macau, Dubai"
-)
-_COUNTRIES = (
-    "Argentina, Australia, Austria, Bahamas, Belgium, Bermuda, Brazil, British Virgin Islands, Canada, "
-    "Cayman Islands, Chile, China, People's Republic of China, Colombia, Cyprus, Czech Republic, "
-    "Denmark, Egypt, Estonia, Finland, France, Germany, Greece, Guernsey, Hungary, Iceland, India, "
-    "Indonesia, Ireland, Israel, Italy, Japan, Jersey, Kenya, Korea, South Korea, Luxembourg, Malaysia, "
-    "Malta, Mexico, Netherlands, New Zealand, Nigeria, Norway, Philippines, Poland, Portugal, Romania, "
-    "Russia, Saudi Arabia, Singapore, South Africa, Spain, Sweden, Switzerland, Taiwan, Thailand, Turkey, "
-    "Ukraine, United Arab Emirates, United Kingdom, United States, Vietnam"
-)
-ADJECTIVES = {
-    "english": "England", "scots": "Scotland", "scottish": "Scotland", "irish": "Ireland",
-    "german": "Germany", "french": "France", "swiss": "Switzerland", "dutch": "Netherlands",
-    "belgian": "Belgium", "austrian": "Austria", "italian": "Italy", "spanish": "Spain",
-    "portuguese": "Portugal", "swedish": "Sweden", "danish": "Denmark", "norwegian": "Norway",
-    "finnish": "Finland", "polish": "Poland", "russian": "Russia", "israeli": "Israel", "indian": "India",
-    "chinese": "China", "japanese": "Japan", "korean": "Korea", "australian": "Australia",
-    "canadian": "Canada", "mexican": "Mexico", "brazilian": "Brazil",
-}  # fmt: skip
-FEDERATIONS = frozenset({"United States", "Canada", "Australia", "United Kingdom"})
-"""Named beside one of their own states, they are not the answer."""
-
-NAMES = {name.lower(): name for name in f"{_US}, {_PROVINCES}, {_COUNTRIES}".split(", ")}
-NAMES |= {
-    "prc": "People's Republic of China",
-    "england & wales": "England and Wales",
-    "peoples republic of china": "People's Republic of China",
-}
-PLACE = re.compile(rf"\b(?:{'|'.join(sorted([*NAMES, *ADJECTIVES], key=len, reverse=True))})\b")
-
-CHINESE_PLACE = re.compile(
-    "(?:中华人民共和国|中国)?(?:香港|澳门)(?:特别行政区)?|中华人民共和国|中国(?:大陆|内地)?|台湾"
-    "|英格兰[及和与]威尔士|英格兰|(?:纽约|加利福尼亚|特拉华|[得德]克萨斯|华盛顿|加)州|新加坡|日本|韩国"
-    "|[英美德法泰]国|瑞士|瑞典|荷兰|澳大利亚|加拿大|开曼群岛|英属维尔京群岛|马来西亚|俄罗斯|意大利|印度|越南"
-)
-
 
 _POLITY = (
     r"(?:the )?(?:(?:federal |people's |islamic )?(?:state|commonwealth|province|republic|kingdom)s? of ?)?"
@@ -144,13 +97,11 @@ RULES = Rules(
     ),
 )
 
-_LAW = re.compile(r"laws?\b|法")
-_AFTER_LAWS_OF = re.compile(rf"{_LAWS_OF}|{_LABEL}[ :|]+")
-_UNLISTED = re.compile(
-    r"(?!The\b|State\b|Commonwealth\b)[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}(?=[.,;]| with| and)"
-)
-_CHINESE_BLANK = re.compile(f"(?<=适用){BLANK}(?=的?法律)")
-_GOVERNING = re.compile(rf"{_GOVERNS}|{_APPLIES}|{_LABEL}|适用|管辖|准据|解释|争议")
+_LAW = lazy(r"laws?\b|法")
+_AFTER_LAWS_OF = lazy(rf"{_LAWS_OF}|{_LABEL}[ :|]+")
+_UNLISTED = lazy(r"(?!The\b|State\b|Commonwealth\b)[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}(?=[.,;]| with| and)")
+_CHINESE_BLANK = lazy(f"(?<=适用){BLANK}(?=的?法律)")
+_GOVERNING = lazy(rf"{_GOVERNS}|{_APPLIES}|{_LABEL}|适用|管辖|准据|解释|争议")
 
 
 def governing_law(case: Case) -> Finding:
@@ -194,3 +145,13 @@ def _places(reading: ContractText, start: int, end: int) -> Iterator[Mention]:
         yield Mention(*place.span(), reading.text[place.start() : place.end()])
     for blank in _CHINESE_BLANK.finditer(low, start, end):
         yield Mention(*blank.span())
+
+
+FIELDS = (
+    FieldSpec(
+        "governing_law",
+        governing_law,
+        topic=r"\blaws?\b|govern|constru|法律|适用|法规|管辖|法》",
+        signs=(r"\b(?:govern|constru|interpret)~~\blaws?\b|\blaws?\b~~\b(?:govern|appl(?:y|ies))\b|适用~法",),
+    ),
+)

@@ -2,8 +2,10 @@
 
 import re
 
+from clausebook.extractors.fields import FieldSpec
+from clausebook.extractors.offline import signs
 from clausebook.extractors.offline.case import Case, all_blanks
-from clausebook.extractors.offline.contract_text import Hinted
+from clausebook.extractors.offline.patterns import HintedPattern, lazy
 from clausebook.facts import Fact, Finding, Span, State
 from clausebook.text.sentences import sentences
 
@@ -22,7 +24,7 @@ _KINDS = {
     "services": r"servic|consult|outsourc|maintenance|hosting|support|development|transport|subscription"
     r"|contractor|logistics|服务|委托|咨询|开发|运输|维护|维保|承揽|外包|供餐|施工|仓储",
 }
-_KIND_WORDS = {kind: re.compile(rf"(?<![a-z])(?:{words})", re.IGNORECASE) for kind, words in _KINDS.items()}
+_KIND_WORDS = {kind: lazy(rf"(?<![a-z])(?:{words})", re.IGNORECASE) for kind, words in _KINDS.items()}
 _ROLES = {
     "nda": r"(?:receiving|disclosing) party|evaluation material|接收方|披露方",
     "lease": r"tenant|lessee|承租",
@@ -32,16 +34,16 @@ _ROLES = {
     "license": r"licensee|被许可",
     "services": r"consultant|contractor|service provider|the services|受托",
 }
-_ROLE_WORDS = {kind: re.compile(rf"(?<![a-z])(?:{words})") for kind, words in _ROLES.items()}
+_ROLE_WORDS = {kind: lazy(rf"(?<![a-z])(?:{words})") for kind, words in _ROLES.items()}
 _ROLE_MENTIONS = 5
 _OPENING = 12_000
 
-_RENEWAL_CUE = Hinted(
+_RENEWAL_CUE = HintedPattern(
     r"renew|extend|thereafter|continue\s+(?:from|auto|on|for)|续|顺\s*延|延\s*[长期]",
     hints="renew|extend|thereafter|continue|续|延",
     reach=40,
 )
-_RENEWS = re.compile(
+_RENEWS = lazy(
     r"automatic(?:ally)?,? (?:\S+ ){0,4}?(?:renew|exten[ds]|continu)|auto-?renew"
     r"|(?:renew|extend|continu)\w*,? (?:\S+ ){0,4}?automatically"
     r"|(?:shall|will) (?:\S+ ){0,3}?(?:renew|extend|continu)\w* .{0,160}?"
@@ -51,17 +53,13 @@ _RENEWS = re.compile(
     r"|renews for .{0,120}?unless"
     r"|自\s?动\s?(?:续|顺\s?延|延)|视为.{0,6}续[约签期租]|(?:异议|未.{0,20}通知).{0,30}(?:顺延|续期|续展)"
 )
-_DENIED = re.compile(r"(?:\b(?:not|no|never|nor)\b(?: \S+){0,3} |不[会得再予能]?\s?)$")
-_DENIED_WITHIN = re.compile(r"^(?:shall|will) not\b")
-_MODAL = re.compile(r"shall|will|renews|extends|continues|\bis\b|[\u4e00-\u9fff]")
-_OF_THE_TERM = re.compile(
-    r"agreement|\bterms?\b|contract|lease|subscription|successive|合\s?同|协\s?议|期满|租期"
-)
+_DENIED = lazy(r"(?:\b(?:not|no|never|nor)\b(?: \S+){0,3} |不[会得再予能]?\s?)$")
+_DENIED_WITHIN = lazy(r"^(?:shall|will) not\b")
+_MODAL = lazy(r"shall|will|renews|extends|continues|\bis\b|[\u4e00-\u9fff]")
+_OF_THE_TERM = lazy(r"agreement|\bterms?\b|contract|lease|subscription|successive|合\s?同|协\s?议|期满|租期")
 
-_PARTY_GAP = re.compile(
-    r"(?:between|\band|[甲乙]\s*方[^\n：:]{0,12}[：:]|(?:人|方)[）)]?[：:])\s*$", re.IGNORECASE
-)
-_NAMES_A_PARTY = re.compile(r"name|party|company|customer|provider|supplier|名称", re.IGNORECASE)
+_PARTY_GAP = lazy(r"(?:between|\band|[甲乙]\s*方[^\n：:]{0,12}[：:]|(?:人|方)[）)]?[：:])\s*$", re.IGNORECASE)
+_NAMES_A_PARTY = lazy(r"name|party|company|customer|provider|supplier|名称", re.IGNORECASE)
 _SIGNING = ("in witness whereof", "以下无正文")
 _PREAMBLE = 2_500
 _MANY_BLANKS = 8
@@ -127,3 +125,10 @@ def _lower(case: Case) -> str:
 def _sentence_at(text: str, offset: int) -> Span:
     near = sentences(text, max(0, offset - 700), min(len(text), offset + 700))
     return next((span for span in near if span.end > offset), Span(offset, offset + 1))
+
+
+FIELDS = (
+    FieldSpec("contract_kind", contract_kind, signs=(r"\bwhereas\b|鉴于",), in_opening=True),
+    FieldSpec("automatic_renewal", automatic_renewal, signs=signs.RENEWAL),
+    FieldSpec("blank_form", blank_form, in_opening=True, in_signatures=True),
+)

@@ -6,9 +6,12 @@ MERGED: The evidence that a duration is the term, a renewal or the notice period
 import re
 from dataclasses import replace
 
+from clausebook.extractors.fields import FieldSpec
+from clausebook.extractors.offline import signs
 from clausebook.extractors.offline.case import Case
-from clausebook.extractors.offline.contract_text import BLANK, INSTRUMENT, ContractText, Hinted
+from clausebook.extractors.offline.contract_text import BLANK, INSTRUMENT, ContractText
 from clausebook.extractors.offline.cues import Candidate, Cue, Mention, Rules, best, decide, rank
+from clausebook.extractors.offline.patterns import HintedPattern, lazy
 from clausebook.facts import Finding
 from clausebook.text import durations
 
@@ -243,7 +246,7 @@ NOTICE = Rules(
 )
 
 
-_BLANK_LENGTH = Hinted(
+_BLANK_LENGTH = HintedPattern(
     rf"{BLANK}\)?[ -]?(?:(?:calendar |business )?(?:year|month|week|day(?! of))|个?月(?! ?[{BLANK}\d日])"
     rf"|年(?! ?[{BLANK}\d月])|个?工作日|天|(?<![月]{BLANK})日)"
     rf"|(?:(?:term|period)(?: of this agreement)?(?: of| is| shall be|:)? |期限为)(?P<whole>{BLANK})"
@@ -251,16 +254,16 @@ _BLANK_LENGTH = Hinted(
     hints=BLANK,
     reach=40,
 )
-_SUGGESTION = re.compile(r"\[[^\[\]]{1,30}\]")
+_SUGGESTION = lazy(r"\[[^\[\]]{1,30}\]")
 """A length that a form proposes, still in its brackets."""
-_RECURRING = Hinted(
+_RECURRING = HintedPattern(
     r"(?:renew\w*|extend\w*|successive) "
     r"(?:automatically |thereafter |for |on an? |additional ){0,3}(annual|yearly|monthly)"
     r"|(annual|yearly|monthly) renewal",
     hints="annual|yearly|monthly",
     reach=70,
 )
-_SAME_AGAIN = Hinted(
+_SAME_AGAIN = HintedPattern(
     r"(?:of (?:the same|equal|like) (?:length|duration)|like (?:term|period)s?)|相同期限|同等期限",
     hints="length|duration|like |期限",
     reach=15,
@@ -308,3 +311,19 @@ def renewal_term(case: Case) -> Finding:
 def notice_period(case: Case) -> Finding:
     reading = case.once(ContractText)
     return decide(reading, rank(reading, case.once(lengths), NOTICE))
+
+
+FIELDS = (
+    FieldSpec(
+        "renewal_term",
+        renewal_term,
+        topic=r"renew|exten|successive|additional|further|thereafter|continu|续|延",
+        signs=signs.RENEWAL,
+    ),
+    FieldSpec(
+        "notice_period",
+        notice_period,
+        topic=r"noti[cf]|inform|prior|before|advance|通知|告知|提前|提出",
+        signs=(*signs.RENEWAL, rf"terminat~~{signs.PERIOD}~notice|notice~{signs.PERIOD}~~terminat|提前~通知"),
+    ),
+)

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import ContractText, layout
 from clausebook.extractors.offline.cues import ENOUGH, confidence
 from clausebook.extractors.offline.parties.english_names import LEGAL_FORMS
+from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Fact, Finding, Span, State
 from clausebook.text.normalise import HAN
 
@@ -28,7 +30,7 @@ WEIGHTS = {
 _MOST = 0.88
 """Where an English title starts and ends is a matter of taste about one time in ten."""
 
-_KIND = re.compile(
+_KIND = lazy(
     r"\b(?:agreement|contract|amendment|addendum|lease|licen[cs]e|deed|nda|memorandum|understanding|order form"
     r"|purchase order|statement|terms|conditions|guarant(?:y|ee)|undertaking|release|covenant|note|schedule \d+)\b"
 )
@@ -37,16 +39,16 @@ _WORD = (
     r"|\([A-Z][A-Za-z-]+\)(?= [A-Z]|\n)|[&/–-]"
     r"|and|of|to|for|not|the)"
 )
-_HEADING = re.compile(
+_HEADING = lazy(
     rf"(?=[A-Z]){_WORD}(?:(?: |(?<=,)\n|(?<=AND)\n|(?<=and)\n|(?<=\bTO)\n|(?<=TO THE)\n"
     rf"|(?<=\bOF)\n|(?<!(?i:agreement))\n(?=(?:AND|TO|OF)\s|AGREEMENT|Agreement\n)){_WORD}){{0,24}}"
 )
-_BREAK = re.compile(
+_BREAK = lazy(
     r"\b(?:this|between|by|among|dated|is|made|exhibit(?: [a-z\d]\b)?|execution (?:copy|version)|whereas|logo|re"
     rf"|table of contents|confidential treatment requested|{'|'.join(sorted(LEGAL_FORMS - {'co', 'as', 'limited'}))})\b"
 )
-_EDGE = re.compile(r"(?:(?:and|of|to|for|the|[&/,-]|\d+) )*")
-_CHINESE_TITLE = re.compile(
+_EDGE = lazy(r"(?:(?:and|of|to|for|the|[&/,-]|\d+) )*")
+_CHINESE_TITLE = lazy(
     rf"^[{HAN}A-Za-z\d（）()《》“”、·— -]{{0,40}}(?:合同|协议|合約|協議|契约|备忘录|意向书|承诺函|订单)[书書]?"
     r"(?=$|[ ]?[（(][^\n]{1,20}$|[ ][A-Z])",
     re.MULTILINE,
@@ -126,3 +128,6 @@ def _score(reading: ContractText, span: Span, spans: list[Span], preamble: Span)
         "is in a filing's header": in_header,
     }
     return sum(WEIGHTS[cue] for cue, holds in seen.items() if holds)
+
+
+FIELDS = (FieldSpec("title", title, in_opening=True),)

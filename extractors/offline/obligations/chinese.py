@@ -6,8 +6,9 @@ Chinese leaves out a subject that it has already given, so the subject is carrie
 import re
 
 from clausebook.extractors.offline.obligations.party_references import BOTH, SIGN, Binding
+from clausebook.extractors.offline.patterns import lazy
 
-_SEGMENT = re.compile(r"(?:[^,;:。]|(?<=\d)[,:](?=\d))+")
+_SEGMENT = lazy(r"(?:[^,;:。]|(?<=\d)[,:](?=\d))+")
 _FORBIDS = (
     r"不得|不准|不应(?!由|当由|承担|被视|视为)|禁止(?![的性生])|严禁|无权"
     r"|不可(?![抗分归撤预避])|(?:承诺|保证|同意)不"
@@ -17,26 +18,26 @@ _REQUIRES = (
     r"|(?<![无毋不])须(?!知)|(?<![无不所按供])需(?![求方]|要?的)|有(?:义务|责任)|(?<!不)负责(?![人的])"
     r"|承诺(?![函书的])|(?<!质量)保证(?![金期人书])|确保|负有|(?<![不未])(?:自行)?承担(?!的)"
 )
-_MODAL = re.compile(f"(?P<forbids>{_FORBIDS})|{_REQUIRES}")
-_RIGHT = re.compile(r"有权|享有|拥有|可以|(?<![不许认])可(?![能用靠行抗])|不承担|不负|无需|无须|免除")
-_ACTS = re.compile(r"支付|缴纳|交纳|提供|提交|交付|开具|返还|退还|归还|赔偿|通知|报告|移交|配合|遵守|保守")
-_CONDITION = re.compile(r"^(?:如|若|因|由于|倘|一旦|除|未经|经|当|为)|(?:的|后|时|前|之一|情况下)$")
+_MODAL = lazy(f"(?P<forbids>{_FORBIDS})|{_REQUIRES}")
+_RIGHT = lazy(r"有权|享有|拥有|可以|(?<![不许认])可(?![能用靠行抗])|不承担|不负|无需|无须|免除")
+_ACTS = lazy(r"支付|缴纳|交纳|提供|提交|交付|开具|返还|退还|归还|赔偿|通知|报告|移交|配合|遵守|保守")
+_CONDITION = lazy(r"^(?:如|若|因|由于|倘|一旦|除|未经|经|当|为)|(?:的|后|时|前|之一|情况下)$")
 _OPENER = r"(?:如果?|若|但是?|且|并且?|则|否则|同时|另外|此外|其中|因|由于|当)?"
-_SUBJECT = re.compile(
+_SUBJECT = lazy(
     rf"(?:^{_OPENER}|(?<=[内前后时间日起的]))(?P<side>{SIGN})(?P<second>[和与及、]{SIGN})?(?!(?:书面)?(?:同意|通知|要求)后|所在)"
 )
-_AGENT = re.compile(
+_AGENT = lazy(
     rf"(?<!不)(?<!不应)由(?P<side>{SIGN})(?:自行|全部|全额|另行|共同|各自)?(?:承担|负责|负担|支付|缴纳|赔偿|提供|办理)(?![的部])"
 )
-_NOT_A_DUTY = re.compile(r"协商(?:解决|确定)|(?:仲裁|诉讼|起诉)$|一式.{1,3}份|其他(?:权利)?义务|的情形$")
-_HEADING = re.compile(
+_NOT_A_DUTY = lazy(r"协商(?:解决|确定)|(?:仲裁|诉讼|起诉)$|一式.{1,3}份|其他(?:权利)?义务|的情形$")
+_HEADING = lazy(
     rf"(?P<side>{SIGN})的?(?:主要|基本)?(?:(?:权利|责任)[和与及、]?)?(?:义务|责任|职责|承诺)(?:[和与及、]?(?:权利|责任|保证))?"
     r"(?:如下|包括|为)?:?$"
 )
-_GUIDANCE = re.compile(r"^ *(?:使用|填写|签约)? *(?:说 *明|须 *知|特别提示) *$", re.MULTILINE)
-_PARTY_LABEL = re.compile(r"^.{0,12}甲 *方.{0,10}[:：]", re.MULTILINE)
+_GUIDANCE = lazy(r"^ *(?:使用|填写|签约)? *(?:说 *明|须 *知|特别提示) *$", re.MULTILINE)
+_PARTY_LABEL = lazy(r"^.{0,12}甲 *方.{0,10}[:：]", re.MULTILINE)
 _COVER = 1000
-_OPEN_ENDED = re.compile(r"(?:[^,;]{0,12}(?:下列|以下|如下)[^,;]{0,8}|当|做到)?:$")
+_OPEN_ENDED = lazy(r"(?:[^,;]{0,12}(?:下列|以下|如下)[^,;]{0,8}|当|做到)?:$")
 
 
 def body_start(text: str) -> int:

@@ -22,15 +22,16 @@ from clausebook.extractors.offline.obligations.english_grammar import (
 )
 from clausebook.extractors.offline.obligations.english_passives import passive, unsaid, without_a_modal
 from clausebook.extractors.offline.obligations.party_references import BOTH, NEITHER, OTHER, SIGN, B, Binding
+from clausebook.extractors.offline.patterns import lazy
 
 _REACH = 400
 """How far from a modal its subject and its verb are looked for."""
-_BRACKETS = re.compile(r"\([^()]{5,}\)")
-_NOT_OPERATIVE = re.compile(
+_BRACKETS = lazy(r"\([^()]{5,}\)")
+_NOT_OPERATIVE = lazy(
     r"\W*(?:(?:recitals?|witnesseth|background)\W+)?(?:whereas|now,? therefore|in witness)\b"
 )
-_NEVER = re.compile(r"(?:\bin no (?:event|case|way)|\bunder no circumstances?|\bat no time|\bnor)$")
-_INVERTED = re.compile(rf"{SIGN}(?! ?'| ?,| or | nor | and ) ?")
+_NEVER = lazy(r"(?:\bin no (?:event|case|way)|\bunder no circumstances?|\bat no time|\bnor)$")
+_INVERTED = lazy(rf"{SIGN}(?! ?'| ?,| or | nor | and ) ?")
 
 _POINTS_ON = (
     r"(?:do|perform|undertake|provide|be responsible for|have|fulfil+|comply with)? ?(?:(?:each|all|any) of )?"
@@ -39,20 +40,18 @@ _POINTS_ON = (
 )
 _DELIVERS = r"(?:render|provide|perform|furnish|carry out)\b[^.;:]{0,30}? the following\b[^.;:]{0,70}"
 _CIRCUMSTANCE = r" ?,.*|(?:^| )(?:at|during|in|without|within|for|except|upon|unless|directly)\b.*"
-_OPEN_ENDED = re.compile(
-    rf"(?:be responsible for|{_POINTS_ON}|{_DELIVERS}|that(?: \S+)?)?(?:{_CIRCUMSTANCE})? ?:?"
-)
-_DUTIES_OF = re.compile(
+_OPEN_ENDED = lazy(rf"(?:be responsible for|{_POINTS_ON}|{_DELIVERS}|that(?: \S+)?)?(?:{_CIRCUMSTANCE})? ?:?")
+_DUTIES_OF = lazy(
     rf"(?:(?:duties|obligations|responsibilities|covenants) of (?P<after>{SIGN})"
     rf"|(?P<before>{SIGN}) ?(?:'s?)? (?:duties|obligations|responsibilities))"
     r"(?: (?:are|include|shall include|shall be)\b[^.]{0,60})? ?[:.]?$"
 )
 _LONGEST_HEADING = 160
-_OWN_SUBJECT = re.compile(
+_OWN_SUBJECT = lazy(
     rf"\s*(?:{SIGN}|(?:the|this|these|such|all|any|an?|if|it|he|she|no|nothing|each|there|for purposes)\b)"
 )
-_TAKES_NOUNS = re.compile(rf"(?:responsible for(?: the following)?|{_DELIVERS}) ?:?$")
-_FORMALITY = re.compile(
+_TAKES_NOUNS = lazy(rf"(?:responsible for(?: the following)?|{_DELIVERS}) ?:?$")
+_FORMALITY = lazy(
     r"\barbitrators?\b|(?:in|executed) [\w ]{0,20}counterparts?\b|original cop|receiving (?:a )?notice"
     r"|as independent contractors|(?:invalid|unenforceable) provision|provision held invalid"
 )

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from clausebook.extractors.offline.obligations.party_references import BOTH, NEITHER, SIGN
+from clausebook.extractors.offline.patterns import lazy
 
 ADVERB = (
     r"(?:hereby|hereto|further|also|each|both|then|thereafter|therefore|expressly|specifically|mutually"
     r"|irrevocably|promptly|immediately|jointly|severally|only|always|solely|fully|likewise|additionally"
     r"|otherwise|still)"
 )
-_MODAL = re.compile(
+_MODAL = lazy(
     r"\b(?:(?P<must>shall|(?<!has or )(?<!have or )will|must|should)(?!\s+(?:of|and|or)\b)"
     r"|(?P<may>(?<!may or )may|can(?=\s*not\s+(?!agree|reach|resolve|be)))"
     r"|(?P<agrees>agrees?|agreed(?=\s+to\s+pay)|undertakes?|covenants?|promises?|commits?)"
@@ -19,29 +20,27 @@ _MODAL = re.compile(
     r"|(?:responsible|liable)\s+for|(?:required|obligated|obliged|permitted|allowed)\s+to)))"
     r"(?=\b|not\b)"
 )
-_STARTS_A_MODAL = re.compile(
+_STARTS_A_MODAL = lazy(
     r"shall|will|must|should|may|can|agree|undertake|covenant|promise|commit|is\s|are\s|am\s"
 )
-INFINITIVE = re.compile(
+INFINITIVE = lazy(
     r"(?:(?:and (?:agrees?|undertakes?|covenants?)|with \S+|from time to time|at all times|first|hereby|also"
     r"|during [^,]{0,40}?) )?(?:,[^;:]{0,160}?,|, (?:at|upon) [^,;:]{0,60}?(?<!prior)(?= to ))? ?"
     r"(?:\([ai1]\) )?(?P<not>not |never )?to(?:\b ?|(?=:))"
 )
-BE = re.compile(rf"be (?:(?:{ADVERB}|as|at all times|held|and remain|\w+ly) )*+")
-_FILLER = re.compile(
+BE = lazy(rf"be (?:(?:{ADVERB}|as|at all times|held|and remain|\w+ly) )*+")
+_FILLER = lazy(
     rf"(?:(?:{ADVERB}|at all times|in (?:any|all) (?:way|manner|event|cases?|respects)|either|and (?:does|do)"
     r"|directly or indirectly|for all purposes(?: herein)?)\b ?|,[^,;:]{0,160}, ?|, ?)*+"
 )
-_NEGATION = re.compile(
-    r"(?:not|never|neither|at no time|in no (?:event|way|case)|under no circumstances?)\b ?"
-)
-_ABSTAINS = re.compile(r"(?:refrain|abstain|be (?:prohibited|precluded|barred|restricted)|make no)\b")
-_ANSWERABLE = re.compile(
+_NEGATION = lazy(r"(?:not|never|neither|at no time|in no (?:event|way|case)|under no circumstances?)\b ?")
+_ABSTAINS = lazy(r"(?:refrain|abstain|be (?:prohibited|precluded|barred|restricted)|make no)\b")
+_ANSWERABLE = lazy(
     r"responsible|liable|required|obligated(?! by)|obliged|bound to|under (?:an|the) (?:obligation|duty)"
-    r"|available|in touch|in charge"
+    r"|available|in charge"
 )
 # Denied, a right to do one of these is a prohibition; "no right to a refund" is not.
-_LEAVE = re.compile(
+_LEAVE = lazy(
     r"(?:be (?:entitled|permitted|allowed)|have (?:the|any|(?P<denied>no)) right) to (?:\w+ly )?"
     r"(?:assign|sell|transfer|sub-?\w+|use|disclose|engage|appoint|delegate|copy|grant|modify|distribute"
     r"|(?!receive|recover|bind|obligate)[^.;]{1,150}? without)\b"
@@ -65,8 +64,8 @@ _BOILERPLATE = (
     r"|have (?:one|two) cop|(?:deliver|give|send) (?:all|any) notices"
 )
 _NO_VERB = r"(?:the|this|these|such|all|any|an?|its)\b|and acknowledges?|[^a-z]*$"
-_NO_DUTY = re.compile("|".join((_HAS_A_RIGHT, _OWNS_OR_GAINS, _STATES_A_FACT, _BOILERPLATE, _NO_VERB)))
-_GIVES_A_RIGHT = re.compile(r"grant|consent to\b")
+_NO_DUTY = lazy("|".join((_HAS_A_RIGHT, _OWNS_OR_GAINS, _STATES_A_FACT, _BOILERPLATE, _NO_VERB)))
+_GIVES_A_RIGHT = lazy(r"grant|consent to\b")
 
 
 def modals(words: str) -> Iterator[re.Match[str]]:
@@ -121,41 +120,37 @@ _PEOPLE = (
     r"(?:affiliates?|representatives?|employees?|personnel|staff|agents?|subsidiaries|subcontractors?"
     r"|officers?|directors?|drivers|successors?)"
 )
-_SUBJECT = re.compile(
+_SUBJECT = lazy(
     rf"(?P<first>{SIGN})(?: hereto| to this agreement| concerned)?"
     rf"(?:,? (?:and|or|and/or|nor) (?P<second>{SIGN})"
     rf"| ?(?:'s? )?{_PEOPLE}|,? (?:and|and/or) (?:its|his|her|their)(?: \w+){{1,4}}"
     rf"|,? (?:and|or|and/or|nor|on behalf of|for itself|together with) [^;:]{{0,70}}?{_PEOPLE}"
     r"| (?:receiving|affected|seeking|claiming|required|desiring|wishing|that|which|who|in receipt)\b[^,;:]{0,130})?$"
 )
-_WITH_ITS_PEOPLE = re.compile(rf"(?<=\bthat it),? (?:and|or) (?:\w+ of )?its {_PEOPLE}\b[^.;:]{{0,90}}$")
-_PRONOUN = re.compile(r"\b(?:it|he|she|they|he/she|s/he|each|that neither)$")
-_NEITHER_IT_NOR = re.compile(r"\bneither (?:it|he|she|they) nor [^;]{0,80}$")
-_NOBODY = re.compile(r"\b(?:(?:none of|no) |neither (?:(?!\b(?:shall|will|may|must)\b)[^;:]){0,90})$")
-_OBJECT_OF = re.compile(
-    r"\b(?:of|to|by|from|with|for|on|upon|against|between|under|than|at|in|into|and|or|nor) $"
-)
-_STILL_SUBJECT = re.compile(
-    rf"(?:\b(?:each|both|neither|none|either) of|[,;] or|^or|(?<!{SIGN} )\b(?:and|nor)) $"
-)
+_WITH_ITS_PEOPLE = lazy(rf"(?<=\bthat it),? (?:and|or) (?:\w+ of )?its {_PEOPLE}\b[^.;:]{{0,90}}$")
+_PRONOUN = lazy(r"\b(?:it|he|she|they|he/she|s/he|each|that neither)$")
+_NEITHER_IT_NOR = lazy(r"\bneither (?:it|he|she|they) nor [^;]{0,80}$")
+_NOBODY = lazy(r"\b(?:(?:none of|no) |neither (?:(?!\b(?:shall|will|may|must)\b)[^;:]){0,90})$")
+_OBJECT_OF = lazy(r"\b(?:of|to|by|from|with|for|on|upon|against|between|under|than|at|in|into|and|or|nor) $")
+_STILL_SUBJECT = lazy(rf"(?:\b(?:each|both|neither|none|either) of|[,;] or|^or|(?<!{SIGN} )\b(?:and|nor)) $")
 _SAYS = (
     r"(?:agrees?|agreed|acknowledges?|covenants?|undertakes?|understands?|understood|warrants?|confirms?"
     r"|represents?|provided|however|further|except|guarantees?|promises?)"
 )
-_SUBORDINATE = re.compile(
+_SUBORDINATE = lazy(
     r"\b(?:if|unless|until|as|when|whenever|where|whether|which|whom|because|while|event|case|extent|before"
     r"|after|should|that)(?: either| any| for any reason| at any time)?,? $"
 )
-_REPORTED = re.compile(
+_REPORTED = lazy(
     rf"\b{_SAYS}\b[^.;]{{0,40}}?\bthat,? $|\b(?:and|but) that $"
     r"|\bin (?:which|such|that|each|any) (?:event|case),? $"
 )
-_ITEM_LETTER = re.compile(r"\(\w{1,4}\) $")
-_BEFORE_THE_MODAL = re.compile(rf"(?:(?:^|(?<!that) )(?:{ADVERB}|(?:{_SAYS}|accepts?)(?:,| and))){{1,5}}$")
-_COORDINATED = re.compile(r"(?:\b(?:and|but|or|nor)|^|;)$")
-_MAIN_SUBJECT = re.compile(rf"(?:^|, |\bthat )({SIGN}) (?!')")
-_ANOTHER_CLAUSE = re.compile(r"\b(?:if|unless|which|who|shall|will|can)\b|;")
-_ASIDE = re.compile(rf"\b(?:which|that|who|as|if|unless)(?: {SIGN}| it)?$|\bwhich (?:the|such) \w+$")
+_ITEM_LETTER = lazy(r"\(\w{1,4}\) $")
+_BEFORE_THE_MODAL = lazy(rf"(?:(?:^|(?<!that) )(?:{ADVERB}|(?:{_SAYS}|accepts?)(?:,| and))){{1,5}}$")
+_COORDINATED = lazy(r"(?:\b(?:and|but|or|nor)|^|;)$")
+_MAIN_SUBJECT = lazy(rf"(?:^|, |\bthat )({SIGN}) (?!')")
+_ANOTHER_CLAUSE = lazy(r"\b(?:if|unless|which|who|shall|will|can)\b|;")
+_ASIDE = lazy(rf"\b(?:which|that|who|as|if|unless)(?: {SIGN}| it)?$|\bwhich (?:the|such) \w+$")
 
 
 class Subject(NamedTuple):

@@ -4,8 +4,9 @@ import re
 
 from clausebook.extractors.offline.obligations.english_grammar import BE, is_aside, polarity, subject
 from clausebook.extractors.offline.obligations.party_references import BOTH, NEITHER, OTHER, SIGN, B, Binding
+from clausebook.extractors.offline.patterns import lazy
 
-_ACT = re.compile(
+_ACT = lazy(
     r"(?:\w+ed,? (?:and |or )?){0,2}(?:disclosed|released|used|copied|reproduced|assigned|assignable|sold"
     r"|transferred|transferable|sublicensed|subcontracted|delegated|kept|held|returned|destroyed|surrendered"
     r"|maintained|preserved|retained|submitted|presented|reported|treated as conf\w+|provided|furnished"
@@ -13,7 +14,7 @@ _ACT = re.compile(
     r"|remitted|invoiced|billed|packaged|packed|labell?ed|manufactured|stored|displayed|obtained|procured"
     r"|repaired|replaced|corrected|completed|conducted|carried out|made available|available for inspection)\b"
 )
-_NOT_AN_ACT = re.compile(
+_NOT_AN_ACT = lazy(
     r"deemed|construed|governed|considered|interpreted|owned|binding|effective|entitled|subject|valid|void"
     r"|amended|modified|terminated|waived|changed|altered|determined|agreed|executed|signed|enforceable"
     r"|limited|affected|settled|resolved|extended|renewed|given|in writing|retained by|decided|selected"
@@ -26,46 +27,44 @@ _NOT_THE_DOER = "".join(
     rf"(?<!\b{verb} )"
     for verb in "upon approved requested designated specified provided signed executed agreed determined".split()  # noqa: SIM905
 )
-_AGENT = re.compile(
-    rf"(?:provided by|{_PARTICIPLE}[^;.]{{0,90}}?{_NOT_THE_DOER}\bby) (?P<side>{SIGN})(?! ?')"
-)
-_FORMALITY = re.compile(
+_AGENT = lazy(rf"(?:provided by|{_PARTICIPLE}[^;.]{{0,90}}?{_NOT_THE_DOER}\bby) (?P<side>{SIGN})(?! ?')")
+_FORMALITY = lazy(
     r"\b(?:notices?|amendments?|waivers?|modifications?|arbitrat\w+|mediation|hearings?|proceedings?|disputes?|counterparts?)\b"
 )
-_FACING = re.compile(rf"\b(?:to|consent of) ({SIGN})|({SIGN}) ?'s (?:\w+ ){{0,3}}consent")
-_AT_THE_COST_OF = re.compile(
+_FACING = lazy(rf"\b(?:to|consent of) ({SIGN})|({SIGN}) ?'s (?:\w+ ){{0,3}}consent")
+_AT_THE_COST_OF = lazy(
     rf"\bat (?:the (?:sole )?(?:cost|expense)(?: and \w+)? of ({SIGN})|({SIGN}) ?'s (?:\w+ )?(?:cost|expense))"
 )
-_PROMISE = re.compile(rf"({SIGN}) (?:\w+ ){{0,3}}(?:agrees?|covenants?|undertakes?) that")
-_BURDEN = re.compile(
+_PROMISE = lazy(rf"({SIGN}) (?:\w+ ){{0,3}}(?:agrees?|covenants?|undertakes?) that")
+_BURDEN = lazy(
     rf"(?:be|remain) (?:\w+ly )?(?:the (?:\w+ ){{0,3}}?(?:responsibility|obligation) of ({SIGN})"
     rf"|({SIGN}) ?'s (?:\w+ ){{0,3}}?(?:responsibility|obligation))"
 )
-_PAYMENT = re.compile(
+_PAYMENT = lazy(
     r"\b(?:payments?|invoices?|fees?|amounts|charges|commissions?|rent|royalt(?:y|ies)|balance)\b"
 )
-_CONSENT_FIRST = re.compile(r"without [^,;:]{0,40}?(?:consent|approval)(?: of \S+)? (?=be )")
-_NEEDS_CONSENT = re.compile(
+_CONSENT_FIRST = lazy(r"without [^,;:]{0,40}?(?:consent|approval)(?: of \S+)? (?=be )")
+_NEEDS_CONSENT = lazy(
     rf"(?:assignment|subcontracting)(?:[^.;]{{0,60}}? by (?P<side>{SIGN}))?[^.;]{{0,90}} requires? "
     r"[^.;]{0,40}(?:consent|approval)"
 )
-_FALLS_DUE = re.compile(
+_FALLS_DUE = lazy(
     rf"\b(?:is|are)\s+(?:due(?:\s+and\s+payable)?|payable)\b(?:(?:\s+in\s+full)?\s+(?:by|from)\s+(?P<side>{SIGN}))?"
 )
-_IN_PASSING = re.compile(r"\b(?:if|when|that|which|date|days?|unless|until|as|no)\b[^,;]*$")
-_PUBLICITY = re.compile(r"announcement|press release|publicity")
-_BOTH_CONSENT = re.compile(rf"(?:consent|approval) of (?:both|each of) {SIGN}")
-_CONDUCT = re.compile(
+_IN_PASSING = lazy(r"\b(?:if|when|that|which|date|days?|unless|until|as|no)\b[^,;]*$")
+_PUBLICITY = lazy(r"announcement|press release|publicity")
+_BOTH_CONSENT = lazy(rf"(?:consent|approval) of (?:both|each of) {SIGN}")
+_CONDUCT = lazy(
     r"(?:comply|conform|abide|adhere|observe|maintain|keep|treat|use|disclose|perform|participate|consult"
     r"|provide|achieve|meet|execute|sign|attend)\b"
 )
-_WORK_PRODUCT = re.compile(
+_WORK_PRODUCT = lazy(
     r"(?:such|each|all|these|said|the) (?:\w+ ){0,2}(?:records?|reports?|statements?|invoices?|insurance"
     r"|polic(?:y|ies)|coverage|certificates?|forecasts?)$"
 )
-_HOLDS = re.compile(r"(?:include|contain|set (?:forth|out)|specify|state|show|name|identify|provide|cover)\b")
-_OUR_TERMS = re.compile(r"\b(?:terms|existence|contents) (?:and \w+ )?of this agreement$")
-_STAYS_SECRET = re.compile(r"(?:remain|be(?: kept| held| treated as)?) (?:strictly )?confidential")
+_HOLDS = lazy(r"(?:include|contain|set (?:forth|out)|specify|state|show|name|identify|provide|cover)\b")
+_OUR_TERMS = lazy(r"\b(?:terms|existence|contents) (?:and \w+ )?of this agreement$")
+_STAYS_SECRET = lazy(r"(?:remain|be(?: kept| held| treated as)?) (?:strictly )?confidential")
 
 
 def passive(modal: re.Match[str], before: str, after: str) -> Binding | None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise, zip_longest
 
+from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Span
 from clausebook.text.sentences import trimmed
 
@@ -20,32 +21,30 @@ _SEQUENCES = (
     list("①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"),
 )
 _BULLETS = "•●▪◦■·"
-_FIRST_MARKER = re.compile(
+_FIRST_MARKER = lazy(
     r"(?<![^\s:：;；。,，])(?:(?P<open>[(（]|(?:\d\d?\.){1,3})?(?P<label>[aAiI1一])"
     rf"(?P<close>[)）、]|[.．](?!\d|[a-zA-Z]\.)|(?<=\.1)(?![.\d]))|(?P<sign>[①{_BULLETS}]))"
 )
-_SIGN_OF_A_MARKER = re.compile(
-    rf"[aAiI1一①{_BULLETS}](?:(?<![aAiI1一])|(?<![a-zA-Z].)(?=[)）、.．])|(?<=\.1))"
-)
+_SIGN_OF_A_MARKER = lazy(rf"[aAiI1一①{_BULLETS}](?:(?<![aAiI1一])|(?<![a-zA-Z].)(?=[)）、.．])|(?<=\.1))")
 """Far quicker to look for than a marker, and most sentences have none."""
-_ITEM_MAY_FOLLOW = re.compile(r"(?:[\n;；.。,，:：]|\band|\bor|\band/or|[;.]\s+\d\d?)\s*\Z")
-_CITED = re.compile(r"\s*(?:above|below|here(?:of|in)|of this|and \(|or \(|through|,)")
-_NEW_SECTION = re.compile(r"(?:\n|\.\s\s)\s*(?:第.{1,4}[条章]|(?:ARTICLE|Article|SECTION) \w+\.?\s+[A-Z])")
-_COUNTED_SECTION = re.compile(r"\n\s*[一二三四五六七八九十]{1,3}、")
-_OPENING_MARKS = re.compile(
+_ITEM_MAY_FOLLOW = lazy(r"(?:[\n;；.。,，:：]|\band|\bor|\band/or|[;.]\s+\d\d?)\s*\Z")
+_CITED = lazy(r"\s*(?:above|below|here(?:of|in)|of this|and \(|or \(|through|,)")
+_NEW_SECTION = lazy(r"(?:\n|\.\s\s)\s*(?:第.{1,4}[条章]|(?:ARTICLE|Article|SECTION) \w+\.?\s+[A-Z])")
+_COUNTED_SECTION = lazy(r"\n\s*[一二三四五六七八九十]{1,3}、")
+_OPENING_MARKS = lazy(
     rf"(?:(?:第\S{{1,5}}条|(?i:section|article)\s+[\dIVX.]+(?=\s+[A-Z])|\d{{1,3}}(?:\.\d\d?){{1,4}}\.?(?![\d%万])"
     rf"|[(（]?(?:\d\d?|[a-zA-Z]|[ivx]{{2,5}}|[一二三四五六七八九十]{{1,3}})(?:[)）、]|[.．](?=\s))"
     rf"|\d\d?[.．](?!\d)|[①-⑳{_BULLETS}]|-(?=\s))\s*){{0,3}}"
 )
-_RUN_IN_HEADING = re.compile(
+_RUN_IN_HEADING = lazy(
     r"[A-Z][\w'-]*(?:\s+(?:[A-Z][\w'-]*|of|and|or|to)){0,5}"
     r"(?:[:.]\s+(?=[A-Z])|\s+(?=(?:\d\d?\.1\.?|\(?[aA]\))\s+[A-Z]))"
 )
-_TRAILING = re.compile(r"[;；,，]\s*(?:(?:and|or|and/or)\s*)?\Z")
-_FURNITURE = re.compile(r"[-\s]*(?:(?i:page) )?\d{1,3}(?: of \d+)?[-\s]*|Source: .{5,100}|[-_=*\s]+")
+_TRAILING = lazy(r"[;；,，]\s*(?:(?:and|or|and/or)\s*)?\Z")
+_FURNITURE = lazy(r"[-\s]*(?:(?i:page) )?\d{1,3}(?: of \d+)?[-\s]*|Source: .{5,100}|[-_=*\s]+")
 _STOPS = (*".;:!?。；：！？", '."', ".”", ".)")
-_LETTERED_STOP = re.compile(r"(?:Party|Exhibit|Schedule|Appendix|Annex)\s[A-Z]\.(?=\s+[A-Z(\d])")
-_SPEAKS_FOR_ITSELF = re.compile(r"\b(?:shall|will|must|agrees?)\b|应|须|不得")
+_LETTERED_STOP = lazy(r"(?:Party|Exhibit|Schedule|Appendix|Annex)\s[A-Z]\.(?=\s+[A-Z(\d])")
+_SPEAKS_FOR_ITSELF = lazy(r"\b(?:shall|will|must|agrees?)\b|应|须|不得")
 _ITEM_REACH = 2500
 _DEEPEST = 3
 _LONGEST_HEADING = 120

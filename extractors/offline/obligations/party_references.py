@@ -13,22 +13,22 @@ from functools import cached_property
 from rapidfuzz import fuzz
 
 from clausebook.extractors.offline.case import Case
-from clausebook.extractors.offline.contract_text import Hinted
-from clausebook.extractors.offline.fields import aliases
+from clausebook.extractors.offline.fields.parties import aliases
+from clausebook.extractors.offline.patterns import HintedPattern, lazy
 from clausebook.text.normalise import HAN, fold
 
-LEGAL_FORM = re.compile(
+LEGAL_FORM = lazy(
     r"(?:[\s,]+(?:inc|incorporated|corp|corporation|company|co|ltd|limited|llc|l\.l\.c|llp|lp|l\.p|plc|gmbh"
     r"|ag|s\.?a|n\.?v|b\.?v|pty|pte)\.?){1,3}$"
 )
-_DEFINED = re.compile(r"""["']([^\W\d][^"'()]{0,45}?)[,.]?["'](?= ?[)/]|,? or )""")
-_NOT_A_PARTY = re.compile(
+_DEFINED = lazy(r"""["']([^\W\d][^"'()]{0,45}?)[,.]?["'](?= ?[)/]|,? or )""")
+_NOT_A_PARTY = lazy(
     r"agreement|contract\b|date|^part(?:y|ies)$|information|purpose|transaction|product|services$|material"
     r"|representative|affiliate[sd]|合同|协议|双方|一方"
 )
-_NAME_WITHHELD = re.compile(r"\band,? (?:\[[^\]]{0,40}\]|_{3,})")
-_MOVES_ON = re.compile(r"\)[,;]? (?:and|on the one)\b|\)\. |\bwhereas\b")
-_LABEL = re.compile(r"\b([a-z]{4,20}): ?$")
+_NAME_WITHHELD = lazy(r"\band,? (?:\[[^\]]{0,40}\]|_{3,})")
+_MOVES_ON = lazy(r"\)[,;]? (?:and|on the one)\b|\)\. |\bwhereas\b")
+_LABEL = lazy(r"\b([a-z]{4,20}): ?$")
 _COMMON_OPENINGS = frozenset({"the", "first", "new", "general", "american", "united", "national", "party"})
 _SAME_SPELLING = 95
 _DESCRIPTION = 450
@@ -181,23 +181,23 @@ _NO_PARTY = r"(?:neither|no)\s+party|(?:neither|none)\s+of\s+(?:the\s+parties|us
 _MUTUAL_CHINESE = (
     r"甲[、\s]?乙\s?(?:双方|两方|任何一方)|双方|各方|任何?意?一方|另?一方|违约方|接收方|责任方|受影响方"
 )
-_EVERYONE = Hinted(
+_EVERYONE = HintedPattern(
     rf"\b(?=[abdeilnoprst])(?:(?:the\s+)?(?:{_MUTUAL})|(?P<none>{_NO_PARTY}))\b|{_MUTUAL_CHINESE}",
     hints="party|parties|of us|of\nus|recipient|receiver|indemnitor|方",
     reach=32,
 )
-_FURNITURE = re.compile(r"---+|===+|-(?<!\S-)\d\d?-(?!\S)|&\w{2,6};|source: [^\n]{5,90}?, \d\d?/\d\d?/\d{4}")
+_FURNITURE = lazy(r"---+|===+|-(?<!\S-)\d\d?-(?!\S)|&\w{2,6};|source: [^\n]{5,90}?, \d\d?/\d\d?/\d{4}")
 """The underlining of a typed heading, a page number or a footer, in the middle of a sentence."""
 _ADDRESSEE = ("you", "i", "undersigned")
 _PERSON = ("employee", "executive")
-_ROLE_ACTING = Hinted(
+_ROLE_ACTING = HintedPattern(
     r"(supplier|vendor|seller|buyer|purchaser|customer|client|distributor|reseller|licensee|licensor|agent"
     r"|contractor|consultant|provider|manufacturer|tenant|landlord|sponsor) (?:shall|will|agrees) ",
     hints="r shall |r will |r agrees |t shall |t will |t agrees |ee shall |ee will |ee agrees |lord ",
     reach=13,
 )
 _OFTEN = 3
-_CHINESE_PAIR = re.compile(
+_CHINESE_PAIR = lazy(
     rf"([甲乙丙])\s*方\s*\((?:以下简称)?\"?([{HAN}]{{2,6}})\"?\)"
     rf"|(?<![{HAN}])([{HAN}]{{1,4}}[方人位商])\s*(?::[^\n:()]{{0,40}})?\((?:以下)?简?称?:?\"?([甲乙丙])方\"?\)"
 )

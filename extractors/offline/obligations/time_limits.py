@@ -3,6 +3,7 @@
 import re
 
 from clausebook.extractors.offline.obligations.party_references import SIGN
+from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Span
 
 _UNIT = r"(?:hours?|days?|weeks?|months?|years?|minutes?|period of time|reasonable (?:time|period))\b'?"
@@ -24,39 +25,37 @@ _EVENT = (
 )
 
 # From the most exact to the least. `trigger` is set when the words run on to an event or a date.
-_WITHIN = re.compile(rf"\bwithin\s+{_COUNT}(?P<trigger>\s*{_AFTER})?")
-_BY_A_DAY = re.compile(
+_WITHIN = lazy(rf"\bwithin\s+{_COUNT}(?P<trigger>\s*{_AFTER})?")
+_BY_A_DAY = lazy(
     rf"\b(?:not?\s+later\s+than|on\s+or\s+(?:before|prior\s+to)|(?:by|before|prior\s+to)(?=\s+{_DAY}))(?P<trigger>)"
 )
-_AHEAD = re.compile(
+_AHEAD = lazy(
     rf"\b(?:at\s+least|not?\s+(?:less|fewer)\s+than)\s+{_COUNT}"
     r"(?P<trigger>\s+(?:before|prior|in\s+advance|(?:advance\s+|written\s+){0,2}notice))"
 )
-_SOON_AFTER = re.compile(rf"\b{_SOON}(?P<trigger>,?\s+(?:upon|after|following|on(?=\s+{_EVENT})))")
-_ON_AN_EVENT = re.compile(rf"\b(?:upon|on|at(?!\s+(?:the\s+)?deliver))\s+{_EVENT}\b(?!\s+date)(?P<trigger>)")
-_RECURRING = re.compile(
+_SOON_AFTER = lazy(rf"\b{_SOON}(?P<trigger>,?\s+(?:upon|after|following|on(?=\s+{_EVENT})))")
+_ON_AN_EVENT = lazy(rf"\b(?:upon|on|at(?!\s+(?:the\s+)?deliver))\s+{_EVENT}\b(?!\s+date)(?P<trigger>)")
+_RECURRING = lazy(
     r"\b(?:(?:at\s+least|not\s+less\s+than)\s+)?(?:(?:once|twice|\w+\s+(?:\(\d+\)\s+)?times)\s+"
     rf"(?:a|per|(?:in\s+)?(?:each|every))\s+(?:\w+\s+)?(?:{_UNIT}|quarter)|every\s+{_COUNT}|annually"
     r"|on\s+an?\s+(?:daily|weekly|monthly|quarterly|annual)\s+basis|(?:monthly|quarterly)\s+in\s+a\w+)"
 )
-_AT_ONCE = re.compile(rf"\b{_SOON}")
-_BEFORE = re.compile(r"(?:^|(?<=,)\s+)(?:before|prior\s+to)\b(?P<trigger>)")
+_AT_ONCE = lazy(rf"\b{_SOON}")
+_BEFORE = lazy(r"(?:^|(?<=,)\s+)(?:before|prior\s+to)\b(?P<trigger>)")
 _ENGLISH = (_WITHIN, _BY_A_DAY, _AHEAD, _SOON_AFTER, _ON_AN_EVENT, _RECURRING, _AT_ONCE, _BEFORE)
 _VERBS = (
     r"(?:shall|will|must|provide|deliver|return|destroy|pay|notify|submit|certify|erase|cease|make|give|furnish"
     r"|send|report|promptly|immediately|use|take|at|in|to|if|for)\b"
 )
-_TRIGGER_END = re.compile(
+_TRIGGER_END = lazy(
     rf"(?<!\d),|,(?!\s*\d)|[;:]|(?<![ap]\.m)\.(?=\s|$)|\s\((?![\d$]+\))|\s(?:and|or|but)\s+(?={_VERBS})"
     rf"|\s(?:{SIGN}\s+)?(?:shall|will|must|agrees)\b|\s(?:unless|provided|except|if|so\s+that|in\s+the\s+amount"
     r"|in\s+accordance|in\s+order|pursuant|by\s+wire|together\s+with|return|destroy|deliver|provide|pay|notify)\b|\)(?<!\d\))"
 )
-_CONDITION = re.compile(
+_CONDITION = lazy(
     r"\b(?:if|unless|in\s+(?:the\s+)?(?:event|case)|should|provided\s+that|where|fails?\s+to)\b[^,;]*"
 )
-_OPENING_EVENT = re.compile(
-    r"\s*(?:upon|on|after|following|if|when|in\s+(?:the\s+)?(?:event|case)|at\s+the)\b"
-)
+_OPENING_EVENT = lazy(r"\s*(?:upon|on|after|following|if|when|in\s+(?:the\s+)?(?:event|case)|at\s+the)\b")
 _LONGEST = 220
 
 _NUMBER = r"[\d零〇一二两三四五六七八九十百半_]+\s*"
@@ -66,13 +65,13 @@ _CHINESE_LIMIT = (
     rf"|提前\s*{_NUMBER}个?\s*(?:工作日|日|天|月|周|小时)|前\s*{_NUMBER}个?(?:工作日|日|天|月)(?![之以]?内)"
 )
 _CHINESE = [
-    re.compile(_CHINESE_LIMIT),
-    re.compile(r"(?:终止|解除|届满|期满)(?:时(?!间)|后)|立即|每(?:月|季度|周|年|学期)"),
+    lazy(_CHINESE_LIMIT),
+    lazy(r"(?:终止|解除|届满|期满)(?:时(?!间)|后)|立即|每(?:月|季度|周|年|学期)"),
 ]
-_CHINESE_OPENER = re.compile(
+_CHINESE_OPENER = lazy(
     rf"[,;:。]|(?:应当?|必?须|需要?|承诺|保证|负责|并)(?:[在于])?|(?:^|(?<=[,;])|(?<={SIGN}))\s*[在于]"
 )
-_CHINESE_EVENT = re.compile(r"[^,;:。]{1,60}[后时起的],[^,;:。]{0,12}$")
+_CHINESE_EVENT = lazy(r"[^,;:。]{1,60}[后时起的],[^,;:。]{0,12}$")
 
 
 def english_deadline(sentence: str, start: int, end: int) -> Span | None:

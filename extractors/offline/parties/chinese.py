@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from clausebook.extractors.offline.contract_text import BLANK, ContractText
 from clausebook.extractors.offline.parties.party import WITHOUT_A_NAME, Party
+from clausebook.extractors.offline.patterns import lazy
 from clausebook.text.normalise import HAN, fold
 
 _STEM = "[甲乙丙丁戊]方"
@@ -15,28 +16,26 @@ _ROLE = (
     "|[买卖供需]方|用人单位|劳动者|员工|客户"
 )
 _NOTE = r"(?: ?\([^()\n]{1,24}\))"
-_LABEL = re.compile(
+_LABEL = lazy(
     rf"(?<![{HAN}])(?:{_STEM}|{_ROLE})(?:名称|姓名|全称| ?party [a-d])?(?:/[{HAN}]{{2,4}})?{_NOTE}{{0,2}}"
     r"(?: ?[:|]+ ?|(?= (?:单位|公司)?(?:名称|姓名)))"
 )
-_ALIAS = re.compile(f"{_STEM}|{_ROLE}")
-_SHORT_NAME = re.compile(r" ?\((?:以下|下)?(?:简称|称)?为?[^()]{0,30}\)")
-_CALLED = re.compile(rf'\((?:以下|下)?(?:简称|称)?为?:? ?"?(?:{_STEM}|{_ROLE})"?[^()]{{0,16}}\)')
+_ALIAS = lazy(f"{_STEM}|{_ROLE}")
+_SHORT_NAME = lazy(r" ?\((?:以下|下)?(?:简称|称)?为?[^()]{0,30}\)")
+_CALLED = lazy(rf'\((?:以下|下)?(?:简称|称)?为?:? ?"?(?:{_STEM}|{_ROLE})"?[^()]{{0,16}}\)')
 _BODY = (
     "公司|企业|中心|大学|学院|学校|[小中]学|医院|研究[院所]|事务所|[银支分]行|合作社|委员会|协会"
     "|集团|工作室|政府|[厂店局社部]"
 )
-_ORGANISATION = re.compile(
+_ORGANISATION = lazy(
     rf"(?:[{HAN}a-z\d·&-]|\([{HAN}]{{2,6}}\)){{2,40}}(?:{_BODY})(?:\((?:有限|普通|特殊普通)合伙\))?"
 )
-_PERSON = re.compile(rf"[{HAN}]{{2,4}}(?:·[{HAN}]{{1,8}})*(?![{HAN}:])")
-_FOREIGN = re.compile(r"[a-z][a-z\d .,&'-]{2,80}[a-z.]")
-_NEXT_LABEL = re.compile(
-    rf"{_STEM}|法定代表|住所|地址|统一社会|身份证|联系|电话|授权代表|签[订署约字]|日期|盖章"
-)
-_PROSE = re.compile("^(?:应|须|指|系|为)|应当|负责|有权|..的")
-_NAME_LABEL = re.compile(r"\s?(?:单位|公司|企业)?(?:名称|姓名) ?[:|]+ ?")
-_LEAD_IN = re.compile(
+_PERSON = lazy(rf"[{HAN}]{{2,4}}(?:·[{HAN}]{{1,8}})*(?![{HAN}:])")
+_FOREIGN = lazy(r"[a-z][a-z\d .,&'-]{2,80}[a-z.]")
+_NEXT_LABEL = lazy(rf"{_STEM}|法定代表|住所|地址|统一社会|身份证|联系|电话|授权代表|签[订署约字]|日期|盖章")
+_PROSE = lazy("^(?:应|须|指|系|为)|应当|负责|有权|..的")
+_NAME_LABEL = lazy(r"\s?(?:单位|公司|企业)?(?:名称|姓名) ?[:|]+ ?")
+_LEAD_IN = lazy(
     r"(?:.*[。;]|[^,]*?(?:由|[双各]方:))?[ ,、]*(?:以?及|[与和](?=.{2,}))?(?: ?\(\d\)|\d[.、])? ?"
 )
 

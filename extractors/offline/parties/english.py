@@ -20,35 +20,36 @@ from clausebook.extractors.offline.parties.english_names import (
     set_off_name,
 )
 from clausebook.extractors.offline.parties.party import WITHOUT_A_NAME, Party
+from clausebook.extractors.offline.patterns import lazy
 
 LISTED = frozenset({"follows between", "follows and", "labelled as a party"})
 
 _ITEM = r"(?:\(?(?:\d|[a-c]|i{1,3})[.)] )?(?:the undersigned,? |(?:mr|mrs|ms|dr)\.? )?"
-_AFTER_BETWEEN = re.compile(rf"[ :,]*{_ITEM}")
-_AFTER_AND = re.compile(rf"(?:\band[,:]?(?: -)?|[;&]|\)[,.]?| (?=\(\d\))) ?{_ITEM}(?:the )?\Z")
-_NEXT_PARTY = re.compile(rf"[),;] and:? {_ITEM}|\); {_ITEM}")
-_AFTER_EMPLOYMENT = re.compile(
+_AFTER_BETWEEN = lazy(rf"[ :,]*{_ITEM}")
+_AFTER_AND = lazy(rf"(?:\band[,:]?(?: -)?|[;&]|\)[,.]?| (?=\(\d\))) ?{_ITEM}(?:the )?\Z")
+_NEXT_PARTY = lazy(rf"[),;] and:? {_ITEM}|\); {_ITEM}")
+_AFTER_EMPLOYMENT = lazy(
     r"(?:employ\w+|services?|associate|engagement),? (?:[\w/]+ ){0,3}(?:with|by|of|to) \Z"
 )
-_AFTER_RELATION = re.compile(
+_AFTER_RELATION = lazy(
     r"(?:(?:subsidiary|division|affiliate|unit|series|director|officer|partner|laws|state|parent) of"
     r"|known as|formerly|f/?k/?a|d/?b/?a\.?|a/k/a|business as|trading as|c/o|including|limitation|limited to"
     r"|represented by|(?:together|collectively) with|successor (?:\w+ ){0,3}to|\ban?|\bat|\bin|\bby ?:"
     r"|attention:|attn:|source:|engaged|retained),? (?:the )?\"?\Z"
 )
-_DESCRIPTION = re.compile(
+_DESCRIPTION = lazy(
     r",? ?(?:\([^()]{0,80}\),? |[a-z.]{3,5}, )?(?:an? [^()]{0,60}?(?:corporation|company|partnership|individual"
     r"|resident|bank|association|trust|entity)|(?:with|having) (?:\w+ ){0,3}(?:offices?|place|address)|whose"
     r"|located|residing|incorporated|registered|organi[sz]ed|of \d)"
 )
-_TOGETHER = re.compile(r",? \((?:together|collectively|jointly),? (?:the )?\"")
-_IN_AN_ADDRESS = re.compile(r"(?:\d,?|\w,) \Z")
-_DATED = re.compile(r"\b(?:19|20)\d\d\b(?! [a-z]+ (?:st|ave|road|drive))")
-_SIGNS_BELOW = re.compile(r".{0,90}?(?:\bby\b ?[:_/]|/s/|\bby(?= (?:name|title))|signature|\bname ?:)")
-_SIGNS_FOR = re.compile(r"(?:behalf of|signed (?:by|for)|accepted by|executed by) \Z")
-_SIGNS_FOR_ANOTHER = re.compile(r"(?:\b(?:by|its|name|title) ?:?|c/o|source:) \Z")
-_IN_PROSE = re.compile(r",? (?!an? |by\b|and\b|for\b|d/b/a)[a-z]+ [a-z]+ ")
-_OFFICE = re.compile(
+_TOGETHER = lazy(r",? \((?:together|collectively|jointly),? (?:the )?\"")
+_IN_AN_ADDRESS = lazy(r"(?:\d,?|\w,) \Z")
+_DATED = lazy(r"\b(?:19|20)\d\d\b(?! [a-z]+ (?:st|ave|road|drive))")
+_SIGNS_BELOW = lazy(r".{0,90}?(?:\bby\b ?[:_/]|/s/|\bby(?= (?:name|title))|signature|\bname ?:)")
+_SIGNS_FOR = lazy(r"(?:behalf of|signed (?:by|for)|accepted by|executed by) \Z")
+_SIGNS_FOR_ANOTHER = lazy(r"(?:\b(?:by|its|name|title) ?:?|c/o|source:) \Z")
+_IN_PROSE = lazy(r",? (?!an? |by\b|and\b|for\b|d/b/a)[a-z]+ [a-z]+ ")
+_OFFICE = lazy(
     r"president|officer|\bc[efo]o\b|chair|secretary|counsel|director|manager|vp\b|title|\bits\b|partner"
 )
 
@@ -250,11 +251,11 @@ _DOUBT = 1.0
 _FROM_SIGNATURE_ALONE = 0.7
 _UNDERSIGNED = "the undersigned"
 _PRONOUNS = {"i": "I", "you": "you"}
-_PROMISE = re.compile(
+_PROMISE = lazy(
     r"\b(i|you|employee|executive|recipient|receiving party|consultant) (?:hereby )?"
     r"(?:agrees?|will|shall|acknowledges?)\b"
 )
-_PERSONAL = re.compile(
+_PERSONAL = lazy(
     r"\b(?:my|your) (?:continued )?employment|\bi (?:hereby )?agree|\"(?:employee|executive|director|consultant)\""
 )
 

@@ -10,7 +10,8 @@ from functools import cached_property
 from itertools import pairwise
 
 from clausebook.extractors.offline.contract_text import BLANK, ContractText
-from clausebook.extractors.offline.fields.governing_law import ADJECTIVES, NAMES
+from clausebook.extractors.offline.patterns import lazy
+from clausebook.extractors.offline.places import ADJECTIVES, NAMES
 from clausebook.text.normalise import fold
 
 
@@ -57,13 +58,13 @@ _ADDRESS_WORDS = _words(
     "street avenue ave road rd drive boulevard blvd suite floor way lane parkway plaza box"
 )
 
-_TOKEN = re.compile(
+_TOKEN = lazy(
     r"\((?:[A-Z][A-Za-z.]{0,14} ?){1,2}\)|[^\W_](?:[\w¢!]|[.&/+*-](?=\w)|['’](?!s (?:\(|[a-z]))(?=\w))*\.?|[&+]"
 )
 _CAPITALISED = r"(?:[A-Z\dÀ-Þ]|[a-z](?=-?[A-Z\d]))[\w.'’&/*+!-]*"
 _JOINED = rf"(?: (?:of|for|de|the|and|[&/-]|\((?:[A-Z][a-z]\w+|UK|US|USA|HK|PTY)\)(?= [A-Z(]))){{0,2}} {_CAPITALISED}"
 _FORM = rf"(?:,? (?i:{'|'.join(sorted(LEGAL_FORMS, key=len, reverse=True))}|l\.l\.c|l\.p|n\.a|s\.a)\b\.?)"
-_SET_OFF = re.compile(
+_SET_OFF = lazy(
     rf"{_CAPITALISED}(?:{_JOINED}){{0,9}}{_FORM}{{0,3}}"
     r"(?=,? an? [A-Za-z]|,? ?\((?:the|here|[\"“])|,? (?:with|having|whose|located) )"
 )
@@ -229,29 +230,29 @@ def _name(text: str, tokens: list[re.Match[str]]) -> Name | None:
     return Name(start, end, " ".join(text[start:end].split()), words)
 
 
-BRACKET = re.compile(
+BRACKET = lazy(
     r"\((?:[^()]|\([^()]{0,200}\)){1,400}\)|(?:hereinafter|referred to|called)[^\"()]{0,40}\"[^\"]{1,40}\""
 )
-UNNAMED = re.compile(
+UNNAMED = lazy(
     rf"(?:\band|between|\bby) (?:{BLANK}|the undersigned|the \w+ (?:signatory|whose|named|listed|identified)"
     r"|(?=\((?!\w{1,3}\))|, (?:an?|residing) ))"
 )
 """Where a party is introduced without a name."""
 
-_QUOTED = re.compile(r"(?:\"|''|(?<!\w)')([^\"()]{1,45}?)[,.]?(?:\"|''|'(?!\w)|\)\Z)")
-_UNQUOTED = re.compile(
+_QUOTED = lazy(r"(?:\"|''|(?<!\w)')([^\"()]{1,45}?)[,.]?(?:\"|''|'(?!\w)|\)\Z)")
+_UNQUOTED = lazy(
     r"\((?:herein\w* |collectively,? |referred to |as |called |the )*([A-Z][\w&-]*(?: [A-Z][\w-]*){0,2})[)\s]"
     r"(?:(?<=\))|(?=or ))"
 )
-_NOT_A_PARTY = re.compile(
+_NOT_A_PARTY = lazy(
     rf"{BLANK}|^(?:a )?(?:part(?:y|ies)|contract|term|sow|rfp|service|affiliates?|officer)$"
     r"|\b(?:agreement|date|transaction|information|(?:evaluation|review) materials?|purpose|plan|business|board)$"
 )
 _ROLE = rf"party [a-d12]|(?:(?:{'|'.join(sorted(ROLES))}) ?){{1,2}}"
-_LABEL = re.compile(
+_LABEL = lazy(
     rf"(?:(?:^|[\n\t])(?:the )?|(?=party [a-d]))(?P<role>{_ROLE})(?: name)?(?: ?\([^()]{{1,30}}\))? ?[:|]\s?\Z"
 )
-_DEFINED = re.compile(
+_DEFINED = lazy(
     r'"(company|employer|employee|supplier|customer|buyer|seller|licens(?:or|ee)|contractor|consultant)"'
     r" (?:shall )?(?:means?|refers? to) \Z"
 )

@@ -1,8 +1,8 @@
 import pytest
 
-from clausebook.extractors.offline.contract_text import Hinted
+from clausebook.extractors.offline.patterns import HintedPattern
 
-SIGNED = Hinted(r"\bsigned (?:by|for)\b|/s/", hints="signed |/s/", reach=12)
+SIGNED = HintedPattern(r"\bsigned (?:by|for)\b|/s/", hints="signed |/s/", reach=12)
 
 
 @pytest.mark.parametrize("gap", range(20))
@@ -14,4 +14,4 @@ def test_hints_give_the_matches_of_a_whole_scan(gap):
 
 
 def test_a_word_cut_by_the_edge_of_the_window_is_no_match():
-    assert list(Hinted(r"signed for\b", hints="signed", reach=10).finditer("signed format")) == []
+    assert list(HintedPattern(r"signed for\b", hints="signed", reach=10).finditer("signed format")) == []

@@ -5,7 +5,6 @@ import pytest
 
 from clausebook.documents.document import Document
 from clausebook.documents.formats import read
-from clausebook.extractors.offline import clauses, fields, obligations
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.playbook import load_playbook
 from clausebook.facts import REVIEW_BELOW, Fact, Finding, Span, State
@@ -163,7 +162,7 @@ def own_playbook(folder, test):
 )
 def test_samples_get_their_expected_risks_offline(expected):
     document = read(DATA / expected["file"])
-    case = Case(document, fields.EXTRACTORS | obligations.EXTRACTORS | clauses.EXTRACTORS)
+    case = Case(document)
     result = DEFAULT.assess(document, {name: case.finding(name) for name in DEFAULT.needs})
     assert case.finding("contract_kind").value == expected["contract_kind"]
     assert sorted(rules(result)) == sorted(expected["risks"])

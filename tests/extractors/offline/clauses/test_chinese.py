@@ -2,7 +2,6 @@ import pytest
 
 from clausebook.documents.document import Document
 from clausebook.extractors.offline.case import Case
-from clausebook.extractors.offline.clauses import EXTRACTORS
 from clausebook.extractors.offline.clauses.chinese import RULES
 from clausebook.facts import State
 from tests.extractors.offline.clauses.fictional import ENGLISH, contract
@@ -58,7 +57,7 @@ NOT_FOUND = [
 
 def case_with(clause):
     text = f"服务合同\n\n第一条 双方经协商订立本合同。\n\n第二条 {clause}\n\n第三条 本合同一式两份。"
-    return Case(Document(text), EXTRACTORS)
+    return Case(Document(text))
 
 
 @pytest.mark.parametrize(("name", "clause"), FOUND)
@@ -86,6 +85,6 @@ def test_a_type_with_no_chinese_rule_says_so():
 
 
 def test_a_bilingual_contract_is_read_in_both_languages():
-    case = Case(Document(contract(ENGLISH["insurance"], "甲方有权查阅乙方的账簿。")), EXTRACTORS)
+    case = Case(Document(contract(ENGLISH["insurance"], "甲方有权查阅乙方的账簿。")))
     assert ENGLISH["insurance"] in case.finding("insurance").value[0]
     assert "账簿" in case.finding("audit_rights").value[0]

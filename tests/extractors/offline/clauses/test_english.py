@@ -7,16 +7,15 @@ from hypothesis import strategies as st
 
 from clausebook.documents.document import Document
 from clausebook.extractors.offline.case import Case
-from clausebook.extractors.offline.clauses import EXTRACTORS
 from clausebook.extractors.offline.clauses.cues import CUES, MOST_WORDINGS
-from clausebook.extractors.offline.clauses.english import units
+from clausebook.extractors.offline.clauses.english import TYPES, units
 from clausebook.extractors.schema import built_in
 from clausebook.facts import REVIEW_BELOW, State
 from tests.extractors.offline.clauses.fictional import ENGLISH, contract
 
 
 def finding(text, name):
-    return Case(Document(text), EXTRACTORS).finding(name)
+    return Case(Document(text)).finding(name)
 
 
 def wrapped(text):
@@ -24,7 +23,7 @@ def wrapped(text):
 
 
 def test_every_field_of_the_schema_has_an_extractor():
-    assert list(EXTRACTORS) == [field.name for field in built_in("clauses").fields]
+    assert list(TYPES) == [field.name for field in built_in("clauses").fields]
     assert all(len(cues.wordings) <= MOST_WORDINGS for cues in CUES.values())
 
 
@@ -49,8 +48,8 @@ def test_a_clause_is_found_in_a_very_short_contract(name):
 
 
 def test_boilerplate_has_no_clause_of_any_type():
-    case = Case(Document(contract()), EXTRACTORS)
-    assert [name for name in EXTRACTORS if case.finding(name).value != []] == []
+    case = Case(Document(contract()))
+    assert [name for name in TYPES if case.finding(name).value != []] == []
     assert case.finding("insurance").facts[0].state is State.NOT_FOUND
 
 
@@ -145,7 +144,7 @@ PIECES += ["乙方应支付违约金。", " ", "x" * 700, ENGLISH["insurance"]]
 def test_any_text_is_covered_by_units_and_quoted_exactly(text):
     document = Document(text)
     assert "".join("".join(unit.of(text) for unit in units(document)).split()) == "".join(text.split())
-    case = Case(document, EXTRACTORS)
+    case = Case(document)
     for name in ("insurance", "non_compete", "liquidated_damages"):
         found = case.finding(name)
         assert found.value == [fact.span.of(text) for fact in found.facts if fact.span]

@@ -1,7 +1,6 @@
 """A case with the real extractors, on a short contract around the words under test."""
 
 from clausebook.documents.document import Document
-from clausebook.extractors.offline import fields, obligations
 from clausebook.extractors.offline.case import Case
 from clausebook.facts import Fact, Finding, State
 
@@ -14,7 +13,7 @@ CHINESE = "委托合同\n\n甲方（委托人）：杭州青岚食品有限公�
 
 def case_of(text, **known):
     findings = {name: Finding.of(Fact(State.FOUND, value)) for name, value in known.items()}
-    return Case(Document(text), fields.EXTRACTORS | obligations.EXTRACTORS, known=findings)
+    return Case(Document(text), known=findings)
 
 
 def obligations_in(text, **known):

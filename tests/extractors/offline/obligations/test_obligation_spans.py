@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from clausebook.documents.document import ReadOptions
 from clausebook.documents.formats import read
-from clausebook.extractors.offline.obligations import EXTRACTORS
 from tests.extractors.offline.obligations.cases import CHINESE, ENGLISH, case_of, texts_in
 
 DATA = Path(__file__).parents[4] / "data"
@@ -35,7 +34,7 @@ PIECES = [
 def test_every_value_lies_within_its_quote(preamble, pieces):
     text = preamble + "".join(pieces)
     case = case_of(text)
-    for name in EXTRACTORS:
+    for name in ("obligations", "contract_kind", "automatic_renewal", "blank_form"):
         for fact in (fact for fact in case.finding(name).facts if fact.state.supported):
             assert 0 <= fact.span.start < fact.span.end <= len(text)
             if name == "obligations":

@@ -3,7 +3,13 @@
 from clausebook.documents.document import Document
 from clausebook.extractors.engine import Preferences
 from clausebook.extractors.offline.case import Case
-from clausebook.extractors.offline.fields import EXTRACTORS
+from clausebook.extractors.schema import built_in
+
+KEY_TERMS = [
+    field.name
+    for field in built_in("contract").fields
+    if field.name not in ("obligations", "risks", "risk_level")
+]
 
 PREAMBLE = (
     'SUPPLY AGREEMENT\n\nThis Supply Agreement (the "Agreement") is made on 10 March 2024 between Alder Mills, '
@@ -15,7 +21,7 @@ CHINESE_PREAMBLE = (
 
 
 def case_of(text, **preferences):
-    return Case(Document(text), EXTRACTORS, Preferences(**preferences))
+    return Case(Document(text), Preferences(**preferences))
 
 
 def finding(field, clause, **preferences):

@@ -2,8 +2,7 @@
 
 import pytest
 
-from clausebook.extractors.offline.fields import EXTRACTORS
-from tests.extractors.offline.terms.cases import case_of
+from tests.extractors.offline.terms.cases import KEY_TERMS, case_of
 
 CONTRACTS = {
     "employment": (
@@ -255,5 +254,5 @@ $1,500.
 def test_a_whole_contract_gives_its_terms_and_no_others(kind):
     text, expected = CONTRACTS[kind]
     case = case_of(text)
-    values = {field: case.finding(field).value for field in EXTRACTORS if field != "parties"}
+    values = {field: case.finding(field).value for field in KEY_TERMS if field != "parties"}
     assert {field: value for field, value in values.items() if value is not None} == expected

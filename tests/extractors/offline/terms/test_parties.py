@@ -1,6 +1,6 @@
 import pytest
 
-from clausebook.extractors.offline.fields import aliases
+from clausebook.extractors.offline.fields.parties import aliases
 from clausebook.facts import REVIEW_BELOW
 from tests.extractors.offline.terms.cases import PREAMBLE, case_of, states
 

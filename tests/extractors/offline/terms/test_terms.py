@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clausebook.extractors.offline.fields import EXTRACTORS
-from tests.extractors.offline.terms.cases import PREAMBLE, case_of, finding, states
+from tests.extractors.offline.terms.cases import KEY_TERMS, PREAMBLE, case_of, finding, states
 
 RENEWS = (
     "The initial term of this Agreement is two (2) years from the date hereof. It then renews automatically for "
@@ -251,7 +250,7 @@ def test_a_rival_value_lowers_confidence():
 def test_wrapped_lines_give_the_same_values_and_quote_the_sentence(width):
     text = PREAMBLE + RENEWS
     wrapped = "\n".join(textwrap.fill(line, width, break_on_hyphens=False) for line in text.split("\n"))
-    for field in EXTRACTORS:
+    for field in KEY_TERMS:
         assert case_of(wrapped).finding(field).value == case_of(text).finding(field).value
     quote = case_of(wrapped).finding("term").facts[0].span.of(wrapped)
     assert " ".join(quote.split()) == RENEWS.partition(" It then")[0]
@@ -277,7 +276,7 @@ PIECES = [
 def test_any_jumble_gives_values_only_with_a_quote_and_a_confidence(pieces):
     text = "".join(piece[:length] for piece, length in pieces)
     case = case_of(text)
-    for field in EXTRACTORS:
+    for field in KEY_TERMS:
         for fact in case.finding(field).facts:
             if fact.state.supported:
                 assert 0 <= fact.span.start < fact.span.end <= len(text)

@@ -2,11 +2,14 @@
 
 import re
 
+from clausebook.extractors.fields import FieldSpec
+from clausebook.extractors.offline import signs
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import ContractText, layout
 from clausebook.extractors.offline.parties.chinese import chinese_parties
 from clausebook.extractors.offline.parties.english import english_parties
 from clausebook.extractors.offline.parties.party import Party
+from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import REVIEW_BELOW, Fact, Finding, State
 from clausebook.text.normalise import fold
 
@@ -14,15 +17,15 @@ _GUESS = REVIEW_BELOW - 0.1
 _SAFE_GUESS = REVIEW_BELOW + 0.05
 """Still visibly a guess, but not one for the review queue: a person would have nothing to change."""
 
-_PERFORMS = re.compile(
+_PERFORMS = lazy(
     r"recipient|receiving party|employee|executive|consultant|contractor|supplier|vendor|provider|licensee"
     r"|distributor|reseller|tenant|lessee|borrower|counterparty|\byou\b|undersigned|接[收受]方|受托|承租|承包|供[方货应]|卖方|劳动者"
 )
-_MUTUAL = re.compile(
+_MUTUAL = lazy(
     r"\b(?:mutual|two[ -]way|reciprocal|bilateral) (?:non|confiden)|(?:双向|相互|双方)保密协议"
     r"|\b(?:each|either) (?:party|of the parties)[^.]{0,120}(?:disclos|furnish|provid|access)[^.]{0,120}\bother\b"
 )
-_LEGAL_FORM = re.compile(r"\b(?:the|inc|incorporated|corp|corporation|co|llc|ltd|limited|plc|gmbh|lp|llp)\b")
+_LEGAL_FORM = lazy(r"\b(?:the|inc|incorporated|corp|corporation|co|llc|ltd|limited|plc|gmbh|lp|llp)\b")
 
 
 def found_parties(case: Case) -> list[Party]:
@@ -99,3 +102,17 @@ def _is_own(party: Party, own_parties: tuple[str, ...]) -> bool:
 def _bare(name: str) -> str:
     plain = fold(name).replace(".", "").replace("&", " and ")
     return " ".join(re.findall(r"\w+", _LEGAL_FORM.sub(" ", plain)))
+
+
+FIELDS = (
+    FieldSpec("parties", parties, signs=(signs.PREAMBLE,), in_opening=True, in_signatures=True),
+    FieldSpec(
+        "party_b",
+        party_b,
+        derived_from=("parties",),
+        input_in_any_shape=True,
+        signs=(signs.PREAMBLE,),
+        in_opening=True,
+        in_signatures=True,
+    ),
+)

@@ -6,23 +6,21 @@ MERGED: Who bears a duty that names nobody, going by what the contract has said 
 import re
 from types import ModuleType
 
+from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline.case import Case, all_sentences
 from clausebook.extractors.offline.obligations import chinese, english
 from clausebook.extractors.offline.obligations.english_grammar import modals
 from clausebook.extractors.offline.obligations.list_items import Statement, statements
 from clausebook.extractors.offline.obligations.party_references import BOTH, SIGN, B, Binding, Sides, sides
 from clausebook.extractors.offline.obligations.time_limits import chinese_deadline, english_deadline
+from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Fact, Finding, Span, State
 from clausebook.text.normalise import HAN
 
-_PAID = re.compile(r"\b(?:be|is|are)\s+(?:paid|payable|reimbursed|remitted|made|due)", re.IGNORECASE)
-_PAYS = re.compile(
-    rf"(?:({SIGN})\s+)?(?:shall|will|must|agrees\s+to)\s+(?:\w+ly\s+)?pay\b|paid\s+by\s+({SIGN})"
-)
-_SERVED = re.compile(r"Services\b[^.;]{0,60}\bbe\s+(?:performed|provided|conducted|carried)")
-_SERVES = re.compile(
-    rf"({SIGN})\s+(?:shall|will|agrees\s+to)\s+(?:perform|provide|render)\b[^.;]{{0,40}}services"
-)
+_PAID = lazy(r"\b(?:be|is|are)\s+(?:paid|payable|reimbursed|remitted|made|due)", re.IGNORECASE)
+_PAYS = lazy(rf"(?:({SIGN})\s+)?(?:shall|will|must|agrees\s+to)\s+(?:\w+ly\s+)?pay\b|paid\s+by\s+({SIGN})")
+_SERVED = lazy(r"Services\b[^.;]{0,60}\bbe\s+(?:performed|provided|conducted|carried)")
+_SERVES = lazy(rf"({SIGN})\s+(?:shall|will|agrees\s+to)\s+(?:perform|provide|render)\b[^.;]{{0,40}}services")
 _SAME_TOPIC = 400
 """How far back a passive that names nobody looks for the side that is acting."""
 
@@ -57,10 +55,10 @@ def _only(sides: set[str]) -> str | None:
     return next(iter(sides)) if len(sides) == 1 else None
 
 
-_HAN = re.compile(f"[{HAN}]")
-_PLAINLY_BINDS = re.compile(" (?:shall |require|due|payable)")
-_NAMES_DUTIES = re.compile("duties|obligations|responsibilities|covenants")
-_HEADING = re.compile(r"[A-Z][\w'’/-]*(?:[\s,;&]+(?:[A-Z][\w'’/-]*|of|and|or|to|the|for|in|on|by)){0,9}[.:]?")
+_HAN = lazy(f"[{HAN}]")
+_PLAINLY_BINDS = lazy(" (?:shall |require|due|payable)")
+_NAMES_DUTIES = lazy("duties|obligations|responsibilities|covenants")
+_HEADING = lazy(r"[A-Z][\w'’/-]*(?:[\s,;&]+(?:[A-Z][\w'’/-]*|of|and|or|to|the|for|in|on|by)){0,9}[.:]?")
 _LEAD_IN_REACH = 1500
 _STATED, _IMPLIED = 0.85, 0.6
 
@@ -145,3 +143,15 @@ def _deadline(text: str, span: Span, named: Sides, found: list[Binding], ours: l
     find = chinese_deadline if _language(words) is chinese else english_deadline
     limit = find(named.mask(words), start, end)
     return (limit.of(words).strip() or None) if limit else None
+
+
+FIELDS = (
+    FieldSpec(
+        "obligations",
+        obligations,
+        depends_on=("party_b",),
+        weak_sign=r"\b(?:shall|must|will|agrees?|undertakes?|may not|responsible)\b|应|须|不得|负责",
+        quote_worth=0.2,
+        in_opening=True,
+    ),
+)
