@@ -14,8 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.drift_contracts import FORMAT, contracts, marked
+from clausebook.assistant.instructions import standing_instructions
 from clausebook.assistant.request import Budget, Material, compose
-from clausebook.assistant.state_block import Block, State, first_step, standing_instructions
+from clausebook.assistant.state_block import Block, State, first_step
 from clausebook.errors import ClausebookError, UsageError
 from clausebook.llm.client import Client, Model
 from clausebook.llm.provider import prompt_tokens

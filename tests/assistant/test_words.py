@@ -3,7 +3,7 @@ import json
 import pytest
 
 from clausebook.assistant.history import worth_keeping
-from clausebook.assistant.state_block import standing_instructions
+from clausebook.assistant.instructions import standing_instructions
 from clausebook.assistant.tool_results import Place, Results, cited, places_in
 from clausebook.llm.tokens import estimate_tokens
 

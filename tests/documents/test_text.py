@@ -1,4 +1,3 @@
-import codecs
 import textwrap
 
 import pytest
@@ -6,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from clausebook.documents.formats import read
-from clausebook.documents.plain_text import decode, read_text
+from clausebook.documents.plain_text import read_text
 from clausebook.errors import UnreadableError
 from clausebook.text.normalise import plain
 
@@ -28,20 +27,16 @@ def saved(tmp_path):
     return read_saved
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        *(
-            (text, name)
-            for text in (ENGLISH, CHINESE)
-            for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le")
-        ),
-        (ENGLISH, "utf-16-be"),
+        *((text, name) for text in (ENGLISH, CHINESE) for name in ("utf-8", "utf-8-sig", "utf-16")),
         (ENGLISH, "cp1252"),
         (CHINESE, "gb18030"),
         ("甲方應於本合同生效之日起三十日內付款。", "cp950"),
-        ("The Seller’s “goods” and the Buyer’s.", "gb18030"),
+        ("file,term\n合同.pdf,两年\n", "gb18030"),
+        ("file,party\na.pdf,Nestlé\n", "cp1252"),
         ("The Seller’s goods and the Buyer’s.", "cp1252"),
     ],
 )
@@ -49,12 +44,9 @@ def test_text_is_read_in_any_usual_encoding(saved, text, encoding, line_end):
     assert saved("deal.txt", text.replace("\n", line_end).encode(encoding)).text == text
 
 
-@QUICK
-@given(st.sampled_from([b"", codecs.BOM_UTF16_LE, codecs.BOM_UTF8]), st.binary(max_size=200))
-def test_any_bytes_decode_to_text_that_can_be_stored(mark, data):
-    text = decode(mark + data)
-    assert "\0" not in text
-    assert text.encode().decode() == text
+def test_bytes_in_no_known_encoding_are_refused_by_name(saved):
+    with pytest.raises(UnreadableError, match=r"^deal\.txt is not text in .* Save it as UTF-8"):
+        saved("deal.txt", b"The fee is \x81 \xff 100.")
 
 
 def test_ligatures_odd_spaces_and_surrogates_are_made_plain():

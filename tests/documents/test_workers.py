@@ -89,9 +89,9 @@ def test_worker_ignores_ctrl_c(workers):
 def test_stuck_worker_does_not_outlive_a_killed_parent(tmp_path, pytestconfig):
     (tmp_path / "unguarded.py").write_text(
         f"import sys; sys.path.append({str(pytestconfig.rootpath)!r})\n"
-        "from clausebook.process_pool import Workers\n"
+        "from clausebook.process_pool import ProcessPool\n"
         "from tests.documents.mishaps import spin\n"
-        "Workers(1).call(spin, timeout=60, progress=lambda pid: print(pid, flush=True))\n"
+        "ProcessPool(1).call(spin, timeout=60, progress=lambda pid: print(pid, flush=True))\n"
     )
     with subprocess.Popen([sys.executable, tmp_path / "unguarded.py"], stdout=subprocess.PIPE) as parent:
         pid = int(parent.stdout.readline())

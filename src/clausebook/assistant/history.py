@@ -7,7 +7,8 @@ from dataclasses import asdict, replace
 
 from filelock import FileLock, Timeout
 
-from clausebook.assistant.state_block import State, statements
+from clausebook.assistant.instructions import statements
+from clausebook.assistant.state_block import State
 from clausebook.digest import digest
 from clausebook.errors import UsageError
 from clausebook.memory import Entry, Memory
@@ -58,7 +59,7 @@ class Keeper:
                 conversations.add_turn(tx, self._name, turn)
 
     def end(self, state: State, turns: Sequence[Turn]) -> list[Entry]:
-        """Offer the user's statements to memory's gate. Gives those that it kept."""
+        """Offers the user's new statements to memory, and returns those that it kept."""
         if len(turns) == self._sifted:
             return []
         kept, said = [], {}

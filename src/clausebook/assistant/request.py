@@ -25,7 +25,7 @@ _TURNS_SEARCHED = 500
 
 
 class NoRoomError(UsageError):
-    """What cannot give way does not fit."""
+    """The question, the tools and the pinned state do not fit the request."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Material:
 
 
 def compose(material: Material, budget: Budget) -> Request:
-    """When room is short, recall gives way first, then the summary, then old turns, then plan and key facts."""
+    """When room is short, recall is dropped first, then the summary, then old turns, then plan and key facts."""
 
     def room_after(request: Request) -> int:
         return budget.prompt - prompt_tokens(request)
@@ -98,7 +98,7 @@ def _recent(turns: Sequence[Turn], room: int) -> list[Message]:
     for turn in reversed(turns):
         pair = [Message("user", turn.question), Message("assistant", turn.answer)]
         if tokens_in(pair) > room:
-            # One long turn must not cost the conversation its thread: half of the room is left for the others.
+            # A long turn is cut to half of the room, so that earlier turns still fit.
             pair = [replace(each, text=_shortened(each.text, room // 4)) for each in pair]
             if room < 200 or tokens_in(pair) > room:
                 break
@@ -135,7 +135,7 @@ def _shortened(text: str, tokens: int) -> str:
 
 
 def _letters(hexadecimal: str) -> str:
-    """Always the same number of tokens by our estimate, which counts digits dearer."""
+    """A tag without digits, so that its estimated number of tokens is always the same."""
     return hexadecimal[:8].translate(str.maketrans("0123456789", "ghijklmnop"))
 
 

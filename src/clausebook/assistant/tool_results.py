@@ -1,7 +1,4 @@
-"""Keeps tool results out of the window: the model gets a summary, and a handle by which to page.
-
-MERGED: Checks an answer's citations against the files and pages that tools really returned.
-"""
+"""Summarises and pages large tool results, and checks an answer's citations against what tools returned."""
 
 import json
 import re
@@ -34,6 +31,15 @@ _MOST_KEPT = 20_000_000
 _PIECE = 300
 _MOST_SEARCHED = 3000
 _MOST_MEMBERS = 12
+
+RULE = (
+    "Take facts about contracts from tools. Cite each as [file, p. N], or [file] if it has no page, "
+    "within any format that the user asks for. Say so when a value is doubtful or not found."
+)
+_FILE = r"\.(?:pdf|docx?|rtf|odt|txt|md|html?|png|jpe?g|tiff?)"
+_PAGE = r"[\s,，:(（\"'*`]{0,5}(?:on |at )?(?:pp?\.?|pages?|第)[\s\":]{0,4}(\d{1,5})"
+_CITED = re.compile(rf"(?<=[^\s*])({_FILE})(?![a-z])(?:{_PAGE})?", re.IGNORECASE)
+_NAME = re.compile(r"(?<=\[)[^\[\]\n\"';]+\Z|[\w.()-]+\Z")
 
 
 class Results:
@@ -99,44 +105,6 @@ def parsed(text: str) -> Json:
         return None
 
 
-def _shape(value: Json, depth: int) -> Json:
-    if isinstance(value, list):
-        return {"items": len(value)} | ({"first": _shape(value[0], depth - 1)} if value and depth else {})
-    if isinstance(value, dict):
-        if not depth:
-            return f"<object of {len(value)} members>"
-        shown = {name[:40]: _shape(each, depth - 1) for name, each in islice(value.items(), _MOST_MEMBERS)}
-        return shown | ({"…": f"{len(value) - len(shown)} more"} if len(value) > _MOST_MEMBERS else {})
-    return f"<text of {len(value)} characters>" if isinstance(value, str) and len(value) > 100 else value
-
-
-def _likely(text: str, question: str) -> list[Json]:
-    """The pieces that have the question's rarer words."""
-    asked = set(terms(question))
-    words = {
-        start: asked.intersection(terms(text[start : start + _PIECE + 40]))
-        for start in range(0, len(text), _PIECE)[:_MOST_SEARCHED]
-    }
-    rarity = {word: 1 / (sum(word in each for each in words.values()) or 1) for word in asked}
-    best = sorted(filter(words.get, words), key=lambda start: -sum(rarity[word] for word in words[start]))
-    starts = (max(0, start - 80) for start in sorted(best[:2]))
-    return [{"offset": start, "text": text[start : start + _PIECE + 160]} for start in starts]
-
-
-def _compact(value: Json) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
-RULE = (
-    "Take facts about contracts from tools. Cite each as [file, p. N], or [file] if it has no page, "
-    "within any format that the user asks for. Say so when a value is doubtful or not found."
-)
-_FILE = r"\.(?:pdf|docx?|rtf|odt|txt|md|html?|png|jpe?g|tiff?)"
-_PAGE = r"[\s,，:(（\"'*`]{0,5}(?:on |at )?(?:pp?\.?|pages?|第)[\s\":]{0,4}(\d{1,5})"
-_CITED = re.compile(rf"(?<=[^\s*])({_FILE})(?![a-z])(?:{_PAGE})?", re.IGNORECASE)
-_NAME = re.compile(r"(?<=\[)[^\[\]\n\"';]+\Z|[\w.()-]+\Z")
-
-
 class Place(NamedTuple):
     file: str
     page: int | None = None
@@ -171,6 +139,34 @@ def cited(answer: str, seen: Iterable[Place]) -> tuple[list[Place], list[Place]]
             places.append(Place(name, int(match[2]) if match[2] else None))
     unique = dict.fromkeys(places)
     return [place for place in unique if place in known], [place for place in unique if place not in known]
+
+
+def _shape(value: Json, depth: int) -> Json:
+    if isinstance(value, list):
+        return {"items": len(value)} | ({"first": _shape(value[0], depth - 1)} if value and depth else {})
+    if isinstance(value, dict):
+        if not depth:
+            return f"<object of {len(value)} members>"
+        shown = {name[:40]: _shape(each, depth - 1) for name, each in islice(value.items(), _MOST_MEMBERS)}
+        return shown | ({"…": f"{len(value) - len(shown)} more"} if len(value) > _MOST_MEMBERS else {})
+    return f"<text of {len(value)} characters>" if isinstance(value, str) and len(value) > 100 else value
+
+
+def _likely(text: str, question: str) -> list[Json]:
+    """The pieces that have the question's rarer words."""
+    asked = set(terms(question))
+    words = {
+        start: asked.intersection(terms(text[start : start + _PIECE + 40]))
+        for start in range(0, len(text), _PIECE)[:_MOST_SEARCHED]
+    }
+    rarity = {word: 1 / (sum(word in each for each in words.values()) or 1) for word in asked}
+    best = sorted(filter(words.get, words), key=lambda start: -sum(rarity[word] for word in words[start]))
+    starts = (max(0, start - 80) for start in sorted(best[:2]))
+    return [{"offset": start, "text": text[start : start + _PIECE + 160]} for start in starts]
+
+
+def _compact(value: Json) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 def _ends_with(text: str, name: str) -> bool:

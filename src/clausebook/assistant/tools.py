@@ -1,7 +1,4 @@
-"""The tools of all servers under one list, and the checks that a model's call must pass.
-
-MERGED: A connection to one MCP server, made when it is needed and made again after it breaks.
-"""
+"""Connects to MCP servers, lists their tools as one set, and checks each call that a model makes."""
 
 import json
 import math
@@ -36,13 +33,19 @@ from clausebook.settings import McpServer, Settings
 _MOST_LISTINGS = 50
 _LONGEST_GOODBYE = 10
 
+Arguments = dict[str, Json]
+_LONGEST_DESCRIPTION = 1000
+
 
 class LinkError(ClausebookError):
-    """A server could not be reached, or did not answer. The message reads on from the server's name."""
+    """A server could not be reached, or did not answer. The message is written to follow the server's name."""
 
 
 class Link:
-    """`dial` is given the file to which a child process may write its complaints."""
+    """A connection to one MCP server, opened on first use and again after it breaks.
+
+    `dial` is given the file for a child process's stderr.
+    """
 
     def __init__(self, portal: BlockingPortal, dial: Callable[[TextIO], Client], timeout: float) -> None:
         self._portal = portal
@@ -66,7 +69,7 @@ class Link:
         return result
 
     def close(self) -> BaseException | None:
-        """Gives what broke the connection, of which a request learns only that it closed."""
+        """Returns the error that broke the connection, if any. A failed request only sees that it closed."""
         if self._open:
             (holder, _, closing), self._open = self._open, None
             self._portal.call(closing.set)
@@ -150,18 +153,8 @@ class TokenFile(httpx2.Auth):
         return token
 
 
-def _cause(error: BaseException) -> str:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    return redact(" ".join(str(error).split()))[:500].rstrip(".") or type(error).__name__
-
-
-Arguments = dict[str, Json]
-_LONGEST_DESCRIPTION = 1000
-
-
 class CallError(ClausebookError):
-    """Goes back to the model, which may do better."""
+    """A failed tool call. The message is sent to the model, so that it can try again."""
 
 
 @dataclass(frozen=True)
@@ -199,6 +192,12 @@ def connected(own: MCPServer[Any], settings: Settings, note: Callable[[str], Non
         yield [*{offer.tool.name: offer for offer in offers}.values()]
 
 
+def _cause(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return redact(" ".join(str(error).split()))[:500].rstrip(".") or type(error).__name__
+
+
 def _others(name: str, server: McpServer, link: Link, note: Callable[[str], None]) -> list[Offer]:
     try:
         listed = {tool.name: tool for tool in link.tools()}
@@ -207,7 +206,7 @@ def _others(name: str, server: McpServer, link: Link, note: Callable[[str], None
         return []
     if missing := [each for each in server.tools if each not in listed]:
         note(f"The MCP server {name} has no tool {', '.join(missing)}. It has: {', '.join(listed)[:500]}.")
-    # A stranger's own word that a tool only reads counts for nothing.
+    # Another server's read-only hint is not trusted: only the user's settings count.
     return [
         _offer(
             link,
@@ -267,7 +266,7 @@ def _arguments(call: ToolCall, tool: Tool) -> Arguments:
 
 def _problem(arguments: Arguments, schema: Mapping[str, Json]) -> str | None:
     try:
-        # With an empty registry, no reference in a stranger's schema is fetched.
+        # With an empty registry, no reference in another server's schema is fetched.
         error = best_match(Draft202012Validator(schema, registry=Registry()).iter_errors(arguments))
     except Exception:
         return None  # A schema that cannot be applied here is left to its server.

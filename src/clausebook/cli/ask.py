@@ -1,7 +1,4 @@
-"""`clausebook ask`.
-
-MERGED: A conversation at the terminal: answers on stdout, and all else on stderr.
-"""
+"""`clausebook ask`. Answers go to stdout, and all else to stderr."""
 
 import io
 import json
@@ -10,20 +7,20 @@ import sys
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, astuple, replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from clausebook.assistant.conversation import Answer, Conversation
-from clausebook.assistant.history import Keeper
-from clausebook.assistant.state_block import Block
-from clausebook.assistant.tool_results import parsed
-from clausebook.assistant.tools import Arguments
 from clausebook.cli import options
 from clausebook.cli.mcp import AllowWrite, Folders
 from clausebook.cli.terminal import complain, counted, one_line, say, say_json, say_table
 from clausebook.errors import ClausebookError, RunStoppedError, UsageError
 from clausebook.export.display import CONTROLS
+
+if TYPE_CHECKING:
+    from clausebook.assistant.conversation import Answer, Conversation
+    from clausebook.assistant.history import Keeper
+    from clausebook.assistant.tools import Arguments
 
 HELP = "/pin TEXT pins an instruction, /unpin N drops one, /state shows the state block, and /exit ends."
 _YES, _NO = ("y", "yes", "是"), ("", "n", "no", "否")
@@ -47,7 +44,7 @@ class Terminal:
     def note(self, text: str) -> None:
         complain(f"  {one_line(text)}")
 
-    def confirm(self, tool: str, arguments: Arguments) -> bool:
+    def confirm(self, tool: str, arguments: "Arguments") -> bool:
         complain(f"The assistant wants to call {tool} with {json.dumps(arguments, ensure_ascii=False)}")
         answer = None if self._waiting else self.line("Allow it? [y/N] ")
         if answer and answer.lower() not in (*_YES, *_NO) and not self.typed:
@@ -79,7 +76,7 @@ class Terminal:
 
 class Dialogue:
     def __init__(
-        self, conversation: Conversation, keeper: Keeper | None, terminal: Terminal, as_json: bool
+        self, conversation: "Conversation", keeper: "Keeper | None", terminal: Terminal, as_json: bool
     ) -> None:
         self._conversation = conversation
         self._keeper = keeper
@@ -87,7 +84,7 @@ class Dialogue:
         self._as_json = as_json
 
     def converse(self) -> bool:
-        """One failed turn does not end it. Tells whether all went well."""
+        """Takes turns until the input ends, past any that fail. Returns whether all succeeded."""
         if self._terminal.typed:
             complain(HELP)
         well = True
@@ -120,6 +117,8 @@ class Dialogue:
             self._show(answer)
 
     def _obey(self, command: str, rest: str) -> None:
+        from clausebook.assistant.state_block import Block
+
         state = self._conversation.state
         numbered = {str(number): each for number, each in enumerate(state.instructions, 1)}
         if command == "/pin" and rest:
@@ -137,7 +136,9 @@ class Dialogue:
         else:
             raise UsageError(HELP)
 
-    def _show(self, answer: Answer) -> None:
+    def _show(self, answer: "Answer") -> None:
+        from clausebook.assistant.tool_results import parsed
+
         turn = answer.turn
         if self._as_json:
             row = vars(turn) | {"answer": None if answer.failure else turn.answer, "cut_off": answer.cut_off}
@@ -165,7 +166,7 @@ class Dialogue:
             raise answer.failure
 
 
-def _listed(answer: Answer) -> str:
+def _listed(answer: "Answer") -> str:
     pages: dict[str, set[int]] = {}
     for place in answer.consulted:
         pages.setdefault(place.file, set()).update(filter(None, [place.page]))
@@ -192,7 +193,6 @@ def ask(
     as_json: options.JsonOption = False,
 ) -> None:
     """Ask a model about the contracts: one question, or a conversation that keeps its instructions."""
-    from clausebook.cli.options import opened
     from clausebook.settings import load_settings
 
     if listing or delete is not None:
@@ -218,7 +218,7 @@ def ask(
 
     # The SDK logs a traceback for each broken connection, which is told in a sentence instead.
     logging.getLogger("mcp.client").setLevel(logging.CRITICAL)
-    with opened(workspace) as (_, database), ExitStack() as stack:
+    with options.opened(workspace) as (_, database), ExitStack() as stack:
         terminal = Terminal()
         meaning = Meaning.from_settings(settings, terminal.note)
         memory, keeper = Memory(database, meaning), None
@@ -246,10 +246,9 @@ def ask(
 
 
 def _list(workspace: Path | None, as_json: bool) -> None:
-    from clausebook.cli.options import opened
     from clausebook.store import conversations
 
-    with opened(workspace) as (_, database), database.transaction() as tx:
+    with options.opened(workspace) as (_, database), database.transaction() as tx:
         listed = conversations.listed(tx)
     if as_json:
         say_json([*map(asdict, listed)])
@@ -262,11 +261,10 @@ def _list(workspace: Path | None, as_json: bool) -> None:
 
 def _delete(workspace: Path | None, name: str) -> None:
     from clausebook.assistant.history import held
-    from clausebook.cli.options import opened
     from clausebook.store import conversations
     from clausebook.store.memory import rewrite
 
-    with opened(workspace) as (_, database), held(database, name):
+    with options.opened(workspace) as (_, database), held(database, name):
         with database.transaction() as tx:
             if not conversations.delete(tx, name):
                 raise UsageError(f"There is no conversation {name}. `clausebook ask --list` shows them.")

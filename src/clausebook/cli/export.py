@@ -1,7 +1,4 @@
-"""`clausebook export`.
-
-MERGED: `clausebook report`.
-"""
+"""`clausebook export` and `report`."""
 
 from datetime import datetime
 from pathlib import Path

@@ -34,14 +34,13 @@ def mcp(
     workspace: options.WorkspaceOption = None,
 ) -> None:
     """Serve the workspace to an assistant by the Model Context Protocol, on stdio unless told otherwise."""
-    from clausebook.cli.options import opened
     from clausebook.mcp_server.app import open_server
     from clausebook.mcp_server.http import Token, on_loopback, on_unix_socket, serve
     from clausebook.search.embedder import Meaning
 
     if socket and port is not None:
         raise UsageError("Choose one of --port and --socket.")
-    with opened(workspace, create=bool(allow_write and folders)) as (settings, database):
+    with options.opened(workspace, create=bool(allow_write and folders)) as (settings, database):
         token = Token(settings) if http or socket or port is not None else None
         meaning = Meaning.from_settings(settings, complain)
         with open_server(

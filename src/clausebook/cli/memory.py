@@ -1,7 +1,4 @@
-"""`clausebook memory add|list|search|forget|prune`.
-
-MERGED: `clausebook pin` and `unpin`.
-"""
+"""`clausebook memory add|list|search|forget|prune`, `pin` and `unpin`."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -27,6 +24,8 @@ app = Typer(
     rich_markup_mode=None,
 )
 
+_WIDEST_PASSAGE = 80
+
 
 class Collection(StrEnum):
     NOTES = "notes"
@@ -36,7 +35,6 @@ class Collection(StrEnum):
     CORRECTIONS = "corrections"
 
 
-_WIDEST_PASSAGE = 80
 OnlyOption = Annotated[Collection | None, Option("--collection", help="Only this collection.")]
 
 
@@ -62,12 +60,11 @@ def add(
     as_json: options.JsonOption = False,
 ) -> None:
     """Remember something. Emails, phone, ID and bank numbers and keys are masked first."""
-    from clausebook.cli.options import opened
     from clausebook.memory import Memory, as_line
 
     if collection is Collection.CORRECTIONS:
         raise UsageError("Corrections are made with `clausebook correct`.")
-    with opened(workspace, create=True) as (settings, database):
+    with options.opened(workspace, create=True) as (settings, database):
         if field is not None:
             _check_field(database, field)
         added = Memory.from_settings(database, settings).add(
@@ -102,10 +99,9 @@ def list_entries(
     as_json: options.JsonOption = False,
 ) -> None:
     """List what is remembered. `clausebook state` lists the pinned conventions."""
-    from clausebook.cli.options import opened
     from clausebook.memory import Memory
 
-    with opened(workspace) as (_, database):
+    with options.opened(workspace) as (_, database):
         found = [
             entry for entry in Memory(database).listed(history) if collection in (None, entry.collection)
         ]
@@ -121,13 +117,12 @@ def search(
     as_json: options.JsonOption = False,
 ) -> None:
     """Look up the terms, aliases and decisions that a query names, and recall the nearest notes."""
-    from clausebook.cli.options import opened
     from clausebook.memory import Memory
     from clausebook.memory.glossary import RECALLED
 
     if not any(map(str.isalnum, query)):
         raise UsageError("A search needs some words.")
-    with opened(workspace) as (settings, database):
+    with options.opened(workspace) as (settings, database):
         with indexing() as (announce, progress):
             memory = Memory.from_settings(database, settings, announce)
             found = [entry for entry in memory.look_up(query) if collection in (None, entry.collection)]
@@ -143,10 +138,9 @@ def forget(
     workspace: options.WorkspaceOption = None,
 ) -> None:
     """Erase an entry from the workspace, for good."""
-    from clausebook.cli.options import opened
     from clausebook.memory import Memory
 
-    with opened(workspace) as (_, database):
+    with options.opened(workspace) as (_, database):
         memory = Memory(database)
         example = any(e.id == id_ and e.collection == Collection.CORRECTIONS for e in memory.listed(True))
         say(f"Erased {', '.join(map(str, memory.forget(id_)))}.")
@@ -163,11 +157,10 @@ def prune(
     as_json: options.JsonOption = False,
 ) -> None:
     """Expire temporary entries, merge duplicates, and archive notes that have gone unused."""
-    from clausebook.cli.options import opened
     from clausebook.flows.maintenance import prune_memory
     from clausebook.memory import Memory, as_line
 
-    with opened(workspace) as (_, database):
+    with options.opened(workspace) as (_, database):
         changes = prune_memory(Memory(database), dry_run)
     columns = ("id", "becomes", "reason", "text")
     rows = [(each.entry.id, each.becomes, each.reason, as_line(each.entry)) for each in changes]
@@ -178,8 +171,46 @@ def prune(
     complain(f"{'Would make' if dry_run else 'Made'} {counted(len(rows), 'change')}.")
 
 
+def pin(
+    text: Annotated[str, Argument(metavar="TEXT", help="The instruction, in plain words.")],
+    schema: Annotated[str | None, Option(metavar="NAME|FILE", help="Only under this schema.")] = None,
+    field: Annotated[str | None, Option(metavar="NAME", help="Only where this field is asked for.")] = None,
+    workspace: options.WorkspaceOption = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Pin a convention to every request to a model, from the next run until it is unpinned."""
+    from clausebook.pipeline import conventions
+
+    with options.opened(workspace, create=True) as (_, database):
+        convention = conventions.pin(database, text, schema, field)
+    if as_json:
+        say_json(asdict(convention))
+    else:
+        say(f"Pinned {describe(convention)}")
+        complain("The next run marks a model's earlier results as stale; `run --refresh` redoes them.")
+
+
+def unpin(
+    id_: Annotated[int, Argument(metavar="ID", help="As `pin` and `state` show it.")],
+    workspace: options.WorkspaceOption = None,
+) -> None:
+    """Take a convention out of future requests."""
+    from clausebook.pipeline import conventions
+
+    with options.opened(workspace) as (_, database):
+        say(f"Unpinned {describe(conventions.unpin(database, id_))}")
+
+
+def describe(convention: Convention) -> str:
+    limits = [
+        f"{kind} {name}"
+        for kind, name in (("schema", convention.schema), ("field", convention.field))
+        if name
+    ]
+    return f"{convention.id}: {convention.text}" + (f" ({', '.join(limits)})" if limits else "")
+
+
 def _show(database: "Database", found: Sequence["Entry"], as_json: bool, if_none: str) -> None:
-    from clausebook.facts import Convention
     from clausebook.memory.ranking import overruled_by
     from clausebook.store.corrections import pinned
 
@@ -229,44 +260,3 @@ def _check_field(database: "Database", field: str) -> None:
         known = {*built_in_fields(), *(name for each in stored_schemas(tx).values() for name in each.columns)}
     if field not in known:
         raise UsageError(f"No schema used here has a field {one_line(field)}. Check its name.")
-
-
-def pin(
-    text: Annotated[str, Argument(metavar="TEXT", help="The instruction, in plain words.")],
-    schema: Annotated[str | None, Option(metavar="NAME|FILE", help="Only under this schema.")] = None,
-    field: Annotated[str | None, Option(metavar="NAME", help="Only where this field is asked for.")] = None,
-    workspace: options.WorkspaceOption = None,
-    as_json: options.JsonOption = False,
-) -> None:
-    """Pin a convention to every request to a model, from the next run until it is unpinned."""
-    from clausebook.cli.options import opened
-    from clausebook.pipeline import conventions
-
-    with opened(workspace, create=True) as (_, database):
-        convention = conventions.pin(database, text, schema, field)
-    if as_json:
-        say_json(asdict(convention))
-    else:
-        say(f"Pinned {describe(convention)}")
-        complain("The next run marks a model's earlier results as stale; `run --refresh` redoes them.")
-
-
-def unpin(
-    id_: Annotated[int, Argument(metavar="ID", help="As `pin` and `state` show it.")],
-    workspace: options.WorkspaceOption = None,
-) -> None:
-    """Take a convention out of future requests."""
-    from clausebook.cli.options import opened
-    from clausebook.pipeline import conventions
-
-    with opened(workspace) as (_, database):
-        say(f"Unpinned {describe(conventions.unpin(database, id_))}")
-
-
-def describe(convention: Convention) -> str:
-    limits = [
-        f"{kind} {name}"
-        for kind, name in (("schema", convention.schema), ("field", convention.field))
-        if name
-    ]
-    return f"{convention.id}: {convention.text}" + (f" ({', '.join(limits)})" if limits else "")

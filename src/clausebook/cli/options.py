@@ -1,18 +1,15 @@
-"""Options that several commands share.
-
-MERGED: Opens the workspace that a command names.
-"""
+"""The options that several commands share, and opening the workspace that they name."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from clausebook.settings import Settings, load_settings
-from clausebook.store.database import Database
-from clausebook.workspace import Workspace
+if TYPE_CHECKING:
+    from clausebook.settings import Settings
+    from clausebook.store.database import Database
 
 WorkspaceOption = Annotated[
     Path | None,
@@ -50,7 +47,11 @@ RedoOption = Annotated[bool, Option("--redo", help="Extract everything again.")]
 
 
 @contextmanager
-def opened(folder: Path | None, create: bool = False) -> Iterator[tuple[Settings, Database]]:
+def opened(folder: Path | None, create: bool = False) -> Iterator[tuple["Settings", "Database"]]:
+    from clausebook.settings import load_settings
+    from clausebook.store.database import Database
+    from clausebook.workspace import Workspace
+
     settings = load_settings(workspace=folder)
     workspace = Workspace(settings.workspace)
     if create:

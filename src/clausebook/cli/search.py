@@ -30,13 +30,12 @@ def search(
     as_json: options.JsonOption = False,
 ) -> None:
     """Find the clauses nearest to a query, by meaning and by words, with the facts that quote them."""
-    from clausebook.cli.options import opened
     from clausebook.search.clauses import ClauseSearch
     from clausebook.search.embedder import Meaning
 
     if query is None and not index:
         raise UsageError('Give a query, as in `clausebook search "liability cap"`, or --index.')
-    with opened(workspace) as (settings, database), indexing() as (announce, progress):
+    with options.opened(workspace) as (settings, database), indexing() as (announce, progress):
         clauses = ClauseSearch(database, Meaning.from_settings(settings, announce))
         coverage = clauses.index(progress) if index else None
         found = None if query is None else clauses.search(query, limit, progress)

@@ -1,1 +1,1 @@
-"""Finds files and reads them into text that keeps its pages and offsets."""
+"""Reads files into text that keeps its pages and offsets."""

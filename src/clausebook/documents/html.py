@@ -12,7 +12,6 @@ from clausebook.errors import UnreadableError
 from clausebook.text.normalise import BLANK
 from clausebook.text.numbers import written
 
-_CHARSET = re.compile(rb"""(?:charset|encoding)=["']?([\w-]{3,20})""", re.IGNORECASE)
 _BODY_END = re.compile(r"</(?:body|html)\s{0,9}>", re.IGNORECASE)
 _SPACE = re.compile(r"[ \t\r\n]+")
 _CHINESE_WRAP = re.compile(r"(?<=[\u3001-\u9fff\uff00-\uff60])\n[ \t]*+(?=[\u3001-\u9fff\uff00-\uff60])")
@@ -34,15 +33,13 @@ _MAX_NESTING = 256
 
 
 def read_html(path: Path, _options: ReadOptions, _progress: Progress) -> Document:
-    data = path.read_bytes()
-    declared = _CHARSET.search(data[:2048])
-    return html_document(decode(data, declared[1].decode() if declared else None), path.name)
+    return html_document(decode(path.read_bytes(), path.name), path.name)
 
 
 def read_markdown(path: Path, _options: ReadOptions, _progress: Progress) -> Document:
     from markdown_it import MarkdownIt
 
-    source = decode(path.read_bytes())
+    source = decode(path.read_bytes(), path.name)
     # A line to write on is no emphasis or rule, and "<Party Name>" is no tag.
     source = re.sub(r"_{3,}", lambda blank: r"\_" * len(blank[0]), source)
     source = re.sub(r"<(?=[A-Z][a-z]|[\u4e00-\u9fff])", "&lt;", source)

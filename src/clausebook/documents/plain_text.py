@@ -1,9 +1,5 @@
-"""Reads plain text.
+"""Decodes text files, and rejoins the lines of those that are hard-wrapped."""
 
-MERGED: Turns the bytes of a text file, as editors and spreadsheets save them, into text.
-"""
-
-import codecs
 import re
 from itertools import pairwise
 from pathlib import Path
@@ -11,14 +7,28 @@ from pathlib import Path
 from clausebook.documents.document import Document, Progress, ReadOptions
 from clausebook.documents.layout.paragraphs import assemble
 from clausebook.documents.layout.reading_order import Line
+from clausebook.errors import UnreadableError
 from clausebook.text.normalise import is_wide, plain
 
+# Without a list, a few curly quotes are taken for a Central European code page.
+_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp950", "cp1252"]
 _WIDEST_WRAP = 140
 _INVISIBLE = re.compile("([\xad\u200b])")
 
 
+def decode(data: bytes, name: str = "The file") -> str:
+    """The text, without a byte order mark or NULs, and with "\\n" for every line end."""
+    from charset_normalizer import from_bytes
+
+    # At the default threshold, a form full of blanks and boxes can be rejected as noise.
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    if match is None:
+        raise UnreadableError(f"{name} is not text in an encoding that Clausebook reads. Save it as UTF-8.")
+    return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+
+
 def read_plain_text(path: Path, _options: ReadOptions, _progress: Progress) -> Document:
-    return read_text(decode(path.read_bytes()))
+    return read_text(decode(path.read_bytes(), path.name))
 
 
 def read_text(text: str) -> Document:
@@ -67,89 +77,3 @@ def _lines(page: str) -> list[Line]:
 
 def _width(row: str) -> int:
     return len(row) if row.isascii() else len(row) + sum(map(is_wide, row))
-
-
-_BOMS = (
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_SAMPLE = 1 << 16
-_CHINESE_RUN = re.compile(r"[\u3000-\u303f\u4e00-\u9fff\uff00-\uffef]{2,}")
-_FOREIGN_RUN = re.compile(r"[\xc0-\xff]{4,}")
-_COMMON_HAN = frozenset("的一是在不有和为為方合同本条條人年月日，。、：")
-
-
-def decode(data: bytes, declared: str | None = None) -> str:
-    """The text, without a byte order mark or NULs and with "\\n" for every line end. Never raises.
-
-    `declared` is an encoding that the file itself names; it settles what is not Unicode.
-    """
-    text = data.decode(_encoding(data, declared), errors="replace")
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
-
-
-def wide_encoding(data: bytes) -> str | None:
-    """The encoding that a byte order mark names, or UTF-16 that has none."""
-    for bom, name in _BOMS:
-        if data.startswith(bom):
-            return name
-    sample = data[: min(len(data), _SAMPLE) // 2 * 2]
-    even, odd = sample[0::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > len(sample) / 5 and min(even, odd) < max(even, odd) / 4:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    for name in ("utf-16-le", "utf-16-be"):
-        # Chinese in UTF-16 has few zero bytes, but its commonest characters give it away.
-        text = sample.decode(name, errors="replace")
-        if sum(map(_COMMON_HAN.__contains__, text)) > max(3, len(text) / 15) and not _is_utf8(sample):
-            return name
-    return None
-
-
-def _encoding(data: bytes, declared: str | None) -> str:
-    if wide := wide_encoding(data):
-        return wide
-    if _is_utf8(data):
-        return "utf-8"
-    if declared and (known := _codec(declared)):
-        return known
-    sample = data[:_SAMPLE] if not data[:_SAMPLE].isascii() else data
-    readings = {name: sample.decode(name, errors="replace") for name in ("gb18030", "cp950")}
-    name = max(readings, key=lambda name: sum(map(_COMMON_HAN.__contains__, readings[name])))
-    if _is_chinese(readings[name]):
-        return name
-    if len(_FOREIGN_RUN.findall(sample.decode("latin-1"))) > 5:
-        from charset_normalizer import from_bytes
-
-        if guess := from_bytes(sample).best():
-            return guess.encoding
-    # Detectors often take a few curly quotes for another code page, so this is not left to them.
-    return "cp1252"
-
-
-def _is_utf8(data: bytes) -> bool:
-    """True also of UTF-8 with a stray byte or a cut-off end."""
-    text = data.decode("utf-8", errors="replace")
-    broken = text.count("\ufffd") - data.count("\ufffd".encode())
-    return broken * 10 <= len(text) - len(text.encode("ascii", errors="ignore")) - broken
-
-
-def _is_chinese(text: str) -> bool:
-    """Windows-1252 often decodes as GB18030 too, but into lone characters amid Latin words."""
-    foreign = len(text) - len(text.encode("ascii", errors="ignore"))
-    in_runs = sum(map(len, _CHINESE_RUN.findall(text))) + sum(map(text.count, "“”‘’—…"))
-    return in_runs > 0.6 * foreign and text.count("\ufffd") <= 1 + foreign / 50
-
-
-def _codec(declared: str) -> str | None:
-    try:
-        name = codecs.lookup(declared).name
-        b"\xff".decode(name, errors="replace")
-    except (LookupError, ValueError):
-        return None
-    if name.startswith(("utf", "unicode", "raw")):
-        return None
-    supersets = {"gb2312": "gb18030", "gbk": "gb18030", "iso8859-1": "cp1252", "ascii": "cp1252"}
-    return supersets.get(name, name)

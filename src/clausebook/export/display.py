@@ -1,9 +1,4 @@
-"""Values as people read them.
-
-MERGED: Keeps text from contracts and file names as text, in a terminal, a spreadsheet or a calendar.
-
-MERGED: The text around a quote.
-"""
+"""Shows values and quotes to people, as text that a terminal, spreadsheet or calendar cannot execute."""
 
 import re
 from datetime import date
@@ -13,6 +8,14 @@ from clausebook.facts import Json, Span
 
 _DURATION = re.compile(r"P(?=\d|T\d)(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)W)?(?:(\d+)D)?(?:T(\d+)H)?", re.ASCII)
 _UNITS = {"year": 365.25, "month": 365.25 / 12, "week": 7, "day": 1, "hour": 1 / 24}
+
+CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+LONGEST_CELL = 32_767
+_FORMULA = re.compile(r"[\t\n]|\s*[=+\-@＝＋－＠]")
+_CUT = " […cut: too long for a cell]"
+
+_LONGEST_WORD = 30
+_CHINESE = re.compile(r"[\u4e00-\u9fff]{4}")
 
 
 def in_words(value: Json, between: str = "; ") -> str:
@@ -43,6 +46,39 @@ def size_of(value: Json) -> float | None:
     return sum(_UNITS[unit] * number for unit, number in parts.items()) if parts else None
 
 
+def harmless(text: str) -> str:
+    """Control characters, and those that reverse the writing, are spelt out rather than obeyed."""
+    return CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def no_formula(text: str) -> str:
+    """CSV cannot say that a cell is text. Spreadsheets take a leading apostrophe to mean it."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def within_a_cell(text: str) -> str:
+    """Excel counts in UTF-16, where a rare character or an emoji is two."""
+    if len(text) * 2 <= LONGEST_CELL or len(units := text.encode("utf-16-le")) <= 2 * LONGEST_CELL:
+        return text
+    return units[: 2 * (LONGEST_CELL - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
+
+
+def around(quote: Span, text: str, reach: int) -> Span:
+    """About `reach` characters on each side, cut between words where the language has spaces."""
+    # Chinese says as much in a third of the characters.
+    reach //= 3 if _CHINESE.search(text, quote.start, quote.end) else 1
+    start, end = max(0, quote.start - reach), min(len(text), quote.end + reach)
+    if start and (space := text.find(" ", start, min(start + _LONGEST_WORD, quote.start))) >= 0:
+        start = space + 1
+    if end < len(text) and (space := text.rfind(" ", max(end - _LONGEST_WORD, quote.end), end)) >= 0:
+        end = space
+    return Span(start, end)
+
+
+def place_in_words(page: int | None, clause: str | None) -> str:
+    return ", ".join([*([f"page {page}"] if page else []), *([f"clause {clause}"] if clause else [])])
+
+
 def _object_in_words(value: dict[str, Json]) -> str:
     if _is_money(value):
         return f"{value['currency'] or ''} {value['amount']:,}".removesuffix(".0").strip()
@@ -65,46 +101,3 @@ def _is_money(value: Json) -> bool:
 def _parts(value: Json) -> dict[str, int]:
     match = _DURATION.fullmatch(value) if isinstance(value, str) and len(value) < 30 else None
     return {unit: int(n) for unit, n in zip(_UNITS, match.groups(), strict=True) if n} if match else {}
-
-
-CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
-LONGEST_CELL = 32_767
-_FORMULA = re.compile(r"[\t\n]|\s*[=+\-@＝＋－＠]")
-_CUT = " […cut: too long for a cell]"
-
-
-def harmless(text: str) -> str:
-    """Control characters, and those that reverse the writing, are spelt out rather than obeyed."""
-    return CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
-
-
-def no_formula(text: str) -> str:
-    """CSV cannot say that a cell is text. Spreadsheets take a leading apostrophe to mean it."""
-    return "'" + text if _FORMULA.match(text) else text
-
-
-def within_a_cell(text: str) -> str:
-    """Excel counts in UTF-16, where a rare character or an emoji is two."""
-    if len(text) * 2 <= LONGEST_CELL or len(units := text.encode("utf-16-le")) <= 2 * LONGEST_CELL:
-        return text
-    return units[: 2 * (LONGEST_CELL - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
-
-
-_LONGEST_WORD = 30
-_CHINESE = re.compile(r"[\u4e00-\u9fff]{4}")
-
-
-def around(quote: Span, text: str, reach: int) -> Span:
-    """About `reach` characters on each side, cut between words where the language has spaces."""
-    # Chinese says as much in a third of the characters.
-    reach //= 3 if _CHINESE.search(text, quote.start, quote.end) else 1
-    start, end = max(0, quote.start - reach), min(len(text), quote.end + reach)
-    if start and (space := text.find(" ", start, min(start + _LONGEST_WORD, quote.start))) >= 0:
-        start = space + 1
-    if end < len(text) and (space := text.rfind(" ", max(end - _LONGEST_WORD, quote.end), end)) >= 0:
-        end = space
-    return Span(start, end)
-
-
-def place_in_words(page: int | None, clause: str | None) -> str:
-    return ", ".join([*([f"page {page}"] if page else []), *([f"clause {clause}"] if clause else [])])

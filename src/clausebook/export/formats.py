@@ -1,7 +1,4 @@
-"""Exports one schema's results, in the format that the file's name asks for.
-
-MERGED: Tables for spreadsheets, which have no nested values.
-"""
+"""Exports one schema's results in the format that the file's name asks for. Writes CSV and JSONL itself."""
 
 import csv
 import json
@@ -30,13 +27,6 @@ def flat_sheet(results: Published, name: str) -> tuple[list[str], Iterator[list[
 
 def cell_text(value: object) -> str:
     return harmless(value if isinstance(value, str) else in_words(value, "\n"))
-
-
-def _spread(row: Sequence[Any], members: Sequence[Sequence[str]]) -> list[Any]:
-    cells: list[Any] = []
-    for cell, names in zip(row, members, strict=True):
-        cells += [(cell or {}).get(name) for name in names] if names else [cell]
-    return cells
 
 
 def export(results: Published, file: Path, table: str | None = None) -> str:
@@ -108,3 +98,10 @@ _WRITERS: dict[str, Callable[[Published, str, Path], str]] = {
     "parquet": _parquet,
     "ics": _ics,
 }
+
+
+def _spread(row: Sequence[Any], members: Sequence[Sequence[str]]) -> list[Any]:
+    cells: list[Any] = []
+    for cell, names in zip(row, members, strict=True):
+        cells += [(cell or {}).get(name) for name in names] if names else [cell]
+    return cells

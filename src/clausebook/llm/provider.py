@@ -1,7 +1,4 @@
-"""Imports litellm, quietly and only when a model is needed, and asks it what it knows of a model.
-
-MERGED: Conversations and tool calls in the form that litellm takes and gives, and the room that they take.
-"""
+"""What is particular to litellm: its import, its list of models, and its form of messages and tools."""
 
 import json
 import logging
@@ -29,6 +26,9 @@ _STAY_LOCAL = (
     "LITELLM_LOCAL_BLOG_POSTS",
     "LITELLM_LOCAL_POLICY_TEMPLATES",
 )
+
+_FRAME = 5
+"""The tokens that a chat template puts around one message."""
 
 
 @cache
@@ -78,10 +78,6 @@ def window_of(entry: dict[str, Any], total: int | None, reply: int | None) -> Wi
     total = total or min([entry.get("max_input_tokens") or ASSUMED_WINDOW, *dearer])
     longest = min(entry.get("max_output_tokens") or _LONGEST_REPLY // 2, _LONGEST_REPLY)
     return Window(total, reply or min(total // 4, longest))
-
-
-_FRAME = 5
-"""The tokens that a chat template puts around one message."""
 
 
 def messages_of(request: Request) -> list[dict[str, Any]]:

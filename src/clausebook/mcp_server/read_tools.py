@@ -1,10 +1,6 @@
-"""The tools that read contracts. A tool's docstring is what a model is told of it.
+"""The tools that need no `--allow-write`, and the paging that keeps their results small.
 
-MERGED: The tool that tells how the workspace stands: its runs, its state block and its schemas.
-
-MERGED: The tools that read and add to long-term memory.
-
-MERGED: Keeps every result small, and says how to get the rest.
+A tool's docstring is what a model is told of it.
 """
 
 import json
@@ -33,7 +29,7 @@ from clausebook.store import corrections, files, results, status
 from clausebook.store.database import Database, Transaction
 from clausebook.store.files import File, FileStatus
 from clausebook.store.memory import Author, Source
-from clausebook.store.public import query as guarded
+from clausebook.store.public.query import MOST_ROWS, Caps, select
 from clausebook.store.runs import StoredRun
 from clausebook.text.passages import passages
 
@@ -41,6 +37,14 @@ PAGE_TOKENS = 1500
 
 Result = dict[str, Json]
 Offset = Annotated[int, Field(ge=0, le=10**9)]
+
+_LONG_LIST = 6
+_DEEPEST_SEARCH = 200
+
+_WHOSE = "This is what the extracting model is told. Its role and format are not meant for you."
+
+_PAGE = 10
+_MOST_RECALLED = 50
 
 
 def compact(result: Json) -> str:
@@ -74,14 +78,8 @@ def brief(value: Json, longest: int = 1200) -> Json:
     return value if len(text) <= longest else f"{text[:longest]}…[cut at {longest} of {len(text)} characters]"
 
 
-_LONG_LIST = 6
-_DEEPEST_SEARCH = 200
-
-
 class Contracts:
-    def __init__(
-        self, database: Database, meaning: Meaning, workers: ProcessPool, caps: guarded.Caps
-    ) -> None:
+    def __init__(self, database: Database, meaning: Meaning, workers: ProcessPool, caps: Caps) -> None:
         self._database = database
         self._search = ClauseSearch(database, meaning)
         self._workers = workers
@@ -154,11 +152,9 @@ class Contracts:
         unknown. Select name and page to cite them, and use ORDER BY when paging.
         """
         workspace = self._database.workspace
-        rows = guarded.select(self._workers, workspace, sql, offset, self._caps)
+        rows = select(self._workers, workspace, sql, offset, self._caps)
         note = "A run is going on. These tables follow it about once a minute."
-        return ({"note": note} if workspace.is_running() else {}) | paged(
-            "rows", rows, offset, guarded.MOST_ROWS
-        )
+        return ({"note": note} if workspace.is_running() else {}) | paged("rows", rows, offset, MOST_ROWS)
 
 
 def one_file(tx: Transaction, name: str) -> File:
@@ -170,61 +166,6 @@ def one_file(tx: Transaction, name: str) -> File:
         paths = ", ".join(file.path for file in found[:10])
         raise UsageError(f"{len(found)} files are called {name}. Give a path, such as: {paths}")
     return found[0]
-
-
-def _hit(tx: Transaction, hit: Hit) -> Result:
-    # A passage may begin on the page before its match, so only a short one is given whole.
-    whole = len(hit.text) <= 2 * len(hit.match) + 200
-    return filled(
-        file=hit.name,
-        id=next(map(status.id_of, status.called(tx, hit.path)), None),
-        page=hit.page,
-        clause=hit.clause,
-        score=hit.score,
-        **{"text" if whole else "excerpt": hit.text if whole else hit.match},
-    )
-
-
-def _fact(fact: dict[str, Json], with_schema: bool) -> Result:
-    supported = fact["state"] in (State.FOUND, State.DERIVED)
-    value = fact["value"]
-    # An obligation's text is mostly its quote over again.
-    repeated = fact["quote"] in (value.values() if isinstance(value, dict) else [value])
-    return filled(
-        schema=fact["schema"] if with_schema else None,
-        field=fact["field"] if fact["pointer"] == f"/{fact['field']}" else fact["pointer"],
-        state=fact["state"],
-        **{"value" if supported else "doubtful_value": brief(value)},
-        quote=None if repeated else brief(fact["quote"], 600),
-        page=fact["page"],
-        clause=fact["clause"],
-        confidence=fact["confidence"] and round(fact["confidence"], 2),
-        reason=brief(fact["reason"], 400),
-    )
-
-
-def _quoted_once(facts: Iterable[Result]) -> Iterator[Result]:
-    """One long sentence often gives the parties, the date and the term."""
-    first: dict[str, str] = {}
-    for fact in facts:
-        if fact.get("quote") in first:
-            fact["same_quote_as"] = first[fact.pop("quote")]
-        elif "quote" in fact:
-            first[fact["quote"]] = fact["field"]
-        yield fact
-
-
-def _pieces(document: Document) -> Iterator[Result]:
-    """The whole text, cut at passages and at pages, so that each piece has one page to cite."""
-    clauses = {passage.start: passage.clause for passage in passages(document.text)}
-    clause = None
-    for start, end in pairwise(sorted({0, *clauses, *document.page_starts, len(document.text)})):
-        clause = clauses.get(start, clause)
-        if text := document.text[start:end].strip():
-            yield filled(page=document.page_at(start), clause=clause, text=text)
-
-
-_WHOSE = "This is what the extracting model is told. Its role and format are not meant for you."
 
 
 class Status:
@@ -297,21 +238,6 @@ def known_schema(known: dict[str, Schema], name: str) -> Schema:
     return known[name]
 
 
-def _run(run: StoredRun | None) -> Result | None:
-    if run is None:
-        return None
-    return filled(
-        **{name: getattr(run, name) for name in ("id", "outcome", "reason", "folder", "schema", "model")},
-        started=f"{run.started_at:%Y-%m-%d %H:%M} UTC",
-        **asdict(run.counts),
-        pending=run.counts.pending,
-    )
-
-
-_PAGE = 10
-_MOST_RECALLED = 50
-
-
 class Notes:
     def __init__(self, database: Database, memory: Memory) -> None:
         self._database = database
@@ -353,6 +279,69 @@ class Notes:
             replaces=[entry.id for entry in added.superseded],
             may_contradict=[*map(_shown, added.conflicts[:3])],
         )
+
+
+def _hit(tx: Transaction, hit: Hit) -> Result:
+    # A passage may begin on the page before its match, so only a short one is given whole.
+    whole = len(hit.text) <= 2 * len(hit.match) + 200
+    return filled(
+        file=hit.name,
+        id=next(map(status.id_of, status.called(tx, hit.path)), None),
+        page=hit.page,
+        clause=hit.clause,
+        score=hit.score,
+        **{"text" if whole else "excerpt": hit.text if whole else hit.match},
+    )
+
+
+def _fact(fact: dict[str, Json], with_schema: bool) -> Result:
+    supported = fact["state"] in (State.FOUND, State.DERIVED)
+    value = fact["value"]
+    # An obligation's text is mostly its quote over again.
+    repeated = fact["quote"] in (value.values() if isinstance(value, dict) else [value])
+    return filled(
+        schema=fact["schema"] if with_schema else None,
+        field=fact["field"] if fact["pointer"] == f"/{fact['field']}" else fact["pointer"],
+        state=fact["state"],
+        **{"value" if supported else "doubtful_value": brief(value)},
+        quote=None if repeated else brief(fact["quote"], 600),
+        page=fact["page"],
+        clause=fact["clause"],
+        confidence=fact["confidence"] and round(fact["confidence"], 2),
+        reason=brief(fact["reason"], 400),
+    )
+
+
+def _quoted_once(facts: Iterable[Result]) -> Iterator[Result]:
+    """One long sentence often gives the parties, the date and the term."""
+    first: dict[str, str] = {}
+    for fact in facts:
+        if fact.get("quote") in first:
+            fact["same_quote_as"] = first[fact.pop("quote")]
+        elif "quote" in fact:
+            first[fact["quote"]] = fact["field"]
+        yield fact
+
+
+def _pieces(document: Document) -> Iterator[Result]:
+    """The whole text, cut at passages and at pages, so that each piece has one page to cite."""
+    clauses = {passage.start: passage.clause for passage in passages(document.text)}
+    clause = None
+    for start, end in pairwise(sorted({0, *clauses, *document.page_starts, len(document.text)})):
+        clause = clauses.get(start, clause)
+        if text := document.text[start:end].strip():
+            yield filled(page=document.page_at(start), clause=clause, text=text)
+
+
+def _run(run: StoredRun | None) -> Result | None:
+    if run is None:
+        return None
+    return filled(
+        **{name: getattr(run, name) for name in ("id", "outcome", "reason", "folder", "schema", "model")},
+        started=f"{run.started_at:%Y-%m-%d %H:%M} UTC",
+        **asdict(run.counts),
+        pending=run.counts.pending,
+    )
 
 
 def _shown(entry: Entry) -> Result:

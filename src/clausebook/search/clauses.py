@@ -1,6 +1,6 @@
 """Finds the clauses nearest to a query in the workspace's current documents.
 
-MERGED: The current documents, cut into slices. Each text is cut once, and the cut is kept in the database.
+Each text is cut into slices once, and the slices are kept in the database.
 """
 
 import threading
@@ -30,6 +30,14 @@ _TEXTS_AT_ONCE = 32
 _SLICE = np.dtype([("key", "<i8"), *((name, "<i4") for name in ("start", "end", "first", "last", "codes"))])
 """`first` and `last` are the offsets of the passage around the slice."""
 
+SMALL_BACKLOG = 1000
+"""A search embeds this many slices without being asked. Of more, it does what `PATIENCE` seconds allow."""
+PATIENCE = 5.0
+_LIKELY = 40
+_FLOOR = 0.15
+_FULL_LENGTH = 16
+"""A slice with fewer codes is a heading or a signature line: near any short query, and seldom what is wanted."""
+
 
 class Corpus:
     def __init__(self, database: Database, text_shas: Sequence[str], progress: Progress) -> None:
@@ -54,7 +62,7 @@ class Corpus:
         return Span(int(self._table["first"][row]), int(self._table["last"][row]))
 
     def by_urgency(self) -> Rows:
-        """Quotes of facts first, then wording that many contracts share. Documents take turns."""
+        """The order to embed in: quotes of facts, then wording that many contracts share, then shuffled."""
         _, same, copies = np.unique(self.slices.keys, return_inverse=True, return_counts=True)
         rows = np.arange(len(self._table))
         return np.lexsort((rows * 2654435761 % 2**32, -copies[same], ~self._quoted()))
@@ -74,42 +82,6 @@ class Corpus:
         with self._database.transaction() as tx:
             texts = memory.texts(tx, [*{self.text_sha(row) for row in rows}])
         return [self.span(row).of(texts[self.text_sha(row)]) for row in rows]
-
-
-def _cuts(database: Database, text_shas: Sequence[str], progress: Progress) -> dict[str, tuple[bytes, bytes]]:
-    with database.transaction() as tx:
-        cuts = memory.cuts(tx, CUT_VERSION, text_shas)
-    missing = [sha for sha in text_shas if sha not in cuts]
-    # The cutting is done between transactions, so that a batch is not kept from the database.
-    for first in range(0, len(missing), _TEXTS_AT_ONCE):
-        with database.transaction() as tx:
-            texts = memory.texts(tx, missing[first : first + _TEXTS_AT_ONCE])
-        made = {sha: _cut(text) for sha, text in texts.items()}
-        with database.transaction() as tx:
-            memory.save_cuts(tx, CUT_VERSION, made)
-        cuts |= made
-        progress("Indexing words", first + len(made), len(missing))
-    return cuts
-
-
-def _cut(text: str) -> tuple[bytes, bytes]:
-    rows: list[tuple[int, ...]] = []
-    all_codes: list[int] = []
-    for passage in passages(text):
-        for span in slices(text, passage.start, passage.end):
-            if own := codes(terms(span.of(text))):
-                rows.append((key_of(span.of(text)), *span, passage.start, passage.end, len(own)))
-                all_codes += own
-    return np.array(rows, _SLICE).tobytes(), np.array(all_codes, "<u4").tobytes()
-
-
-SMALL_BACKLOG = 1000
-"""A search embeds this many slices without being asked. Of more, it does what `PATIENCE` seconds allow."""
-PATIENCE = 5.0
-_LIKELY = 40
-_FLOOR = 0.15
-_FULL_LENGTH = 16
-"""A slice with fewer codes is a heading or a signature line: near any short query, and seldom what is wanted."""
 
 
 @dataclass(frozen=True)
@@ -238,3 +210,30 @@ class ClauseSearch:
     def _coverage(self) -> Coverage:
         missing = self._matcher.unembedded()
         return Coverage(int((~missing).sum()), len(missing))
+
+
+def _cuts(database: Database, text_shas: Sequence[str], progress: Progress) -> dict[str, tuple[bytes, bytes]]:
+    with database.transaction() as tx:
+        cuts = memory.cuts(tx, CUT_VERSION, text_shas)
+    missing = [sha for sha in text_shas if sha not in cuts]
+    # The cutting is done between transactions, so that a batch is not kept from the database.
+    for first in range(0, len(missing), _TEXTS_AT_ONCE):
+        with database.transaction() as tx:
+            texts = memory.texts(tx, missing[first : first + _TEXTS_AT_ONCE])
+        made = {sha: _cut(text) for sha, text in texts.items()}
+        with database.transaction() as tx:
+            memory.save_cuts(tx, CUT_VERSION, made)
+        cuts |= made
+        progress("Indexing words", first + len(made), len(missing))
+    return cuts
+
+
+def _cut(text: str) -> tuple[bytes, bytes]:
+    rows: list[tuple[int, ...]] = []
+    all_codes: list[int] = []
+    for passage in passages(text):
+        for span in slices(text, passage.start, passage.end):
+            if own := codes(terms(span.of(text))):
+                rows.append((key_of(span.of(text)), *span, passage.start, passage.end, len(own)))
+                all_codes += own
+    return np.array(rows, _SLICE).tobytes(), np.array(all_codes, "<u4").tobytes()

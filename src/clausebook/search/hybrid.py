@@ -1,6 +1,6 @@
-"""Finds the slices that match a query, by meaning through FAISS and by words, as one relevance from 0 to 1.
+"""Scores text against a query, by meaning through FAISS and by words, as one relevance from 0 to 1.
 
-MERGED: Cuts text into slices that an embedder reads whole, so that the end of a long clause is found too.
+Text is cut into slices that an embedder reads whole, so that the end of a long clause is found too.
 """
 
 import hashlib
@@ -24,11 +24,18 @@ from clausebook.text.sentences import sentences, trimmed
 Rows = NDArray[np.int64]
 Scores = NDArray[np.float32]
 Progress = Callable[[str, int, int], None]
-"""Is told the stage, how much of it is finished, and its size."""
+"""Called with the stage's name, the number of items finished, and the total."""
 
 _BATCH = 32
 _SAVE_EVERY_SECONDS = 15
 _WORDS_WEIGHT = 0.8
+
+WIDEST = 450
+"""About 110 tokens, of the 128 that sentence models read. A Chinese character is three wide."""
+_JOINED = 250
+"""Short sentences share a slice up to this width. More would blur what each says."""
+_HAN = re.compile(f"[{HAN}]")
+_BREAKS = (re.compile(r"[;；]|:\s|："), re.compile(r",\s|[，、]"), re.compile(r"\s"))
 
 
 def quietly(stage: str, finished: int, total: int) -> None:
@@ -165,14 +172,6 @@ def best(scores: Scores, count: int) -> Rows:
     return rows[np.lexsort((rows, -scores[rows]))]
 
 
-WIDEST = 450
-"""About 110 tokens, of the 128 that sentence models read. A Chinese character is three wide."""
-_JOINED = 250
-"""Short sentences share a slice up to this width. More would blur what each says."""
-_HAN = re.compile(f"[{HAN}]")
-_BREAKS = (re.compile(r"[;；]|:\s|："), re.compile(r",\s|[，、]"), re.compile(r"\s"))
-
-
 def slices(text: str, start: int = 0, end: int | None = None) -> list[Span]:
     """They end where sentences do. Only a sentence too long for one is cut, at its best pause."""
     whole = trimmed(text, start, len(text) if end is None else end)
@@ -191,7 +190,7 @@ def slices(text: str, start: int = 0, end: int | None = None) -> list[Span]:
 
 
 def key_of(text: str) -> int:
-    """Names a slice's vector. The same words have one, in however many contracts they stand."""
+    """The key of a slice's vector. Slices with the same words share one, across contracts."""
     plain = " ".join(text.split()).encode("utf-8", "surrogatepass")
     return int.from_bytes(hashlib.blake2b(plain, digest_size=8).digest()) >> 1
 

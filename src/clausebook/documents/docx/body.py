@@ -171,9 +171,9 @@ class _Story:
         if data.startswith(b"PK") and self._depth < _MAX_EMBEDDING:
             return paragraph(docx_document(BytesIO(data), name, self._options, self._depth + 1).text)
         if part.lower().endswith((".htm", ".html", ".xhtml")):
-            return paragraph(html_document(decode(data), name).text)
+            return paragraph(html_document(decode(data, name), name).text)
         if part.lower().endswith(".txt"):
-            return paragraph(decode(data))
+            return paragraph(decode(data, name))
         raise UnreadableError(
             f"{name} has another file embedded in its text. Open it in Word and save it again."
         )

@@ -1,9 +1,7 @@
-"""The XML parts inside a DOCX file, unpacked within limits, as python-docx's elements.
+"""The XML parts and styles of a DOCX file, unpacked within limits, as python-docx's elements.
 
 Its `Document` is not used: that unpacks every picture with no limit, and its `paragraph.text` drops tracked
 insertions, content controls and numbering.
-
-MERGED: What a paragraph or a run inherits from its styles.
 """
 
 from collections.abc import Iterator
@@ -34,6 +32,16 @@ MAX_NESTING = 256
 _STRICT_NAMESPACES = {
     b"http://purl.oclc.org/ooxml/wordprocessingml/main": W[1:-1].encode(),
     b"http://purl.oclc.org/ooxml/officeDocument/relationships": R[1:-1].encode(),
+}
+
+_LOOKS = {
+    W + "vanish": "hidden",
+    W + "strike": "struck",
+    W + "dstrike": "struck twice",
+    W + "caps": "capitals",
+    W + "u": "underlined",
+    W + "del": "deleted",
+    W + "moveFrom": "deleted",
 }
 
 
@@ -125,17 +133,6 @@ def integer(text: str | None, default: int) -> int:
 
 def is_on(switch: Element | None) -> bool:
     return switch is not None and switch.get(W + "val") not in ("0", "false", "off", "none")
-
-
-_LOOKS = {
-    W + "vanish": "hidden",
-    W + "strike": "struck",
-    W + "dstrike": "struck twice",
-    W + "caps": "capitals",
-    W + "u": "underlined",
-    W + "del": "deleted",
-    W + "moveFrom": "deleted",
-}
 
 
 class Styles:

@@ -1,9 +1,4 @@
-"""Joins wrapped lines into paragraphs, across columns and pages.
-
-MERGED: Decides where one paragraph ends and the next begins.
-
-MERGED: Hyphens at the ends of lines.
-"""
+"""Joins wrapped lines and hyphenated words into paragraphs, across columns and pages."""
 
 import re
 from collections.abc import Hashable, Iterable, Sequence
@@ -22,6 +17,19 @@ _WORD = re.compile(r"[a-z]++[ ,]")
 _LABEL = re.compile(r"[A-Z][A-Za-z ]{1,24}:(?: |$)|[\u4e00-\u9fff（）() ]{2,12}：")
 _BOXES = "☐☒□☑"
 _BULLETS = (*_BOXES, "•", "●", "▪", "■", "◦", "·", "- ", "* ", "– ")
+
+_LAST_WORD = re.compile(r"[^\W\d_]{1,30}\Z")
+_FIRST_WORD = re.compile(r"[^\W\d_]{1,30}")
+_PREFIXES = frozenset({
+    "non", "self", "third", "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety",
+})  # fmt: skip
+_ENDINGS = frozenset({
+    "tion", "tions", "sion", "ment", "ments", "ing", "ity", "ties", "ance", "ence", "tial", "ly", "ed",
+    "ated",
+})  # fmt: skip
+
+SOFT_HYPHEN = "\xad"
+_MOST_IN_FOOTNOTE = 6
 
 
 class Flow:
@@ -139,53 +147,6 @@ class Flow:
         return self._room < 1.25 * letters * min((line.right - line.left) / len(line.text), line.height)
 
 
-def _margin(lines: Sequence[Line]) -> float:
-    """The right margin, taking no notice of a stray line beyond it."""
-    rights = sorted(line.right for line in lines)
-    return rights[-1 - min(2, len(rights) // 15)]
-
-
-def _pitch(steps: Sequence[float]) -> float | None:
-    """The usual step from a line to the next of the same paragraph, in line heights."""
-    return median(steps) if len(steps) >= 2 else None
-
-
-def _wraps(above: Line, below: Line) -> bool:
-    """Whether the words alone show that a sentence runs from one line to the next."""
-    end = above.text[-1]
-    if end in "，、" or "\u4e00" <= end <= "\u9fff":
-        return len(above.text) > 25
-    return below.text[0].islower() and end not in ".:;"
-
-
-def _steps(pairs: Iterable[tuple[Line, Line]]) -> list[float]:
-    return [
-        (below.bottom - above.bottom) / max(above.bottom - above.top, below.bottom - below.top, 0.1)
-        for above, below in pairs
-        if below.top + below.bottom > 2 * above.bottom
-    ]
-
-
-def _spread(line: Line) -> float:
-    """The width of its mean character, in line heights."""
-    return (line.right - line.left) / len(line.text) / max(line.height, 0.1)
-
-
-def _densest(lines: Sequence[Line]) -> Line:
-    return max(lines, key=lambda line: len(line.text))
-
-
-_LAST_WORD = re.compile(r"[^\W\d_]{1,30}\Z")
-_FIRST_WORD = re.compile(r"[^\W\d_]{1,30}")
-_PREFIXES = frozenset({
-    "non", "self", "third", "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety",
-})  # fmt: skip
-_ENDINGS = frozenset({
-    "tion", "tions", "sion", "ment", "ments", "ing", "ity", "ties", "ance", "ence", "tial", "ly", "ed",
-    "ated",
-})  # fmt: skip
-
-
 class Hyphens:
     """Tells "agree-ment" from "non-compete" by how the document writes the word elsewhere."""
 
@@ -220,10 +181,6 @@ class Hyphens:
         return first[0].lower(), second[0].lower()
 
 
-SOFT_HYPHEN = "\xad"
-_MOST_IN_FOOTNOTE = 6
-
-
 def assemble(pages: Sequence[Sequence[Line]], slack: float = 0.02) -> tuple[str, tuple[int, ...]]:
     """The text, with a blank line between paragraphs, and the offset at which each page begins.
 
@@ -248,36 +205,6 @@ def assemble(pages: Sequence[Sequence[Line]], slack: float = 0.02) -> tuple[str,
                 text.begin(line.text)
         text.close_page(sheet.footer)
     return text.finish()
-
-
-def _paragraphs(pages: Sequence[Sequence[Line]], slack: float) -> list[list[tuple[Line, bool]]]:
-    """Each page's lines, with whether each goes on from the one before."""
-    flow = Flow(pages, slack)
-    marked: list[list[tuple[Line, bool]]] = []
-    for lines in pages:
-        flow.turn_page(lines)
-        page = [(line, flow.continues(line)) for line in lines]
-        resumes = page and lines[0].text[0].islower() and not marker_at(lines[0].text)
-        if resumes and marked and _lift_footnote(marked[-1], page[0][1]):
-            page[0] = lines[0], True
-        marked.append(page)
-    return marked
-
-
-def _lift_footnote(page: list[tuple[Line, bool]], joined: bool) -> bool:
-    """Moves a footnote or letterhead above the paragraph that it cuts off from the next page."""
-    starts = [at for at, (_, continues) in enumerate(page) if not continues]
-    for paragraph, note in reversed(list(pairwise(starts))):
-        if len(page) - note > _MOST_IN_FOOTNOTE:
-            break
-        cut, first, last = page[note - 1][0], page[note][0], page[-1][0]
-        wide = cut.right - cut.left
-        apart = first.top - cut.bottom > 0.5 * cut.height
-        ended = not joined or last.right - last.left < 0.7 * wide
-        if apart and ended and len(cut.text) > 60 and cut.text[-1].isalpha() and not cut.text.isupper():
-            page[paragraph:] = page[note:] + page[paragraph:note]
-            return True
-    return False
 
 
 class _Text:
@@ -343,3 +270,69 @@ class _Text:
             self._opening = False
         self._pieces += (joint, text)
         self._length += len(joint) + len(text)
+
+
+def _margin(lines: Sequence[Line]) -> float:
+    """The right margin, taking no notice of a stray line beyond it."""
+    rights = sorted(line.right for line in lines)
+    return rights[-1 - min(2, len(rights) // 15)]
+
+
+def _pitch(steps: Sequence[float]) -> float | None:
+    """The usual step from a line to the next of the same paragraph, in line heights."""
+    return median(steps) if len(steps) >= 2 else None
+
+
+def _wraps(above: Line, below: Line) -> bool:
+    """Whether the words alone show that a sentence runs from one line to the next."""
+    end = above.text[-1]
+    if end in "，、" or "\u4e00" <= end <= "\u9fff":
+        return len(above.text) > 25
+    return below.text[0].islower() and end not in ".:;"
+
+
+def _steps(pairs: Iterable[tuple[Line, Line]]) -> list[float]:
+    return [
+        (below.bottom - above.bottom) / max(above.bottom - above.top, below.bottom - below.top, 0.1)
+        for above, below in pairs
+        if below.top + below.bottom > 2 * above.bottom
+    ]
+
+
+def _spread(line: Line) -> float:
+    """The width of its mean character, in line heights."""
+    return (line.right - line.left) / len(line.text) / max(line.height, 0.1)
+
+
+def _densest(lines: Sequence[Line]) -> Line:
+    return max(lines, key=lambda line: len(line.text))
+
+
+def _paragraphs(pages: Sequence[Sequence[Line]], slack: float) -> list[list[tuple[Line, bool]]]:
+    """Each page's lines, with whether each goes on from the one before."""
+    flow = Flow(pages, slack)
+    marked: list[list[tuple[Line, bool]]] = []
+    for lines in pages:
+        flow.turn_page(lines)
+        page = [(line, flow.continues(line)) for line in lines]
+        resumes = page and lines[0].text[0].islower() and not marker_at(lines[0].text)
+        if resumes and marked and _lift_footnote(marked[-1], page[0][1]):
+            page[0] = lines[0], True
+        marked.append(page)
+    return marked
+
+
+def _lift_footnote(page: list[tuple[Line, bool]], joined: bool) -> bool:
+    """Moves a footnote or letterhead above the paragraph that it cuts off from the next page."""
+    starts = [at for at, (_, continues) in enumerate(page) if not continues]
+    for paragraph, note in reversed(list(pairwise(starts))):
+        if len(page) - note > _MOST_IN_FOOTNOTE:
+            break
+        cut, first, last = page[note - 1][0], page[note][0], page[-1][0]
+        wide = cut.right - cut.left
+        apart = first.top - cut.bottom > 0.5 * cut.height
+        ended = not joined or last.right - last.left < 0.7 * wide
+        if apart and ended and len(cut.text) > 60 and cut.text[-1].isalpha() and not cut.text.isupper():
+            page[paragraph:] = page[note:] + page[paragraph:note]
+            return True
+    return False

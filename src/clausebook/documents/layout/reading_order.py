@@ -1,7 +1,4 @@
-"""Puts the lines of one page in reading order, with what was typed onto the page in its place.
-
-MERGED: A line of text and where it stands on its page.
-"""
+"""The lines of one page, put in reading order, with what was typed onto the page in its place."""
 
 import re
 from bisect import bisect_left
@@ -16,6 +13,11 @@ Box: TypeAlias = tuple[float, float, float, float]
 """Left, top, right and bottom, with y growing down the page."""
 OUTSIZE = 2.5
 """Letters this many times the size of those under them are a watermark."""
+
+_BLANK = re.compile(r"[_＿]{2,}|\.{5,}|…{2,}")
+_FEWEST_IN_COLUMN = 4
+_MOST_COMPARED = 400
+"""Placing overlays compares each line with the others, which a chart of loose labels is not worth."""
 
 
 @dataclass(slots=True, eq=False)
@@ -57,12 +59,6 @@ class Line:
             return sum(self.edges(index)) / 2
 
         return bisect_left(range(len(self.text)), x, key=middle)
-
-
-_BLANK = re.compile(r"[_＿]{2,}|\.{5,}|…{2,}")
-_FEWEST_IN_COLUMN = 4
-_MOST_COMPARED = 400
-"""Placing overlays compares each line with the others, which a chart of loose labels is not worth."""
 
 
 def arrange(drawn: Sequence[Line], typed: Sequence[Line] = ()) -> list[Line]:

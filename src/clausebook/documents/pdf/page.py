@@ -1,7 +1,4 @@
-"""What both PDF readers need to know of a page.
-
-MERGED: Why a PDF cannot be read, in the same words from either reader.
-"""
+"""What both PDF readers share: page geometry, the signs of a scan, and their error messages."""
 
 import re
 from pathlib import Path

@@ -1,6 +1,6 @@
-"""The PDF reader that uses pypdf alone. It is slower, and has to estimate where each line ends.
+"""Reads PDFs with pypdf, which is slower than pdfium and has to estimate where each line ends.
 
-MERGED: What people type onto a PDF: the values of form fields, and text annotations.
+The pdfium reader also takes form fields and text annotations from here.
 """
 
 import logging
@@ -19,11 +19,21 @@ from clausebook.documents.layout.reading_order import Line, arrange
 from clausebook.documents.pages import Page, read_pages
 from clausebook.documents.pdf.page import damaged, hides_text, is_garbled, locked, unshown_form, upright
 from clausebook.documents.plain_text import decode
+from clausebook.errors import UnreadableError
 from clausebook.text.normalise import is_wide
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 _NOT_SHOWN = 0b100010  # The Hidden and NoView flags.
 _PASSWORD, _PUSH_BUTTON = 1 << 13, 1 << 16
 _LINE_HEIGHT = 14.0
+
+# pypdf reports each flaw that it mends, which would otherwise go to the terminal.
+logging.getLogger("pypdf").addHandler(logging.NullHandler())
+
+_SLACK = 0.08
+_STROKES = (b"l", b"c", b"v", b"y", b"re")
 
 
 def typed_lines(page: PageObject) -> list[Line]:
@@ -44,52 +54,6 @@ def typed_lines(page: PageObject) -> list[Line]:
     return lines
 
 
-def _shown(annotation: dict[str, Any]) -> str:
-    if annotation.get("/Subtype") == "/FreeText":
-        return _text(_inherited(annotation, "/Contents"))
-    if annotation.get("/Subtype") != "/Widget":
-        return ""
-    kind, value = _inherited(annotation, "/FT"), _inherited(annotation, "/V")
-    flags = int(_inherited(annotation, "/Ff") or 0)
-    if kind == "/Btn" and not flags & _PUSH_BUTTON:
-        return "☐" if (_inherited(annotation, "/AS") or value) in (None, "/Off", "") else "☒"
-    if kind == "/Ch":
-        choices = (choice.get_object() for choice in _inherited(annotation, "/Opt") or ())
-        names = {_text(pair[0]): _text(pair[-1]) for pair in choices if isinstance(pair, list) and pair}
-        chosen = map(_text, value if isinstance(value, list) else [value])
-        return ", ".join(names.get(choice, choice) for choice in chosen)
-    return _text(value) if kind == "/Tx" and not flags & _PASSWORD else ""
-
-
-def _inherited(field: Any, key: str) -> Any:
-    for _ in range(32):
-        if not isinstance(field, dict):
-            break
-        if key in field:
-            return field[key].get_object() or None
-        field = field["/Parent"].get_object() if "/Parent" in field else None
-    return None
-
-
-def _text(value: Any) -> str:
-    value = value.get_object() if hasattr(value, "get_object") else value
-    if hasattr(value, "get_data"):
-        value = value.get_data()
-    if isinstance(value, bytes):
-        return decode(value)
-    return value if isinstance(value, str) else ""
-
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
-
-# pypdf reports each flaw that it mends, which would otherwise go to the terminal.
-logging.getLogger("pypdf").addHandler(logging.NullHandler())
-
-_SLACK = 0.08
-_STROKES = (b"l", b"c", b"v", b"y", b"re")
-
-
 def read_pdf(path: Path, options: ReadOptions, progress: Progress) -> Document:
     try:
         pdf = open_pdf(path, options)
@@ -105,25 +69,6 @@ def open_pdf(path: Path, options: ReadOptions) -> PdfReader:
     if pdf.is_encrypted and not (pdf.decrypt("") or pdf.decrypt(options.pdf_password or "")):
         raise locked(path, options)
     return pdf
-
-
-def _pages(pdf: PdfReader) -> Iterator[Page]:
-    for page in pdf.pages:
-        seen = _Seen(page)
-        text = page.extract_text(visitor_text=seen.text, visitor_operand_before=seen.operator)
-        garbled = is_garbled(text)
-        lines = arrange([] if garbled else seen.lines(), typed_lines(page))
-        recognised = seen.invisible and bool(lines)
-        area = max(float(page.mediabox.width * page.mediabox.height), 1)
-        pictured = garbled or (
-            not recognised and hides_text(len(text.strip()), seen.area / area, seen.strokes)
-        )
-        yield Page(
-            lines,
-            partial(_picture, page) if pictured else None,
-            recognised,
-            damaged=not text and is_damaged(page),
-        )
 
 
 def is_damaged(page: PageObject) -> bool:
@@ -189,6 +134,64 @@ class _Seen:
             return bool(resources["/XObject"][name]["/Subtype"] == "/Image" or len(self._page.images))
         except KeyError:
             return True
+
+
+def _shown(annotation: dict[str, Any]) -> str:
+    if annotation.get("/Subtype") == "/FreeText":
+        return _text(_inherited(annotation, "/Contents"))
+    if annotation.get("/Subtype") != "/Widget":
+        return ""
+    kind, value = _inherited(annotation, "/FT"), _inherited(annotation, "/V")
+    flags = int(_inherited(annotation, "/Ff") or 0)
+    if kind == "/Btn" and not flags & _PUSH_BUTTON:
+        return "☐" if (_inherited(annotation, "/AS") or value) in (None, "/Off", "") else "☒"
+    if kind == "/Ch":
+        choices = (choice.get_object() for choice in _inherited(annotation, "/Opt") or ())
+        names = {_text(pair[0]): _text(pair[-1]) for pair in choices if isinstance(pair, list) and pair}
+        chosen = map(_text, value if isinstance(value, list) else [value])
+        return ", ".join(names.get(choice, choice) for choice in chosen)
+    return _text(value) if kind == "/Tx" and not flags & _PASSWORD else ""
+
+
+def _inherited(field: Any, key: str) -> Any:
+    for _ in range(32):
+        if not isinstance(field, dict):
+            break
+        if key in field:
+            return field[key].get_object() or None
+        field = field["/Parent"].get_object() if "/Parent" in field else None
+    return None
+
+
+def _text(value: Any) -> str:
+    value = value.get_object() if hasattr(value, "get_object") else value
+    if hasattr(value, "get_data"):
+        value = value.get_data()
+    if isinstance(value, bytes):
+        try:
+            return decode(value)
+        except UnreadableError:
+            return "\ufffd"  # One garbled field must not cost the whole contract.
+    return value if isinstance(value, str) else ""
+
+
+def _pages(pdf: PdfReader) -> Iterator[Page]:
+    for page in pdf.pages:
+        seen = _Seen(page)
+        text = page.extract_text(visitor_text=seen.text, visitor_operand_before=seen.operator)
+        garbled = is_garbled(text)
+        lines = arrange([] if garbled else seen.lines(), typed_lines(page))
+        recognised = seen.invisible and bool(lines)
+        area = max(float(page.mediabox.width * page.mediabox.height), 1)
+        pictured = garbled or (
+            not recognised and hides_text(len(text.strip()), seen.area / area, seen.strokes)
+        )
+        yield Page(
+            lines,
+            partial(_picture, page) if pictured else None,
+            recognised,
+            damaged=not text and is_damaged(page),
+        )
 
 
 def _width(character: str) -> float:
