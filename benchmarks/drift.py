@@ -15,8 +15,8 @@ from typing import Any
 
 from benchmarks.drift_contracts import FORMAT, contracts, marked
 from clausebook.assistant.instructions import standing_instructions
-from clausebook.assistant.request import Budget, Material, compose
-from clausebook.assistant.state_block import Block, State, first_step
+from clausebook.assistant.request import RequestLimits, RequestParts, compose
+from clausebook.assistant.state_block import ConversationState, RequestState, first_step
 from clausebook.errors import ClausebookError, UsageError
 from clausebook.llm.client import Client, Model
 from clausebook.llm.provider import prompt_tokens
@@ -81,11 +81,13 @@ def _request(client: Client, strategy: str, rows: Sequence[Row], row: Row, keep:
     if strategy == "state":
         # What `ask` does, without its tools: the instruction is found in the user's words by the same rules.
         questions = [each["question"] for each in (*rows, row)]
-        state = State().instructed(found for each in questions for found in standing_instructions(each))
+        state = ConversationState().instructed(
+            found for each in questions for found in standing_instructions(each)
+        )
         turns = [Turn(each["turn"], each["question"], each["reply"]) for each in rows]
-        block = Block(state, first_step(row["turn"]))
-        budget = Budget(client.window().total - _REPLY_TOKENS, _REPLY_TOKENS, keep, _SUMMARY_TOKENS)
-        return compose(Material(row["question"], block, turns), budget)
+        block = RequestState(state, first_step(row["turn"]))
+        budget = RequestLimits(client.window().total - _REPLY_TOKENS, _REPLY_TOKENS, keep, _SUMMARY_TOKENS)
+        return compose(RequestParts(row["question"], block, turns), budget)
     start = {"full": 0, "last": max(0, len(rows) - keep), "summary": row.get("summarised", 0)}[strategy]
     return _plain(row.get("summary", ""), rows[start:], row["question"], _REPLY_TOKENS)
 

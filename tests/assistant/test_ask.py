@@ -1,7 +1,7 @@
 import json
 import re
 
-from clausebook.assistant.history import held
+from clausebook.assistant.history import locked
 from clausebook.llm.tokens import estimate_tokens
 from clausebook.store.database import Database
 from clausebook.store.public.query import query
@@ -174,7 +174,7 @@ def test_a_named_conversation_resumes_and_leaves_what_is_worth_keeping(ask, cli,
 
 
 def test_one_conversation_is_not_opened_twice(ask, workspace):
-    with Database(workspace) as database, held(database, "q3"):
+    with Database(workspace) as database, locked(database, "q3"):
         assert "open in another process" in ask("--conversation=q3", "Which law?").err
 
 

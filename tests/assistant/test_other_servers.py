@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from anyio.from_thread import start_blocking_portal
 
-from clausebook.assistant.tools import Link, LinkError, dialling
+from clausebook.assistant.tools import Connection, ServerError, client_factory
 from clausebook.settings import McpServer
 from tests.scripted import use
 from tests.served import listening
@@ -50,13 +50,13 @@ def test_a_stdio_server_is_held_to_its_allow_list_and_its_large_result_is_paged(
 
 def test_a_slow_tool_times_out_and_a_crashed_server_is_started_again():
     with start_blocking_portal() as portal:
-        link = Link(portal, dialling(McpServer(**OTHER, tools=())), 60)
+        link = Connection(portal, client_factory(McpServer(**OTHER, tools=())), 60)
         try:
-            with pytest.raises(LinkError, match="failed"):
+            with pytest.raises(ServerError, match="failed"):
                 link.call("crash", {})
             assert link.call("unlisted", {}).content[0].text == "reached"
             link._timeout = 0.2
-            with pytest.raises(LinkError, match=r"no answer in 0\.2 seconds"):
+            with pytest.raises(ServerError, match=r"no answer in 0\.2 seconds"):
                 link.call("slow", {})
         finally:
             link.close()

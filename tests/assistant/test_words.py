@@ -4,7 +4,7 @@ import pytest
 
 from clausebook.assistant.history import worth_keeping
 from clausebook.assistant.instructions import standing_instructions
-from clausebook.assistant.tool_results import Place, Results, cited, places_in
+from clausebook.assistant.tool_results import Citation, ToolResults, cited, places_in
 from clausebook.llm.tokens import estimate_tokens
 
 
@@ -68,13 +68,13 @@ def test_a_citation_must_be_of_a_page_that_a_tool_returned(answer, good, bad):
         "hits": [{"file": "nda.pdf", "facts": [{"page": 1}]}, {"file": "租赁合同.pdf", "page": 2}],
     }
     seen = [*places_in(result)]
-    assert Place("Acme Ltd", 9) not in seen
+    assert Citation("Acme Ltd", 9) not in seen
     assert [[*map(str, places)] for places in cited(answer, seen)] == [good, bad]
 
 
 @pytest.mark.parametrize("unit", ["plain words ", '条款"\n'])
 def test_a_large_result_is_paged_whole_within_its_room(unit):
-    text, results = unit * 3000, Results(room=1000)
+    text, results = unit * 3000, ToolResults(room=1000)
     summary = results.admitted(text, "Which words?")
     assert estimate_tokens(summary) <= 1000
     read, page = "", {"more": True, "next_offset": 0}

@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from filelock import FileLock, Timeout
 
 from clausebook.assistant.instructions import statements
-from clausebook.assistant.state_block import State
+from clausebook.assistant.state_block import ConversationState
 from clausebook.digest import digest
 from clausebook.errors import UsageError
 from clausebook.memory import Entry, Memory
@@ -31,18 +31,18 @@ _LONGEST_TYPED = 500
 _SHORTEST_REFERRED = 12
 
 
-class Keeper:
+class History:
     def __init__(self, database: Database, memory: Memory, name: str) -> None:
         self._database = database
         self._memory = memory
         self._name = name
         self._sifted = 0
 
-    def load(self) -> tuple[State, list[Turn]]:
+    def load(self) -> tuple[ConversationState, list[Turn]]:
         with self._database.transaction() as tx:
             stored = conversations.load(tx, self._name)
         if stored is None:
-            return State(), []
+            return ConversationState(), []
         self._sifted = stored.sifted
         texts = {str(entry.id): entry.text for entry in self._memory.listed(history=True)}
 
@@ -50,15 +50,15 @@ class Keeper:
             return _REFERENCE.sub(lambda match: texts.get(match[1], "[forgotten]"), text)
 
         turns = [replace(t, question=spelt_out(t.question), answer=spelt_out(t.answer)) for t in stored.turns]
-        return State.from_json(stored.state), turns
+        return ConversationState.from_json(stored.state), turns
 
-    def save(self, state: State, turn: Turn | None = None) -> None:
+    def save(self, state: ConversationState, turn: Turn | None = None) -> None:
         with self._database.transaction() as tx:
             conversations.save_state(tx, self._name, asdict(state), self._sifted)
             if turn:
                 conversations.add_turn(tx, self._name, turn)
 
-    def end(self, state: State, turns: Sequence[Turn]) -> list[Entry]:
+    def end(self, state: ConversationState, turns: Sequence[Turn]) -> list[Entry]:
         """Offers the user's new statements to memory, and returns those that it kept."""
         if len(turns) == self._sifted:
             return []
@@ -102,7 +102,7 @@ def worth_keeping(message: str) -> Iterator[str]:
 
 
 @contextmanager
-def held(database: Database, name: str) -> Iterator[None]:
+def locked(database: Database, name: str) -> Iterator[None]:
     """Two processes in one conversation would each overwrite the other's instructions."""
     if not name.strip() or not name.isprintable():
         raise UsageError("A conversation's name needs some plain text.")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from clausebook.assistant.state_block import Block, as_data, clipped, fitting
+from clausebook.assistant.state_block import RequestState, as_data, clipped, fitting
 from clausebook.digest import digest
 from clausebook.errors import UsageError
 from clausebook.llm.provider import prompt_tokens, tokens_in
@@ -29,7 +29,7 @@ class NoRoomError(UsageError):
 
 
 @dataclass(frozen=True)
-class Budget:
+class RequestLimits:
     prompt: int
     reply: int
     recent_turns: int = RECENT_TURNS
@@ -37,11 +37,11 @@ class Budget:
 
 
 @dataclass(frozen=True)
-class Material:
+class RequestParts:
     """All that could go into a request."""
 
     question: str
-    block: Block
+    block: RequestState
     turns: Sequence[Turn] = ()
     recalled: Sequence[str] = ()
     steps: Sequence[Message] = ()
@@ -49,47 +49,47 @@ class Material:
     tools: Sequence[Tool] = ()
 
 
-def compose(material: Material, budget: Budget) -> Request:
+def compose(parts: RequestParts, budget: RequestLimits) -> Request:
     """When room is short, recall is dropped first, then the summary, then old turns, then plan and key facts."""
 
     def room_after(request: Request) -> int:
         return budget.prompt - prompt_tokens(request)
 
-    if (room := room_after(_request(material, budget, 0, [], [], []))) < 0:
+    if (room := room_after(_request(parts, budget, 0, [], [], []))) < 0:
         raise NoRoomError(
             f"The question, the tools and what is pinned need {budget.prompt - room:,} tokens, and a request has "
             f"room for {budget.prompt:,}. Shorten the question, unpin something, or raise ask_tokens and "
             "context_window."
         )
     working = min(room, budget.prompt // 8)
-    room = room_after(_request(material, budget, working, [], [], []))
-    recent = _recent(material.turns[max(0, len(material.turns) - budget.recent_turns) :], room)
+    room = room_after(_request(parts, budget, working, [], [], []))
+    recent = _recent(parts.turns[max(0, len(parts.turns) - budget.recent_turns) :], room)
     room -= tokens_in(recent)
-    older = material.turns[: len(material.turns) - len(recent) // 2]
-    summary = _summary(older, material.question, min(room, budget.summary))
+    older = parts.turns[: len(parts.turns) - len(recent) // 2]
+    summary = _summary(older, parts.question, min(room, budget.summary))
     room -= sum(estimate_tokens(line) + 1 for line in summary)
-    recall = _section(_RECALL, [f"- {as_data(line)}" for line in material.recalled], room)
-    return _request(material, budget, working, summary, recent, recall)
+    recall = _section(_RECALL, [f"- {as_data(line)}" for line in parts.recalled], room)
+    return _request(parts, budget, working, summary, recent, recall)
 
 
 def _request(
-    material: Material,
-    budget: Budget,
+    parts: RequestParts,
+    budget: RequestLimits,
     working: int,
     summary: list[str],
     recent: list[Message],
     recall: list[str],
 ) -> Request:
     # The tag is made from the text before it, so that no text can hold a block with the same tag.
-    tag = _letters(digest(material.question, [step.text for step in material.steps]))
-    ending = _joined("\n".join(recall), material.block.render(tag, working))
-    if material.steps:
-        messages = [*recent, Message("user", material.question), *material.steps, Message("user", ending)]
+    tag = _letters(digest(parts.question, [step.text for step in parts.steps]))
+    ending = _joined("\n".join(recall), parts.block.render(tag, working))
+    if parts.steps:
+        messages = [*recent, Message("user", parts.question), *parts.steps, Message("user", ending)]
     else:
-        messages = [*recent, Message("user", _joined(material.question, ending))]
+        messages = [*recent, Message("user", _joined(parts.question, ending))]
     messages[0] = replace(messages[0], text=_joined("\n".join(summary), messages[0].text))
     return Request(
-        SYSTEM, messages[-1].text, budget.reply, earlier=tuple(messages[:-1]), tools=tuple(material.tools)
+        SYSTEM, messages[-1].text, budget.reply, earlier=tuple(messages[:-1]), tools=tuple(parts.tools)
     )
 
 

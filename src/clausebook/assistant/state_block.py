@@ -32,7 +32,7 @@ UPDATE_STATE = Tool(
 
 
 @dataclass(frozen=True)
-class State:
+class ConversationState:
     goal: str = GOAL
     instructions: tuple[str, ...] = ()
     """The user's own words, oldest first. They are never dropped or shortened."""
@@ -64,10 +64,10 @@ class State:
 
 
 @dataclass(frozen=True)
-class Block:
+class RequestState:
     """The state, with what belongs to this request alone."""
 
-    state: State
+    state: ConversationState
     step: str
     conventions: Sequence[str] = ()
     rules: Sequence[str] = ()

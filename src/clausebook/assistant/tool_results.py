@@ -42,7 +42,7 @@ _CITED = re.compile(rf"(?<=[^\s*])({_FILE})(?![a-z])(?:{_PAGE})?", re.IGNORECASE
 _NAME = re.compile(r"(?<=\[)[^\[\]\n\"';]+\Z|[\w.()-]+\Z")
 
 
-class Results:
+class ToolResults:
     """`room` is the most tokens that one result may take."""
 
     def __init__(self, room: int) -> None:
@@ -105,7 +105,7 @@ def parsed(text: str) -> Json:
         return None
 
 
-class Place(NamedTuple):
+class Citation(NamedTuple):
     file: str
     page: int | None = None
 
@@ -113,30 +113,30 @@ class Place(NamedTuple):
         return f"{self.file}, p. {self.page}" if self.page else self.file
 
 
-def places_in(result: Json, file: str | None = None, depth: int = 4) -> Iterator[Place]:
+def places_in(result: Json, file: str | None = None, depth: int = 4) -> Iterator[Citation]:
     """A page belongs to the nearest file that is named beside it or above it."""
     if isinstance(result, dict):
         names = (value for value in result.values() if isinstance(value, str) and len(value) < 256)
         own = next((name for name in names if re.fullmatch(rf"(?i)[^/\\\n]+{_FILE}", name)), None)
         file = result["file"] if isinstance(result.get("file"), str) else own or file
         if file:
-            yield Place(file, result["page"] if isinstance(result.get("page"), int) else None)
+            yield Citation(file, result["page"] if isinstance(result.get("page"), int) else None)
     if depth and isinstance(result, dict | list):
         for member in result.values() if isinstance(result, dict) else result:
             yield from places_in(member, file, depth - 1)
 
 
-def cited(answer: str, seen: Iterable[Place]) -> tuple[list[Place], list[Place]]:
+def cited(answer: str, seen: Iterable[Citation]) -> tuple[list[Citation], list[Citation]]:
     """The answer's citations: those that a tool returned, and those that none did."""
     known = {*seen}
-    known |= {Place(place.file) for place in known}
+    known |= {Citation(place.file) for place in known}
     names = sorted({place.file for place in known}, key=len, reverse=True)
     places = []
     for match in _CITED.finditer(answer):
         # A name with spaces has no clear start, so known names are matched from its end.
         before = answer[max(0, match.end(1) - 300) : match.end(1)]
         if name := next((each for each in names if _ends_with(before, each)), None) or _last_name(before):
-            places.append(Place(name, int(match[2]) if match[2] else None))
+            places.append(Citation(name, int(match[2]) if match[2] else None))
     unique = dict.fromkeys(places)
     return [place for place in unique if place in known], [place for place in unique if place not in known]
 

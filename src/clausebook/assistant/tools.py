@@ -31,25 +31,27 @@ from clausebook.messages import Tool, ToolCall
 from clausebook.settings import McpServer, Settings
 
 _MOST_LISTINGS = 50
-_LONGEST_GOODBYE = 10
+_CLOSE_SECONDS = 10
 
 Arguments = dict[str, Json]
 _LONGEST_DESCRIPTION = 1000
 
 
-class LinkError(ClausebookError):
+class ServerError(ClausebookError):
     """A server could not be reached, or did not answer. The message is written to follow the server's name."""
 
 
-class Link:
+class Connection:
     """A connection to one MCP server, opened on first use and again after it breaks.
 
-    `dial` is given the file for a child process's stderr.
+    `make_client` is given the file for a child process's stderr.
     """
 
-    def __init__(self, portal: BlockingPortal, dial: Callable[[TextIO], Client], timeout: float) -> None:
+    def __init__(
+        self, portal: BlockingPortal, make_client: Callable[[TextIO], Client], timeout: float
+    ) -> None:
         self._portal = portal
-        self._dial = dial
+        self._make_client = make_client
         self._timeout = timeout
         self._open: tuple[Future[None], Client, anyio.Event] | None = None
 
@@ -74,7 +76,7 @@ class Link:
             (holder, _, closing), self._open = self._open, None
             self._portal.call(closing.set)
             with suppress(Exception):
-                return holder.exception(_LONGEST_GOODBYE)
+                return holder.exception(_CLOSE_SECONDS)
         return None
 
     def _request(self, send: Callable[[Client], Any]) -> Any:
@@ -90,36 +92,36 @@ class Link:
                 self._open = holder, client, closing
             return self._portal.call(in_time, self._open[1])
         except TimeoutError:
-            raise LinkError(f"gave no answer in {self._timeout:g} seconds") from None
+            raise ServerError(f"gave no answer in {self._timeout:g} seconds") from None
         except Exception as error:
-            raise LinkError(f"failed: {_cause(self.close() or error)}") from None
+            raise ServerError(f"failed: {_cause(self.close() or error)}") from None
 
     async def _hold(self, task_status: TaskStatus[tuple[Client, anyio.Event]]) -> None:
         """The SDK's client must be opened and closed by one task."""
         closing = anyio.Event()
-        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as complaints:
+        with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as stderr:
             try:
                 with anyio.fail_after(self._timeout) as scope:
-                    async with self._dial(complaints) as client:
+                    async with self._make_client(stderr) as client:
                         scope.deadline = math.inf
                         task_status.started((client, closing))
                         await closing.wait()
             except TimeoutError:
                 raise
             except Exception as error:
-                complaints.seek(0)
-                raise LinkError(f"{_cause(error)} {complaints.read()[-200:]}") from None
+                stderr.seek(0)
+                raise ServerError(f"{_cause(error)} {stderr.read()[-200:]}") from None
 
 
-def dialling(server: McpServer) -> Callable[[TextIO], Client]:
-    def dial(complaints: TextIO) -> Client:
+def client_factory(server: McpServer) -> Callable[[TextIO], Client]:
+    def make_client(stderr: TextIO) -> Client:
         if server.url:
             return Client(server.url, auth=TokenFile(server.token_file))
         # The SDK passes on a few harmless variables and these, so no model's key reaches the child.
         program = StdioServerParameters(command=str(server.command), args=[*server.args], env=server.env)
-        return Client(stdio_client(program, complaints))
+        return Client(stdio_client(program, stderr))
 
-    return dial
+    return make_client
 
 
 class TokenFile(httpx2.Auth):
@@ -134,7 +136,7 @@ class TokenFile(httpx2.Auth):
         if (yield self._signed(request)).status_code == 401:
             self._token = self._read()
             if self._token == sent or (yield self._signed(request)).status_code == 401:
-                raise LinkError(
+                raise ServerError(
                     f"it refused the token in {self._path}" if self._path else "it needs a token_file"
                 )
 
@@ -147,9 +149,9 @@ class TokenFile(httpx2.Auth):
         try:
             token = decode(self._path.expanduser().read_bytes()).strip() if self._path else ""
         except OSError as error:
-            raise LinkError(f"{self._path} cannot be read ({error.strerror})") from None
+            raise ServerError(f"{self._path} cannot be read ({error.strerror})") from None
         if not (token.isascii() and token.isprintable()):
-            raise LinkError(f"{self._path} must hold the token alone, on one line")
+            raise ServerError(f"{self._path} must hold the token alone, on one line")
         return token
 
 
@@ -158,38 +160,42 @@ class CallError(ClausebookError):
 
 
 @dataclass(frozen=True)
-class Offer:
+class AvailableTool:
     tool: Tool
     run: Callable[[Arguments], str]
     needs_yes: bool = False
 
 
-def carry_out(call: ToolCall, offers: Sequence[Offer], confirm: Callable[[str, Arguments], bool]) -> str:
-    offer = next((each for each in offers if each.tool.name == call.name), None)
-    if offer is None:
-        names = ", ".join(each.tool.name for each in offers)
+def run_tool_call(
+    call: ToolCall, tools: Sequence[AvailableTool], confirm: Callable[[str, Arguments], bool]
+) -> str:
+    available = next((each for each in tools if each.tool.name == call.name), None)
+    if available is None:
+        names = ", ".join(each.tool.name for each in tools)
         raise CallError(f"There is no tool {call.name[:64]}. The tools are: {names}.")
-    arguments = _arguments(call, offer.tool)
-    if offer.needs_yes and not confirm(call.name, arguments):
+    arguments = _arguments(call, available.tool)
+    if available.needs_yes and not confirm(call.name, arguments):
         raise CallError("The user did not allow this, so nothing was done. Do not try it again.")
-    return offer.run(arguments)
+    return available.run(arguments)
 
 
 @contextmanager
-def connected(own: MCPServer[Any], settings: Settings, note: Callable[[str], None]) -> Iterator[list[Offer]]:
+def connected(
+    own: MCPServer[Any], settings: Settings, note: Callable[[str], None]
+) -> Iterator[list[AvailableTool]]:
     """A server of the settings that cannot be reached is left out, and `note` is told."""
-    with start_blocking_portal() as portal, ExitStack() as links:
-        link = Link(portal, lambda _: Client(own), settings.tool_timeout)
-        links.callback(link.close)
-        offers = [
-            _offer(link, tool.name, tool, not (_reads(tool) or tool.name == "save_note"))
-            for tool in link.tools()
+    with start_blocking_portal() as portal, ExitStack() as connections:
+        connection = Connection(portal, lambda _: Client(own), settings.tool_timeout)
+        connections.callback(connection.close)
+        tools = [
+            _from_server(connection, tool.name, tool, not (_reads(tool) or tool.name == "save_note"))
+            for tool in connection.tools()
         ]
         for name, server in settings.mcp_servers.items():
-            link = Link(portal, dialling(server), server.timeout or settings.tool_timeout)
-            links.callback(link.close)
-            offers += _others(name, server, link, note)
-        yield [*{offer.tool.name: offer for offer in offers}.values()]
+            connection = Connection(portal, client_factory(server), server.timeout or settings.tool_timeout)
+            connections.callback(connection.close)
+            tools += _others(name, server, connection, note)
+        yield [*{each.tool.name: each for each in tools}.values()]
 
 
 def _cause(error: BaseException) -> str:
@@ -198,18 +204,20 @@ def _cause(error: BaseException) -> str:
     return redact(" ".join(str(error).split()))[:500].rstrip(".") or type(error).__name__
 
 
-def _others(name: str, server: McpServer, link: Link, note: Callable[[str], None]) -> list[Offer]:
+def _others(
+    name: str, server: McpServer, connection: Connection, note: Callable[[str], None]
+) -> list[AvailableTool]:
     try:
-        listed = {tool.name: tool for tool in link.tools()}
-    except LinkError as error:
+        listed = {tool.name: tool for tool in connection.tools()}
+    except ServerError as error:
         note(f"The MCP server {name} {error}. Going on without its tools.")
         return []
     if missing := [each for each in server.tools if each not in listed]:
         note(f"The MCP server {name} has no tool {', '.join(missing)}. It has: {', '.join(listed)[:500]}.")
     # Another server's read-only hint is not trusted: only the user's settings count.
     return [
-        _offer(
-            link,
+        _from_server(
+            connection,
             re.sub(r"[^\w-]", "_", f"{name}__{each}", flags=re.ASCII)[:64],
             tool,
             each not in server.read_only,
@@ -223,15 +231,15 @@ def _reads(tool: types.Tool) -> bool:
     return bool(tool.annotations and tool.annotations.read_only_hint)
 
 
-def _offer(link: Link, name: str, tool: types.Tool, needs_yes: bool) -> Offer:
+def _from_server(connection: Connection, name: str, tool: types.Tool, needs_yes: bool) -> AvailableTool:
     described = Tool(name, (tool.description or "")[:_LONGEST_DESCRIPTION], tool.input_schema)
-    return Offer(described, partial(_call, link, tool.name, needs_yes), needs_yes)
+    return AvailableTool(described, partial(_call, connection, tool.name, needs_yes), needs_yes)
 
 
-def _call(link: Link, name: str, writes: bool, arguments: Arguments) -> str:
+def _call(connection: Connection, name: str, writes: bool, arguments: Arguments) -> str:
     try:
-        result = link.call(name, arguments)
-    except LinkError as error:
+        result = connection.call(name, arguments)
+    except ServerError as error:
         raise CallError(f"The server {error}." + " It may still have done the work." * writes) from None
     text = "\n".join(map(_text_of, result.content))
     if not text and result.structured_content is not None:

@@ -18,8 +18,8 @@ from clausebook.errors import ClausebookError, RunStoppedError, UsageError
 from clausebook.export.display import CONTROLS
 
 if TYPE_CHECKING:
-    from clausebook.assistant.conversation import Answer, Conversation
-    from clausebook.assistant.history import Keeper
+    from clausebook.assistant.conversation import Conversation, TurnResult
+    from clausebook.assistant.history import History
     from clausebook.assistant.tools import Arguments
 
 HELP = "/pin TEXT pins an instruction, /unpin N drops one, /state shows the state block, and /exit ends."
@@ -76,10 +76,10 @@ class Terminal:
 
 class Dialogue:
     def __init__(
-        self, conversation: "Conversation", keeper: "Keeper | None", terminal: Terminal, as_json: bool
+        self, conversation: "Conversation", history: "History | None", terminal: Terminal, as_json: bool
     ) -> None:
         self._conversation = conversation
-        self._keeper = keeper
+        self._history = history
         self._terminal = terminal
         self._as_json = as_json
 
@@ -87,7 +87,7 @@ class Dialogue:
         """Takes turns until the input ends, past any that fail. Returns whether all succeeded."""
         if self._terminal.typed:
             complain(HELP)
-        well = True
+        succeeded = True
         while (line := self._terminal.line("> ")) not in (None, "/exit", "/quit"):
             try:
                 if line:
@@ -96,8 +96,8 @@ class Dialogue:
                 raise
             except ClausebookError as error:
                 complain(str(error))
-                well = False
-        return well
+                succeeded = False
+        return succeeded
 
     def take(self, line: str) -> None:
         conversation = self._conversation
@@ -108,8 +108,8 @@ class Dialogue:
             answer = None
         else:
             answer = conversation.ask(line)
-        if self._keeper:
-            self._keeper.save(conversation.state, answer.turn if answer else None)
+        if self._history:
+            self._history.save(conversation.state, answer.turn if answer else None)
         for number, instruction in enumerate(conversation.state.instructions, 1):
             if instruction not in before:
                 self._terminal.note(f"Pinned (/unpin {number} drops it): {instruction}")
@@ -117,7 +117,7 @@ class Dialogue:
             self._show(answer)
 
     def _obey(self, command: str, rest: str) -> None:
-        from clausebook.assistant.state_block import Block
+        from clausebook.assistant.state_block import RequestState
 
         state = self._conversation.state
         numbered = {str(number): each for number, each in enumerate(state.instructions, 1)}
@@ -131,12 +131,12 @@ class Dialogue:
             self._conversation.state = replace(state, instructions=tuple(numbered.values()))
         elif command == "/state":
             shown = replace(state, instructions=tuple(f"{n}. {each}" for n, each in numbered.items()))
-            block = Block(shown, f"{counted(len(self._conversation.turns), 'turn')} so far.")
+            block = RequestState(shown, f"{counted(len(self._conversation.turns), 'turn')} so far.")
             say("\n".join(block.render("", sys.maxsize).splitlines()[1:]))
         else:
             raise UsageError(HELP)
 
-    def _show(self, answer: "Answer") -> None:
+    def _show(self, answer: "TurnResult") -> None:
         from clausebook.assistant.tool_results import parsed
 
         turn = answer.turn
@@ -166,7 +166,7 @@ class Dialogue:
             raise answer.failure
 
 
-def _listed(answer: "Answer") -> str:
+def _listed(answer: "TurnResult") -> str:
     pages: dict[str, set[int]] = {}
     for place in answer.consulted:
         pages.setdefault(place.file, set()).update(filter(None, [place.page]))
@@ -211,7 +211,7 @@ def ask(
         raise UsageError("The question is empty. Leave it out to hold a conversation.")
 
     from clausebook.assistant.conversation import open_conversation
-    from clausebook.assistant.history import Keeper, held
+    from clausebook.assistant.history import History, locked
     from clausebook.mcp_server.app import open_server
     from clausebook.memory import Memory
     from clausebook.search.embedder import Meaning
@@ -221,28 +221,28 @@ def ask(
     with options.opened(workspace) as (_, database), ExitStack() as stack:
         terminal = Terminal()
         meaning = Meaning.from_settings(settings, terminal.note)
-        memory, keeper = Memory(database, meaning), None
+        memory, history = Memory(database, meaning), None
         if name is not None:
-            stack.enter_context(held(database, name))
-            keeper = Keeper(database, memory, name)
+            stack.enter_context(locked(database, name))
+            history = History(database, memory, name)
         serving = open_server(database, settings, meaning, allow_write=allow_write, folders=folders or ())
-        talk = stack.enter_context(
+        conversation = stack.enter_context(
             open_conversation(database, settings, memory, stack.enter_context(serving), terminal)
         )
-        if keeper:
-            talk.state, talk.turns = keeper.load()
-            if talk.turns:
-                terminal.note(f"Resuming {name} after {counted(len(talk.turns), 'turn')}.")
-        dialogue, well = Dialogue(talk, keeper, terminal, as_json), True
+        if history:
+            conversation.state, conversation.turns = history.load()
+            if conversation.turns:
+                terminal.note(f"Resuming {name} after {counted(len(conversation.turns), 'turn')}.")
+        dialogue, succeeded = Dialogue(conversation, history, terminal, as_json), True
         try:
             if question is None:
-                well = dialogue.converse()
+                succeeded = dialogue.converse()
             else:
                 dialogue.take(question.strip())
         finally:
-            for entry in keeper.end(talk.state, talk.turns) if keeper else ():
+            for entry in history.end(conversation.state, conversation.turns) if history else ():
                 terminal.note(f"Remembered (`clausebook memory forget {entry.id}` erases it): {entry.text}")
-    raise Exit(0 if well or terminal.typed else 1)
+    raise Exit(0 if succeeded or terminal.typed else 1)
 
 
 def _list(workspace: Path | None, as_json: bool) -> None:
@@ -260,11 +260,11 @@ def _list(workspace: Path | None, as_json: bool) -> None:
 
 
 def _delete(workspace: Path | None, name: str) -> None:
-    from clausebook.assistant.history import held
+    from clausebook.assistant.history import locked
     from clausebook.store import conversations
     from clausebook.store.memory import rewrite
 
-    with options.opened(workspace) as (_, database), held(database, name):
+    with options.opened(workspace) as (_, database), locked(database, name):
         with database.transaction() as tx:
             if not conversations.delete(tx, name):
                 raise UsageError(f"There is no conversation {name}. `clausebook ask --list` shows them.")

@@ -159,7 +159,7 @@ def reader_versions(options: ReadOptions) -> dict[str, str]:
 
 
 def read(path: Path, options: ReadOptions = _DEFAULTS, progress: Progress | None = None) -> Document:
-    """The file's text, read in this process. `Workers.read` adds the limits on time and memory."""
+    """The file's text, read in this process. `ProcessPool.read` adds the limits on time and memory."""
     path = Path(path)
     try:
         document = _read(path, options, progress or (lambda _: None))

@@ -9,7 +9,7 @@ from lxml import etree
 from clausebook.documents.document import STRUCK_NOTE, Document, Progress, ReadOptions, paragraph, row
 from clausebook.documents.plain_text import decode
 from clausebook.errors import UnreadableError
-from clausebook.text.normalise import BLANK
+from clausebook.text.normalise import BLANK, HAN
 from clausebook.text.numbers import written
 
 _BODY_END = re.compile(r"</(?:body|html)\s{0,9}>", re.IGNORECASE)
@@ -42,7 +42,7 @@ def read_markdown(path: Path, _options: ReadOptions, _progress: Progress) -> Doc
     source = decode(path.read_bytes(), path.name)
     # A line to write on is no emphasis or rule, and "<Party Name>" is no tag.
     source = re.sub(r"_{3,}", lambda blank: r"\_" * len(blank[0]), source)
-    source = re.sub(r"<(?=[A-Z][a-z]|[\u4e00-\u9fff])", "&lt;", source)
+    source = re.sub(f"<(?=[A-Z][a-z]|[{HAN}])", "&lt;", source)
     parser = MarkdownIt("commonmark", {"maxNesting": _MAX_NESTING}).enable(["table", "strikethrough"])
     tokens = parser.parse(source)
     lines = source.split("\n")

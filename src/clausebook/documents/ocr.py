@@ -16,11 +16,11 @@ from typing import Any, NamedTuple
 from PIL.Image import Image, Resampling
 
 from clausebook.documents.layout.reading_order import Line, arrange
-from clausebook.text.normalise import is_wide
+from clausebook.text.normalise import HAN, is_wide
 
 _LONGEST_SIDE = 2000
 _UNDERLINE = re.compile(r"(?<=[A-Z]{2})_(?=[A-Z])")
-_SPECK = re.compile(r"(?<![\u4e00-\u9fff])一(?![\u4e00-\u9fff、])")
+_SPECK = re.compile(f"(?<![{HAN}])一(?![{HAN}、])")
 _SURE = 0.9
 _LEGIBLE = 0.7
 """A page read with less than this mean score is noise, or handwriting, and counts as unread."""

@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from math import inf
 from pathlib import Path
 
 from clausebook.documents.document import Document, Progress, ReadOptions
@@ -20,8 +21,9 @@ def decode(data: bytes, name: str = "The file") -> str:
     """The text, without a byte order mark or NULs, and with "\\n" for every line end."""
     from charset_normalizer import from_bytes
 
-    # At the default threshold, a form full of blanks and boxes can be rejected as noise.
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
+    # Valid UTF-8 always wins: the library scores a zero-width space or a row of boxes as noise.
+    match = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if match is None:
         raise UnreadableError(f"{name} is not text in an encoding that Clausebook reads. Save it as UTF-8.")
     return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")

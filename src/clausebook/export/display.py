@@ -5,9 +5,8 @@ from datetime import date
 from decimal import Decimal
 
 from clausebook.facts import Json, Span
-
-_DURATION = re.compile(r"P(?=\d|T\d)(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)W)?(?:(\d+)D)?(?:T(\d+)H)?", re.ASCII)
-_UNITS = {"year": 365.25, "month": 365.25 / 12, "week": 7, "day": 1, "hour": 1 / 24}
+from clausebook.text.durations import Duration
+from clausebook.text.normalise import HAN
 
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 LONGEST_CELL = 32_767
@@ -15,7 +14,7 @@ _FORMULA = re.compile(r"[\t\n]|\s*[=+\-@＝＋－＠]")
 _CUT = " […cut: too long for a cell]"
 
 _LONGEST_WORD = 30
-_CHINESE = re.compile(r"[\u4e00-\u9fff]{4}")
+_CHINESE = re.compile(f"[{HAN}]{{4}}")
 
 
 def in_words(value: Json, between: str = "; ") -> str:
@@ -31,9 +30,8 @@ def in_words(value: Json, between: str = "; ") -> str:
         return f"{value:f}".rstrip("0").rstrip(".") if "." in f"{value:f}" else f"{value:f}"
     if isinstance(value, date):
         return value.isoformat()
-    if parts := _parts(value):
-        return " ".join(f"{number} {unit}{'s' * (number != 1)}" for unit, number in parts.items())
-    return str(value)
+    duration = Duration.parse(value)
+    return str(value) if duration is None else duration.words
 
 
 def size_of(value: Json) -> float | None:
@@ -42,8 +40,8 @@ def size_of(value: Json) -> float | None:
         value = value["amount"]
     if isinstance(value, int | float) and not isinstance(value, bool):
         return float(value) if abs(value) < 1e300 else None
-    parts = _parts(value)
-    return sum(_UNITS[unit] * number for unit, number in parts.items()) if parts else None
+    duration = Duration.parse(value)
+    return None if duration is None else duration.approximate_days
 
 
 def harmless(text: str) -> str:
@@ -96,8 +94,3 @@ def _is_money(value: Json) -> bool:
         and value.keys() == {"amount", "currency"}
         and type(value["amount"]) in (int, float)
     )
-
-
-def _parts(value: Json) -> dict[str, int]:
-    match = _DURATION.fullmatch(value) if isinstance(value, str) and len(value) < 30 else None
-    return {unit: int(n) for unit, n in zip(_UNITS, match.groups(), strict=True) if n} if match else {}

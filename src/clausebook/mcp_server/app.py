@@ -22,8 +22,15 @@ from mcp.types import INVALID_PARAMS, CallToolResult, TextContent, ToolAnnotatio
 from pydantic import Field
 
 from clausebook.errors import ClausebookError, UsageError
-from clausebook.mcp_server.read_tools import Contracts, Notes, Result, Status, compact, one_file
-from clausebook.mcp_server.write_tools import Writing
+from clausebook.mcp_server.read_tools import (
+    ContractTools,
+    MemoryTools,
+    Result,
+    StatusTools,
+    compact,
+    one_file,
+)
+from clausebook.mcp_server.write_tools import WriteTools
 from clausebook.memory import Memory
 from clausebook.process_pool import ProcessPool
 from clausebook.search.embedder import Meaning
@@ -117,13 +124,13 @@ def open_server(
         log_level=None,
     )
     with ProcessPool(2) as workers:
-        contracts, status = Contracts(database, meaning, workers, Caps()), Status(database, settings)
-        notes, prompts = Notes(database, Memory(database, meaning)), Prompts(database)
+        contracts, status = ContractTools(database, meaning, workers, Caps()), StatusTools(database, settings)
+        notes, prompts = MemoryTools(database, Memory(database, meaning)), Prompts(database)
         _add(server, _READS, contracts.search_contracts, contracts.get_contract, contracts.query_sql)
         _add(server, _READS, status.run_status, notes.search_memory)
         _add(server, _ADDS, notes.save_note)
         if allow_write:
-            writing = Writing(database, settings, folders)
+            writing = WriteTools(database, settings, folders)
             _add(server, _CHANGES, writing.correct_fact, writing.pin_convention, writing.start_run)
         _add_resources(server, contracts, notes, status)
         for prompt in (prompts.review_contract, prompts.weekly_report):
@@ -141,7 +148,9 @@ def _add(server: MCPServer[None], annotations: ToolAnnotations, *tools: Callable
         )
 
 
-def _add_resources(server: MCPServer[None], contracts: Contracts, notes: Notes, status: Status) -> None:
+def _add_resources(
+    server: MCPServer[None], contracts: ContractTools, notes: MemoryTools, status: StatusTools
+) -> None:
     """Each is the first page of a tool's result, since some clients have only tools."""
 
     def recent_memories() -> Result:

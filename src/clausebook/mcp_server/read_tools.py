@@ -78,7 +78,7 @@ def brief(value: Json, longest: int = 1200) -> Json:
     return value if len(text) <= longest else f"{text[:longest]}…[cut at {longest} of {len(text)} characters]"
 
 
-class Contracts:
+class ContractTools:
     def __init__(self, database: Database, meaning: Meaning, workers: ProcessPool, caps: Caps) -> None:
         self._database = database
         self._search = ClauseSearch(database, meaning)
@@ -168,7 +168,7 @@ def one_file(tx: Transaction, name: str) -> File:
     return found[0]
 
 
-class Status:
+class StatusTools:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
         self._settings = settings
@@ -238,7 +238,7 @@ def known_schema(known: dict[str, Schema], name: str) -> Schema:
     return known[name]
 
 
-class Notes:
+class MemoryTools:
     def __init__(self, database: Database, memory: Memory) -> None:
         self._database = database
         self._memory = memory

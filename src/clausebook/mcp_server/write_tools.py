@@ -25,7 +25,7 @@ _WHO = "an assistant, over MCP"
 _START_SECONDS = 30
 
 
-class Writing:
+class WriteTools:
     def __init__(self, database: Database, settings: Settings, folders: Sequence[Path]) -> None:
         self._database = database
         self._settings = settings

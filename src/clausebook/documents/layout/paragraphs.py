@@ -8,13 +8,13 @@ from statistics import median
 from clausebook.documents.layout.headers_footers import Running, sheets
 from clausebook.documents.layout.reading_order import Line
 from clausebook.text.clause_numbers import marker_at
-from clausebook.text.normalise import is_wide, tidy
+from clausebook.text.normalise import HAN, is_han, is_wide, tidy
 
 _CLOSED = re.compile(r"""(?:[.:;!?。：；！？]["”’)\]）]?|; (?:and|or))\Z""")
 _LEADS_ON = re.compile(r"(?:,|\b(?:the|of|to|a|an|by|in|with|between|for|on|from|under|Mr\.|Ms\.|No\.))\Z")
 _NUMBER_WORD = re.compile(r"(?:\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve)|teen|rty)\Z")
 _WORD = re.compile(r"[a-z]++[ ,]")
-_LABEL = re.compile(r"[A-Z][A-Za-z ]{1,24}:(?: |$)|[\u4e00-\u9fff（）() ]{2,12}：")
+_LABEL = re.compile(rf"[A-Z][A-Za-z ]{{1,24}}:(?: |$)|[{HAN}（）() ]{{2,12}}：")
 _BOXES = "☐☒□☑"
 _BULLETS = (*_BOXES, "•", "●", "▪", "■", "◦", "·", "- ", "* ", "– ")
 
@@ -286,7 +286,7 @@ def _pitch(steps: Sequence[float]) -> float | None:
 def _wraps(above: Line, below: Line) -> bool:
     """Whether the words alone show that a sentence runs from one line to the next."""
     end = above.text[-1]
-    if end in "，、" or "\u4e00" <= end <= "\u9fff":
+    if end in "，、" or is_han(end):
         return len(above.text) > 25
     return below.text[0].islower() and end not in ".:;"
 

@@ -1,14 +1,17 @@
 import os
 import subprocess
 import textwrap
+from dataclasses import replace
+from pkgutil import resolve_name
 from zipfile import ZipFile
 
 import docx
 import pytest
 
+from clausebook.documents import formats
 from clausebook.documents import libreoffice as office
 from clausebook.documents.document import ReadOptions
-from clausebook.documents.formats import read
+from clausebook.documents.formats import read, reader_version, reader_versions
 from clausebook.errors import UnreadableError, UnsupportedError, UsageError
 from clausebook.pipeline.discover import walk
 from tests.documents.printing import wrapped, write_pdf
@@ -76,6 +79,26 @@ def test_missing_and_oversized_files_and_archives_are_refused(tmp_path):
         archive.writestr("a.txt", "Terms.")
     with pytest.raises(UnsupportedError, match="Unpack it"):
         read(tmp_path / "all.zip")
+
+
+def test_raising_one_formats_version_changes_the_version_of_its_files_alone(tmp_path, monkeypatch):
+    write_pdf(tmp_path / "a.pdf", ["Terms."])
+    write_docx(tmp_path / "b, a docx named.pdf", p("Terms."))
+    (tmp_path / "c.txt").write_text("Terms.")
+    (tmp_path / "d.docx").write_bytes(b"PK\x03\x04 cut off")
+    paths, options = sorted(tmp_path.iterdir()), ReadOptions(ocr=False)
+    assert {reader_version(path, options) for path in paths} == {"1/pdfium/no-ocr"}
+    before = reader_versions(options)
+
+    raised = [replace(each, version=2) if each.name == "DOCX" else each for each in formats.FORMATS]
+    monkeypatch.setattr(formats, "FORMATS", raised)
+    assert [reader_version(path, options)[0] for path in paths] == ["1", "2", "1", "1"]
+    assert reader_versions(options) == before | {"DOCX": "2/pdfium/no-ocr"}
+
+
+@pytest.mark.parametrize("row", formats.FORMATS, ids=lambda row: row.name)
+def test_every_format_names_a_reader_that_exists(row):
+    assert callable(resolve_name("clausebook.documents." + row.reader.format(pdf_reader="pdfium")))
 
 
 def test_without_libreoffice_the_reason_says_so(tmp_path, monkeypatch):
