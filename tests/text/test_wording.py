@@ -84,6 +84,7 @@ def test_wording_that_renews_automatically(sentence):
         "evergreen farms inc. may renew this agreement for one year.",
         "this agreement shall automatically terminate unless renewed in writing.",
         "it may be renewed for a year, with fees paid by automatic debit.",
+        "it shall continue for a year, and may be renewed for successive terms by consent, unless ended.",
         "本合同不自动续期。",
     ],
 )

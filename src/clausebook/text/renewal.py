@@ -9,7 +9,7 @@ _EVERGREEN = (
     r"|\b(?:is|be|becomes?|remains?) \W?evergreen\W?(?:[,.;:]|$| (?:and|for|with|unless|until|thereafter)\b)"
 )
 _UNLESS_STOPPED = (
-    r"(?:shall|will) (?:\S+ ){0,3}?(?:renew|extend|continu)\w* .{0,160}?"
+    r"(?:shall|will) (?:\S+ ){0,3}?(?:renew|extend|continu)\w* (?:(?!may (?:be )?(?:renew|extend)).){0,160}?"
     r"(?:(?:successive|additional|further|consecutive) .{0,50}?(?:terms?|periods?|years?)"
     r"|(?:year|month)[ -]to[ -](?:year|month)).{0,120}?(?:unless|until)"
     r"|unless .{0,250}?(?:shall|will) (?:be )?(?:renew|extend)(?:ed)? for"
