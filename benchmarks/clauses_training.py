@@ -18,9 +18,9 @@ from clausebook.extractors.offline.clauses.classifier import (
     NEIGHBOURS,
     WEIGHTS_FILE,
     WORD,
+    ClauseModel,
     Floats,
     Keys,
-    Model,
     Ranker,
     Scorer,
 )
@@ -169,10 +169,10 @@ def cross_validated(candidates: Sequence[Candidates]) -> list[Outcome]:
     return outcomes
 
 
-def train(contracts: Sequence[Labelled]) -> tuple[Model, list[Candidates]]:
+def train(contracts: Sequence[Labelled]) -> tuple[ClauseModel, list[Candidates]]:
     examples = [example(contract) for contract in contracts]
     candidates = unseen_candidates(examples)
-    return Model(train_scorer(examples), train_ranker(candidates)), candidates
+    return ClauseModel(train_scorer(examples), train_ranker(candidates)), candidates
 
 
 def main() -> None:

@@ -39,7 +39,7 @@ class Preferences:
 
 @dataclass(frozen=True)
 class Recalled:
-    """A note, or a correction as an example. It is the first thing to give way when room is short."""
+    """A note, or a correction as an example. It is dropped first when a request is short of room."""
 
     memory: int
     text: str
@@ -87,7 +87,7 @@ class Working:
 
 
 class ModelCaller(Protocol):
-    """An engine's way to the model while it works on one document."""
+    """Sends an engine's requests about one document, and keeps the replies."""
 
     def progress(self) -> Progress: ...
 
@@ -105,7 +105,7 @@ class Engine(Protocol):
 
     @property
     def identity(self) -> str:
-        """Results of engines with different identities never stand in for each other."""
+        """Part of a checkpoint's key, so that one engine's result is never reused for another."""
 
     @property
     def paid(self) -> bool:
@@ -117,5 +117,5 @@ class Engine(Protocol):
     def check(self, task: Task) -> None:
         """Raise UsageError if the task cannot be done for any document."""
 
-    def extract(self, document: Document, task: Task, desk: ModelCaller) -> dict[str, Finding]:
+    def extract(self, document: Document, task: Task, caller: ModelCaller) -> dict[str, Finding]:
         """A finding for each of the task's fields."""

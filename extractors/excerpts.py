@@ -25,12 +25,13 @@ from clausebook.extractors.offline.patterns import with_gaps
 from clausebook.extractors.schema import built_in_fields
 from clausebook.facts import Json, Span
 from clausebook.process_pool import Pool, WorkerLostError
+from clausebook.text.normalise import HAN
 
 Embed: TypeAlias = Callable[[Sequence[str]], NDArray[Any]]
 Worth: TypeAlias = NDArray[np.float64]
 
 SHORTLIST = 120
-BLIND_SHORTLIST = 600
+LONG_SHORTLIST = 600
 """For a contract that shares no words with a description, as when they are in different languages."""
 EMBEDDED_CHARACTERS = 600
 HEADING_SHARE = 0.3
@@ -38,9 +39,61 @@ NEIGHBOUR_SHARE = 0.1
 MEANING_SHARE = 0.3
 SHARPNESS = 2
 
-_HAN = re.compile(r"[\u4e00-\u9fff]{2,}")
+_HAN = re.compile(f"[{HAN}]{{2,}}")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_OTHER_WORD = re.compile(r"[^\W\d_a-z\u4e00-\u9fff]{3,}")
+_OTHER_WORD = re.compile(rf"[^\W\d_a-z{HAN}]{{3,}}")
+
+
+OPENING_CHARACTERS = 1000
+SIGNATURE_CHARACTERS = 500
+MOST_PER_SIGN = 2
+
+_SIGNATURE = re.compile(r"in witness whereof|\bby ?:|/s/|\bsigned (?:by|for)|盖章|签字|签章")
+
+
+LEAST_ALLOWANCE = 4000
+ALLOWANCE_PER_FIELD = 1000
+LONG = 20_000
+"""No more than a third is read of a contract with this many characters, however many fields are asked for."""
+OVERHEAD = 800
+"""Added to each sentence's length when they are compared, so that scraps do not win by being short."""
+
+
+def choose(
+    document: Document,
+    fields: Sequence[Field],
+    embed: Embed | None = None,
+    pool: Pool | None = None,
+    timeout: float = 60.0,
+) -> list[Span]:
+    """The stretches to read, in order. Without `embed`, a user's own fields are matched by words alone.
+
+    The offline rules run in `pool`, if there is one. Should they take over `timeout` seconds or lose their worker,
+    the built-in fields are matched by their descriptions too.
+    """
+    text = document.text
+    least = min(max(LEAST_ALLOWANCE, ALLOWANCE_PER_FIELD * len(fields)), LONG // 3)
+    allowance = max(least, len(text) // 3)
+    if len(text) <= allowance:
+        return [Span(0, len(text))] if text else []
+    sentences = units(document)
+    if not sentences:
+        return []
+    built_in = [field.name for field in fields if is_built_in(field)]
+    worth, covered = np.zeros(len(sentences)), list[str]()
+    if built_in and pool is None:
+        worth, covered = _worth_by_rules(document, built_in)
+    elif built_in and pool is not None:
+        with suppress(WorkerLostError):
+            worth, covered = pool.call(_worth_by_rules, document, built_in, timeout=timeout)
+    # A user's description of a built-in field may ask for more than the built-in one does.
+    described = [
+        f for f in fields if f.name not in covered or f.description != built_in_fields()[f.name].description
+    ]
+    worth = worth + _worth_by_description(document, described, embed)
+    # The opening says who the parties are, without which little else can be understood.
+    worth[0] += 1
+    return _best(sentences, worth, allowance)
 
 
 def _worth_by_description(document: Document, fields: Sequence[Field], embed: Embed | None) -> Worth:
@@ -115,17 +168,12 @@ def _standardized(scores: Worth) -> Worth:
 def _shortlist(words: Worth) -> list[int]:
     """The sentences to embed: each field's best by words, in turn."""
     ranks = np.argsort(np.argsort(-words, axis=1, kind="stable"), axis=1)
-    blind = ((words > 0).mean(axis=1) < 0.1).any()
+    no_shared_words = ((words > 0).mean(axis=1) < 0.1).any()
     return sorted(
-        np.argsort(ranks.min(axis=0), kind="stable")[: BLIND_SHORTLIST if blind else SHORTLIST].tolist()
+        np.argsort(ranks.min(axis=0), kind="stable")[
+            : LONG_SHORTLIST if no_shared_words else SHORTLIST
+        ].tolist()
     )
-
-
-OPENING_CHARACTERS = 1000
-SIGNATURE_CHARACTERS = 500
-MOST_PER_SIGN = 2
-
-_SIGNATURE = re.compile(r"in witness whereof|\bby ?:|/s/|\bsigned (?:by|for)|盖章|签字|签章")
 
 
 def _worth_by_rules(document: Document, names: Sequence[str]) -> tuple[Worth, list[str]]:
@@ -192,52 +240,7 @@ class _SentenceWorth:
             chances = 1 / (1 + np.exp(-6 * scores))
             # The third clause of a type adds less than the first of another.
             self.worth += (chances / np.maximum(1, chances.sum(axis=0))).sum(axis=1)
-        self.worth += 1e-6  # Any room that is left is better spent than not.
-
-
-LEAST_ALLOWANCE = 4000
-ALLOWANCE_PER_FIELD = 1000
-LONG = 20_000
-"""No more than a third is read of a contract with this many characters, however many fields are asked for."""
-OVERHEAD = 800
-"""Added to each sentence's length when they are compared, so that scraps do not win by being short."""
-
-
-def choose(
-    document: Document,
-    fields: Sequence[Field],
-    embed: Embed | None = None,
-    pool: Pool | None = None,
-    timeout: float = 60.0,
-) -> list[Span]:
-    """The stretches to read, in order. Without `embed`, a user's own fields are matched by words alone.
-
-    The offline rules run in `pool`, if there is one. Should they take over `timeout` seconds or lose their worker,
-    the built-in fields are matched by their descriptions too.
-    """
-    text = document.text
-    least = min(max(LEAST_ALLOWANCE, ALLOWANCE_PER_FIELD * len(fields)), LONG // 3)
-    allowance = max(least, len(text) // 3)
-    if len(text) <= allowance:
-        return [Span(0, len(text))] if text else []
-    sentences = units(document)
-    if not sentences:
-        return []
-    built_in = [field.name for field in fields if is_built_in(field)]
-    worth, covered = np.zeros(len(sentences)), list[str]()
-    if built_in and pool is None:
-        worth, covered = _worth_by_rules(document, built_in)
-    elif built_in and pool is not None:
-        with suppress(WorkerLostError):
-            worth, covered = pool.call(_worth_by_rules, document, built_in, timeout=timeout)
-    # A user's description of a built-in field may ask for more than the built-in one does.
-    described = [
-        f for f in fields if f.name not in covered or f.description != built_in_fields()[f.name].description
-    ]
-    worth = worth + _worth_by_description(document, described, embed)
-    # The opening says who the parties are, without which little else can be understood.
-    worth[0] += 1
-    return _best(sentences, worth, allowance)
+        self.worth += 1e-6  # Above zero, so that any room that is left gets filled.
 
 
 def _best(sentences: Sequence[Unit], worth: Worth, allowance: int) -> list[Span]:

@@ -5,12 +5,14 @@ import math
 from collections.abc import Iterator
 from decimal import Decimal
 
-from clausebook import text as values
 from clausebook.extractors import schema_types
-from clausebook.extractors.grounding.locate import fold
+from clausebook.extractors.grounding.locate import letters_and_digits
 from clausebook.extractors.validation import allows, problem_with
 from clausebook.facts import Json
-from clausebook.text.dates import DateOrder
+from clausebook.text.dates import DateOrder, dates
+from clausebook.text.durations import durations
+from clausebook.text.money import amounts
+from clausebook.text.numbers import numbers
 
 
 class NotAValueError(ValueError):
@@ -43,7 +45,9 @@ def _readings(text: str, schema: Json, date_order: DateOrder | None) -> Iterator
     yield text
     for form in schema_types.value_branches(schema):
         yield from (
-            option for option in schema_types.options_of(form) or () if fold(str(option)) == fold(text)
+            option
+            for option in schema_types.options_of(form) or ()
+            if letters_and_digits(str(option)) == letters_and_digits(text)
         )
     if (
         answer := {"yes": True, "true": True, "是": True, "no": False, "false": False, "否": False}.get(
@@ -52,23 +56,23 @@ def _readings(text: str, schema: Json, date_order: DateOrder | None) -> Iterator
     ) is not None:
         yield answer
 
-    whole = fold(text)
+    whole = letters_and_digits(text)
 
     def is_all_of(start: int, end: int) -> bool:
-        return fold(text[start:end]) == whole
+        return letters_and_digits(text[start:end]) == whole
 
-    for date in values.dates(text, date_order):
+    for date in dates(text, date_order):
         if is_all_of(date.start, date.end) and date.other and schema_types.outline(schema) == "date":
             raise NotAValueError(f"{text} may be {date.value} or {date.other}; write it as YYYY-MM-DD")
         if is_all_of(date.start, date.end):
             yield date.value
-    yield from (p.value for p in values.durations(text) if is_all_of(p.start, p.end) and not p.other)
-    for sum_ in values.amounts(text):
+    yield from (p.value for p in durations(text) if is_all_of(p.start, p.end) and not p.other)
+    for sum_ in amounts(text):
         if is_all_of(sum_.start, sum_.end) and sum_.other is None:
             yield {"amount": _plain(sum_.amount), "currency": sum_.currency}
             yield _plain(sum_.amount)
     if not text.startswith(("-", "−", "(")):
-        yield from (_plain(n.value) for n in values.numbers(text) if is_all_of(n.start, n.end))
+        yield from (_plain(n.value) for n in numbers(text) if is_all_of(n.start, n.end))
 
 
 def _plain(number: Decimal) -> int | float:

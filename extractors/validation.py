@@ -1,6 +1,5 @@
 """Checks values against the user's JSON Schema, formats included."""
 
-import re
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache
@@ -11,18 +10,15 @@ from jsonschema.protocols import Validator
 from referencing import Registry
 
 from clausebook.facts import Json, pointer_to
+from clausebook.text.durations import ISO_DURATION
 
 FORMATS = FormatChecker()
 _LONGEST_PROBLEM = 200
-_DURATION = re.compile(
-    r"P(?=\d|T\d)({n}Y)?({n}M)?({n}W)?({n}D)?(T(?=\d)({n}H)?({n}M)?({n}S)?)?".format(n=r"\d+(?:\.\d+)?"),
-    re.ASCII,
-)
 
 
 @FORMATS.checks("duration")
 def is_duration(value: object) -> bool:
-    return not isinstance(value, str) or _DURATION.fullmatch(value) is not None
+    return not isinstance(value, str) or ISO_DURATION.fullmatch(value) is not None
 
 
 def _multiple_of(_: Validator, step: Json, value: Json, __: Json) -> Iterator[ValidationError]:

@@ -8,7 +8,6 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import TypeAlias
 
-from clausebook import text
 from clausebook.extractors import schema_types
 from clausebook.extractors.engine import Field
 from clausebook.extractors.grounding import support
@@ -16,6 +15,8 @@ from clausebook.extractors.grounding.locate import Evidence
 from clausebook.extractors.grounding.support import Slot, Verdict, is_on_topic, judge
 from clausebook.extractors.validation import allows
 from clausebook.facts import Fact, Json, Span, State, pointer_to
+from clausebook.text.blanks import blanks
+from clausebook.text.money import AmountMention, amounts, currencies
 from clausebook.text.sentences import sentences
 
 Path: TypeAlias = tuple[str | int, ...]
@@ -27,7 +28,7 @@ _LONGEST_JOINT_QUOTE = 1500
 
 
 @dataclass(frozen=True)
-class Answer:
+class FieldAnswer:
     value: Json
     quotes: Sequence[str] = ()
 
@@ -43,11 +44,11 @@ class Claim:
     """Members of an item that its own quote does not support, with pointers from the item."""
 
 
-def ground(field: Field, answer: Answer, evidence: Evidence, part: Sequence[Span] = ()) -> list[Claim]:
+def ground(field: Field, answer: FieldAnswer, evidence: Evidence, part: Sequence[Span] = ()) -> list[Claim]:
     """`part` is the text that the model was shown, where its quotes are looked for first."""
     quotes = [_place(field, quote, evidence, part) for quote in answer.quotes]
     if answer.value in (None, "", []):
-        blank = next((q for q in quotes if q and text.blanks(q.of(evidence.text))), None)
+        blank = next((q for q in quotes if q and blanks(q.of(evidence.text))), None)
         return [Claim((), Fact(State.BLANK, span=blank))] if blank else []
     grounder = _Grounder(evidence, part, quotes)
     return list(grounder.claims(answer.value, field.definition, (), _slot(field.name, field.definition, "")))
@@ -154,16 +155,16 @@ class _Grounder:
         verdict = judge(leaf, slot, quote, self.evidence)
         if path == ("currency",) and _is_money(whole) and verdict.state.supported:
             # A quote may hold two sums; the currency must be that of this one.
-            sums = [m for m, _ in self.evidence.mentions(text.amounts, quote) if m.currency]
+            sums = [m for m, _ in self.evidence.mentions(amounts, quote) if m.currency]
             own = [m for m in sums if m.amount == Decimal(str(whole["amount"]))]
             stated = {code for m in own for code in (m.currency, *self._currencies(m, quote))}
             if own and len(leaf) == 3 and leaf not in stated:
                 return Verdict(State.UNVERIFIED, quote, f"The quote gives this amount in {own[0].currency}.")
         return verdict
 
-    def _currencies(self, sum_: text.AmountMention, quote: Span) -> set[str]:
+    def _currencies(self, sum_: AmountMention, quote: Span) -> set[str]:
         base = self.evidence.context_start(quote)
-        return text.currencies(self.evidence.text[base + sum_.start : base + sum_.end])
+        return currencies(self.evidence.text[base + sum_.start : base + sum_.end])
 
     def _candidates(self, leaves: list[Json], position: int | None) -> list[Span]:
         """The quotes that may support a value, the likeliest first."""
@@ -173,7 +174,7 @@ class _Grounder:
         if position is not None:
             given = self.quotes[position]
             if given is None:
-                # Its own quote was made up. Another item's may state it, but cannot be the ground of a judgement.
+                # Its own quote is not in the text. Another item's quote counts only if it states the value outright.
                 return own + [q for q in self.located if any(any(locator.occurrences(s, q)) for s in strings)]
             own.insert(0, given)
         words = " ".join(strings)

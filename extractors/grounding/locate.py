@@ -1,9 +1,4 @@
-"""Finds a quote in a text, whatever a reader or a model did to its spacing and punctuation.
-
-MERGED: A document's text as evidence: what a stretch of it says.
-
-MERGED: Finds the sentence that states a value which a person gave.
-"""
+"""Finds a quote in a text whatever became of its spacing and punctuation, and the values that it states."""
 
 import re
 import unicodedata
@@ -14,9 +9,8 @@ from functools import cached_property
 from itertools import accumulate, islice
 from typing import Any, Protocol, TypeVar
 
-from clausebook import text as values
 from clausebook.facts import Span
-from clausebook.text.dates import DateOrder
+from clausebook.text.dates import DateMention, DateOrder, date_order_of, dates
 
 _ELLIPSIS = re.compile(r"\.{3,}|…+")
 _SHORTEST_PIECE = 6
@@ -45,7 +39,7 @@ _FOLDING = _Folding()
 _LENGTHS = _Lengths()
 
 
-def fold(text: str) -> str:
+def letters_and_digits(text: str) -> str:
     return text.translate(_FOLDING)
 
 
@@ -58,7 +52,7 @@ class Locator:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._folded = fold(text)
+        self._folded = letters_and_digits(text)
         self._folded_before = array("q", accumulate(text.translate(_LENGTHS).encode("latin-1"), initial=0))
 
     def locate(self, quote: str, within: Sequence[Span] = ()) -> Span | None:
@@ -70,7 +64,9 @@ class Locator:
 
     def occurrences(self, words: str, region: Span) -> Iterator[Span]:
         """The places in `region` where these words stand whole, rather than inside longer ones."""
-        return (span for span in self._matches(fold(words), region) if self._widen(span) == span)
+        return (
+            span for span in self._matches(letters_and_digits(words), region) if self._widen(span) == span
+        )
 
     def _matches(self, needle: str, region: Span) -> Iterator[Span]:
         at, end = self._folded_before[region.start], self._folded_before[region.end]
@@ -84,7 +80,7 @@ class Locator:
     def _whole(self, quote: str, region: Span) -> Span | None:
         matches = [
             (self._widen(span) != span, self._with_edges(self._widen(span), quote.strip()))
-            for span in self._matches(fold(quote), region)
+            for span in self._matches(letters_and_digits(quote), region)
         ]
         wanted = "".join(quote.split())
         best = min(matches, key=lambda m: (m[0], "".join(m[1].of(self.text).split()) != wanted), default=None)
@@ -92,7 +88,7 @@ class Locator:
 
     def _in_pieces(self, quote: str, region: Span) -> Span | None:
         """A quote with "..." in it stands for the whole stretch from its first piece to its last."""
-        pieces = [folded for piece in _ELLIPSIS.split(quote) if (folded := fold(piece))]
+        pieces = [folded for piece in _ELLIPSIS.split(quote) if (folded := letters_and_digits(piece))]
         if len(pieces) < 2 or min(map(len, pieces)) < _SHORTEST_PIECE:
             return None
         for first in islice(self._matches(pieces[0], region), 5):
@@ -143,7 +139,7 @@ def _is_letter(character: str) -> bool:
 
 def _signs(text: str) -> Iterator[str]:
     for character in text:
-        if fold(character):
+        if letters_and_digits(character):
             return
         yield character
 
@@ -151,7 +147,7 @@ def _signs(text: str) -> Iterator[str]:
 _CONTEXT = 60
 
 
-class Mention(Protocol):
+class _HasOffsets(Protocol):
     @property
     def start(self) -> int: ...
 
@@ -159,7 +155,7 @@ class Mention(Protocol):
     def end(self) -> int: ...
 
 
-M = TypeVar("M", bound=Mention)
+M = TypeVar("M", bound=_HasOffsets)
 
 
 class Evidence:
@@ -188,10 +184,10 @@ class Evidence:
         """The offset from which a mention's own offsets count."""
         return max(quote.start - _CONTEXT, 0)
 
-    def dates(self, text: str) -> Sequence[values.DateMention]:
-        found = values.dates(text)
-        return values.dates(text, self._date_order) if any(date.other for date in found) else found
+    def dates(self, text: str) -> Sequence[DateMention]:
+        found = dates(text)
+        return dates(text, self._date_order) if any(date.other for date in found) else found
 
     @cached_property
     def _date_order(self) -> DateOrder | None:
-        return values.date_order_of(self.text) or self._preferred_order
+        return date_order_of(self.text) or self._preferred_order

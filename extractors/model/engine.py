@@ -1,7 +1,4 @@
-"""The model engine: any schema, any provider.
-
-MERGED: One document's reading by a model: part by part, with bounded repairs.
-"""
+"""The model engine, for any schema and provider: asks part by part, and repairs a bad reply a few times."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -27,22 +24,71 @@ REPAIRS = 2
 SPLITS = 8
 """How often one part may be asked for in smaller pieces after a cut-off reply."""
 _LONGEST_KEY_FACT = 300
-_WHO_IS_WHO = ("party_b", "parties")
+_PARTY_FIELDS = ("party_b", "parties")
 
 
-class DocumentRequests:
+REVISION = 1
+"""Raise this when a change to prompts or grounding would alter results. Stored ones become stale."""
+
+_NAMES_PARTY_B = re.compile(r"乙\s*方|\bparty\s+b\b", re.IGNORECASE)
+_GUESS = 0.4
+
+
+@dataclass(frozen=True)
+class ModelEngine:
+    name: str
+    endpoint: str | None
+    window: Callable[[], Window]
+    """Asked only when there is work, since looking a model up means importing litellm."""
+    preferences: Preferences
+    paid = True
+
+    @property
+    def identity(self) -> str:
+        return digest("model", self.name, self.endpoint)
+
+    def context(self, field: Field, conventions: Sequence[Convention]) -> str:
+        own_parties = self.preferences.own_parties if field.name == "party_b" else ()
+        date_order = (
+            self.preferences.date_order if '"date' in str(field.definition).replace("'", '"') else None
+        )
+        pinned = sorted(convention.text for convention in conventions if convention.covers(field.name))
+        return digest(REVISION, pinned, own_parties, date_order)
+
+    def check(self, task: Task) -> None:
+        self._shares(task).check()
+
+    def extract(self, document: Document, task: Task, caller: ModelCaller) -> dict[str, Finding]:
+        requests = _DocumentRequests(document, task, self._shares(task), self.preferences, caller)
+        if task.excerpts:
+            findings = requests.read(task.excerpts, State.NOT_FOUND)
+        else:
+            findings = requests.read((Span(0, len(document.text)),), State.NOT_STATED)
+        if "party_b" in findings and not (
+            self.preferences.own_parties or _NAMES_PARTY_B.search(document.text)
+        ):
+            findings["party_b"] = _as_a_guess(findings["party_b"])
+        return findings
+
+    def _shares(self, task: Task) -> WindowShares:
+        return WindowShares(
+            self.window(), Pinned(task.fields, task.conventions, task.goal, self.preferences.own_parties)
+        )
+
+
+class _DocumentRequests:
     def __init__(
         self,
         document: Document,
         task: Task,
-        layout: WindowShares,
+        shares: WindowShares,
         preferences: Preferences,
-        desk: ModelCaller,
+        caller: ModelCaller,
     ) -> None:
         self._text = document.text
         self._task = task
-        self._layout = layout
-        self._desk = desk
+        self._shares = shares
+        self._caller = caller
         self._boundaries = [passage.start for passage in passages(document.text)]
         self._evidence = Evidence(document.text, preferences.date_order)
         self._claims: dict[str, list[list[Claim]]] = {field.name: [] for field in task.fields}
@@ -53,7 +99,7 @@ class DocumentRequests:
     def read(self, regions: Part, absence: State) -> dict[str, Finding]:
         # Fields that others depend on are asked for first, in case the window takes only a few at a time.
         ordered = sorted(self._task.fields, key=lambda field: bool(spec_of(field.name).depends_on))
-        groups = self._layout.asking(ordered).groups(estimate_tokens(text_of(regions, self._text)))
+        groups = self._shares.asking(ordered).groups(estimate_tokens(text_of(regions, self._text)))
         for index, group in enumerate(groups):
             parts = divide(self._text, regions, self._boundaries, group.text_room)
             if len(parts) > 1 and self._task.recalled:
@@ -103,8 +149,8 @@ class DocumentRequests:
             self._failures[name] = f"No valid reply after {REPAIRS} repairs. {problem}"
 
     def _call(self, fields: Sequence[Field], part: Part, working: Working, last: bool) -> ParsedReply:
-        layout, contract = self._layout.asking(fields), text_of(part, self._text)
-        uncounted = layout.request(contract, working, Progress())
+        shares, contract = self._shares.asking(fields), text_of(part, self._text)
+        uncounted = shares.request(contract, working, Progress())
         key = digest(uncounted.user, uncounted.max_tokens, part)
         recalled = [
             each
@@ -112,12 +158,12 @@ class DocumentRequests:
             if each.field in (None, *(field.name for field in fields))
             and (each.at is None or any(span.start <= each.at < span.end for span in part))
         ]
-        reply = self._desk.ask(
-            layout.request(contract, working, self._desk.progress(), recalled), key, working
+        reply = self._caller.ask(
+            shares.request(contract, working, self._caller.progress(), recalled), key, working
         )
         outcome = read_reply(reply, fields, lenient=last)
         if not outcome.answers:
-            self._desk.reject(key)
+            self._caller.reject(key)
         for field in fields:
             if answer := outcome.answers.get(field.name):
                 self._claims[field.name].append(ground(field, answer, self._evidence, part))
@@ -151,9 +197,9 @@ class DocumentRequests:
         short = {
             name: value
             for name, value in found.items()
-            if value not in (None, []) and (len(str(value)) <= _LONGEST_KEY_FACT or name in _WHO_IS_WHO)
+            if value not in (None, []) and (len(str(value)) <= _LONGEST_KEY_FACT or name in _PARTY_FIELDS)
         }
-        return dict(sorted(short.items(), key=lambda fact: (fact[0] not in _WHO_IS_WHO, fact[0])))
+        return dict(sorted(short.items(), key=lambda fact: (fact[0] not in _PARTY_FIELDS, fact[0])))
 
 
 def _step(number: int, parts: int, later_fields: int) -> Working:
@@ -174,55 +220,6 @@ def _findings(problems: dict[str, str]) -> list[str]:
     return [
         f"Error in the last reply: {problem} ({', '.join(names)})" for problem, names in by_problem.items()
     ]
-
-
-REVISION = 1
-"""Raise this when a change to prompts or grounding would alter results. Stored ones become stale."""
-
-_NAMES_PARTY_B = re.compile(r"乙\s*方|\bparty\s+b\b", re.IGNORECASE)
-_GUESS = 0.4
-
-
-@dataclass(frozen=True)
-class ModelEngine:
-    name: str
-    endpoint: str | None
-    window: Callable[[], Window]
-    """Asked only when there is work, since looking a model up means importing litellm."""
-    preferences: Preferences
-    paid = True
-
-    @property
-    def identity(self) -> str:
-        return digest("model", self.name, self.endpoint)
-
-    def context(self, field: Field, conventions: Sequence[Convention]) -> str:
-        own_parties = self.preferences.own_parties if field.name == "party_b" else ()
-        date_order = (
-            self.preferences.date_order if '"date' in str(field.definition).replace("'", '"') else None
-        )
-        pinned = sorted(convention.text for convention in conventions if convention.covers(field.name))
-        return digest(REVISION, pinned, own_parties, date_order)
-
-    def check(self, task: Task) -> None:
-        self._layout(task).check()
-
-    def extract(self, document: Document, task: Task, desk: ModelCaller) -> dict[str, Finding]:
-        reading = DocumentRequests(document, task, self._layout(task), self.preferences, desk)
-        if task.excerpts:
-            findings = reading.read(task.excerpts, State.NOT_FOUND)
-        else:
-            findings = reading.read((Span(0, len(document.text)),), State.NOT_STATED)
-        if "party_b" in findings and not (
-            self.preferences.own_parties or _NAMES_PARTY_B.search(document.text)
-        ):
-            findings["party_b"] = _as_a_guess(findings["party_b"])
-        return findings
-
-    def _layout(self, task: Task) -> WindowShares:
-        return WindowShares(
-            self.window(), Pinned(task.fields, task.conventions, task.goal, self.preferences.own_parties)
-        )
 
 
 def _as_a_guess(party_b: Finding) -> Finding:

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from clausebook import text
 from clausebook.extractors import schema_types
 from clausebook.extractors.engine import Field
 from clausebook.extractors.grounding import support
 from clausebook.extractors.grounding.claims import Claim, Path
-from clausebook.extractors.grounding.locate import fold
+from clausebook.extractors.grounding.locate import letters_and_digits
 from clausebook.extractors.validation import allows, is_duration, problem_with
 from clausebook.facts import Fact, Finding, Json, State, pointer_to
+from clausebook.text.durations import same_duration
 
 
 def merge(field: Field, parts: Sequence[Sequence[Claim]], absence: State) -> Finding:
@@ -96,8 +96,8 @@ def _agree(a: Json, b: Json, but: Sequence[str] = ()) -> bool:
         return all(_agree(a[key], b[key]) for key in shared) if shared else a == b
     if isinstance(a, str) and isinstance(b, str):
         if is_duration(a) and is_duration(b):
-            return text.same_duration(a, b)
-        return fold(a) == fold(b) and support.same_figures(a, b, b)
+            return same_duration(a, b)
+        return letters_and_digits(a) == letters_and_digits(b) and support.same_figures(a, b, b)
     return bool(a == b)
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pydantic_core import from_json
 
 from clausebook.extractors.engine import Field
-from clausebook.extractors.grounding.claims import Answer
+from clausebook.extractors.grounding.claims import FieldAnswer
 from clausebook.extractors.model.response_format import from_wire
 from clausebook.extractors.parse_value import NotAValueError, typed_value
 from clausebook.extractors.validation import problem_with
@@ -24,14 +24,14 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 @dataclass(frozen=True)
 class ParsedReply:
-    answers: dict[str, Answer]
+    answers: dict[str, FieldAnswer]
     problems: dict[str, str]
     """For each field without an answer, what was wrong."""
     cut_off: bool = False
 
     @property
     def misfits(self) -> dict[str, str]:
-        """The problems of the fields for which the model did see something."""
+        """The problems of the fields for which the model gave a value that the schema forbids."""
         return {
             name: problem
             for name, problem in self.problems.items()
@@ -42,12 +42,12 @@ class ParsedReply:
 def read_reply(reply: Reply, fields: Sequence[Field], lenient: bool = False) -> ParsedReply:
     """`lenient` is for the last repair: "90 days" is then taken for P90D. It must still be grounded."""
     text = reply.text.rpartition("</think>")[2].strip()
-    if text.startswith("<think>"):  # What a model tries out as it thinks is no answer.
+    if text.startswith("<think>"):  # JSON in a model's reasoning is a draft, not its answer.
         return ParsedReply(
             {}, {field.name: "The reply was cut off before it ended." for field in fields}, True
         )
     whole, problem = _json_object(text)
-    # Some servers report "stop" for a reply that ran out of room, so the text is asked too.
+    # Some servers report "stop" for a reply that ran out of room, so the text is checked too.
     cut_off = whole is None and (reply.cut_off or _finished_members(text) is not None)
     if cut_off:
         whole, problem = _finished_members(text), "The reply was cut off before it ended."
@@ -56,7 +56,7 @@ def read_reply(reply: Reply, fields: Sequence[Field], lenient: bool = False) -> 
     answers, problems = {}, {}
     for field in fields:
         result = _answer(whole[field.name], field, lenient) if whole and field.name in whole else problem
-        if isinstance(result, Answer):
+        if isinstance(result, FieldAnswer):
             answers[field.name] = result
         else:
             problems[field.name] = result
@@ -102,9 +102,9 @@ def _storable(value: Json) -> Json:
     return _UNSTORABLE.sub("\ufffd", value) if isinstance(value, str) else value
 
 
-def _answer(given: Json, field: Field, lenient: bool) -> Answer | str:
+def _answer(given: Json, field: Field, lenient: bool) -> FieldAnswer | str:
     if given is None or given == []:
-        return Answer(None)
+        return FieldAnswer(None)
     quotes = given.get("quotes") if isinstance(given, dict) else None
     quotes = [quotes] if isinstance(quotes, str) else quotes or []
     well_formed = isinstance(quotes, list) and all(isinstance(quote, str) for quote in quotes)
@@ -116,4 +116,4 @@ def _answer(given: Json, field: Field, lenient: bool) -> Answer | str:
             value = typed_value(value, field.definition)
     if value not in (None, "", []) and (problem := problem_with(field.definition, value)):
         return f"{_MISFIT}: {problem}"
-    return Answer(value, quotes)
+    return FieldAnswer(value, quotes)

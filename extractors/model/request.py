@@ -1,7 +1,4 @@
-"""Builds each request afresh, within the model's window.
-
-MERGED: Divides a document into parts that each fit a request. No text is left out.
-"""
+"""Builds each request afresh within the model's window, and divides a long document into parts that fit."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -31,6 +28,12 @@ _RECALL_HEADINGS = {
 _LEAST_TEXT = 200
 _FRAME = 130
 """Tokens for the system message, the tags, the batch's counts and the chat template."""
+
+
+Part: TypeAlias = tuple[Span, ...]
+
+GAP = "\n[…]\n"
+_SMALLEST_TO_HALVE = 150
 
 
 @dataclass(frozen=True)
@@ -104,29 +107,6 @@ def recall_tokens(recalled: Sequence[Recalled]) -> int:
     return estimate_tokens(_fenced(recalled, "0" * 8))
 
 
-def _fitting(recalled: Sequence[Recalled], room: int) -> list[Recalled]:
-    kept: list[Recalled] = []
-    for each in recalled:
-        if recall_tokens([*kept, each]) <= room:
-            kept.append(each)
-    return kept
-
-
-def _fenced(recalled: Sequence[Recalled], tag: str) -> str:
-    fenced = ""
-    for name, heading in _RECALL_HEADINGS.items():
-        texts = [each.text for each in recalled if (each.correction is None) == (name == "notes")]
-        lines = "".join(f"- {' '.join(text.replace('<', '‹').split())}\n" for text in texts)
-        fenced += f"<{name}-{tag}>\n{heading}\n{lines}</{name}-{tag}>\n\n" if texts else ""
-    return fenced
-
-
-Part: TypeAlias = tuple[Span, ...]
-
-GAP = "\n[…]\n"
-_SMALLEST_TO_HALVE = 150
-
-
 def text_of(part: Part, text: str) -> str:
     return GAP.join(span.of(text) for span in part)
 
@@ -155,6 +135,23 @@ def halve(text: str, part: Part, boundaries: Sequence[int]) -> list[Part]:
     """The part in two or three; nothing if it is too small to gain by it."""
     size = estimate_tokens(text_of(part, text))
     return divide(text, part, boundaries, size * 6 // 10) if size > _SMALLEST_TO_HALVE else []
+
+
+def _fitting(recalled: Sequence[Recalled], room: int) -> list[Recalled]:
+    kept: list[Recalled] = []
+    for each in recalled:
+        if recall_tokens([*kept, each]) <= room:
+            kept.append(each)
+    return kept
+
+
+def _fenced(recalled: Sequence[Recalled], tag: str) -> str:
+    fenced = ""
+    for name, heading in _RECALL_HEADINGS.items():
+        texts = [each.text for each in recalled if (each.correction is None) == (name == "notes")]
+        lines = "".join(f"- {' '.join(text.replace('<', '‹').split())}\n" for text in texts)
+        fenced += f"<{name}-{tag}>\n{heading}\n{lines}</{name}-{tag}>\n\n" if texts else ""
+    return fenced
 
 
 def _pieces(text: str, span: Span, room: int) -> Iterator[tuple[Span, int]]:

@@ -7,7 +7,7 @@ from clausebook.documents.document import Document
 from clausebook.extractors.engine import Preferences
 from clausebook.extractors.fields import spec_of
 from clausebook.facts import Finding, Span
-from clausebook.text import blanks
+from clausebook.text.blanks import blanks
 from clausebook.text.sentences import sentences
 
 T = TypeVar("T")

@@ -1,8 +1,6 @@
-"""A tidied copy of a contract for rules to read, with the way back to the document's own offsets.
+"""A tidied copy of a contract for rules to read, and where its preamble and signature blocks are.
 
-MERGED: Where a contract introduces its parties, and where they sign.
-
-MERGED: Searches a long text for a pattern only around the words that it cannot do without.
+Rules work in the copy's offsets. `ContractText.span` and `quote` give the document's own.
 """
 
 from bisect import bisect_right
@@ -24,6 +22,32 @@ _WIDE = lazy(f"[{HAN}，、；（）“”]")
 _ODD_SPACE = lazy(r"\s(?:\s+|(?<! ))")
 _SPACED_OUT = lazy(rf"(?<![{HAN}][{HAN}])(?<=[{HAN}])[ \u3000]+(?=[{HAN}])")
 _LONGEST_QUOTE = 600
+
+
+INSTRUMENT = r"(?:agreement|contract|amendment|addendum|lease|licen[cs]e|deed|nda|order|memorandum|letter)"
+"""What a contract calls itself."""
+
+_SEARCHED = 30_000
+_JOINING = lazy(
+    r"\b(?:between|among(?:st)?)\b|parties ?:|(?:entered into|made)(?: and entered into)? by\b(?!,? (?:and|&) )"
+)
+_MAKING = lazy(rf"{INSTRUMENT}|\b(?:made|entered|dated|effective)\b|parties ?:")
+_NOT_MAKING = lazy(r"\bwhereas\b|(?:conflict|inconsistenc|discrepanc|difference|dispute)\w* between\Z")
+_DESCRIBING = lazy(r'\([^()]{0,60}"|\(herein|\(the |, an? [a-z .]{0,40}(?:corporation|company)')
+_SELF_NAMING = lazy(rf'\bthis [^.]{{0,120}}{INSTRUMENT}|"{INSTRUMENT}"')
+_BODY = lazy(
+    r"\bwhereas\b|\brecitals?\b|r e c i t|witnesseth|w i t n e|\bbackground\b|now,? therefore|鉴于|第一条"
+    r"|(?:agree[sd]?|agreed) as follows|(?<=[.:] )(?:article |section )?(?:1|i)\.(?:1|0)? [a-z]"
+)
+_GREETING = lazy(r"\bdear [^:,]{1,50}[:,]|\bgentlemen ?[:,]|\bsirs? ?[:,]")
+_SIGNING = HintedPattern(
+    r"/s/|\bby ?:|in witness|\bsigned (?:by|for|on)\b|signature ?[:)]|very truly|sincerely|yours faithfully"
+    r"|(?:accepted|agreed|acknowledged|confirmed),? (?:and|&) (?:agreed|accepted)|\bby _|盖章|签字|签章",
+    hints="/s/|by:|by :|by _|witness|signed |signature|truly|sincerely|faithfully|agreed|accepted|章|签",
+    reach=30,
+)
+_CLOSING = lazy(r"in witness|very truly|sincerely|yours faithfully")
+_EXECUTED = lazy(r"/s/|in witness")
 
 
 class ContractText:
@@ -80,6 +104,43 @@ class ContractText:
         return [0, *(_carry(span.start, self._there, self._here) for span in self._sentences[1:])]
 
 
+@dataclass(frozen=True)
+class Layout:
+    """Offsets are those of the tidied text."""
+
+    preamble: Span
+    joining: int | None
+    """Where the list of parties starts: just after "between"."""
+    greeting: int | None
+    """Where a letter's salutation is."""
+    signatures: tuple[Span, ...]
+    exhibits: int
+    """Where the contract proper has been signed, and whatever is attached begins."""
+
+    def is_signature(self, offset: int) -> bool:
+        return any(start <= offset < end for start, end in self.signatures)
+
+
+def layout(case: Case) -> Layout:
+    contract = case.once(ContractText)
+    low = contract.low
+    greeting = _GREETING.search(low, 0, 2000)
+    joining = _joining(contract)
+    if joining and (not greeting or joining < greeting.end() + 900):
+        start = max(contract.sentence(joining - 1, joining).start, joining - 600)
+        anchor = joining
+    else:
+        joining, start = None, greeting.end() if greeting else 0
+        anchor = start + 150
+    body = _BODY.search(low, anchor, anchor + 1800)
+    end = body.start() if body else min(len(low), anchor + 1200)
+    if closing := _CLOSING.search(low, anchor, end):
+        end = closing.start()
+    signatures = _signatures(low, end)
+    exhibits = next((zone.end for zone in signatures if _EXECUTED.search(low, *zone)), len(low))
+    return Layout(Span(start, end), joining, greeting.start() if greeting else None, signatures, exhibits)
+
+
 def _carry(offset: int, origin: list[int], target: list[int]) -> int:
     index = bisect_right(origin, offset) - 1
     moved = target[index] + offset - origin[index]
@@ -103,72 +164,9 @@ def _tidyings(case: Case) -> Iterator[tuple[int, int, str]]:
             yield start, end, "" if chinese and _WIDE.search(text, max(0, start - 1), end + 1) else " "
 
 
-INSTRUMENT = r"(?:agreement|contract|amendment|addendum|lease|licen[cs]e|deed|nda|order|memorandum|letter)"
-"""What a contract calls itself."""
-
-_SEARCHED = 30_000
-_JOINING = lazy(
-    r"\b(?:between|among(?:st)?)\b|parties ?:|(?:entered into|made)(?: and entered into)? by\b(?!,? (?:and|&) )"
-)
-_MAKING = lazy(rf"{INSTRUMENT}|\b(?:made|entered|dated|effective)\b|parties ?:")
-_NOT_MAKING = lazy(r"\bwhereas\b|(?:conflict|inconsistenc|discrepanc|difference|dispute)\w* between\Z")
-_DESCRIBING = lazy(r'\([^()]{0,60}"|\(herein|\(the |, an? [a-z .]{0,40}(?:corporation|company)')
-_SELF_NAMING = lazy(rf'\bthis [^.]{{0,120}}{INSTRUMENT}|"{INSTRUMENT}"')
-_BODY = lazy(
-    r"\bwhereas\b|\brecitals?\b|r e c i t|witnesseth|w i t n e|\bbackground\b|now,? therefore|鉴于|第一条"
-    r"|(?:agree[sd]?|agreed) as follows|(?<=[.:] )(?:article |section )?(?:1|i)\.(?:1|0)? [a-z]"
-)
-_GREETING = lazy(r"\bdear [^:,]{1,50}[:,]|\bgentlemen ?[:,]|\bsirs? ?[:,]")
-_SIGNING = HintedPattern(
-    r"/s/|\bby ?:|in witness|\bsigned (?:by|for|on)\b|signature ?[:)]|very truly|sincerely|yours faithfully"
-    r"|(?:accepted|agreed|acknowledged|confirmed),? (?:and|&) (?:agreed|accepted)|\bby _|盖章|签字|签章",
-    hints="/s/|by:|by :|by _|witness|signed |signature|truly|sincerely|faithfully|agreed|accepted|章|签",
-    reach=30,
-)
-_CLOSING = lazy(r"in witness|very truly|sincerely|yours faithfully")
-_EXECUTED = lazy(r"/s/|in witness")
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Offsets are those of the tidied text."""
-
-    preamble: Span
-    joining: int | None
-    """Where the list of parties starts: just after "between"."""
-    greeting: int | None
-    """Where a letter's salutation is."""
-    signatures: tuple[Span, ...]
-    exhibits: int
-    """Where the contract proper has been signed, and whatever is attached begins."""
-
-    def is_signature(self, offset: int) -> bool:
-        return any(start <= offset < end for start, end in self.signatures)
-
-
-def layout(case: Case) -> Layout:
-    reading = case.once(ContractText)
-    low = reading.low
-    greeting = _GREETING.search(low, 0, 2000)
-    joining = _joining(reading)
-    if joining and (not greeting or joining < greeting.end() + 900):
-        start = max(reading.sentence(joining - 1, joining).start, joining - 600)
-        anchor = joining
-    else:
-        joining, start = None, greeting.end() if greeting else 0
-        anchor = start + 150
-    body = _BODY.search(low, anchor, anchor + 1800)
-    end = body.start() if body else min(len(low), anchor + 1200)
-    if closing := _CLOSING.search(low, anchor, end):
-        end = closing.start()
-    signatures = _signatures(low, end)
-    exhibits = next((zone.end for zone in signatures if _EXECUTED.search(low, *zone)), len(low))
-    return Layout(Span(start, end), joining, greeting.start() if greeting else None, signatures, exhibits)
-
-
-def _joining(reading: ContractText) -> int | None:
+def _joining(contract: ContractText) -> int | None:
     """The first "between" that makes this contract and describes its parties, else a cover page's."""
-    low, on_cover = reading.low, None
+    low, on_cover = contract.low, None
     for word in _JOINING.finditer(low, 0, _SEARCHED):
         start, end = word.span()
         before = low[max(0, start - 400) : end]

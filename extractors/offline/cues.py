@@ -30,15 +30,15 @@ class Mention:
 class Context:
     """The folded words around a mention."""
 
-    def __init__(self, reading: ContractText, mention: Mention) -> None:
-        first, last = reading.sentence(mention.start, mention.end)
+    def __init__(self, contract: ContractText, mention: Mention) -> None:
+        first, last = contract.sentence(mention.start, mention.end)
         self.marks = mention.marks
-        self.before = reading.low[max(first, mention.start - 400) : mention.start]
+        self.before = contract.low[max(first, mention.start - 400) : mention.start]
         self.near = self.before[-90:]
-        self.words = reading.low[mention.start : mention.end]
-        self.after = reading.low[mention.end : min(last, mention.end + 300)]
+        self.words = contract.low[mention.start : mention.end]
+        self.after = contract.low[mention.end : min(last, mention.end + 300)]
         self.sentence = self.before + self.words + self.after
-        self.heading = reading.low[max(0, first - 50) : min(first + 40, mention.start)]
+        self.heading = contract.low[max(0, first - 50) : min(first + 40, mention.start)]
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Cue:
 
 
 @dataclass(frozen=True)
-class Rules:
+class FieldCues:
     """The cues for one field, by language. A mention whose sentence lacks `topic` is not weighed."""
 
     topic: str
@@ -100,12 +100,12 @@ class Candidate:
     cues: frozenset[str] = field(default_factory=frozenset)
 
 
-def rank(reading: ContractText, mentions: Iterable[Mention], rules: Rules) -> list[Candidate]:
+def rank(contract: ContractText, mentions: Iterable[Mention], rules: FieldCues) -> list[Candidate]:
     """The mentions with any evidence for them, best first; the earlier wins a tie."""
     topic = re.compile(rules.topic)
     candidates = []
     for mention in sorted(mentions, key=lambda mention: mention.start):
-        context = Context(reading, mention)
+        context = Context(contract, mention)
         if topic.search(context.sentence) or topic.search(context.heading):
             cues = rules.chinese if HAS_HAN.search(context.near + context.words) else rules.english
             held = [cue for cue in cues if cue.holds(context)]
@@ -116,7 +116,7 @@ def rank(reading: ContractText, mentions: Iterable[Mention], rules: Rules) -> li
 
 
 def confidence(score: float, rival: float = 0.0) -> float:
-    """From a coin's toss at `ENOUGH` to 0.9 three points above it; a close rival takes from that."""
+    """0.5 at a score of `ENOUGH`, and 0.9 three points above it. A close second candidate lowers it."""
     odds_against = math.exp(0.75 * (ENOUGH - score))
     if rival >= ENOUGH:
         odds_against += 0.8 * math.exp(rival - score)
@@ -127,12 +127,12 @@ def best(candidates: Sequence[Candidate]) -> Candidate | None:
     return candidates[0] if candidates and candidates[0].score >= ENOUGH else None
 
 
-def decide(reading: ContractText, candidates: Sequence[Candidate]) -> Finding:
+def decide(contract: ContractText, candidates: Sequence[Candidate]) -> Finding:
     """The best candidate as a finding: a value, a blank, a conflict, or nothing."""
     if not (winner := best(candidates)):
         return Finding.absent()
     mention = winner.mention
-    span = reading.quote(mention.start, mention.end)
+    span = contract.quote(mention.start, mention.end)
     if mention.value is None:
         return Finding.of(Fact(State.BLANK, span=span, reason="The form leaves this unfilled."))
     if mention.other is not None:

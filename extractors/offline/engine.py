@@ -70,7 +70,9 @@ class OfflineEngine:
                 "Choose a language model with --model, which can read any field."
             )
 
-    def extract(self, document: Document, task: Task, desk: ModelCaller | None = None) -> dict[str, Finding]:
+    def extract(
+        self, document: Document, task: Task, caller: ModelCaller | None = None
+    ) -> dict[str, Finding]:
         case = Case(document, self.preferences, task.known)
         return {field.name: _finding(case, field) for field in task.fields}
 

@@ -1,11 +1,14 @@
 """Patterns that several fields share among their `FieldSpec.signs`."""
 
+from clausebook.text.dates import MONTH
+from clausebook.text.legal_forms import UNMISTAKABLE_FORMS
+
 _AGREEMENT = r"\b(?:agreement|contract|amendment|letter|term|obligations?)\b"
 PERIOD = r"(?:\b(?:days?|months?|years?|anniversary)\b|\*\*|[年月日天])"
-_MONTH = r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-DATE = rf"(?:{_MONTH}\.?,? ?\d|\d\d?[/.-]\d\d?[/.-]\d\d|\d ?年)"
+DATE = rf"(?:\b{MONTH}\.?,? ?\d|\d\d?[/.-]\d\d?[/.-]\d\d|\d ?年)"
+_LEGAL_FORM = "|".join(sorted(UNMISTAKABLE_FORMS))
 PREAMBLE = (
-    r"\b(?:between|among)\b~~(?:[(\"“]|\b(?:inc|ltd|llc|corp))"
+    rf"\b(?:between|among)\b~~(?:[(\"“]|\b(?:{_LEGAL_FORM})\b)"
     rf"|(?:made|entered into|dated)~{DATE}|[甲乙]方~[:：]"
 )
 _CONTINUES = r"\b(?:terminate|expire|continue|remain|in (?:full )?(?:force|effect))"

@@ -1,13 +1,13 @@
 """One test on one field. Its answer is yes, no, or that the facts cannot tell."""
 
 import operator
-import re
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 
 from clausebook.facts import Fact, Finding, Json, State
+from clausebook.text.durations import Duration
+from clausebook.text.normalise import comparable
 
 ORDERINGS: dict[str, Callable[[float, float], bool]] = {
     "above": operator.gt,
@@ -18,14 +18,9 @@ ORDERINGS: dict[str, Callable[[float, float], bool]] = {
 LISTINGS = ("one_of", "not_one_of", "contains")
 TESTS = ("is", *ORDERINGS, *LISTINGS)
 
-_UNITS = ("year", "month", "week", "day", "hour")
-_DURATION = re.compile(
-    r"P(?=T?\d)(?:(\d{1,6})Y)?(?:(\d{1,6})M)?(?:(\d{1,6})W)?(?:(\d{1,6})D)?(?:T(\d{1,6})H)?"
-)
-
 
 @dataclass(frozen=True)
-class Answer:
+class CheckResult:
     holds: bool | None
     """None when the facts cannot tell; `remark` then says why."""
     evidence: tuple[Fact, ...] = ()
@@ -43,18 +38,18 @@ class Condition:
     def field(self) -> str:
         return self.path.partition(".")[0]
 
-    def check(self, finding: Finding | None) -> Answer:
+    def check(self, finding: Finding | None) -> CheckResult:
         held = values_at(self.path, finding)
         try:
             evidence = tuple(fact for value, fact in held if self._passes(value))
         except TypeError:
-            return Answer(None, remark=f"{self.path} cannot be compared with {self.operand}")
+            return CheckResult(None, remark=f"{self.path} cannot be compared with {self.operand}")
         wants_none = (self.test, self.operand) == ("is", "absent")
         if evidence:
-            return Answer(False) if wants_none else Answer(True, evidence)
+            return CheckResult(False) if wants_none else CheckResult(True, evidence)
         if doubt := doubt_about(self.field, finding):
-            return Answer(None, remark=doubt)
-        return Answer(True, remark=_absence(finding)) if wants_none and finding else Answer(False)
+            return CheckResult(None, remark=doubt)
+        return CheckResult(True, remark=_absence(finding)) if wants_none and finding else CheckResult(False)
 
     def _passes(self, value: Json) -> bool:
         if self.test == "is":
@@ -93,9 +88,9 @@ def measure(value: Json) -> tuple[str, float] | None:
     """A number, a duration or a date as its kind and its size. A month is 30 days and a year 365."""
     if isinstance(value, int | float) and not isinstance(value, bool):
         return "number", value
-    if counts := _counts(value):
-        years, months, weeks, days, hours = counts
-        return "duration", (years + months // 12) * 365 + months % 12 * 30 + weeks * 7 + days + hours / 24
+    if (duration := Duration.parse(value)) is not None:
+        years, months = divmod(duration.total_months, 12)
+        return "duration", years * 365 + months * 30 + duration.total_hours / 24
     try:
         return "date", date.fromisoformat(value).toordinal()
     except (TypeError, ValueError):
@@ -104,17 +99,11 @@ def measure(value: Json) -> tuple[str, float] | None:
 
 def in_words(value: Json) -> str:
     """A value as it reads in a reason: `P30D` is "30 days"."""
-    if counts := _counts(value):
-        parts = [f"{n} {unit}{'s' * (n != 1)}" for n, unit in zip(counts, _UNITS, strict=True) if n]
-        return " ".join(parts) or "0 days"
+    if (duration := Duration.parse(value)) is not None:
+        return duration.words
     if isinstance(value, dict):
         return " ".join(in_words(part) for part in value.values() if part is not None)
     return f"{value:,}" if isinstance(value, int | float) and not isinstance(value, bool) else str(value)
-
-
-def _counts(value: Json) -> list[int] | None:
-    match = _DURATION.fullmatch(value) if isinstance(value, str) else None
-    return [int(count or 0) for count in match.groups()] if match else None
 
 
 def _descend(value: Json, steps: list[str]) -> list[Json]:
@@ -135,7 +124,7 @@ def _absence(finding: Finding) -> str:
 def _plain(value: Json) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return " ".join(unicodedata.normalize("NFKC", str(value)).casefold().split())
+    return comparable(str(value))
 
 
 def _contains(text: str, words: str) -> bool:

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 
 from clausebook.documents.document import Document
 from clausebook.errors import UsageError
-from clausebook.extractors.playbook.conditions import Answer, Condition, doubt_about, in_words, values_at
+from clausebook.extractors.playbook.conditions import CheckResult, Condition, doubt_about, in_words, values_at
 from clausebook.facts import Fact, Finding, State
 
 SEVERITIES = ("low", "medium", "high")
@@ -51,14 +51,14 @@ class Rule:
             confidence=min((f.confidence for f in evidence if f.confidence is not None), default=None),
         )
 
-    def _covers(self, kind: Finding | None) -> Answer:
+    def _covers(self, kind: Finding | None) -> CheckResult:
         if self.kinds is None:
-            return Answer(True)
+            return CheckResult(True)
         if kind is None or kind.unresolved:
-            return Answer(None, remark=doubt_about(KIND, kind))
-        return Answer((kind.value or "other") in self.kinds)
+            return CheckResult(None, remark=doubt_about(KIND, kind))
+        return CheckResult((kind.value or "other") in self.kinds)
 
-    def _explain(self, answers: list[Answer], findings: Mapping[str, Finding]) -> str:
+    def _explain(self, answers: list[CheckResult], findings: Mapping[str, Finding]) -> str:
         def fill(match: re.Match[str]) -> str:
             name = match[1].partition(".")[0]
             held = values_at(match[1], findings.get(name))
@@ -127,7 +127,7 @@ def _level(facts: list[Fact], doubts: str, unresolved: State) -> Finding:
     if doubts and level == "medium":
         reason = f"It may be higher: {doubts}."
         return Finding.of(Fact(State.DERIVED, level, gravest.span, _LOWER_BOUND_CONFIDENCE, reason))
-    # Any one risk of that severity sets the level, so the surest speaks for it.
+    # Any one risk of that severity sets the level, so the level takes the highest confidence.
     peers = [fact for fact in facts if fact.state.supported and fact.value["severity"] == level]
     surest = max(peers, key=lambda fact: 1.0 if fact.confidence is None else fact.confidence)
     reason = f"Rule {surest.value['rule']}."

@@ -42,7 +42,7 @@ def clause_candidates(document: Document) -> ClauseCandidates:
     text = document.text
     step = max(_SAMPLE_LENGTH, len(text) // _SAMPLES)
     sample = " ".join(text[start : start + _SAMPLE_LENGTH] for start in range(0, len(text), step))
-    han, words = sum(map(len, chinese.HAN.findall(sample))), len(_ENGLISH.findall(sample))
+    han, words = len(HAS_HAN.findall(sample)), len(_ENGLISH.findall(sample))
     return ClauseCandidates(
         english.scored(document) if words * 300 > len(sample) else None,
         chinese.paragraphs(document) if HAS_HAN.search(text) else [],

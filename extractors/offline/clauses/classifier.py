@@ -1,8 +1,7 @@
 """The trained model: a linear scorer of units, and a ranker that turns the best of them into probabilities.
 
+The scorer sees a unit as hashed keys for its words, their pairs and its heading.
 `python -m benchmarks.clauses_training` rebuilds the weights from CUAD (The Atticus Project, CC BY 4.0).
-
-MERGED: What the model sees of each unit: its words, their pairs and its heading, as hashed keys.
 """
 
 import unicodedata
@@ -39,6 +38,13 @@ _FILLER = lazy(
 )
 
 
+Floats = NDArray[np.float32]
+
+WEIGHTS_FILE = "weights.npz"
+NEIGHBOURS = {-2: 0.25, -1: 0.5, 1: 0.5, 2: 0.25}
+"""How much the words of the units around one count towards its score."""
+
+
 def tokens(text: str) -> list[str]:
     return _TOKEN.findall((text if text.isascii() else unicodedata.normalize("NFKC", text)).lower())
 
@@ -49,18 +55,6 @@ def stem(word: str) -> str:
     if _NUMBERS.fullmatch(word):
         return "0"
     return (word[:3] + _SUFFIX.sub("", word[3:]))[:8]
-
-
-@lru_cache(maxsize=50_000)
-def _code(word: str) -> int:
-    """The hash of a word's stem; odd for a word that carries meaning."""
-    return zlib.crc32(stem(word).encode()) >> 2 << 1 | (_FILLER.fullmatch(word) is None)
-
-
-def _codes(texts: Sequence[str]) -> tuple[Keys, Keys]:
-    words = [tokens(text) for text in texts]
-    rows = np.repeat(np.arange(len(texts)), [len(some) for some in words])
-    return rows, np.fromiter(map(_code, chain.from_iterable(words)), np.int64, len(rows))
 
 
 def features(texts: Sequence[str], headings: Sequence[str]) -> tuple[Keys, Keys]:
@@ -82,13 +76,6 @@ def features(texts: Sequence[str], headings: Sequence[str]) -> tuple[Keys, Keys]
     packed = np.sort(np.concatenate(found))
     packed = packed[np.diff(packed, prepend=-1) != 0]
     return packed & (2**31 - 1), packed >> 31
-
-
-Floats = NDArray[np.float32]
-
-WEIGHTS_FILE = "weights.npz"
-NEIGHBOURS = {-2: 0.25, -1: 0.5, 1: 0.5, 2: 0.25}
-"""How much the words of the units around one count towards its score."""
 
 
 @dataclass(frozen=True)
@@ -144,7 +131,7 @@ class Ranker:
             nodes = following
 
 
-class Model(NamedTuple):
+class ClauseModel(NamedTuple):
     scorer: Scorer
     ranker: Ranker
 
@@ -159,6 +146,18 @@ class Model(NamedTuple):
 
 
 @cache
-def shipped() -> Model:
+def shipped() -> ClauseModel:
     with files(__package__).joinpath(WEIGHTS_FILE).open("rb") as file:
-        return Model.read(file)
+        return ClauseModel.read(file)
+
+
+@lru_cache(maxsize=50_000)
+def _code(word: str) -> int:
+    """The hash of a word's stem; odd for a word that carries meaning."""
+    return zlib.crc32(stem(word).encode()) >> 2 << 1 | (_FILLER.fullmatch(word) is None)
+
+
+def _codes(texts: Sequence[str]) -> tuple[Keys, Keys]:
+    words = [tokens(text) for text in texts]
+    rows = np.repeat(np.arange(len(texts)), [len(some) for some in words])
+    return rows, np.fromiter(map(_code, chain.from_iterable(words)), np.int64, len(rows))

@@ -1,18 +1,7 @@
 """What a lawyer would look for in each clause type. The ranker learns how far to trust each cue.
 
 Cues matter most for the rare types, of which the training set has only a handful. After changing one, train
-the model again.
-
-MERGED: Cues for the clauses on intellectual property, liability and remedies.
-
-MERGED: Cues for the clauses that restrict a party or set the terms of trade.
-
-MERGED: Wordings that overrule the model, where its training set has too little: NDAs, and British drafting.
-
-MERGED: The notation of the clause rules, and the parts that they share.
-
-English patterns are matched against lower-case text with single spaces. In any pattern, `~` stands for a few
-words and `~~` for most of a sentence; both are bounded, so that matching stays linear.
+the model again. Patterns are matched against lower-case text with single spaces; for `~`, see `with_gaps`.
 """
 
 from typing import NamedTuple
@@ -45,7 +34,7 @@ ENDED = r"\b(?:upon|on|after|following|event of)\b~(?:terminat|expir)"
 IP = r"(?:intellectual|invention|patent|copyright|improvement|work product|mark|technolog)"
 AFFILIATE = r"(?:affiliate|subsidiar|\bgroup\b)"
 
-CUES_CUES_RIGHTS = {
+_RIGHTS_AND_LIABILITY = {
     "ip_ownership_assignment": Cues(
         r"assign|\bown|property|for.hire|\bvest|belong",
         (
@@ -235,7 +224,7 @@ AT_LEAST = r"(?:minimum|at least|(?:not|no) (?:less|fewer) than)"
 AT_MOST = r"(?:exceed|maximum|up to|more than|excess of|limited to)"
 PRICE = r"\b(?:price|pricing|fees?|rates?)"
 
-CUES_CUES_TRADE = {
+_RESTRICTIONS_AND_TRADE = {
     "most_favored_nation": Cues(
         r"favou?r|\b(?:lower|lowest|better|best|higher)\b",
         (
@@ -403,7 +392,8 @@ CUES_CUES_TRADE = {
 }
 
 
-CUES = CUES_CUES_TRADE | CUES_CUES_RIGHTS
+CUES = _RESTRICTIONS_AND_TRADE | _RIGHTS_AND_LIABILITY
+"""In the order of the model's columns."""
 
 FORMS = (
     r"[\"”] (?:shall )?(?:means?|ha[sv]e? the meaning)\b",
@@ -421,6 +411,7 @@ FORMS = (
 
 EXCEPT = r"\b(?:except|other than|save|provided|but)\b"
 
+# These overrule the model where its training set has too little: NDAs, and British drafting.
 DENIALS = {
     "third_party_beneficiary": rf"^(?!.*{EXCEPT}).*\b(?:no|nothing)\b~~beneficiar",
     "minimum_commitment": r"\bno minimum|\bnot~any minimum",

@@ -1,7 +1,4 @@
-"""Finds the clauses of each type in English text.
-
-MERGED: The stretches of text that are scored: sentences, mended across page breaks, each with its clause.
-"""
+"""Finds the clauses of each type in English text, by scoring units: sentences joined across page breaks."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -33,6 +30,15 @@ _LEADS_ON = (":", ";", ",", " and", " or", "：")
 _FINISHED = lazy(r"""[.!?。！？]["”’')\]）]*\Z""")
 
 
+TYPES = tuple(CUES)
+"""In the order of the model's columns."""
+
+MOST_CANDIDATES = 8
+HOPELESS = -0.9
+NO_SCORE = -1.2
+AROUND = 3
+
+
 @dataclass(frozen=True, slots=True)
 class Unit:
     start: int
@@ -59,34 +65,6 @@ def units(document: Document) -> Sequence[Unit]:
     return found
 
 
-def _sentences(document: Document) -> Iterator[Unit]:
-    for passage in passages(document.text):
-        for start, end in sentences(document.text, passage.start, passage.end):
-            yield Unit(start, end, Span(passage.start, passage.end), passage.heading or "")
-
-
-def _runs_on(text: str, last: Unit, following: Unit) -> bool:
-    ending = text[max(last.start, last.end - 6) : last.end]
-    finished = _FINISHED.search(ending) is not None
-    if last.end - last.start < SHORTEST:
-        # A short, whole sentence stays out of the next clause.
-        is_sentence = finished and (ending[-1] > "\u2e80" or text[last.start : last.end].count(" ") > 5)
-        return not is_sentence
-    if finished:
-        return False
-    # The items of a list finish the sentence that leads into them.
-    return ending.endswith(_LEADS_ON) or text[following.start].islower() or ending[-1].isdigit()
-
-
-TYPES = tuple(CUES)
-"""In the order of the model's columns."""
-
-MOST_CANDIDATES = 8
-HOPELESS = -0.9
-NO_SCORE = -1.2
-AROUND = 3
-
-
 class Clause(NamedTuple):
     span: Span
     confidence: float
@@ -100,11 +78,6 @@ def unit_features(document: Document) -> tuple[Keys, Keys]:
 @lru_cache(maxsize=4)
 def scored(document: Document) -> "Scored":
     return Scored(document, shipped().scorer.scores(*unit_features(document), len(units(document))))
-
-
-@lru_cache(maxsize=256)
-def _forms(sentence: str) -> list[bool]:
-    return [with_gaps(form).search(sentence) is not None for form in FORMS]
 
 
 class Scored:
@@ -210,3 +183,27 @@ class Scored:
         if stretch not in self._plains:
             self._plains[stretch] = " ".join(stretch.of(self.text).lower().split())
         return self._plains[stretch]
+
+
+def _sentences(document: Document) -> Iterator[Unit]:
+    for passage in passages(document.text):
+        for start, end in sentences(document.text, passage.start, passage.end):
+            yield Unit(start, end, Span(passage.start, passage.end), passage.heading or "")
+
+
+def _runs_on(text: str, last: Unit, following: Unit) -> bool:
+    ending = text[max(last.start, last.end - 6) : last.end]
+    finished = _FINISHED.search(ending) is not None
+    if last.end - last.start < SHORTEST:
+        # A short, whole sentence stays out of the next clause.
+        is_sentence = finished and (ending[-1] > "\u2e80" or text[last.start : last.end].count(" ") > 5)
+        return not is_sentence
+    if finished:
+        return False
+    # The items of a list finish the sentence that leads into them.
+    return ending.endswith(_LEADS_ON) or text[following.start].islower() or ending[-1].isdigit()
+
+
+@lru_cache(maxsize=256)
+def _forms(sentence: str) -> list[bool]:
+    return [with_gaps(form).search(sentence) is not None for form in FORMS]

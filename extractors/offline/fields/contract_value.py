@@ -6,10 +6,10 @@ from decimal import Decimal
 from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import BLANK, ContractText
-from clausebook.extractors.offline.cues import Cue, Mention, Rules, decide, rank
+from clausebook.extractors.offline.cues import Cue, FieldCues, Mention, decide, rank
 from clausebook.extractors.offline.patterns import HintedPattern, lazy
 from clausebook.facts import Finding, Json
-from clausebook.text import amounts, currencies
+from clausebook.text.money import amounts, currencies
 
 _PRICE = r"(?:price|fees?|consideration|charges?|compensation|value|amount|sum|cost|rent|payment)"
 _TOTAL = (
@@ -23,7 +23,7 @@ _CHINESE_TOTAL = (
     r"|转让价[款格]|合计|共计"
 )
 
-RULES = Rules(
+RULES = FieldCues(
     topic=rf"{_PRICE}|total|pay|价|费|额|计|租金|报酬|本金|款",
     english=(
         Cue("the total is", 4.5, before=rf"(?:{_TOTAL})(?:(?![$€£]\d)[^;]){{0,110}}$"),
@@ -118,18 +118,18 @@ _ALL_SUMS_IN = lazy(
 
 
 def contract_value(case: Case) -> Finding:
-    reading = case.once(ContractText)
-    return decide(reading, rank(reading, _mentions(reading), RULES))
+    contract = case.once(ContractText)
+    return decide(contract, rank(contract, _mentions(contract), RULES))
 
 
-def _mentions(reading: ContractText) -> Iterator[Mention]:
-    low = reading.low
+def _mentions(contract: ContractText) -> Iterator[Mention]:
+    low = contract.low
     declared = _ALL_SUMS_IN.search(low) if " dollars" in low else None
     dollars = currencies(declared[1]) if declared else set()
     sums = [money for money in amounts(low) if money.amount]
     marks = frozenset({"many"} if len({money.amount for money in sums}) > _A_FEW_SUMS else ())
     for money in sums:
-        currency, written = money.currency, reading.text[money.start : money.end]
+        currency, written = money.currency, contract.text[money.start : money.end]
         if len(dollars) == 1 and dollars < currencies(written):
             (currency,) = dollars
         value = _value(money.amount, currency)

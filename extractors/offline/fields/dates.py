@@ -1,11 +1,8 @@
-"""The days on which a contract starts and ends.
+"""The effective date, the expiry date and the term.
 
-MERGED: The evidence that a date is the day on which a contract starts, or ends.
-
-MERGED: The term and the expiry date: each as stated, or else worked out from the other and the start.
+Where only one of the last two is stated, the other is worked out from it and the start.
 """
 
-import calendar
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,7 +12,7 @@ from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline import signs
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import BLANK, INSTRUMENT, ContractText, Layout, layout
-from clausebook.extractors.offline.cues import Candidate, Context, Cue, Mention, Rules, best, decide, rank
+from clausebook.extractors.offline.cues import Candidate, Context, Cue, FieldCues, Mention, best, decide, rank
 from clausebook.extractors.offline.fields.term import (
     CHINESE_OTHER_PERIOD,
     CHINESE_TERM,
@@ -27,9 +24,8 @@ from clausebook.extractors.offline.fields.term import (
 )
 from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Fact, Finding, State
-from clausebook.text import date_order_of, dates
-from clausebook.text.dates import MONTH
-from clausebook.text.durations import months_and_hours
+from clausebook.text.dates import MONTH, date_order_of, dates
+from clausebook.text.durations import Duration, plus_months
 from clausebook.text.normalise import fold
 
 _ON = (
@@ -45,7 +41,7 @@ _UNTIL = (
 _AT_HOUR = r"(?: automatically)?(?: at (?:midnight|noon|\d|the (?:close|end))[^,;]{0,40})?"
 _CHINESE_UNTIL = r"(?:[至到—~]|截止|日 ?-+) ?"
 
-START = Rules(
+START = FieldCues(
     topic="",
     english=(
         Cue("named the effective date", 5, just_after=r"[ ,.]*\([^()]{0,40}effective date"),
@@ -140,7 +136,7 @@ START = Rules(
         Cue("an ending", -7, just_before=_CHINESE_UNTIL),
     ),
 )
-END = Rules(
+END = FieldCues(
     topic=r"term|expir|\bend|until|through|period|期|止",
     english=(
         Cue("until", 1.5, just_before=rf"\b{_UNTIL}{_AT_HOUR}{_ON}"),
@@ -199,89 +195,6 @@ _SIGNATURE_DATE = lazy(r"(?:(?<!effective )\bdate|\bdated:|^dated|日期|时间)
 _ATTESTING = lazy(r"in witness|\b(?:executed|signed|accepted|agreed|acknowledged)\b[^.]{0,90}\Z")
 
 
-def days(case: Case) -> list[Mention]:
-    """Every date, and every blank left for one, marked with its place in the contract."""
-    reading, parts = case.once(ContractText), case.once(layout)
-    found = dates(reading.low)
-    if any(each.other for each in found):
-        found = dates(reading.low, date_order_of(reading.low) or case.preferences.date_order)
-    certain = {each.value for each in found if not each.other}
-    mentions = []
-    for each in found:
-        mention = Mention(each.start, each.end, each.value)
-        if each.other and len(written_out := certain & {each.value, each.other}) == 1:
-            mention = replace(
-                mention, value=written_out.pop(), marks=frozenset({"derived"}), note=_WRITTEN_OUT
-            )
-        elif each.other:
-            note = (
-                f"{reading.text[each.start : each.end]} can be read month first or day first, and the "
-                "contract does not show which. Set date_order to settle it."
-            )
-            mention = replace(mention, other=each.other, note=note)
-        mentions.append(mention)
-    filled = {offset for each in found for offset in range(each.start, each.end)}
-    mentions += [slot for slot in _slots(reading.low) if filled.isdisjoint(range(slot.start, slot.end))]
-    return _placed(reading, parts, sorted(mentions, key=lambda mention: mention.start))
-
-
-def _slots(low: str) -> Iterator[Mention]:
-    taken = 0
-    for sign in _SIGN_OF_A_SLOT.finditer(low):
-        if sign.start() >= taken and (
-            slot := _DATE_SLOT.search(low, max(taken, sign.start() - 20), sign.end() + 40)
-        ):
-            start, taken = slot.span(slot.lastgroup or 0)
-            yield Mention(start, taken, marks=frozenset({"blank"}))
-
-
-def _placed(reading: ContractText, parts: Layout, mentions: list[Mention]) -> list[Mention]:
-    marks = {mention: {*mention.marks, *_place(reading, parts, mention)} for mention in mentions}
-    if signed := [mention for mention in mentions if "signature" in marks[mention]]:
-        # Later signature blocks belong to exhibits.
-        block = [mention for mention in signed if mention.start < signed[0].start + 1500]
-        last = max(block, key=lambda mention: (mention.value, not mention.other))
-        marks[last].add("last signature")
-        if _ON_SIGNING.search(reading.low, 0, len(reading.low) if reading.chinese else parts.preamble.end):
-            marks[last].add("pointed to")
-    return [replace(mention, marks=frozenset(marks[mention])) for mention in mentions]
-
-
-def _place(reading: ContractText, parts: Layout, mention: Mention) -> tuple[str, ...]:
-    start, end = mention.start, mention.end
-    line = fold(reading.text[max(0, start - 40) : start].rpartition("\n")[2])
-    ends_line = len(reading.text[end : end + 4].partition("\n")[0]) < 3
-    alone = len(line.strip()) < 8 and ends_line
-    signed_below = start > len(reading.low) / 2 and parts.is_signature(start) and _SIGNATURE_DATE.search(line)
-    if start < parts.preamble.end and not signed_below:
-        if start < (parts.greeting or 0) or (alone and start < 1000):
-            return "opening", "head"
-        return ("opening", "preamble") if start >= parts.preamble.start else ("opening",)
-    if mention.value and (parts.is_signature(start) or len(reading.low) - end < 300):
-        attested = _ATTESTING.search(reading.low, max(0, start - 200), start)
-        if (
-            attested
-            or _SIGNATURE_DATE.search(line)
-            or (ends_line and "source:" not in line and len(line) < 30)
-        ):
-            return ("signature",)
-    return ("exhibit",) if start > parts.exhibits and not mention.value else ()
-
-
-def starts(case: Case) -> list[Candidate]:
-    return rank(case.once(ContractText), case.once(days), START)
-
-
-def stated_ends(case: Case) -> list[Candidate]:
-    start = case.finding("effective_date").value or ""
-    later = [day for day in case.once(days) if day.value is None or day.other or day.value > start]
-    return rank(case.once(ContractText), later, END)
-
-
-def effective_date(case: Case) -> Finding:
-    return decide(case.once(ContractText), case.once(starts))
-
-
 _DAY = timedelta(days=1)
 _MOST_FOR_DERIVED = 0.8
 _COUNTED_FROM = lazy(
@@ -300,44 +213,80 @@ _TO_THE_ANNIVERSARY = lazy(r"anniversary|^(?: period| term)? (?:after|following|
 _ENDS_ON_ANNIVERSARY = lazy(r"\b(?:terminat|end|expir)\w* (?:up)?on the (?:\S+ ){1,3}anniversary")
 
 
+def days(case: Case) -> list[Mention]:
+    """Every date, and every blank left for one, marked with its place in the contract."""
+    contract, parts = case.once(ContractText), case.once(layout)
+    found = dates(contract.low)
+    if any(each.other for each in found):
+        found = dates(contract.low, date_order_of(contract.low) or case.preferences.date_order)
+    certain = {each.value for each in found if not each.other}
+    mentions = []
+    for each in found:
+        mention = Mention(each.start, each.end, each.value)
+        if each.other and len(written_out := certain & {each.value, each.other}) == 1:
+            mention = replace(
+                mention, value=written_out.pop(), marks=frozenset({"derived"}), note=_WRITTEN_OUT
+            )
+        elif each.other:
+            note = (
+                f"{contract.text[each.start : each.end]} can be read month first or day first, and the "
+                "contract does not show which. Set date_order to settle it."
+            )
+            mention = replace(mention, other=each.other, note=note)
+        mentions.append(mention)
+    filled = {offset for each in found for offset in range(each.start, each.end)}
+    mentions += [slot for slot in _slots(contract.low) if filled.isdisjoint(range(slot.start, slot.end))]
+    return _placed(contract, parts, sorted(mentions, key=lambda mention: mention.start))
+
+
+def starts(case: Case) -> list[Candidate]:
+    return rank(case.once(ContractText), case.once(days), START)
+
+
+def stated_ends(case: Case) -> list[Candidate]:
+    start = case.finding("effective_date").value or ""
+    later = [day for day in case.once(days) if day.value is None or day.other or day.value > start]
+    return rank(case.once(ContractText), later, END)
+
+
+def effective_date(case: Case) -> Finding:
+    return decide(case.once(ContractText), case.once(starts))
+
+
 def expiry_date(case: Case) -> Finding:
-    reading = case.once(ContractText)
+    contract = case.once(ContractText)
     if best(case.once(stated_ends)):
-        return decide(reading, case.once(stated_ends))
+        return decide(contract, case.once(stated_ends))
     start, length, stated = (
         case.finding("effective_date"),
         case.finding("term"),
         best(case.once(stated_terms)),
     )
-    if not (start.value and length.value and stated and (parts := months_and_hours(length.value))):
+    if not (start.value and length.value and stated and (duration := Duration.parse(length.value))):
         return Finding.absent()
-    context = Context(reading, stated.mention)
+    context = Context(contract, stated.mention)
     first_day = _day_in_sentence(case, stated.mention.start) or start.value
     counted_from = _COUNTED_FROM.match(context.after)
     from_other_event = counted_from and not re.search(rf"{_THE_START.pattern}|\d{{4}}", counted_from["event"])
     if from_other_event or _STARTS_ON_EVENT.search(context.sentence):
         return Finding.absent(reason="The term runs from an event that the contract does not date.")
-    first = date.fromisoformat(first_day)
-    end = _plus_months(first, parts[0])
-    # A month that has no such day ends the term on its last: a year from 29 February takes in 28 February.
-    cut_short = end.day < first.day and not parts[1]
-    end += timedelta(hours=parts[1])
     # A term "commencing on" a day includes it; one that runs "from" or "after" a day does not.
     to_the_anniversary = _ENDS_ON_ANNIVERSARY.search(context.sentence) or any(
         map(_TO_THE_ANNIVERSARY.search, (context.words, context.after[:20]))
     )
-    if not (to_the_anniversary or cut_short):
-        end -= _DAY
+    end = duration.last_day(date.fromisoformat(first_day), counts_first_day=not to_the_anniversary)
+    if end is None:
+        return Finding.absent()
     return _derived(end.isoformat(), f"Worked out as {length.value} from {first_day}.", length, start)
 
 
 def term(case: Case) -> Finding:
-    reading = case.once(ContractText)
+    contract = case.once(ContractText)
     if best(case.once(stated_terms)):
-        return decide(reading, case.once(stated_terms))
+        return decide(contract, case.once(stated_terms))
     if not (ending := best(case.once(stated_ends))):
         return Finding.absent()
-    end = decide(reading, case.once(stated_ends))
+    end = decide(contract, case.once(stated_ends))
     if end.facts[0].state is State.BLANK:
         return end
     first_day = _day_in_sentence(case, ending.mention.start, before=True)
@@ -346,10 +295,55 @@ def term(case: Case) -> Finding:
     first, last = date.fromisoformat(first_day), date.fromisoformat(end.value)
     for following in (last + _DAY, last):
         months = 12 * (following.year - first.year) + following.month - first.month
-        if months > 0 and _plus_months(first, months) == following:
-            length = f"P{months}M" if months % 12 else f"P{months // 12}Y"
-            return _derived(length, f"Worked out from {first} to {last}.", end)
+        if months > 0 and plus_months(first, months) == following:
+            length = Duration(months=months) if months % 12 else Duration(years=months // 12)
+            return _derived(length.iso, f"Worked out from {first} to {last}.", end)
     return Finding.absent()
+
+
+def _slots(low: str) -> Iterator[Mention]:
+    taken = 0
+    for sign in _SIGN_OF_A_SLOT.finditer(low):
+        if sign.start() >= taken and (
+            slot := _DATE_SLOT.search(low, max(taken, sign.start() - 20), sign.end() + 40)
+        ):
+            start, taken = slot.span(slot.lastgroup or 0)
+            yield Mention(start, taken, marks=frozenset({"blank"}))
+
+
+def _placed(contract: ContractText, parts: Layout, mentions: list[Mention]) -> list[Mention]:
+    marks = {mention: {*mention.marks, *_place(contract, parts, mention)} for mention in mentions}
+    if signed := [mention for mention in mentions if "signature" in marks[mention]]:
+        # Later signature blocks belong to exhibits.
+        block = [mention for mention in signed if mention.start < signed[0].start + 1500]
+        last = max(block, key=lambda mention: (mention.value, not mention.other))
+        marks[last].add("last signature")
+        if _ON_SIGNING.search(contract.low, 0, len(contract.low) if contract.chinese else parts.preamble.end):
+            marks[last].add("pointed to")
+    return [replace(mention, marks=frozenset(marks[mention])) for mention in mentions]
+
+
+def _place(contract: ContractText, parts: Layout, mention: Mention) -> tuple[str, ...]:
+    start, end = mention.start, mention.end
+    line = fold(contract.text[max(0, start - 40) : start].rpartition("\n")[2])
+    ends_line = len(contract.text[end : end + 4].partition("\n")[0]) < 3
+    alone = len(line.strip()) < 8 and ends_line
+    signed_below = (
+        start > len(contract.low) / 2 and parts.is_signature(start) and _SIGNATURE_DATE.search(line)
+    )
+    if start < parts.preamble.end and not signed_below:
+        if start < (parts.greeting or 0) or (alone and start < 1000):
+            return "opening", "head"
+        return ("opening", "preamble") if start >= parts.preamble.start else ("opening",)
+    if mention.value and (parts.is_signature(start) or len(contract.low) - end < 300):
+        attested = _ATTESTING.search(contract.low, max(0, start - 200), start)
+        if (
+            attested
+            or _SIGNATURE_DATE.search(line)
+            or (ends_line and "source:" not in line and len(line) < 30)
+        ):
+            return ("signature",)
+    return ("exhibit",) if start > parts.exhibits and not mention.value else ()
 
 
 def _day_in_sentence(case: Case, offset: int, before: bool = False) -> str | None:
@@ -357,11 +351,6 @@ def _day_in_sentence(case: Case, offset: int, before: bool = False) -> str | Non
     start, end = case.once(ContractText).sentence(offset, offset + 1)
     inside = (day for day in case.once(days) if start <= day.start < (offset if before else end))
     return next((day.value for day in inside if not day.other), None)
-
-
-def _plus_months(day: date, months: int) -> date:
-    year, month = divmod(12 * day.year + day.month - 1 + months, 12)
-    return date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
 
 
 def _derived(value: str, reason: str, *sources: Finding) -> Finding:

@@ -1,7 +1,4 @@
-"""Whose law governs: not where a party is incorporated, nor where the courts sit.
-
-MERGED: The states and countries whose law a contract may choose.
-"""
+"""Whose law governs: not where a party is incorporated, nor where the courts sit."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,7 +6,7 @@ from dataclasses import replace
 from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import BLANK, INSTRUMENT, ContractText, layout
-from clausebook.extractors.offline.cues import Cue, Mention, Rules, decide, rank
+from clausebook.extractors.offline.cues import Cue, FieldCues, Mention, decide, rank
 from clausebook.extractors.offline.patterns import lazy
 from clausebook.extractors.offline.places import ADJECTIVES, CHINESE_PLACE, FEDERATIONS, NAMES, PLACE
 from clausebook.facts import Finding
@@ -29,7 +26,7 @@ _CONTRACT_GOVERNED = (
 _PROCEEDING = r"(?:arbitrat|\bpanel\b|tribunal|\bopinion\b|merits of|privileges)"
 _LABEL = r"(?:governing|applicable|choice of|proper) laws?"
 
-RULES = Rules(
+RULES = FieldCues(
     topic=r"law|法",
     english=(
         Cue("laws of the place", 2, just_before=_LAWS_OF),
@@ -105,27 +102,27 @@ _GOVERNING = lazy(rf"{_GOVERNS}|{_APPLIES}|{_LABEL}|适用|管辖|准据|解释|
 
 
 def governing_law(case: Case) -> Finding:
-    reading = case.once(ContractText)
+    contract = case.once(ContractText)
     exhibits = case.once(layout).exhibits
     mentions = (
-        m if m.start < exhibits else replace(m, marks=m.marks | {"exhibit"}) for m in _mentions(reading)
+        m if m.start < exhibits else replace(m, marks=m.marks | {"exhibit"}) for m in _mentions(contract)
     )
-    return decide(reading, rank(reading, mentions, RULES))
+    return decide(contract, rank(contract, mentions, RULES))
 
 
-def _mentions(reading: ContractText) -> Iterator[Mention]:
-    low, taken = reading.low, 0
+def _mentions(contract: ContractText) -> Iterator[Mention]:
+    low, taken = contract.low, 0
     for word in _LAW.finditer(low):
         if word.start() < taken:
             continue
-        start, end = reading.sentence(*word.span())
+        start, end = contract.sentence(*word.span())
         start, taken = max(start, taken, word.start() - 300), min(end, word.end() + 400)
         if _GOVERNING.search(low, max(0, start - 30), taken):
-            yield from _places(reading, start, min(len(low), taken + 40 * (taken - word.end() < 4)))
+            yield from _places(contract, start, min(len(low), taken + 40 * (taken - word.end() < 4)))
 
 
-def _places(reading: ContractText, start: int, end: int) -> Iterator[Mention]:
-    low = reading.low
+def _places(contract: ContractText, start: int, end: int) -> Iterator[Mention]:
+    low = contract.low
     listed = list(PLACE.finditer(low, start, end))
     for place in listed:
         name = NAMES.get(place[0]) or ADJECTIVES[place[0]]
@@ -139,10 +136,10 @@ def _places(reading: ContractText, start: int, end: int) -> Iterator[Mention]:
     for lead in _AFTER_LAWS_OF.finditer(low, start, end):
         if low.startswith(BLANK, lead.end()):
             yield Mention(lead.end(), lead.end() + 1)
-        elif not listed and (unlisted := _UNLISTED.match(reading.text, lead.end())) and "law" in lead[0][:4]:
+        elif not listed and (unlisted := _UNLISTED.match(contract.text, lead.end())) and "law" in lead[0][:4]:
             yield Mention(*unlisted.span(), unlisted[0], marks=frozenset({"unlisted"}))
     for place in CHINESE_PLACE.finditer(low, start, end):
-        yield Mention(*place.span(), reading.text[place.start() : place.end()])
+        yield Mention(*place.span(), contract.text[place.start() : place.end()])
     for blank in _CHINESE_BLANK.finditer(low, start, end):
         yield Mention(*blank.span())
 

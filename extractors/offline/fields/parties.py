@@ -11,6 +11,7 @@ from clausebook.extractors.offline.parties.english import english_parties
 from clausebook.extractors.offline.parties.party import Party
 from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import REVIEW_BELOW, Fact, Finding, State
+from clausebook.text.legal_forms import UNMISTAKABLE_FORMS
 from clausebook.text.normalise import fold
 
 _GUESS = REVIEW_BELOW - 0.1
@@ -25,13 +26,12 @@ _MUTUAL = lazy(
     r"\b(?:mutual|two[ -]way|reciprocal|bilateral) (?:non|confiden)|(?:双向|相互|双方)保密协议"
     r"|\b(?:each|either) (?:party|of the parties)[^.]{0,120}(?:disclos|furnish|provid|access)[^.]{0,120}\bother\b"
 )
-_LEGAL_FORM = lazy(r"\b(?:the|inc|incorporated|corp|corporation|co|llc|ltd|limited|plc|gmbh|lp|llp)\b")
 
 
 def found_parties(case: Case) -> list[Party]:
-    reading = case.once(ContractText)
-    found = chinese_parties(reading) if reading.chinese else []
-    return found or english_parties(reading, case.once(layout))
+    contract = case.once(ContractText)
+    found = chinese_parties(contract) if contract.chinese else []
+    return found or english_parties(contract, case.once(layout))
 
 
 def aliases(case: Case) -> dict[str, set[str]]:
@@ -101,7 +101,7 @@ def _is_own(party: Party, own_parties: tuple[str, ...]) -> bool:
 
 def _bare(name: str) -> str:
     plain = fold(name).replace(".", "").replace("&", " and ")
-    return " ".join(re.findall(r"\w+", _LEGAL_FORM.sub(" ", plain)))
+    return " ".join(word for word in re.findall(r"\w+", plain) if word not in {"the", *UNMISTAKABLE_FORMS})
 
 
 FIELDS = (

@@ -7,7 +7,9 @@ from clausebook.extractors.offline import signs
 from clausebook.extractors.offline.case import Case, all_blanks
 from clausebook.extractors.offline.patterns import HintedPattern, lazy
 from clausebook.facts import Fact, Finding, Span, State
-from clausebook.text.sentences import sentences
+from clausebook.text.normalise import HAN
+from clausebook.text.renewal import automatic_renewal_in
+from clausebook.text.sentences import sentence_at
 
 # In order of precedence: an "Amendment to the Distribution and Services Agreement" is an amendment.
 _KINDS = {
@@ -39,23 +41,11 @@ _ROLE_MENTIONS = 5
 _OPENING = 12_000
 
 _RENEWAL_CUE = HintedPattern(
-    r"renew|extend|thereafter|continue\s+(?:from|auto|on|for)|续|顺\s*延|延\s*[长期]",
-    hints="renew|extend|thereafter|continue|续|延",
+    r"renew|extend|evergreen|\broll|thereafter|continue\s+(?:from|auto|on|for)|续|顺\s*延|延\s*[长期]|展期",
+    hints="renew|extend|evergreen|roll|thereafter|continue|续|延|展期",
     reach=40,
 )
-_RENEWS = lazy(
-    r"automatic(?:ally)?,? (?:\S+ ){0,4}?(?:renew|exten[ds]|continu)|auto-?renew"
-    r"|(?:renew|extend|continu)\w*,? (?:\S+ ){0,4}?automatically"
-    r"|(?:shall|will) (?:\S+ ){0,3}?(?:renew|extend|continu)\w* .{0,160}?"
-    r"(?:(?:successive|additional|further|consecutive) .{0,50}?(?:terms?|periods?|years?)"
-    r"|(?:year|month)[ -]to[ -](?:year|month)).{0,120}?(?:unless|until)"
-    r"|unless .{0,250}?(?:shall|will) (?:be )?(?:renew|extend)(?:ed)? for"
-    r"|renews for .{0,120}?unless"
-    r"|自\s?动\s?(?:续|顺\s?延|延)|视为.{0,6}续[约签期租]|(?:异议|未.{0,20}通知).{0,30}(?:顺延|续期|续展)"
-)
-_DENIED = lazy(r"(?:\b(?:not|no|never|nor)\b(?: \S+){0,3} |不[会得再予能]?\s?)$")
-_DENIED_WITHIN = lazy(r"^(?:shall|will) not\b")
-_MODAL = lazy(r"shall|will|renews|extends|continues|\bis\b|[\u4e00-\u9fff]")
+_MODAL = lazy(rf"shall|will|renews|extends|continues|rolls|\bis\b|[{HAN}]")
 _OF_THE_TERM = lazy(r"agreement|\bterms?\b|contract|lease|subscription|successive|合\s?同|协\s?议|期满|租期")
 
 _PARTY_GAP = lazy(r"(?:between|\band|[甲乙]\s*方[^\n：:]{0,12}[：:]|(?:人|方)[）)]?[：:])\s*$", re.IGNORECASE)
@@ -77,7 +67,7 @@ def contract_kind(case: Case) -> Finding:
     kind = max(mentions, key=lambda kind: len(mentions[kind]))
     if len(mentions[kind]) < _ROLE_MENTIONS:
         return Finding.absent()
-    return Finding.of(Fact(State.DERIVED, kind, _sentence_at(case.text, mentions[kind][0].start()), 0.6))
+    return Finding.of(Fact(State.DERIVED, kind, sentence_at(case.text, mentions[kind][0].start()), 0.6))
 
 
 def automatic_renewal(case: Case) -> Finding:
@@ -85,15 +75,13 @@ def automatic_renewal(case: Case) -> Finding:
     for cue in _RENEWAL_CUE.finditer(case.once(_lower)):
         if cue.start() < seen:
             continue
-        span = _sentence_at(case.text, cue.start())
+        span = sentence_at(case.text, cue.start())
         seen = span.end
         sentence = " ".join(span.of(case.text).lower().split())
-        match = _RENEWS.search(sentence)
+        match = automatic_renewal_in(sentence)
         if not match or not _MODAL.search(sentence):
             continue
-        if not _OF_THE_TERM.search(sentence, max(0, match.start() - 120), match.end() + 60):
-            continue
-        if not _DENIED.search(sentence[: match.start()][-60:]) and not _DENIED_WITHIN.match(match[0]):
+        if _OF_THE_TERM.search(sentence, max(0, match.start() - 120), match.end() + 60):
             return Finding.of(Fact(State.DERIVED, True, span, 0.85))
     return Finding.absent()
 
@@ -111,7 +99,7 @@ def blank_form(case: Case) -> Finding:
     ]
     if (nameless and len(gaps) > 1) or (len(opening) >= _MANY_BLANKS):
         first = (nameless or opening)[0]
-        line = _sentence_at(case.text, first.start)
+        line = sentence_at(case.text, first.start)
         span = Span(min(line.start, first.start), max(line.end, first.end))
         return Finding.of(Fact(State.DERIVED, True, span, 0.85 if nameless else 0.6))
     return Finding.absent()
@@ -120,11 +108,6 @@ def blank_form(case: Case) -> Finding:
 def _lower(case: Case) -> str:
     # "İ" is the one letter whose lower case is longer, which would shift every offset after it.
     return case.text.replace("İ", "I").lower()
-
-
-def _sentence_at(text: str, offset: int) -> Span:
-    near = sentences(text, max(0, offset - 700), min(len(text), offset + 700))
-    return next((span for span in near if span.end > offset), Span(offset, offset + 1))
 
 
 FIELDS = (

@@ -1,7 +1,4 @@
-"""The term, each renewal and the notice period: three questions asked of the same durations.
-
-MERGED: The evidence that a duration is the term, a renewal or the notice period.
-"""
+"""Which durations are the stated term, the renewal term and the notice period."""
 
 import re
 from dataclasses import replace
@@ -10,10 +7,10 @@ from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline import signs
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import BLANK, INSTRUMENT, ContractText
-from clausebook.extractors.offline.cues import Candidate, Cue, Mention, Rules, best, decide, rank
+from clausebook.extractors.offline.cues import Candidate, Cue, FieldCues, Mention, best, decide, rank
 from clausebook.extractors.offline.patterns import HintedPattern, lazy
 from clausebook.facts import Finding
-from clausebook.text import durations
+from clausebook.text.durations import durations
 
 THIS = rf"(?:this|the) (?:[a-z-]+ ){{0,2}}(?:{INSTRUMENT}|engagement|appointment|tenancy|subscription)\b"
 _RUNS = (
@@ -62,7 +59,7 @@ CHINESE_OTHER_PERIOD = (
 )
 _CHINESE_RENEWING = r"续[约期签展租延]|顺延|延[长续]|展期"
 
-TERM = Rules(
+TERM = FieldCues(
     topic=rf"{THIS}|{INSTRUMENT}|term|obligations|period|期|有效",
     english=(
         Cue("the contract runs", 2.5, before=CONTRACT_RUNS),
@@ -114,7 +111,7 @@ TERM = Rules(
         Cue("a deadline", -3, just_after="[之以]?[内前](?!有效)"),
     ),
 )
-RENEWAL = Rules(
+RENEWAL = FieldCues(
     topic=rf"{_RENEWING}|thereafter|additional|{_CHINESE_RENEWING}",
     english=(
         Cue(
@@ -168,7 +165,7 @@ RENEWAL = Rules(
         Cue("something else is extended", -5, before=r"工期|交货|交付|保修|质保|付款|不可抗力"),
     ),
 )
-NOTICE = Rules(
+NOTICE = FieldCues(
     topic=r"noti[cf]|unless terminated|通知|提出|告知|异议",
     english=(
         Cue("a notice", 1.5, just_after=_IS_NOTICE),
@@ -272,17 +269,17 @@ _SAME_AGAIN = HintedPattern(
 
 def lengths(case: Case) -> list[Mention]:
     """Every duration, and every blank left for one."""
-    reading = case.once(ContractText)
-    mentions = [Mention(*blank.span(blank.lastgroup or 0)) for blank in _BLANK_LENGTH.finditer(reading.low)]
-    for length in durations(reading.low):
+    contract = case.once(ContractText)
+    mentions = [Mention(*blank.span(blank.lastgroup or 0)) for blank in _BLANK_LENGTH.finditer(contract.low)]
+    for length in durations(contract.low):
         start, end = length.start, length.end
-        if not reading.chinese and (suggested := _SUGGESTION.match(reading.low, max(0, start - 1))):
+        if not contract.chinese and (suggested := _SUGGESTION.match(contract.low, max(0, start - 1))):
             mentions.append(Mention(suggested.start(), max(end, suggested.end())))
             continue
         short = re.fullmatch(r"P(?:T\d+H|\d\d?D|\dW)", length.value)
         note = "Counted in business days." if length.working_days else None
         if length.other:
-            note = f"The words and the figures disagree: {reading.text[start:end]}."
+            note = f"The words and the figures disagree: {contract.text[start:end]}."
         marks = frozenset({"short"} if short else ())
         mentions.append(Mention(start, end, length.value, length.other, marks, note))
     return mentions
@@ -293,24 +290,24 @@ def stated_terms(case: Case) -> list[Candidate]:
 
 
 def renewal_term(case: Case) -> Finding:
-    reading = case.once(ContractText)
+    contract = case.once(ContractText)
     derived = frozenset({"derived"})
     mentions = [
         Mention(*word.span(word.lastindex or 0), "P1M" if "monthly" in word[0] else "P1Y", marks=derived)
-        for word in _RECURRING.finditer(reading.low)
+        for word in _RECURRING.finditer(contract.low)
     ]
     if first := best(case.once(stated_terms)):
         note = "As long as the initial term."
         mentions += [
             replace(first.mention, start=same.start(), end=same.end(), marks=derived, note=note)
-            for same in _SAME_AGAIN.finditer(reading.low)
+            for same in _SAME_AGAIN.finditer(contract.low)
         ]
-    return decide(reading, rank(reading, [*case.once(lengths), *mentions], RENEWAL))
+    return decide(contract, rank(contract, [*case.once(lengths), *mentions], RENEWAL))
 
 
 def notice_period(case: Case) -> Finding:
-    reading = case.once(ContractText)
-    return decide(reading, rank(reading, case.once(lengths), NOTICE))
+    contract = case.once(ContractText)
+    return decide(contract, rank(contract, case.once(lengths), NOTICE))
 
 
 FIELDS = (

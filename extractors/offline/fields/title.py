@@ -7,9 +7,9 @@ from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import ContractText, layout
 from clausebook.extractors.offline.cues import ENOUGH, confidence
-from clausebook.extractors.offline.parties.english_names import LEGAL_FORMS
 from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Fact, Finding, Span, State
+from clausebook.text.legal_forms import LEGAL_FORMS
 from clausebook.text.normalise import HAN
 
 WEIGHTS = {
@@ -28,7 +28,7 @@ WEIGHTS = {
 }
 
 _MOST = 0.88
-"""Where an English title starts and ends is a matter of taste about one time in ten."""
+"""The highest confidence, since people differ on where about one English title in ten starts and ends."""
 
 _KIND = lazy(
     r"\b(?:agreement|contract|amendment|addendum|lease|licen[cs]e|deed|nda|memorandum|understanding|order form"
@@ -56,32 +56,32 @@ _CHINESE_TITLE = lazy(
 
 
 def title(case: Case) -> Finding:
-    reading = case.once(ContractText)
-    chinese = _CHINESE_TITLE.search(reading.text, 0, 1500) if reading.chinese else None
+    contract = case.once(ContractText)
+    chinese = _CHINESE_TITLE.search(contract.text, 0, 1500) if contract.chinese else None
     if chinese:
-        return Finding.of(Fact(State.FOUND, chinese[0].strip(), reading.span(*chinese.span()), 0.93))
+        return Finding.of(Fact(State.FOUND, chinese[0].strip(), contract.span(*chinese.span()), 0.93))
     preamble = case.once(layout).preamble
-    spans = list(_headings(reading, 0, 2500))
+    spans = list(_headings(contract, 0, 2500))
     if preamble.start > 2100:
-        spans += _headings(reading, max(2500, preamble.start - 200), preamble.start + 400)
-    scores = {span: _score(reading, span, spans, preamble) for span in spans}
+        spans += _headings(contract, max(2500, preamble.start - 200), preamble.start + 400)
+    scores = {span: _score(contract, span, spans, preamble) for span in spans}
     best = max(spans, key=scores.__getitem__, default=None)
     if best is None or scores[best] < ENOUGH:
         return Finding.absent()
     # The heading is the title as written, though the preamble may be what shows where it starts and ends.
-    heading = reading.low.rfind(best.of(reading.low), max(0, best.start - 400), best.start)
-    if heading >= 0 and _is_line(reading.text, span := Span(heading, heading + best.end - best.start)):
+    heading = contract.low.rfind(best.of(contract.low), max(0, best.start - 400), best.start)
+    if heading >= 0 and _is_line(contract.text, span := Span(heading, heading + best.end - best.start)):
         written = span
     else:
         written = best
-    value = " ".join(written.of(reading.text).split())
-    return Finding.of(Fact(State.FOUND, value, reading.span(*written), min(_MOST, confidence(scores[best]))))
+    value = " ".join(written.of(contract.text).split())
+    return Finding.of(Fact(State.FOUND, value, contract.span(*written), min(_MOST, confidence(scores[best]))))
 
 
-def _headings(reading: ContractText, start: int, end: int) -> Iterator[Span]:
+def _headings(contract: ContractText, start: int, end: int) -> Iterator[Span]:
     """Runs of capitalised words that name a kind of document."""
-    low = reading.low
-    for run in _HEADING.finditer(reading.text, start, end):
+    low = contract.low
+    for run in _HEADING.finditer(contract.text, start, end):
         breaks = [word.span() for word in _BREAK.finditer(low, *run.span())]
         for (_, first), (last, _) in zip([(0, run.start()), *breaks], [*breaks, (run.end(), 0)], strict=True):
             first += len(low[first:last]) - len(low[first:last].lstrip(" ,"))  # noqa: PLW2901
@@ -90,7 +90,7 @@ def _headings(reading: ContractText, start: int, end: int) -> Iterator[Span]:
             if not kinds:
                 continue
             whole = Span(edge.end() if edge else first, first + len(low[first:last].rstrip(" ,")))
-            if _is_line(reading.text, whole) and not whole.of(low).endswith((" and", " of", " to")):
+            if _is_line(contract.text, whole) and not whole.of(low).endswith((" and", " of", " to")):
                 yield whole
             else:
                 twice = next(
@@ -106,22 +106,24 @@ def _is_line(text: str, span: Span) -> bool:
     )
 
 
-def _score(reading: ContractText, span: Span, spans: list[Span], preamble: Span) -> float:
-    words, before = span.of(reading.low), reading.low[max(0, span.start - 40) : span.start]
+def _score(contract: ContractText, span: Span, spans: list[Span], preamble: Span) -> float:
+    words, before = span.of(contract.low), contract.low[max(0, span.start - 40) : span.start]
     in_header = bool(re.search(r"\.(?:htm|txt) (?:[\w.-]+ ){0,2}\Z", before))
     own_names = (
-        s.of(reading.low) for s in spans if s.start > span.start and reading.low.endswith("this ", 0, s.start)
+        s.of(contract.low)
+        for s in spans
+        if s.start > span.start and contract.low.endswith("this ", 0, s.start)
     )
     seen = {
         "holds the preamble's name for it": not in_header
         and any(" " in name and name in words and len(words) < len(name) + 40 for name in own_names),
         "names an agreement": "agreement" in words or "contract" in words,
         "is in the body": span.start > max(preamble.start + 400, 900),
-        "is a line of its own": _is_line(reading.text, span) or before.endswith(("re: ", "subject: ")),
-        "is in capitals": span.of(reading.text).isupper(),
+        "is a line of its own": _is_line(contract.text, span) or before.endswith(("re: ", "subject: ")),
+        "is in capitals": span.of(contract.text).isupper(),
         "follows This": before.endswith(("this ", "this is a ")),
-        "is called the Agreement": bool(re.match(r",? \(", reading.low[span.end : span.end + 3])),
-        "is repeated": reading.low.count(words, 0, spans[-1].end + 100) > 1 and " " in words,
+        "is called the Agreement": bool(re.match(r",? \(", contract.low[span.end : span.end + 3])),
+        "is repeated": contract.low.count(words, 0, spans[-1].end + 100) > 1 and " " in words,
         "comes first": span == spans[0],
         "is one word": " " not in words,
         "is another document": before.endswith(("the ", "certain ", '"', " an ")),

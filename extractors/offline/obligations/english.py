@@ -1,9 +1,4 @@
-"""Who is bound by an English sentence. Sentences arrive masked: see `Sides.mask`.
-
-MERGED: Which party, if any, the words before an English modal make its subject.
-
-MERGED: What an English modal and its verb amount to: a duty, a prohibition, or neither.
-"""
+"""Who is bound by an English sentence. Sentences arrive masked: see `Sides.mask`."""
 
 import re
 from collections.abc import Iterator

@@ -61,7 +61,7 @@ _STATES_A_FACT = (
 )
 _BOILERPLATE = (
     r"waive|(?:submit|consent) (?:\w+ )?to the (?:\w+[ -]){0,3}(?:jurisdiction|venue)|amend the"
-    r"|have (?:one|two) cop|(?:deliver|give|send) (?:all|any) notices"
+    r"|(?:deliver|give|send) (?:all|any) notices"
 )
 _NO_VERB = r"(?:the|this|these|such|all|any|an?|its)\b|and acknowledges?|[^a-z]*$"
 _NO_DUTY = lazy("|".join((_HAS_A_RIGHT, _OWNS_OR_GAINS, _STATES_A_FACT, _BOILERPLATE, _NO_VERB)))

@@ -1,4 +1,4 @@
-"""Cuts a contract into statements: sentences, and the items of a list under its lead-in."""
+"""Cuts a contract into provisions: sentences, and the items of a list under its lead-in."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -8,16 +8,17 @@ from itertools import islice, pairwise, zip_longest
 
 from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Span
+from clausebook.text.numbers import HAN_ONE_TO_TEN
 from clausebook.text.sentences import trimmed
 
 MAX_LENGTH = 4000
-"""No statement is longer: text without full stops is a table or noise, and is cut."""
+"""No provision is longer: text without full stops is a table or noise, and is cut."""
 
 _SEQUENCES = (
     "a b c d e f g h i j k l m n o p q r s t u v w x y z".split(),  # noqa: SIM905
     "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx".split(),  # noqa: SIM905
     [str(number) for number in range(1, 60)],
-    [tens + unit for tens in ("", "十", "二十") for unit in ("", *"一二三四五六七八九") if tens or unit],
+    [tens + unit for tens in ("", "十", "二十") for unit in ("", *HAN_ONE_TO_TEN[:9]) if tens or unit],
     list("①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"),
 )
 _BULLETS = "•●▪◦■·"
@@ -30,10 +31,10 @@ _SIGN_OF_A_MARKER = lazy(rf"[aAiI1一①{_BULLETS}](?:(?<![aAiI1一])|(?<![a-zA-
 _ITEM_MAY_FOLLOW = lazy(r"(?:[\n;；.。,，:：]|\band|\bor|\band/or|[;.]\s+\d\d?)\s*\Z")
 _CITED = lazy(r"\s*(?:above|below|here(?:of|in)|of this|and \(|or \(|through|,)")
 _NEW_SECTION = lazy(r"(?:\n|\.\s\s)\s*(?:第.{1,4}[条章]|(?:ARTICLE|Article|SECTION) \w+\.?\s+[A-Z])")
-_COUNTED_SECTION = lazy(r"\n\s*[一二三四五六七八九十]{1,3}、")
+_COUNTED_SECTION = lazy(rf"\n\s*[{HAN_ONE_TO_TEN}]{{1,3}}、")
 _OPENING_MARKS = lazy(
     rf"(?:(?:第\S{{1,5}}条|(?i:section|article)\s+[\dIVX.]+(?=\s+[A-Z])|\d{{1,3}}(?:\.\d\d?){{1,4}}\.?(?![\d%万])"
-    rf"|[(（]?(?:\d\d?|[a-zA-Z]|[ivx]{{2,5}}|[一二三四五六七八九十]{{1,3}})(?:[)）、]|[.．](?=\s))"
+    rf"|[(（]?(?:\d\d?|[a-zA-Z]|[ivx]{{2,5}}|[{HAN_ONE_TO_TEN}]{{1,3}})(?:[)）、]|[.．](?=\s))"
     rf"|\d\d?[.．](?!\d)|[①-⑳{_BULLETS}]|-(?=\s))\s*){{0,3}}"
 )
 _RUN_IN_HEADING = lazy(
@@ -51,23 +52,23 @@ _LONGEST_HEADING = 120
 
 
 @dataclass(frozen=True, slots=True)
-class Statement:
+class Provision:
     span: Span
     lead: Span | None = None
     """The lead-in or heading whose list this stands in."""
     opens_item: bool = False
 
 
-def statements(text: str, sentences: list[Span], leads_in: Callable[[str], bool]) -> list[Statement]:
-    """The statements in order. `leads_in` says whether some words hand their subject on to a list."""
+def provisions(text: str, sentences: list[Span], leads_in: Callable[[str], bool]) -> list[Provision]:
+    """The provisions in order. `leads_in` says whether some words hand their subject on to a list."""
     found = _within(text, _whole_sentences(text, sentences), leads_in, None, 0)
-    return [statement for statement in found if statement.span.end > statement.span.start]
+    return [provision for provision in found if provision.span.end > provision.span.start]
 
 
 def _within(
     text: str, spans: list[Span], leads_in: Callable[[str], bool], outer: Span | None, depth: int
-) -> Iterator[Statement]:
-    """The statements of the whole text or of one item, which may hold a list of its own."""
+) -> Iterator[Provision]:
+    """The provisions of the whole text or of one item, which may hold a list of its own."""
     starts = [span.start for span in spans]
     done = 0
     for index, whole in enumerate(spans):
@@ -80,7 +81,7 @@ def _within(
             done = _completed(text, spans, index).end
             if _SPEAKS_FOR_ITSELF.search(text, span.end, done):
                 done = span.end
-            yield Statement(_bare(text, Span(span.start, done)), outer, bool(outer) and not index)
+            yield Provision(_bare(text, Span(span.start, done)), outer, bool(outer) and not index)
             continue
         lead, markers = listed
         for marker, following in zip_longest(markers, markers[1:]):

@@ -5,13 +5,14 @@ import re
 from clausebook.extractors.offline.obligations.party_references import SIGN
 from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Span
+from clausebook.text.dates import MONTH
+from clausebook.text.numbers import HAN_ONE_TO_TEN
 
 _UNIT = r"(?:hours?|days?|weeks?|months?|years?|minutes?|period of time|reasonable (?:time|period))\b'?"
 _REDACTED = r"\[[*\s]{1,20}\]"
 _COUNT = rf"(?:{_REDACTED}(?:\s*{_UNIT})?|(?:[\w()\[\]*.-]{{1,30}}\s+){{0,7}}?\(?{_UNIT}\)?)"
-_MONTH = r"(?:january|february|march|april|may|june|july|august|september|october|november|december)"
 _DAY = (
-    rf"(?:{_MONTH}\s+\d|\d\d?(?:st|nd|rd|th)?\s+{_MONTH}|\d\d?/\d|\d{{4}}-\d"
+    rf"(?:{MONTH}\.?\s+\d|\d\d?(?:st|nd|rd|th)?\s+{MONTH}|\d\d?/\d|\d{{4}}-\d"
     r"|the\s+(?:[\w()-]+\s+){1,4}?(?:day|date)\b|the\s+(?:end|\d))"
 )
 _AFTER = r"(?:after|of|from|following|before|prior\s+to|in\s+advance\s+of|upon|on|thereafter|thereof)\b"
@@ -58,10 +59,10 @@ _CONDITION = lazy(
 _OPENING_EVENT = lazy(r"\s*(?:upon|on|after|following|if|when|in\s+(?:the\s+)?(?:event|case)|at\s+the)\b")
 _LONGEST = 220
 
-_NUMBER = r"[\d零〇一二两三四五六七八九十百半_]+\s*"
+_NUMBER = rf"[\d零〇两{HAN_ONE_TO_TEN}百半_]+\s*"
 _CHINESE_LIMIT = (
     rf"(?:{_NUMBER})?个?\s*(?:工作日|自然日|日历日|日|天|月|年|周|小时|分钟)\s*[之以]?内(?<!年内)|{_NUMBER}年[之以]?内"
-    rf"|(?:[\d_一二三四五六七八九十]|起租|交付|到期)\s*[日号]\s*[之以]?前|(?:月底|月末|年底|期满|届满)[之以]?前"
+    rf"|(?:[\d_{HAN_ONE_TO_TEN}]|起租|交付|到期)\s*[日号]\s*[之以]?前|(?:月底|月末|年底|期满|届满)[之以]?前"
     rf"|提前\s*{_NUMBER}个?\s*(?:工作日|日|天|月|周|小时)|前\s*{_NUMBER}个?(?:工作日|日|天|月)(?![之以]?内)"
 )
 _CHINESE = [

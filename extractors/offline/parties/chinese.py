@@ -43,9 +43,9 @@ _AFTER_A_LABEL = 0.95
 _IN_PROSE = 0.85
 
 
-def chinese_parties(reading: ContractText) -> list[Party]:
+def chinese_parties(contract: ContractText) -> list[Party]:
     parties: list[Party] = []
-    for party in sorted([*_labelled(reading), *_called(reading)], key=lambda party: party.span.start):
+    for party in sorted([*_labelled(contract), *_called(contract)], key=lambda party: party.span.start):
         same = (
             p for p in parties if set(p.aliases) & set(party.aliases) or (p.name and p.name == party.name)
         )
@@ -66,17 +66,17 @@ def _ordered(*aliases: str) -> tuple[str, ...]:
     return tuple(sorted(dict.fromkeys(aliases), key=lambda alias: not re.match(_STEM, alias)))
 
 
-def _labelled(reading: ContractText) -> Iterator[Party]:
-    low = fold(reading.text.replace("\t", "|")).replace("\n", " ")
+def _labelled(contract: ContractText) -> Iterator[Party]:
+    low = fold(contract.text.replace("\t", "|")).replace("\n", " ")
     for label in _LABEL.finditer(low):
         start = label.end()
         if name_label := _NAME_LABEL.match(low, start):
             start = name_label.end()
         start += len(low[start : start + 20]) - len(low[start : start + 20].lstrip("_【[ "))
-        line = reading.text[start : start + 100].partition("\n")[0]
+        line = contract.text[start : start + 100].partition("\n")[0]
         following = _NEXT_LABEL.search(low, start, start + len(line))
         limit = following.start() if following else start + len(line)
-        on_next_line = "\n" in reading.text[label.end() - 1 : label.end()] and not name_label
+        on_next_line = "\n" in contract.text[label.end() - 1 : label.end()] and not name_label
         name = _ORGANISATION.match(low, start, limit)
         if name and _PROSE.search(name[0]):
             continue
@@ -88,20 +88,20 @@ def _labelled(reading: ContractText) -> Iterator[Party]:
             if short := _SHORT_NAME.match(low, end):
                 aliases += _ALIAS.findall(short[0]) + re.findall(r'"([^"]{1,12})"', short[0])
                 end = short.end()
-            written = reading.text[name.start() : name.end()]
-            yield Party(written, _ordered(*aliases), reading.span(label.start(), end), _AFTER_A_LABEL)
+            written = contract.text[name.start() : name.end()]
+            yield Party(written, _ordered(*aliases), contract.span(label.start(), end), _AFTER_A_LABEL)
         elif on_next_line or not low[start:limit].strip() or low.startswith((BLANK, "("), start):
             end = start + 1 if low.startswith(BLANK, start) else label.start() + len(label[0].rstrip())
             yield Party(
-                None, _ordered(*aliases), reading.span(label.start(), end), WITHOUT_A_NAME, blank=True
+                None, _ordered(*aliases), contract.span(label.start(), end), WITHOUT_A_NAME, blank=True
             )
 
 
-def _called(reading: ContractText) -> Iterator[Party]:
+def _called(contract: ContractText) -> Iterator[Party]:
     """Names given in running text: 由某某公司，一家……公司（以下简称“甲方”）与……"""
-    low, taken = reading.low, 0
+    low, taken = contract.low, 0
     for called in _CALLED.finditer(low, 0, 3000):
-        start = max(taken, reading.text.rfind("\n", 0, called.start()) + 1)
+        start = max(taken, contract.text.rfind("\n", 0, called.start()) + 1)
         taken = called.end()
         if lead_in := _LEAD_IN.match(low[start : called.start()]):
             start += lead_in.end()
@@ -113,4 +113,4 @@ def _called(reading: ContractText) -> Iterator[Party]:
             and not low.startswith(":", taken)
         ):
             aliases = _ordered(*_ALIAS.findall(called[0]))
-            yield Party(reading.text[start : name.end()], aliases, reading.span(start, taken), _IN_PROSE)
+            yield Party(contract.text[start : name.end()], aliases, contract.span(start, taken), _IN_PROSE)

@@ -1,6 +1,6 @@
 """Who enters into an English contract, as against who is only mentioned in it.
 
-MERGED: Notes what is seen of each name in an English contract's opening and signature blocks.
+Each name in the opening and the signature blocks gathers evidence, which is then weighed.
 """
 
 import re
@@ -22,7 +22,7 @@ from clausebook.extractors.offline.parties.english_names import (
 from clausebook.extractors.offline.parties.party import WITHOUT_A_NAME, Party
 from clausebook.extractors.offline.patterns import lazy
 
-LISTED = frozenset({"follows between", "follows and", "labelled as a party"})
+_LISTED = frozenset({"follows between", "follows and", "labelled as a party"})
 
 _ITEM = r"(?:\(?(?:\d|[a-c]|i{1,3})[.)] )?(?:the undersigned,? |(?:mr|mrs|ms|dr)\.? )?"
 _AFTER_BETWEEN = lazy(rf"[ :,]*{_ITEM}")
@@ -54,174 +54,7 @@ _OFFICE = lazy(
 )
 
 
-@dataclass
-class Entity:
-    """One name, with what is seen at any of its mentions."""
-
-    name: Name
-    """The mention that gives it an alias, else the one in the preamble, else its first."""
-    seen: set[str] = field(default_factory=set)
-    aliases: list[str] = field(default_factory=list)
-    introduced_until: int = 0
-
-    def call(self, *aliases: str) -> None:
-        self.aliases = list(dict.fromkeys([*self.aliases, *aliases]))
-
-
-class Sightings:
-    def __init__(self, reading: ContractText, parts: Layout) -> None:
-        self._reading, self._parts = reading, parts
-        self._entities: dict[str, Entity] = {}
-        self._window = max(0, parts.preamble.start - 1500), min(len(reading.low), parts.preamble.end + 600)
-        self._brackets = list(BRACKET.finditer(reading.low, self._window[0], self._window[1] + 400))
-        self.signers: list[Name] = []
-        """People who sign, and not under "By:" for a company; those with no office come first."""
-        self._read_opening()
-        for zone in parts.signatures[:6]:
-            self._read_signatures(list(names(reading.text, zone.start, min(zone.end, zone.start + 4000))))
-        self.signers.sort(key=lambda name: bool(_OFFICE.search(reading.low, name.end, name.end + 25)))
-        self.entities = list(self._entities.values())
-
-    def _opening_names(self) -> list[Name]:
-        text, low, joining = self._reading.text, self._reading.low, self._parts.joining
-        set_off: list[Name | None] = []
-        if joining and (lead := _AFTER_BETWEEN.match(low, joining)):
-            leads = [lead, *_NEXT_PARTY.finditer(low, joining, self._parts.preamble.end)]
-            starts = [lead.end() + 4 * text.startswith("the ", lead.end()) for lead in leads]
-            set_off = [set_off_name(text, start, may_hold_and=start != starts[0]) for start in starts]
-        whole = [name for name in set_off if name]
-        others = (
-            n
-            for n in names(text, *self._window)
-            if not any(w.start < n.end and n.start < w.end for w in whole)
-        )
-        return sorted([*whole, *others], key=lambda name: name.start)
-
-    def _read_opening(self) -> None:
-        subjects: list[tuple[Name, Entity]] = []
-        for name in self._opening_names():
-            entity = self._entities.setdefault(name.key, Entity(name))
-            seen = self._seen_at(name)
-            well_shaped = name.is_person or name.is_organisation
-            if label := "itself" in seen and well_shaped and label_before(self._reading, name.start):
-                seen.add("labelled as a party")
-                entity.call(label)
-            introduced = seen & {*LISTED, "is the employer"}
-            if "itself" in seen and (introduced or name.has_legal_form or self._takes_alias(name, subjects)):
-                subjects.append((name, entity))
-            if ("preamble" in seen and "preamble" not in entity.seen) or (
-                seen & LISTED and not entity.seen & LISTED
-            ):
-                entity.name = name
-            entity.seen |= seen
-        for index, (name, entity) in enumerate(subjects, 1):
-            self._give_alias(
-                name, entity, subjects[index][0].start if index < len(subjects) else name.end + 450
-            )
-        self._share_aliases(subjects)
-
-    def _share_aliases(self, subjects: list[tuple[Name, Entity]]) -> None:
-        """In 'A and B (together, "Tenant")' the alias is A's as well."""
-        for (name, entity), (next_name, next_entity) in pairwise(subjects):
-            joined = self._reading.low[name.end : next_name.start] in (" and ", ", and ")
-            if joined and next_entity.aliases and _TOGETHER.match(self._reading.low, next_name.end):
-                entity.seen.add("is given an alias")
-                entity.call(*next_entity.aliases)
-
-    def _seen_at(self, name: Name) -> set[str]:
-        reading, parts = self._reading, self._parts
-        before = reading.low[max(0, name.start - 60) : name.start]
-        employs = _AFTER_EMPLOYMENT.search(before) and name.is_organisation
-        in_brackets = any(bracket.start() < name.start < bracket.end() for bracket in self._brackets)
-        if in_brackets or (_AFTER_RELATION.search(before) and not employs):
-            return {"opening"}
-        seen = {"opening", "itself", *(["is the employer"] if employs else [])}
-        if parts.preamble.start <= name.start < parts.preamble.end:
-            seen.add("preamble")
-        if parts.joining and parts.joining <= name.start < parts.preamble.end:
-            listing = reading.sentence(parts.joining, parts.joining + 1)
-            in_list = name.start < listing.end or "\n" in reading.text[max(0, name.start - 9) : name.start]
-            if _AFTER_BETWEEN.fullmatch(reading.low[parts.joining : name.start].removesuffix("the ")):
-                seen.add("follows between")
-            elif in_list and _AFTER_AND.search(before):
-                seen.add("follows and")
-        if _DESCRIPTION.match(reading.low, name.end) and (
-            name.has_legal_form or name.is_person or "preamble" in seen
-        ):
-            seen.add("is described")
-        if parts.greeting and name.start < parts.greeting and self._is_addressee(name, parts.greeting):
-            seen.add("is addressed")
-        return seen
-
-    def _is_addressee(self, name: Name, greeting: int) -> bool:
-        """Whether the name is in a letter's inside address, which comes after the letterhead and the date."""
-        low = self._reading.low
-        starts_line = self._reading.text[name.start - 1 : name.start] in ("\n", "\t")
-        dated_above = _DATED.search(low, max(0, name.start - 200), name.start)
-        greeted = name.is_person and set(name.words) & set(
-            re.findall(r"\w{3,}", low[greeting : greeting + 25])
-        )
-        return bool(starts_line and dated_above and (name.is_organisation or greeted))
-
-    def _takes_alias(self, name: Name, subjects: list[tuple[Name, Entity]]) -> bool:
-        """Whether the bracket after a name is its own, and not that of a party whose address ends in it."""
-        low = self._reading.low
-        if not low.startswith((" (", "(", ", ("), name.end) or _IN_AN_ADDRESS.search(
-            low, max(0, name.start - 3), name.start
-        ):
-            return False
-        if not subjects or name.start - subjects[-1][0].end > 250:
-            return True
-        earlier, entity = subjects[-1]
-        has_its_own = any(earlier.end <= bracket.start() < name.start for bracket in self._brackets)
-        return has_its_own or not entity.seen & {*LISTED, "is described"}
-
-    def _give_alias(self, name: Name, entity: Entity, next_name: int) -> None:
-        reading = self._reading
-        sentence_end = reading.sentence(name.start, name.end).end + 150 * bool(entity.seen & LISTED)
-        for bracket in self._brackets:
-            if not name.end <= bracket.start() < min(next_name, name.end + 450, sentence_end):
-                continue
-            if UNNAMED.search(reading.low, name.end, bracket.start() + 5):
-                return
-            in_letterhead = name.start < self._parts.preamble.start and '"' not in bracket[0]
-            if not in_letterhead and (aliases := aliases_in(reading, bracket)):
-                entity.seen.add("is given an alias")
-                entity.call(*aliases)
-                if not entity.introduced_until:
-                    entity.name, entity.introduced_until = name, bracket.end()
-                return
-
-    def _known(self, name: Name) -> Entity | None:
-        """The entity that a name in a signature block stands for, where a title may run into it."""
-        if name.key in self._entities:
-            return self._entities[name.key]
-        for entity in self._entities.values():
-            same_company = entity.name.has_legal_form and name.key.endswith(entity.name.key)
-            if same_company or (name.is_person and entity.name.is_person and name.resembles(entity.name)):
-                return entity
-        return None
-
-    def _read_signatures(self, found: list[Name]) -> None:
-        text, low = self._reading.text, self._reading.low
-        for index, name in enumerate(found):
-            before, known = low[max(0, name.start - 30) : name.start], self._known(name)
-            if name.is_person:
-                if known and known.seen & {"preamble", "is addressed"}:
-                    known.seen.add("signs in person")
-                if before.rstrip(" _").endswith("/s/") and not re.search(r"\bby\W*/s/[ _]*\Z", before):
-                    printed = (n for n in found[index + 1 : index + 5] if n.is_person and n.resembles(name))
-                    self.signers.append(next(printed, name))
-            elif known or name.has_legal_form:
-                on_behalf = _SIGNS_FOR.search(before)
-                signs = on_behalf or (
-                    _SIGNS_BELOW.match(low, name.end) and not _SIGNS_FOR_ANOTHER.search(before)
-                )
-                if signs and not _IN_PROSE.match(text, name.end):
-                    (known or self._entities.setdefault(name.key, Entity(name))).seen |= {"signs", "itself"}
-
-
-WEIGHTS = {
+_WEIGHTS = {
     "has a legal form": 1.5,
     "follows between": 3.0,
     "follows and": 3.0,
@@ -260,68 +93,235 @@ _PERSONAL = lazy(
 )
 
 
-def english_parties(reading: ContractText, parts: Layout) -> list[Party]:
-    sightings = Sightings(reading, parts)
-    personal = bool(_PERSONAL.search(reading.low, 0, parts.preamble.end + 1500))
-    chosen = _choose(sightings.entities, personal)
+@dataclass
+class _Entity:
+    """One name, with what is seen at any of its mentions."""
+
+    name: Name
+    """The mention that gives it an alias, else the one in the preamble, else its first."""
+    seen: set[str] = field(default_factory=set)
+    aliases: list[str] = field(default_factory=list)
+    introduced_until: int = 0
+
+    def call(self, *aliases: str) -> None:
+        self.aliases = list(dict.fromkeys([*self.aliases, *aliases]))
+
+
+class _NameEvidence:
+    def __init__(self, contract: ContractText, parts: Layout) -> None:
+        self._contract, self._parts = contract, parts
+        self._entities: dict[str, _Entity] = {}
+        self._window = max(0, parts.preamble.start - 1500), min(len(contract.low), parts.preamble.end + 600)
+        self._brackets = list(BRACKET.finditer(contract.low, self._window[0], self._window[1] + 400))
+        self.signers: list[Name] = []
+        """People who sign, and not under "By:" for a company; those with no office come first."""
+        self._read_opening()
+        for zone in parts.signatures[:6]:
+            self._read_signatures(list(names(contract.text, zone.start, min(zone.end, zone.start + 4000))))
+        self.signers.sort(key=lambda name: bool(_OFFICE.search(contract.low, name.end, name.end + 25)))
+        self.entities = list(self._entities.values())
+
+    def _opening_names(self) -> list[Name]:
+        text, low, joining = self._contract.text, self._contract.low, self._parts.joining
+        set_off: list[Name | None] = []
+        if joining and (lead := _AFTER_BETWEEN.match(low, joining)):
+            leads = [lead, *_NEXT_PARTY.finditer(low, joining, self._parts.preamble.end)]
+            starts = [lead.end() + 4 * text.startswith("the ", lead.end()) for lead in leads]
+            set_off = [set_off_name(text, start, may_hold_and=start != starts[0]) for start in starts]
+        whole = [name for name in set_off if name]
+        others = (
+            n
+            for n in names(text, *self._window)
+            if not any(w.start < n.end and n.start < w.end for w in whole)
+        )
+        return sorted([*whole, *others], key=lambda name: name.start)
+
+    def _read_opening(self) -> None:
+        subjects: list[tuple[Name, _Entity]] = []
+        for name in self._opening_names():
+            entity = self._entities.setdefault(name.key, _Entity(name))
+            seen = self._seen_at(name)
+            well_shaped = name.is_person or name.is_organisation
+            if label := "itself" in seen and well_shaped and label_before(self._contract, name.start):
+                seen.add("labelled as a party")
+                entity.call(label)
+            introduced = seen & {*_LISTED, "is the employer"}
+            if "itself" in seen and (introduced or name.has_legal_form or self._takes_alias(name, subjects)):
+                subjects.append((name, entity))
+            if ("preamble" in seen and "preamble" not in entity.seen) or (
+                seen & _LISTED and not entity.seen & _LISTED
+            ):
+                entity.name = name
+            entity.seen |= seen
+        for index, (name, entity) in enumerate(subjects, 1):
+            self._give_alias(
+                name, entity, subjects[index][0].start if index < len(subjects) else name.end + 450
+            )
+        self._share_aliases(subjects)
+
+    def _share_aliases(self, subjects: list[tuple[Name, _Entity]]) -> None:
+        """In 'A and B (together, "Tenant")' the alias is A's as well."""
+        for (name, entity), (next_name, next_entity) in pairwise(subjects):
+            joined = self._contract.low[name.end : next_name.start] in (" and ", ", and ")
+            if joined and next_entity.aliases and _TOGETHER.match(self._contract.low, next_name.end):
+                entity.seen.add("is given an alias")
+                entity.call(*next_entity.aliases)
+
+    def _seen_at(self, name: Name) -> set[str]:
+        contract, parts = self._contract, self._parts
+        before = contract.low[max(0, name.start - 60) : name.start]
+        employs = _AFTER_EMPLOYMENT.search(before) and name.is_organisation
+        in_brackets = any(bracket.start() < name.start < bracket.end() for bracket in self._brackets)
+        if in_brackets or (_AFTER_RELATION.search(before) and not employs):
+            return {"opening"}
+        seen = {"opening", "itself", *(["is the employer"] if employs else [])}
+        if parts.preamble.start <= name.start < parts.preamble.end:
+            seen.add("preamble")
+        if parts.joining and parts.joining <= name.start < parts.preamble.end:
+            listing = contract.sentence(parts.joining, parts.joining + 1)
+            in_list = name.start < listing.end or "\n" in contract.text[max(0, name.start - 9) : name.start]
+            if _AFTER_BETWEEN.fullmatch(contract.low[parts.joining : name.start].removesuffix("the ")):
+                seen.add("follows between")
+            elif in_list and _AFTER_AND.search(before):
+                seen.add("follows and")
+        if _DESCRIPTION.match(contract.low, name.end) and (
+            name.has_legal_form or name.is_person or "preamble" in seen
+        ):
+            seen.add("is described")
+        if parts.greeting and name.start < parts.greeting and self._is_addressee(name, parts.greeting):
+            seen.add("is addressed")
+        return seen
+
+    def _is_addressee(self, name: Name, greeting: int) -> bool:
+        """Whether the name is in a letter's inside address, which comes after the letterhead and the date."""
+        low = self._contract.low
+        starts_line = self._contract.text[name.start - 1 : name.start] in ("\n", "\t")
+        dated_above = _DATED.search(low, max(0, name.start - 200), name.start)
+        greeted = name.is_person and set(name.words) & set(
+            re.findall(r"\w{3,}", low[greeting : greeting + 25])
+        )
+        return bool(starts_line and dated_above and (name.is_organisation or greeted))
+
+    def _takes_alias(self, name: Name, subjects: list[tuple[Name, _Entity]]) -> bool:
+        """Whether the bracket after a name is its own, and not that of a party whose address ends in it."""
+        low = self._contract.low
+        if not low.startswith((" (", "(", ", ("), name.end) or _IN_AN_ADDRESS.search(
+            low, max(0, name.start - 3), name.start
+        ):
+            return False
+        if not subjects or name.start - subjects[-1][0].end > 250:
+            return True
+        earlier, entity = subjects[-1]
+        has_its_own = any(earlier.end <= bracket.start() < name.start for bracket in self._brackets)
+        return has_its_own or not entity.seen & {*_LISTED, "is described"}
+
+    def _give_alias(self, name: Name, entity: _Entity, next_name: int) -> None:
+        contract = self._contract
+        sentence_end = contract.sentence(name.start, name.end).end + 150 * bool(entity.seen & _LISTED)
+        for bracket in self._brackets:
+            if not name.end <= bracket.start() < min(next_name, name.end + 450, sentence_end):
+                continue
+            if UNNAMED.search(contract.low, name.end, bracket.start() + 5):
+                return
+            in_letterhead = name.start < self._parts.preamble.start and '"' not in bracket[0]
+            if not in_letterhead and (aliases := aliases_in(contract, bracket)):
+                entity.seen.add("is given an alias")
+                entity.call(*aliases)
+                if not entity.introduced_until:
+                    entity.name, entity.introduced_until = name, bracket.end()
+                return
+
+    def _known(self, name: Name) -> _Entity | None:
+        """The entity that a name in a signature block stands for, where a title may run into it."""
+        if name.key in self._entities:
+            return self._entities[name.key]
+        for entity in self._entities.values():
+            same_company = entity.name.has_legal_form and name.key.endswith(entity.name.key)
+            if same_company or (name.is_person and entity.name.is_person and name.resembles(entity.name)):
+                return entity
+        return None
+
+    def _read_signatures(self, found: list[Name]) -> None:
+        text, low = self._contract.text, self._contract.low
+        for index, name in enumerate(found):
+            before, known = low[max(0, name.start - 30) : name.start], self._known(name)
+            if name.is_person:
+                if known and known.seen & {"preamble", "is addressed"}:
+                    known.seen.add("signs in person")
+                if before.rstrip(" _").endswith("/s/") and not re.search(r"\bby\W*/s/[ _]*\Z", before):
+                    printed = (n for n in found[index + 1 : index + 5] if n.is_person and n.resembles(name))
+                    self.signers.append(next(printed, name))
+            elif known or name.has_legal_form:
+                on_behalf = _SIGNS_FOR.search(before)
+                signs = on_behalf or (
+                    _SIGNS_BELOW.match(low, name.end) and not _SIGNS_FOR_ANOTHER.search(before)
+                )
+                if signs and not _IN_PROSE.match(text, name.end):
+                    (known or self._entities.setdefault(name.key, _Entity(name))).seen |= {"signs", "itself"}
+
+
+def english_parties(contract: ContractText, parts: Layout) -> list[Party]:
+    evidence = _NameEvidence(contract, parts)
+    personal = bool(_PERSONAL.search(contract.low, 0, parts.preamble.end + 1500))
+    chosen = _choose(evidence.entities, personal)
     # A letter names its reader first, though the writer is the first party.
     chosen.sort(key=lambda entity: ("is addressed" in entity.seen, entity.name.start))
-    placed = [(entity.name.start, _party(reading, entity, personal, len(chosen) > 2)) for entity in chosen]
+    placed = [(entity.name.start, _party(contract, entity, personal, len(chosen) > 2)) for entity in chosen]
     if len(placed) >= 2:
         return [party for _, party in placed]
     taken = {alias.lower() for entity in chosen for alias in entity.aliases}
-    unnamed = [(at, party) for at, party in _unnamed(reading, parts) if party.label.lower() not in taken]
-    unnamed = unnamed or [*_implied(reading, parts, taken)]
-    if sightings.signers and personal and not any(entity.name.is_person for entity in chosen):
-        signer = sightings.signers[0]
+    unnamed = [(at, party) for at, party in _unnamed(contract, parts) if party.label.lower() not in taken]
+    unnamed = unnamed or [*_implied(contract, parts, taken)]
+    if evidence.signers and personal and not any(entity.name.is_person for entity in chosen):
+        signer = evidence.signers[0]
         roles = unnamed.pop()[1].aliases if unnamed else ()
-        span = reading.quote(signer.start, signer.end)
+        span = contract.quote(signer.start, signer.end)
         placed.append((signer.start, Party(signer.text, roles, span, _FROM_SIGNATURE_ALONE)))
     return [party for _, party in sorted([*placed, *unnamed[: 2 - len(placed)]], key=lambda pair: pair[0])]
 
 
-def _score(entity: Entity, personal: bool) -> float:
+def _score(entity: _Entity, personal: bool) -> float:
     seen, name = entity.seen, entity.name
     inferred = {
         "signs and is introduced": "opening" in seen and seen & {"signs", "signs in person"},
         "only outside the preamble": not seen & {"preamble", "signs", "is addressed", "labelled as a party"},
         "only related to a party": "itself" not in seen,
-        "is a company in the list": name.has_legal_form and seen & LISTED and "is described" not in seen,
+        "is a company in the list": name.has_legal_form and seen & _LISTED and "is described" not in seen,
         "has a legal form": name.has_legal_form,
         "not the shape of a name": not (name.is_person or name.is_organisation),
         "only an attention line": name.is_person and "is addressed" in seen and not personal,
     }
-    return sum(WEIGHTS.get(cue, 0.0) for cue in seen | {cue for cue, holds in inferred.items() if holds})
+    return sum(_WEIGHTS.get(cue, 0.0) for cue in seen | {cue for cue, holds in inferred.items() if holds})
 
 
-def _choose(entities: list[Entity], personal: bool) -> list[Entity]:
-    chosen: list[Entity] = []
+def _choose(entities: list[_Entity], personal: bool) -> list[_Entity]:
+    chosen: list[_Entity] = []
     for entity in sorted(entities, key=lambda entity: -_score(entity, personal)):
         if _score(entity, personal) >= _needed(entity, chosen) and not any(_same(entity, c) for c in chosen):
             chosen.append(entity)
     return chosen
 
 
-def _needed(entity: Entity, chosen: list[Entity]) -> float:
+def _needed(entity: _Entity, chosen: list[_Entity]) -> float:
     """Once the preamble has listed two parties, one more must be in that list or sign."""
     if len(chosen) < 2:
         return ENOUGH
-    if sum(bool(other.seen & LISTED) for other in chosen) >= 2:
-        return _ENOUGH_FOR_A_THIRD if entity.seen & {*LISTED, "signs"} else _ENOUGH_FOR_A_THIRD + 1
+    if sum(bool(other.seen & _LISTED) for other in chosen) >= 2:
+        return _ENOUGH_FOR_A_THIRD if entity.seen & {*_LISTED, "signs"} else _ENOUGH_FOR_A_THIRD + 1
     only_signatures = not any("opening" in other.seen for other in chosen)
     return ENOUGH if only_signatures else _ENOUGH_FOR_A_THIRD
 
 
-def _same(a: Entity, b: Entity) -> bool:
-    each_listed = a.seen & LISTED and b.seen & LISTED and a.aliases and b.aliases and a.aliases != b.aliases
+def _same(a: _Entity, b: _Entity) -> bool:
+    each_listed = a.seen & _LISTED and b.seen & _LISTED and a.aliases and b.aliases and a.aliases != b.aliases
     is_alias = not a.name.has_legal_form and a.name.text.lower() in map(str.lower, b.aliases)
     return is_alias or (a.name.resembles(b.name) and not each_listed)
 
 
-def _party(reading: ContractText, entity: Entity, personal: bool, one_of_many: bool) -> Party:
+def _party(contract: ContractText, entity: _Entity, personal: bool, one_of_many: bool) -> Party:
     if "is addressed" in entity.seen:
         entity.call("you")
-    span = reading.quote(entity.name.start, max(entity.name.end, entity.introduced_until))
+    span = contract.quote(entity.name.start, max(entity.name.end, entity.introduced_until))
     sure = confidence(_score(entity, personal) - _DOUBT)
     confirmed = entity.seen & {"signs", "signs in person", "is described"}
     if one_of_many or not confirmed or entity.name.words[-1] in _OFTEN_SHORTENED:
@@ -329,31 +329,31 @@ def _party(reading: ContractText, entity: Entity, personal: bool, one_of_many: b
     return Party(entity.name.text, tuple(entity.aliases), span, sure)
 
 
-def _unnamed(reading: ContractText, parts: Layout) -> Iterator[tuple[int, Party]]:
+def _unnamed(contract: ContractText, parts: Layout) -> Iterator[tuple[int, Party]]:
     """Parties that have a role and no name."""
-    low, roles = reading.low, set()
+    low, roles = contract.low, set()
     for gap in [*UNNAMED.finditer(low, *parts.preamble), *re.compile(BLANK).finditer(low, *parts.preamble)]:
         bare = gap[0] == BLANK
         bracket = BRACKET.search(low, gap.end(), gap.end() + 600)
-        if label := bare and label_before(reading, gap.start()):
+        if label := bare and label_before(contract, gap.start()):
             aliases, end = [label], gap.end()
         elif bracket and bracket.start() <= gap.end() + (3 if bare else 250):
-            aliases, end = aliases_in(reading, bracket), bracket.end()
+            aliases, end = aliases_in(contract, bracket), bracket.end()
         else:
             continue
         if aliases and aliases[0] not in roles:
             roles.add(aliases[0])
             if aliases[0].lower() in _PRONOUNS:
                 aliases.insert(0, _UNDERSIGNED)
-            span = reading.quote(gap.start(), end)
+            span = contract.quote(gap.start(), end)
             yield gap.start(), Party(None, tuple(aliases), span, WITHOUT_A_NAME, blank="the " not in gap[0])
 
 
-def _implied(reading: ContractText, parts: Layout, taken: set[str]) -> Iterator[tuple[int, Party]]:
+def _implied(contract: ContractText, parts: Layout, taken: set[str]) -> Iterator[tuple[int, Party]]:
     """The other side of a one-sided paper, known only as whoever agrees: "I", "you" or "the Employee"."""
-    for promise in _PROMISE.finditer(reading.low, parts.preamble.start, parts.preamble.end + 2500):
-        called = reading.text[promise.start(1) : promise.end(1)]
+    for promise in _PROMISE.finditer(contract.low, parts.preamble.start, parts.preamble.end + 2500):
+        called = contract.text[promise.start(1) : promise.end(1)]
         if taken and promise[1] not in taken and (called == "you" or not called.islower()):
             aliases = (_UNDERSIGNED, _PRONOUNS[promise[1]]) if promise[1] in _PRONOUNS else (called,)
-            yield len(reading.low), Party(None, aliases, reading.quote(*promise.span()), WITHOUT_A_NAME)
+            yield len(contract.low), Party(None, aliases, contract.quote(*promise.span()), WITHOUT_A_NAME)
             return

@@ -1,7 +1,4 @@
-"""Finds the names of organisations and people in English text, by their shape.
-
-MERGED: What an English contract calls a party: the alias in brackets after its name, or the label before it.
-"""
+"""Finds the names of organisations and people in English text, and the alias or label that goes with one."""
 
 import re
 from collections.abc import Iterator
@@ -12,6 +9,7 @@ from itertools import pairwise
 from clausebook.extractors.offline.contract_text import BLANK, ContractText
 from clausebook.extractors.offline.patterns import lazy
 from clausebook.extractors.offline.places import ADJECTIVES, NAMES
+from clausebook.text.legal_forms import ABBREVIATED_FORMS, LEGAL_FORMS
 from clausebook.text.normalise import fold
 
 
@@ -19,10 +17,6 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-LEGAL_FORMS = _words(
-    "inc incorporated corp corporation co llc lc lp llp lllp ltd limited plc gmbh ag sa sas sarl srl spa nv bv "
-    "ab as asa oy oyj aps kg kgaa se pty pte pvt kk na pc pllc ulc bhd sdn ltda fsb sl gie"
-)
 _ORGANISATION_WORDS = _words(
     "company group holdings holding bank trust fund funds partners partnership associates association "
     "university institute foundation college hospital enterprises industries systems solutions technologies "
@@ -67,6 +61,34 @@ _FORM = rf"(?:,? (?i:{'|'.join(sorted(LEGAL_FORMS, key=len, reverse=True))}|l\.l
 _SET_OFF = lazy(
     rf"{_CAPITALISED}(?:{_JOINED}){{0,9}}{_FORM}{{0,3}}"
     r"(?=,? an? [A-Za-z]|,? ?\((?:the|here|[\"“])|,? (?:with|having|whose|located) )"
+)
+
+
+BRACKET = lazy(
+    r"\((?:[^()]|\([^()]{0,200}\)){1,400}\)|(?:hereinafter|referred to|called)[^\"()]{0,40}\"[^\"]{1,40}\""
+)
+UNNAMED = lazy(
+    rf"(?:\band|between|\bby) (?:{BLANK}|the undersigned|the \w+ (?:signatory|whose|named|listed|identified)"
+    r"|(?=\((?!\w{1,3}\))|, (?:an?|residing) ))"
+)
+"""Where a party is introduced without a name."""
+
+_QUOTED = lazy(r"(?:\"|''|(?<!\w)')([^\"()]{1,45}?)[,.]?(?:\"|''|'(?!\w)|\)\Z)")
+_UNQUOTED = lazy(
+    r"\((?:herein\w* |collectively,? |referred to |as |called |the )*([A-Z][\w&-]*(?: [A-Z][\w-]*){0,2})[)\s]"
+    r"(?:(?<=\))|(?=or ))"
+)
+_NOT_A_PARTY = lazy(
+    rf"{BLANK}|^(?:a )?(?:part(?:y|ies)|contract|term|sow|rfp|service|affiliates?|officer)$"
+    r"|\b(?:agreement|date|transaction|information|(?:evaluation|review) materials?|purpose|plan|business|board)$"
+)
+_ROLE = rf"party [a-d12]|(?:(?:{'|'.join(sorted(ROLES))}) ?){{1,2}}"
+_LABEL = lazy(
+    rf"(?:(?:^|[\n\t])(?:the )?|(?=party [a-d]))(?P<role>{_ROLE})(?: name)?(?: ?\([^()]{{1,30}}\))? ?[:|]\s?\Z"
+)
+_DEFINED = lazy(
+    r'"(company|employer|employee|supplier|customer|buyer|seller|licens(?:or|ee)|contractor|consultant)"'
+    r" (?:shall )?(?:means?|refers? to) \Z"
 )
 
 
@@ -137,6 +159,28 @@ def set_off_name(text: str, start: int, may_hold_and: bool) -> Name | None:
     if runs_on or not _NEVER_SET_OFF.isdisjoint(words):
         return None
     return _name(text, tokens)
+
+
+def aliases_in(contract: ContractText, bracket: re.Match[str]) -> list[str]:
+    spans = [quoted.span(1) for quoted in _QUOTED.finditer(contract.low, *bracket.span())]
+    quoted_next = contract.low.startswith((' ("', ' (the "'), bracket.end())
+    if not spans and not quoted_next and (bare := _UNQUOTED.match(contract.text, bracket.start())):
+        spans = [bare.span(1)]
+    written = (" ".join(contract.text[start:end].split()).removeprefix("the ") for start, end in spans)
+    return [alias for alias in written if alias and not _NOT_A_PARTY.search(alias.lower())]
+
+
+def label_before(contract: ContractText, offset: int) -> str | None:
+    """The role in 'Supplier: ', 'Party A: ' or '"Supplier" means ' that ends at `offset`."""
+    start = max(0, offset - 60)
+    if defined := _DEFINED.search(contract.low, start, offset):
+        return contract.text[defined.start(1) : defined.end(1)]
+    # A table's cell is a label without a colon.
+    before = re.sub(r"(?<![:：])\t\Z", ":", contract.text[start:offset])
+    if not (label := _LABEL.search(fold(before.replace("\t", "\n")))):
+        return None
+    role = contract.text[start + label.start("role") : start + label.end("role")].strip()
+    return None if _NOT_A_PARTY.search(role.lower()) else role
 
 
 def _plain(token: str) -> str:
@@ -224,57 +268,7 @@ def _name(text: str, tokens: list[re.Match[str]]) -> Name | None:
     if words[-1] in _ADDRESS_WORDS or core == ["us"]:
         return None
     start, end, last = tokens[0].start(), tokens[-1].end(), tokens[-1][0]
-    abbreviated = last.count(".") > 1 or words[-1] in ("inc", "corp", "co", "ltd", "jr", "sr", "pty", "bhd")
+    abbreviated = last.count(".") > 1 or words[-1] in {*ABBREVIATED_FORMS, "jr", "sr"}
     if last.endswith(".") and not abbreviated:
         end -= 1
     return Name(start, end, " ".join(text[start:end].split()), words)
-
-
-BRACKET = lazy(
-    r"\((?:[^()]|\([^()]{0,200}\)){1,400}\)|(?:hereinafter|referred to|called)[^\"()]{0,40}\"[^\"]{1,40}\""
-)
-UNNAMED = lazy(
-    rf"(?:\band|between|\bby) (?:{BLANK}|the undersigned|the \w+ (?:signatory|whose|named|listed|identified)"
-    r"|(?=\((?!\w{1,3}\))|, (?:an?|residing) ))"
-)
-"""Where a party is introduced without a name."""
-
-_QUOTED = lazy(r"(?:\"|''|(?<!\w)')([^\"()]{1,45}?)[,.]?(?:\"|''|'(?!\w)|\)\Z)")
-_UNQUOTED = lazy(
-    r"\((?:herein\w* |collectively,? |referred to |as |called |the )*([A-Z][\w&-]*(?: [A-Z][\w-]*){0,2})[)\s]"
-    r"(?:(?<=\))|(?=or ))"
-)
-_NOT_A_PARTY = lazy(
-    rf"{BLANK}|^(?:a )?(?:part(?:y|ies)|contract|term|sow|rfp|service|affiliates?|officer)$"
-    r"|\b(?:agreement|date|transaction|information|(?:evaluation|review) materials?|purpose|plan|business|board)$"
-)
-_ROLE = rf"party [a-d12]|(?:(?:{'|'.join(sorted(ROLES))}) ?){{1,2}}"
-_LABEL = lazy(
-    rf"(?:(?:^|[\n\t])(?:the )?|(?=party [a-d]))(?P<role>{_ROLE})(?: name)?(?: ?\([^()]{{1,30}}\))? ?[:|]\s?\Z"
-)
-_DEFINED = lazy(
-    r'"(company|employer|employee|supplier|customer|buyer|seller|licens(?:or|ee)|contractor|consultant)"'
-    r" (?:shall )?(?:means?|refers? to) \Z"
-)
-
-
-def aliases_in(reading: ContractText, bracket: re.Match[str]) -> list[str]:
-    spans = [quoted.span(1) for quoted in _QUOTED.finditer(reading.low, *bracket.span())]
-    quoted_next = reading.low.startswith((' ("', ' (the "'), bracket.end())
-    if not spans and not quoted_next and (bare := _UNQUOTED.match(reading.text, bracket.start())):
-        spans = [bare.span(1)]
-    written = (" ".join(reading.text[start:end].split()).removeprefix("the ") for start, end in spans)
-    return [alias for alias in written if alias and not _NOT_A_PARTY.search(alias.lower())]
-
-
-def label_before(reading: ContractText, offset: int) -> str | None:
-    """The role in 'Supplier: ', 'Party A: ' or '"Supplier" means ' that ends at `offset`."""
-    start = max(0, offset - 60)
-    if defined := _DEFINED.search(reading.low, start, offset):
-        return reading.text[defined.start(1) : defined.end(1)]
-    # A table's cell is a label without a colon.
-    before = re.sub(r"(?<![:：])\t\Z", ":", reading.text[start:offset])
-    if not (label := _LABEL.search(fold(before.replace("\t", "\n")))):
-        return None
-    role = reading.text[start + label.start("role") : start + label.end("role")].strip()
-    return None if _NOT_A_PARTY.search(role.lower()) else role

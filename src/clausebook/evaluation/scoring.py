@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from clausebook.extractors import schema_types
 from clausebook.extractors.engine import Field
-from clausebook.extractors.grounding.locate import Locator, fold
+from clausebook.extractors.grounding.locate import Locator, letters_and_digits
 from clausebook.extractors.parse_value import NotAValueError, typed_value
 from clausebook.extractors.validation import is_duration
 from clausebook.facts import Json, Span
@@ -114,5 +114,5 @@ def moved(spans: Sequence[Span], original: str, locator: Locator) -> list[Span |
 
 def _comparable(value: Json) -> Hashable:
     if isinstance(value, str):
-        return (is_duration(value) and months_and_hours(value)) or fold(value)
+        return (is_duration(value) and months_and_hours(value)) or letters_and_digits(value)
     return Decimal(str(value)) if type(value) in (int, float) else repr(value)

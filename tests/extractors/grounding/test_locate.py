@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clausebook.extractors.grounding.locate import Locator, fold
+from clausebook.extractors.grounding.locate import Locator, letters_and_digits
 from clausebook.facts import Span
 
 
@@ -55,7 +55,7 @@ WORDS = st.lists(
 def test_any_run_of_words_is_found_under_any_spacing(before, words, after, spacing):
     text = " ".join([*before, *words, *after])
     quote = spacing.join(words)
-    assert fold(quote) in fold(Locator(text).locate(quote).of(text))
+    assert letters_and_digits(quote) in letters_and_digits(Locator(text).locate(quote).of(text))
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)

@@ -3,7 +3,7 @@
 import pytest
 
 from clausebook.extractors.engine import Field
-from clausebook.extractors.grounding.claims import Answer, ground
+from clausebook.extractors.grounding.claims import FieldAnswer, ground
 from clausebook.extractors.grounding.locate import Evidence
 from clausebook.extractors.model.merge import merge
 from clausebook.extractors.schema import built_in_fields
@@ -31,7 +31,9 @@ OWN = {
 
 def finding(name, value, text, *quotes):
     field = Field(name, OWN[name]) if name in OWN else built_in_fields()[name]
-    return merge(field, [ground(field, Answer(value, quotes or [text]), Evidence(text))], State.NOT_STATED)
+    return merge(
+        field, [ground(field, FieldAnswer(value, quotes or [text]), Evidence(text))], State.NOT_STATED
+    )
 
 
 @pytest.mark.parametrize(
@@ -173,7 +175,7 @@ def test_judgement_cannot_carry_an_invented_item():
 def test_passage_that_is_copied_word_for_word_is_its_own_quote():
     text = "Recitals. Supplier shall keep full and accurate books of account for audit."
     field = built_in_fields()["audit_rights"]
-    (claim,) = ground(field, Answer([text[10:]]), Evidence(text))
+    (claim,) = ground(field, FieldAnswer([text[10:]]), Evidence(text))
     assert (claim.fact.state, claim.fact.span.of(text)) == ("found", text[10:])
 
 
@@ -191,5 +193,5 @@ def test_one_name_in_two_roles_is_two_items_of_a_users_list():
     item = {"type": "object", "properties": {"name": {"type": "string"}, "role": {"type": "string"}}}
     field = Field("signers", {"type": "array", "items": item})
     signers = [{"name": "Ann Reed", "role": role} for role in ("Director", "Secretary")]
-    claims = ground(field, Answer(signers, text.split(". ")), Evidence(text))
+    claims = ground(field, FieldAnswer(signers, text.split(". ")), Evidence(text))
     assert merge(field, [claims], State.NOT_STATED).value == signers

@@ -4,7 +4,7 @@ import pytest
 from benchmarks import clauses_training as training
 from benchmarks.clauses_data import Labelled
 from clausebook.documents.document import Document
-from clausebook.extractors.offline.clauses.classifier import Model
+from clausebook.extractors.offline.clauses.classifier import ClauseModel
 from clausebook.extractors.offline.clauses.english import TYPES
 from clausebook.facts import Span
 from tests.extractors.offline.clauses.fictional import ENGLISH, contract
@@ -32,7 +32,7 @@ def contracts(monkeypatch):
 def test_training_learns_its_labels_and_gives_the_same_weights_twice(contracts, tmp_path):
     model, candidates = training.train(contracts)
     model.write(tmp_path / "weights.npz")
-    scorer, ranker = Model.read(tmp_path / "weights.npz")
+    scorer, ranker = ClauseModel.read(tmp_path / "weights.npz")
     with_pets, without = (training.example(one).scored(scorer) for one in (contracts[1], contracts[0]))
     best = with_pets.clauses("insurance", ranker)[0]
     assert PETS in best.span.of(with_pets.text)
