@@ -90,7 +90,7 @@ def test_an_unusable_folder_is_named_with_the_cause(folder, spoil, cause):
 
 
 LOAD = """
-from clausebook.memory.embedder import EmbedderUnavailableError, load_embedder
+from clausebook.search.embedder import EmbedderUnavailableError, load_embedder
 for name, download in [("acme/tiny", False), ("acme/absent", True), ("acme/tiny", True), ("acme/tiny", True)]:
     try:
         print(load_embedder(name, print, download).embed(["a"]).shape)

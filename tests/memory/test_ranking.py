@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from clausebook.memory import Memory
-from clausebook.memory.query_intent import Question
+from clausebook.memory.query_intent import QueryIntent
 from clausebook.memory.topics import TOPICS, take_topics
 from tests.memory.concepts import Concepts
 
@@ -85,7 +85,7 @@ def test_a_topic_is_told_from_all_others_by_its_chinese_name(name):
     ],
 )
 def test_a_hint_counts_by_the_value_asked_for_and_the_words_it_accounts_for(query, topics, sure):
-    question = Question.of(query)
+    question = QueryIntent.of(query)
     assert (question.topics, question.sure) == (topics, sure)
 
 

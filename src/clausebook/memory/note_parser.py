@@ -134,7 +134,7 @@ _LONGEST = 600
 
 
 @dataclass(frozen=True, slots=True)
-class Statement:
+class ParsedNote:
     party: str
     """Caseless, and empty if it names none."""
     topics: frozenset[str]
@@ -159,7 +159,7 @@ class Statement:
 
 
 @lru_cache(maxsize=4096)
-def statement(note: str) -> Statement:
+def statement(note: str) -> ParsedNote:
     text = unicodedata.normalize("NFKC", note).replace("’", "'")
     text, overflow = text[:1].upper() + text[1:_LONGEST], text[_LONGEST:]
     text, replaced = _OLD_VALUE.subn(" ", text)
@@ -192,7 +192,7 @@ def statement(note: str) -> Statement:
     sets_a_term = changed or (values and take_topics(text, frozenset())[0])
     event = bool(rest and not sets_a_term and _HAPPENED.search(text))
     reported = bool(_HAPPENED.search(_NO_REPORT.sub("", text.replace(party, "P") if party else text)))
-    return Statement(
+    return ParsedNote(
         caseless(party),
         topics,
         tuple(values),

@@ -33,7 +33,7 @@ _AN_EVENT = 0.7
 
 
 @dataclass(frozen=True)
-class Question:
+class QueryIntent:
     topics: frozenset[str]
     sure: bool
     """It names its topics, or has nothing but hints of them. "What do we pay for crates?" does neither."""

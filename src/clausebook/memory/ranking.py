@@ -24,7 +24,7 @@ from clausebook.memory.glossary import (
     as_shown,
 )
 from clausebook.memory.note_parser import matter_of
-from clausebook.memory.query_intent import Question, without_asking
+from clausebook.memory.query_intent import QueryIntent, without_asking
 from clausebook.memory.supersession import contradicts
 from clausebook.memory.topics import TOPICS
 from clausebook.search.hybrid import Matcher, Progress, Slices, key_of, quietly, slices
@@ -134,7 +134,7 @@ class RecallIndex:
         matter = query
         for name in names:
             matter = self._aliases.without(name, matter)
-        question = Question.of(matter)
+        question = QueryIntent.of(matter)
         own, others = np.zeros_like(allowed), allowed & ~self._nameless
         if named:
             theirs = np.isin(self._party_of, named)
@@ -163,7 +163,7 @@ class RecallIndex:
         return [self._first_wording + number for number in self._wordings.of(entry)]
 
     def _weighed(
-        self, found: Mapping[int, float], question: Question, own: NDArray[np.bool_], named: bool
+        self, found: Mapping[int, float], question: QueryIntent, own: NDArray[np.bool_], named: bool
     ) -> list[tuple[Entry, float]]:
         """`own` marks the rows of the party that is named."""
         fits = {}

@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from clausebook.memory.note_parser import Statement, scale_of, statement
+from clausebook.memory.note_parser import ParsedNote, scale_of, statement
 from clausebook.search.keyword_index import terms
 from clausebook.text.normalise import HAN, caseless, is_han
 
@@ -56,7 +56,7 @@ def _may_be_one_party(one: str, other: str) -> bool:
     return one == other or bool(short and long.startswith(short if is_han(short) else short + " "))
 
 
-def _on_one_party(old: Statement, new: Statement) -> Relation:
+def _on_one_party(old: ParsedNote, new: ParsedNote) -> Relation:
     if old.topics != new.topics:
         vague = new.changed and new.values and not (new.topics or new.rest)  # "Acme is now at 60 days."
         if vague and old.units == new.units:
@@ -79,13 +79,13 @@ def _on_one_party(old: Statement, new: Statement) -> Relation:
     return Relation.SEPARATE if two_cases or old.values == new.values else Relation.UNCLEAR
 
 
-def _in_other_words(old: Statement, new: Statement) -> Relation:
+def _in_other_words(old: ParsedNote, new: ParsedNote) -> Relation:
     comparable = old.values and old.units == new.units and not (old.negated or new.negated)
     scales = [{scale_of(value) for unit, value in each.values if unit == "time"} for each in (old, new)]
     return Relation.DEPENDS_ON_MEANING if comparable and scales[0] == scales[1] else Relation.SEPARATE
 
 
-def _on_one_matter(old: Statement, new: Statement) -> Relation:
+def _on_one_matter(old: ParsedNote, new: ParsedNote) -> Relation:
     if old.negated != new.negated:
         denied = old if old.negated else new
         denies_it = old.values == new.values or not denied.values
