@@ -18,8 +18,8 @@ from benchmarks.memory_unseen import UNSEEN
 from clausebook.memory import Memory
 from clausebook.search.embedder import Embedder, load_embedder
 from clausebook.search.faiss_index import Vectors
-from clausebook.search.keyword_index import is_chinese
 from clausebook.store.database import Database
+from clausebook.text.normalise import is_han
 from clausebook.workspace import Workspace
 
 START = datetime(2026, 1, 1)
@@ -39,7 +39,7 @@ class Note:
 
 
 def in_chinese(wording: str) -> bool:
-    return any(map(is_chinese, wording))
+    return any(map(is_han, wording))
 
 
 def simulate(office: Office, seed: int) -> tuple[list[Note], list[tuple[str, str]]]:

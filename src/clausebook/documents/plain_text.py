@@ -22,8 +22,12 @@ def decode(data: bytes, name: str = "The file") -> str:
     from charset_normalizer import from_bytes
 
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
-    # Valid UTF-8 always wins: the library scores a zero-width space or a row of boxes as noise.
-    match = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
+    # The library's own order gives a tie to Big5, and can rank valid UTF-8 low for one zero-width space.
+    match = min(
+        matches,
+        key=lambda m: (m.encoding != "utf_8", m.chaos, -m.coherence, m.encoding != "gb18030"),
+        default=None,
+    )
     if match is None:
         raise UnreadableError(f"{name} is not text in an encoding that Clausebook reads. Save it as UTF-8.")
     return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")

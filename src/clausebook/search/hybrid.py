@@ -17,8 +17,9 @@ from numpy.typing import NDArray
 from clausebook.facts import Span
 from clausebook.search.embedder import Meaning
 from clausebook.search.faiss_index import Keys, VectorFile, Vectors
-from clausebook.search.keyword_index import HAN, WordIndex
+from clausebook.search.keyword_index import WordIndex
 from clausebook.store.database import StoreError
+from clausebook.text.normalise import HAN
 from clausebook.text.sentences import sentences, trimmed
 
 Rows = NDArray[np.int64]

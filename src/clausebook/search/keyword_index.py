@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 import zlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache, partial, reduce
@@ -12,7 +11,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-HAN = "\u3400-\u9fff"
+from clausebook.text.normalise import HAN, caseless, is_han
+
 _TOKEN = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+")
 _WRAPPED_HAN = re.compile(rf"(?<=[{HAN}])\n(?=[{HAN}])")
 _CHINESE_FILLER = re.compile("是多少|是什么|是谁|多少|什么|哪些|哪个|怎么|如何|多久|多长|[的了吗呢]")
@@ -43,19 +43,11 @@ _PAIR_WEIGHT = 0.3
 """What two words standing together add to the same words found apart."""
 
 
-def fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
-
-
-def is_chinese(word: str) -> bool:
-    return "\u3400" <= word[:1] <= "\u9fff"
-
-
 def terms(text: str) -> list[str]:
     """The stems of the words that carry meaning, in order. Chinese gives overlapping pairs of characters."""
     found: list[str] = []
-    for token in _TOKEN.findall(_WRAPPED_HAN.sub("", fold(text))):
-        if is_chinese(token):
+    for token in _TOKEN.findall(_WRAPPED_HAN.sub("", caseless(text))):
+        if is_han(token):
             for run in filter(None, _CHINESE_FILLER.split(token)):
                 found += [run[n : n + 2] for n in range(max(1, len(run) - 1))]
         elif token not in STOP_WORDS:

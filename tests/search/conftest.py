@@ -1,0 +1,1 @@
+from tests.memory.conftest import database  # noqa: F401
