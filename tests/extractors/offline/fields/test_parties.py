@@ -2,7 +2,7 @@ import pytest
 
 from clausebook.extractors.offline.fields.parties import aliases
 from clausebook.facts import REVIEW_BELOW
-from tests.extractors.offline.terms.cases import PREAMBLE, case_of, states
+from tests.extractors.offline.fields.cases import PREAMBLE, case_of, states
 
 LETTER = """Alder Mills, Inc.
 4 Quay Street

@@ -59,3 +59,17 @@ def test_only_renewal_by_default_is_automatic(sentence, renews):
 )
 def test_form_is_told_from_a_contract_with_a_gap(text, blank):
     assert bool(case_of(text).finding("blank_form").value) is blank
+
+
+@pytest.mark.parametrize(
+    ("clause", "renews"),
+    [
+        ("This Agreement auto-renews each year.", True),
+        ("This Agreement is evergreen.", True),
+        ("The term rolls over automatically each year.", True),
+        ("This Agreement shall terminate automatically unless renewed.", None),
+        ("This Agreement is signed for Evergreen Mills.", None),
+    ],
+)
+def test_less_usual_wordings_of_renewal(clause, renews):
+    assert case_of(ENGLISH + clause).finding("automatic_renewal").value is renews

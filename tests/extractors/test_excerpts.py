@@ -10,6 +10,7 @@ from clausebook.extractors.engine import Field
 from clausebook.extractors.excerpts import SHORTLIST, choose
 from clausebook.extractors.schema import built_in, built_in_fields
 from clausebook.facts import Span
+from clausebook.process_pool import ProcessPool
 from tests.extractors.offline.clauses.fictional import ENGLISH, OPENING, contract
 
 TERM = "Term. This Agreement continues for three years from the Effective Date."
@@ -122,3 +123,19 @@ def test_spans_are_ordered_apart_and_within_the_allowance(text):
     assert all(earlier.end < later.start for earlier, later in pairwise(spans))
     assert sum(span.end - span.start for span in spans) <= max(4000, len(text) // 3)
     assert spans or not text.strip()
+
+
+def test_rules_in_a_worker_choose_the_same_passages():
+    document = Document(contract(TERM, *ENGLISH.values(), padding=40))
+    fields = [*KEY_TERMS, built_in_fields()["insurance"]]
+    with ProcessPool(1) as pool:
+        assert choose(document, fields, pool=pool) == choose(document, fields)
+
+
+def test_passages_are_chosen_by_description_when_the_rules_time_out():
+    document = Document(contract(*ENGLISH.values(), padding=40))
+    field = built_in_fields()["insurance"]
+    with ProcessPool(1) as pool:
+        spans = choose(document, [field], pool=pool, timeout=0.001)
+    assert spans != choose(document, [field])
+    assert any(ENGLISH["insurance"] in span.of(document.text) for span in spans)

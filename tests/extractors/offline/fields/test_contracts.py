@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.extractors.offline.terms.cases import KEY_TERMS, case_of
+from tests.extractors.offline.fields.cases import KEY_TERMS, case_of
 
 CONTRACTS = {
     "employment": (

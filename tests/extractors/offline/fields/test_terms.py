@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.extractors.offline.terms.cases import KEY_TERMS, PREAMBLE, case_of, finding, states
+from tests.extractors.offline.fields.cases import KEY_TERMS, PREAMBLE, case_of, finding, states
 
 RENEWS = (
     "The initial term of this Agreement is two (2) years from the date hereof. It then renews automatically for "
