@@ -10,8 +10,8 @@ from clausebook.digest import digest
 from clausebook.documents.document import ReadOptions
 from clausebook.errors import UsageError
 from clausebook.extractors import schema_types
-from clausebook.extractors.engine import DEPENDS_ON, Engine, Field, Preferences, Task
-from clausebook.extractors.fields import is_built_in
+from clausebook.extractors.engine import Engine, Field, Preferences, Task
+from clausebook.extractors.fields import is_built_in, spec_of
 from clausebook.extractors.model.engine import ModelEngine
 from clausebook.extractors.offline.engine import OfflineEngine
 from clausebook.extractors.playbook import Playbook, load_playbook
@@ -51,7 +51,7 @@ class Job:
         if self.computed:
             self.playbook.check_fields([*fields, *built_in_fields()])
             needed += self.playbook.needs
-        needed += [name for f in fields.values() if is_built_in(f) for name in DEPENDS_ON.get(f.name, ())]
+        needed += [name for f in fields.values() if is_built_in(f) for name in spec_of(f.name).depends_on]
         for name in needed:
             fields[name] = fields.get(name) or built_in_fields()[name]
         return tuple(fields.values())
@@ -173,7 +173,7 @@ def _release() -> str:
 
 
 def key_for(job: Job, name: str, findings: Mapping[str, Finding]) -> Key:
-    inputs = [findings[needed].value for needed in DEPENDS_ON.get(name, ()) if needed in findings]
+    inputs = [findings[needed].value for needed in spec_of(name).depends_on if needed in findings]
     return Key(name, job.definitions[name], job.engine.identity, job.contexts[name], digest(*inputs))
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from clausebook.corrections import similar
 from clausebook.documents.document import Document
-from clausebook.extractors.engine import DEPENDS_ON, Field, Task
+from clausebook.extractors.engine import Field, Task
+from clausebook.extractors.fields import spec_of
 from clausebook.extractors.grounding.locate import Locator
 from clausebook.extractors.offline.engine import OfflineEngine
 from clausebook.extractors.validation import allows
@@ -20,7 +21,6 @@ from clausebook.store.database import Transaction, as_json
 from clausebook.store.files import File
 
 _DOUBTED = 0.3
-_DERIVED_FROM = {"expiry_date": ("effective_date", "term"), "party_b": ("parties",)}
 
 
 @dataclass(frozen=True)
@@ -114,9 +114,9 @@ def _has_lapsed(said: Correction, own: Mapping[str, Correction], job: Job) -> bo
     """To confirm a value that was worked out from another is not to keep it once that other is corrected."""
     if said.kind != "confirmation" or said.was != as_json(said.finding.value):
         return False
-    inputs = [*DEPENDS_ON.get(said.field, ())]
+    inputs = [*spec_of(said.field).depends_on]
     if any(fact.state is State.DERIVED for fact in said.finding.facts):
-        inputs += _DERIVED_FROM.get(said.field, ())
+        inputs += spec_of(said.field).derived_from
     if any(each.name == said.field for each in job.computed):
         inputs = [*own]
     later = [own[name] for name in inputs if name in own and own[name].id > said.id]
@@ -165,14 +165,13 @@ def settle(
     findings |= derived
     outdated = [
         name
-        for name in DEPENDS_ON.keys() & held.keys() - corrections.own.keys()
-        if held[name].origin != OfflineEngine.name
+        for name in held.keys() - corrections.own.keys()
+        if spec_of(name).depends_on
+        and held[name].origin != OfflineEngine.name
         and held[name].key.inputs != key_for(job, name, findings | corrections.settled).inputs
     ]
     for name in outdated:
-        reason = (
-            f"It was read for another {' and '.join(DEPENDS_ON[name])}. The next run asks the model again."
-        )
+        reason = f"It was read for another {' and '.join(spec_of(name).depends_on)}. The next run asks the model again."
         findings[name] = Finding.outdated(findings[name], reason)
     doubts = []
     for correction in corrections.others:
@@ -209,7 +208,7 @@ def _derive_again(
 
 def _as_the_rules_give_it(name: str, job: Job) -> bool:
     field = next(field for field in job.fields if field.name == name)
-    return ships_with_clausebook(field) or name in ("party_b", "effective_date", "term")
+    return ships_with_clausebook(field) or spec_of(name).input_in_any_shape
 
 
 def _from(origin: str, finding: Finding) -> Finding:
