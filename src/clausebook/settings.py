@@ -170,7 +170,7 @@ def load_settings(**given: Any) -> Settings:
 
 def _from_file() -> dict[str, Any]:
     try:
-        table = tomllib.loads(decode(FILE.read_bytes()))
+        table = tomllib.loads(decode(FILE.read_bytes(), FILE.name))
     except FileNotFoundError:
         return {}
     except OSError as error:

@@ -10,8 +10,8 @@ from clausebook.llm.tokens import estimate_tokens
 from clausebook.messages import Tool
 
 GOAL = "Help the user with their contracts."
-MOST_STEPS_PLANNED = 8
-MOST_KEY_FACTS = 12
+_MOST_STEPS_PLANNED = 8
+_MOST_KEY_FACTS = 12
 _LONGEST_ENTRY = 300
 
 UPDATE_STATE = Tool(
@@ -54,13 +54,15 @@ class ConversationState:
         return replace(self, goal=clipped(goal, _LONGEST_ENTRY) or GOAL)
 
     def planning(self, steps: Sequence[str]) -> Self:
-        return replace(self, plan=tuple(clipped(step, _LONGEST_ENTRY) for step in steps[:MOST_STEPS_PLANNED]))
+        return replace(
+            self, plan=tuple(clipped(step, _LONGEST_ENTRY) for step in steps[:_MOST_STEPS_PLANNED])
+        )
 
     def knowing(self, facts: Mapping[str, str]) -> Self:
         """An empty value takes a fact out."""
         new = {clipped(name, 60): clipped(value, _LONGEST_ENTRY) for name, value in facts.items()}
         merged = {name: value for name, value in self.key_facts.items() if name not in new} | new
-        return replace(self, key_facts=dict([pair for pair in merged.items() if pair[1]][-MOST_KEY_FACTS:]))
+        return replace(self, key_facts=dict([pair for pair in merged.items() if pair[1]][-_MOST_KEY_FACTS:]))
 
 
 @dataclass(frozen=True)

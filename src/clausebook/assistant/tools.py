@@ -147,7 +147,9 @@ class TokenFile(httpx2.Auth):
 
     def _read(self) -> str:
         try:
-            token = decode(self._path.expanduser().read_bytes()).strip() if self._path else ""
+            token = (
+                decode(self._path.expanduser().read_bytes(), self._path.name).strip() if self._path else ""
+            )
         except OSError as error:
             raise ServerError(f"{self._path} cannot be read ({error.strerror})") from None
         if not (token.isascii() and token.isprintable()):

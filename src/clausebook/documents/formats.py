@@ -134,7 +134,7 @@ FORMATS = (
 )
 
 
-def format_of(path: Path) -> Format:
+def _format_of(path: Path) -> Format:
     file = _Sample(path)
     for each in FORMATS:
         if each.sniff(file):
@@ -149,7 +149,7 @@ def reader_version(path: Path, options: ReadOptions) -> str:
     if len(versions) > 1:
         # A file whose format cannot be told gets its error when it is read.
         with suppress(Exception):
-            version = format_of(path).version
+            version = _format_of(path).version
     return _version_key(version, options)
 
 
@@ -187,7 +187,7 @@ def _read(path: Path, options: ReadOptions, progress: Progress) -> Document:
     if status.st_size == 0:
         raise UnreadableError(f"{path.name} is empty (0 bytes). Get a fresh copy.")
     _check_size(path, options.max_file_mb)
-    found = format_of(path)
+    found = _format_of(path)
     if found.is_text:
         _check_size(path, options.max_unpacked_mb)
     reader = resolve_name(f"clausebook.documents.{found.reader.format(pdf_reader=options.pdf_reader)}")

@@ -33,7 +33,7 @@ class Page:
     """Whether it looks blank only because its content cannot be unpacked."""
 
 
-def check_page_count(path: Path, count: int, options: ReadOptions) -> None:
+def _check_page_count(path: Path, count: int, options: ReadOptions) -> None:
     if count > options.max_pages:
         raise UnreadableError(
             f"{path.name} has {count:,} pages, and the limit is {options.max_pages:,}. Split it into parts."
@@ -48,7 +48,7 @@ def read_pages(
     progress: Progress,
     slack: float = 0.02,
 ) -> Document:
-    check_page_count(path, count, options)
+    _check_page_count(path, count, options)
     scanner = _Scanner(path, options, progress, count)
     texts: list[list[Line]] = []
     recognised, unread, struck, damaged, size = [], [], [], [], 0

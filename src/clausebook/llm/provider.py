@@ -15,7 +15,7 @@ from clausebook.errors import UsageError
 from clausebook.llm.tokens import estimate_tokens
 from clausebook.messages import Message, Request, Tool, ToolCall, Window
 
-ASSUMED_WINDOW = 8192
+_ASSUMED_WINDOW = 8192
 _LONGEST_REPLY = 16_384
 _DEARER_ABOVE = re.compile(r"input_cost_per_token_above_(\d+)k_tokens")
 _IMPORT_LOCK = threading.Lock()
@@ -75,7 +75,7 @@ def listing(model: str, api_base: str | None) -> dict[str, Any]:
 def window_of(entry: dict[str, Any], total: int | None, reply: int | None) -> Window:
     # Some models charge more for all of a long prompt. Below that length, the listed price and the caps hold.
     dearer = [int(tier[1]) * 1000 for key in entry if (tier := _DEARER_ABOVE.fullmatch(key))]
-    total = total or min([entry.get("max_input_tokens") or ASSUMED_WINDOW, *dearer])
+    total = total or min([entry.get("max_input_tokens") or _ASSUMED_WINDOW, *dearer])
     longest = min(entry.get("max_output_tokens") or _LONGEST_REPLY // 2, _LONGEST_REPLY)
     return Window(total, reply or min(total // 4, longest))
 

@@ -55,7 +55,7 @@ _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world
 _CHANGES = ToolAnnotations(read_only_hint=False, destructive_hint=True)
 
 
-class Prompts:
+class _Prompts:
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -125,7 +125,7 @@ def open_server(
     )
     with ProcessPool(2) as workers:
         contracts, status = ContractTools(database, meaning, workers, Caps()), StatusTools(database, settings)
-        notes, prompts = MemoryTools(database, Memory(database, meaning)), Prompts(database)
+        notes, prompts = MemoryTools(database, Memory(database, meaning)), _Prompts(database)
         _add(server, _READS, contracts.search_contracts, contracts.get_contract, contracts.query_sql)
         _add(server, _READS, status.run_status, notes.search_memory)
         _add(server, _ADDS, notes.save_note)

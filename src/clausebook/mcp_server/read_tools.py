@@ -33,7 +33,7 @@ from clausebook.store.public.query import MOST_ROWS, Caps, select
 from clausebook.store.runs import StoredRun
 from clausebook.text.passages import passages
 
-PAGE_TOKENS = 1500
+_PAGE_TOKENS = 1500
 
 Result = dict[str, Json]
 Offset = Annotated[int, Field(ge=0, le=10**9)]
@@ -51,10 +51,10 @@ def compact(result: Json) -> str:
     return json.dumps(result, ensure_ascii=False, separators=(",", ":"), default=str)
 
 
-def paged(name: str, onwards: Sequence[Json], offset: int, most: int = 100) -> Result:
+def _paged(name: str, onwards: Sequence[Json], offset: int, most: int = 100) -> Result:
     """`onwards` holds the items from `offset` on. A page has at least one, so that paging always advances."""
     kept: list[Json] = []
-    room = PAGE_TOKENS
+    room = _PAGE_TOKENS
     for item in onwards[:most]:
         room -= estimate_tokens(compact(item))
         if kept and room < 0:
@@ -65,8 +65,8 @@ def paged(name: str, onwards: Sequence[Json], offset: int, most: int = 100) -> R
     return {name: kept, "more": True, "next_offset": offset + len(kept)}
 
 
-def page_of(name: str, items: Sequence[Json], offset: int) -> Result:
-    return {"total": len(items)} | paged(name, items[offset:], offset)
+def _page_of(name: str, items: Sequence[Json], offset: int) -> Result:
+    return {"total": len(items)} | _paged(name, items[offset:], offset)
 
 
 def filled(**members: Json) -> Result:
@@ -104,7 +104,7 @@ class ContractTools:
             note = "Searched by words alone: try other wordings too."
         elif found.coverage.embedded < found.coverage.slices:
             note = "Part of the text was searched by words alone. `clausebook search --index` embeds it all."
-        return filled(note=note) | paged("hits", hits, offset, limit)
+        return filled(note=note) | _paged("hits", hits, offset, limit)
 
     def get_contract(
         self,
@@ -130,7 +130,7 @@ class ContractTools:
                 has = f"{document.pages} pages" if document.pages else "no fixed pages: leave page out"
                 raise UsageError(f"{file.name} has {has}.")
             pieces = [piece for piece in _pieces(document) if page in (0, piece.get("page"))]
-            return about | page_of("passages", pieces, offset)
+            return about | _page_of("passages", pieces, offset)
         sizes = Counter(fact["field"] for fact in facts)
         if field and field not in sizes:
             raise UsageError(f"{file.name} has no field {field}. It has: {', '.join(sizes) or 'none yet'}.")
@@ -141,7 +141,7 @@ class ContractTools:
         )
         shown = [*_quoted_once(_fact(fact, len(records) > 1) for fact in chosen[offset:])]
         about |= {"records": records, "fields": dict(sizes), "total": len(chosen)}
-        return about | paged("facts", shown, offset)
+        return about | _paged("facts", shown, offset)
 
     def query_sql(self, sql: str, offset: Offset = 0) -> Result:
         """Run one DuckDB SELECT on the results. Use it to count, filter, sort or list across contracts.
@@ -154,7 +154,7 @@ class ContractTools:
         workspace = self._database.workspace
         rows = select(self._workers, workspace, sql, offset, self._caps)
         note = "A run is going on. These tables follow it about once a minute."
-        return ({"note": note} if workspace.is_running() else {}) | paged("rows", rows, offset, MOST_ROWS)
+        return ({"note": note} if workspace.is_running() else {}) | _paged("rows", rows, offset, MOST_ROWS)
 
 
 def one_file(tx: Transaction, name: str) -> File:
@@ -193,7 +193,7 @@ class StatusTools:
             filled(file=each.name, schema=each.schema, status=each.status, reason=brief(each.reason, 400))
             for each in problems
         ]
-        return {"run": _run(run), "schemas": [*map(asdict, counts)]} | page_of("problems", listed, offset)
+        return {"run": _run(run), "schemas": [*map(asdict, counts)]} | _page_of("problems", listed, offset)
 
     def _state(self, offset: int) -> Result:
         now = snapshot(self._database, self._settings)
@@ -202,7 +202,7 @@ class StatusTools:
             lines += [f"In flight: {path}", *working_lines(working, room=200)]
         pinned = [filled(**asdict(each) | {"text": brief(each.text)}) for each in now.conventions]
         # Conventions go first, since a long schema would push them to a later page.
-        return {"note": _WHOSE, "schema": now.schema, "run": _run(now.run)} | page_of(
+        return {"note": _WHOSE, "schema": now.schema, "run": _run(now.run)} | _page_of(
             "state",
             [*({"convention": each} for each in pinned), *(brief(each, 3000) for each in lines)],
             offset,
@@ -215,12 +215,12 @@ class StatusTools:
                 filled(name=each.name, description=brief(each.goal), fields=[f.name for f in each.fields])
                 for each in known.values()
             ]
-            return page_of("schemas", listed, offset)
+            return _page_of("schemas", listed, offset)
         fields = [
             {"field": each.name, "definition": brief(each.definition, 3000)}
             for each in known_schema(known, name).fields
         ]
-        return {"schema": name} | page_of("fields", fields, offset)
+        return {"schema": name} | _page_of("fields", fields, offset)
 
 
 def schemas_of(database: Database) -> dict[str, Schema]:
@@ -256,12 +256,12 @@ class MemoryTools:
             raise UsageError(f"Memory has no entry {id}.")
         if not query.strip():
             recent = sorted(self._memory.listed(), key=lambda each: (each.affirmed_at, each.id), reverse=True)
-            return page_of("memories", [*map(_shown, recent)], offset)
+            return _page_of("memories", [*map(_shown, recent)], offset)
         with self._database.transaction() as tx:
             pinned = corrections.pinned(tx)
         recalled = self._memory.recall(query, collections=RECALLED, limit=_MOST_RECALLED, instructions=pinned)
         found = [*self._memory.look_up(query), *recalled][offset:]
-        page = paged("memories", [*map(_shown, found)], offset, _PAGE)
+        page = _paged("memories", [*map(_shown, found)], offset, _PAGE)
         self._memory.used([each["id"] for each in page["memories"]])
         return page
 

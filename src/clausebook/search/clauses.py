@@ -24,13 +24,13 @@ from clausebook.store.files import File, load_document
 from clausebook.store.memory import QuotingFact
 from clausebook.text.passages import clause_at, passages
 
-CUT_VERSION = 1
+_CUT_VERSION = 1
 """Raise this when passages, slices or terms would come out otherwise, so that texts are cut again."""
 _TEXTS_AT_ONCE = 32
 _SLICE = np.dtype([("key", "<i8"), *((name, "<i4") for name in ("start", "end", "first", "last", "codes"))])
 """`first` and `last` are the offsets of the passage around the slice."""
 
-SMALL_BACKLOG = 1000
+_SMALL_BACKLOG = 1000
 """A search embeds this many slices without being asked. Of more, it does what `PATIENCE` seconds allow."""
 PATIENCE = 5.0
 _LIKELY = 40
@@ -39,7 +39,7 @@ _FULL_LENGTH = 16
 """A slice with fewer codes is a heading or a signature line: near any short query, and seldom what is wanted."""
 
 
-class Corpus:
+class _Corpus:
     def __init__(self, database: Database, text_shas: Sequence[str], progress: Progress) -> None:
         self._database = database
         self.text_shas = text_shas
@@ -121,7 +121,7 @@ class ClauseSearch:
     def __init__(self, database: Database, embedder: Embedder | Meaning | None = None) -> None:
         self._database = database
         self._matcher = Matcher(database.workspace.private / "clauses.faiss", Meaning.of(embedder))
-        self._corpus = Corpus(database, [], quietly)
+        self._corpus = _Corpus(database, [], quietly)
         self._guard = threading.Lock()
 
     def search(
@@ -151,7 +151,7 @@ class ClauseSearch:
         with self._database.transaction() as tx:
             text_shas = [*dict.fromkeys(str(file.text_sha) for file in memory.current_files(tx))]
         if text_shas != self._corpus.text_shas:
-            self._corpus = Corpus(self._database, text_shas, progress)
+            self._corpus = _Corpus(self._database, text_shas, progress)
         if text_shas:
             self._matcher.cover(self._corpus.slices)
         return bool(text_shas)
@@ -161,7 +161,7 @@ class ClauseSearch:
     ) -> None:
         """Work off some of the backlog, and embed the slices that are likeliest to answer this query."""
         matcher, index = self._matcher, self._corpus.slices.words
-        small = matcher.unembedded().sum() <= SMALL_BACKLOG and patience > 0
+        small = matcher.unembedded().sum() <= _SMALL_BACKLOG and patience > 0
         matcher.embed(self._corpus.by_urgency(), progress, np.inf if small else patience)
         matcher.embed(best(index.coverage(words), _LIKELY))
         # A query in another language shares no word with its answers, but they share words with each other.
@@ -214,7 +214,7 @@ class ClauseSearch:
 
 def _cuts(database: Database, text_shas: Sequence[str], progress: Progress) -> dict[str, tuple[bytes, bytes]]:
     with database.transaction() as tx:
-        cuts = memory.cuts(tx, CUT_VERSION, text_shas)
+        cuts = memory.cuts(tx, _CUT_VERSION, text_shas)
     missing = [sha for sha in text_shas if sha not in cuts]
     # The cutting is done between transactions, so that a batch is not kept from the database.
     for first in range(0, len(missing), _TEXTS_AT_ONCE):
@@ -222,7 +222,7 @@ def _cuts(database: Database, text_shas: Sequence[str], progress: Progress) -> d
             texts = memory.texts(tx, missing[first : first + _TEXTS_AT_ONCE])
         made = {sha: _cut(text) for sha, text in texts.items()}
         with database.transaction() as tx:
-            memory.save_cuts(tx, CUT_VERSION, made)
+            memory.save_cuts(tx, _CUT_VERSION, made)
         cuts |= made
         progress("Indexing words", first + len(made), len(missing))
     return cuts

@@ -26,7 +26,7 @@ Element: TypeAlias = Any
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
-MAX_NESTING = 256
+_MAX_NESTING = 256
 """libxml2's own limit on the depth of elements: about 80 tables, one inside another."""
 
 _STRICT_NAMESPACES = {
@@ -83,7 +83,7 @@ class Package:
         except etree.XMLSyntaxError as error:
             if "depth" in str(error):
                 raise UnreadableError(
-                    f"{self.name} is nested deeper than the limit of {MAX_NESTING} levels. Save it as a PDF."
+                    f"{self.name} is nested deeper than the limit of {_MAX_NESTING} levels. Save it as a PDF."
                 ) from error
             raise
         if root.getroottree().docinfo.doctype:

@@ -28,11 +28,11 @@ _ENDINGS = frozenset({
     "ated",
 })  # fmt: skip
 
-SOFT_HYPHEN = "\xad"
+_SOFT_HYPHEN = "\xad"
 _MOST_IN_FOOTNOTE = 6
 
 
-class Flow:
+class _Flow:
     """Decides, line by line, whether a paragraph goes on."""
 
     def __init__(self, pages: Sequence[Sequence[Line]], slack: float) -> None:
@@ -147,7 +147,7 @@ class Flow:
         return self._room < 1.25 * letters * min((line.right - line.left) / len(line.text), line.height)
 
 
-class Hyphens:
+class _Hyphens:
     """Tells "agree-ment" from "non-compete" by how the document writes the word elsewhere."""
 
     def __init__(self, lines: Sequence[Line]) -> None:
@@ -189,10 +189,10 @@ def assemble(pages: Sequence[Sequence[Line]], slack: float = 0.02) -> tuple[str,
     """
     for lines in pages:
         for line in lines:
-            line.text = tidy(line.text) + (SOFT_HYPHEN if line.text.endswith(SOFT_HYPHEN) else "")
-    parted = sheets([[line for line in lines if line.text.strip(SOFT_HYPHEN)] for lines in pages])
+            line.text = tidy(line.text) + (_SOFT_HYPHEN if line.text.endswith(_SOFT_HYPHEN) else "")
+    parted = sheets([[line for line in lines if line.text.strip(_SOFT_HYPHEN)] for lines in pages])
     text = _Text()
-    hyphens = Hyphens([line for sheet in parted for line in sheet.body])
+    hyphens = _Hyphens([line for sheet in parted for line in sheet.body])
     for sheet, body in zip(parted, _paragraphs([sheet.body for sheet in parted], slack), strict=True):
         if not sheet.body:
             text.hold(sheet.header)
@@ -238,19 +238,19 @@ class _Text:
     def begin(self, text: str) -> None:
         self._add("\n\n" if self._pieces else "", text)
 
-    def extend(self, text: str, hyphens: Hyphens) -> None:
+    def extend(self, text: str, hyphens: _Hyphens) -> None:
         last = self._pieces[-1]
         if hyphens.is_soft(last, text):
             self._trim()
         hyphenated = last[-1] in "-/" and last[-2:-1].isalnum() and not text.startswith(("and ", "or "))
-        tight = hyphenated or last[-1] == SOFT_HYPHEN or is_wide(last[-1]) or is_wide(text[0])
+        tight = hyphenated or last[-1] == _SOFT_HYPHEN or is_wide(last[-1]) or is_wide(text[0])
         # A figure may be wrapped anywhere in Chinese text.
         figure = (last[-1] + text[0]).isdigit() and any(map(is_wide, last[-8:]))
         self._add("" if tight or figure else " ", text)
 
     def finish(self) -> tuple[str, tuple[int, ...]]:
         self._show(self._footer)
-        return "".join(self._pieces).rstrip(SOFT_HYPHEN), tuple(self._page_starts)
+        return "".join(self._pieces).rstrip(_SOFT_HYPHEN), tuple(self._page_starts)
 
     def _show(self, lines: list[Running]) -> None:
         for line in lines:
@@ -263,7 +263,7 @@ class _Text:
         self._length -= 1
 
     def _add(self, joint: str, text: str) -> None:
-        if self._pieces and self._pieces[-1].endswith(SOFT_HYPHEN):
+        if self._pieces and self._pieces[-1].endswith(_SOFT_HYPHEN):
             self._trim()
         if self._opening:
             self._page_starts.append(self._length + len(joint))
@@ -310,7 +310,7 @@ def _densest(lines: Sequence[Line]) -> Line:
 
 def _paragraphs(pages: Sequence[Sequence[Line]], slack: float) -> list[list[tuple[Line, bool]]]:
     """Each page's lines, with whether each goes on from the one before."""
-    flow = Flow(pages, slack)
+    flow = _Flow(pages, slack)
     marked: list[list[tuple[Line, bool]]] = []
     for lines in pages:
         flow.turn_page(lines)
