@@ -1,4 +1,4 @@
-"""From findings to a record: valid or absent, and never patched up to be valid."""
+"""Makes a record from findings. It is valid or absent, and never patched up to be valid."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,6 +19,8 @@ _MOST_REASONS = 3
 
 @dataclass(frozen=True)
 class Settled:
+    """A document's findings with the corrections applied."""
+
     findings: dict[str, Finding]
     doubted: list[str]
     """Fields that read a clause as a corrected contract once did."""
@@ -28,7 +30,7 @@ class Settled:
 
 def result_of(job: Job, document: Document, settled: Settled) -> Result:
     findings = assessed(
-        job, document, {name: _as_read(each, document) for name, each in settled.findings.items()}
+        job, document, {name: _for_this_reading(each, document) for name, each in settled.findings.items()}
     )
     record, problem = _record(job.schema, findings)
     clauses = passages(document.text)
@@ -65,8 +67,8 @@ def _level_of(risks: Finding) -> Finding:
     return Finding.of(Fact(State.DERIVED, level, reason="From the risks as a person set them."))
 
 
-def _as_read(finding: Finding, document: Document) -> Finding:
-    """Checkpoints belong to a text. What is known of this file's reading is applied here."""
+def _for_this_reading(finding: Finding, document: Document) -> Finding:
+    """Allows for this file's unread pages and OCR, which a checkpoint, shared by equal texts, knows nothing of."""
 
     def adjusted(fact: Fact) -> Fact:
         if fact.state is State.NOT_STATED and document.unread_pages:
@@ -103,9 +105,9 @@ def _record(schema: Schema, findings: Mapping[str, Finding]) -> tuple[Json, str 
     return None, f"There is no record: the values break a rule of the schema ({problem})."
 
 
-def _reasons(troubled: Mapping[str, Finding]) -> list[str]:
+def _reasons(unresolved: Mapping[str, Finding]) -> list[str]:
     fields_by_reason: dict[str, list[str]] = {}
-    for name, finding in troubled.items():
+    for name, finding in unresolved.items():
         fact = next(fact for fact in finding.facts if fact.state.unresolved)
         fields_by_reason.setdefault(f"{fact.state}. {fact.reason or ''}".strip(), []).append(name)
     reasons = [f"{', '.join(names)}: {reason}" for reason, names in fields_by_reason.items()]

@@ -1,7 +1,4 @@
-"""The folder that holds everything Clausebook knows, and who may work in it.
-
-MERGED: Writes a file whole, or not at all.
-"""
+"""The folder that holds everything Clausebook knows, who may work in it, and how a file is written whole."""
 
 import os
 import shutil

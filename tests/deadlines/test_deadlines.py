@@ -204,6 +204,7 @@ def test_sql_agrees_with_counting_one_renewal_at_a_time():
             f"ATTACH '{samples().workspace.results}' AS model (READ_ONLY); CREATE SCHEMA internal"
         )
         connection.execute(
+            "CREATE TABLE amendments AS FROM model.amendments LIMIT 0; "
             "CREATE TABLE internal.deadline_rules AS FROM model.internal.deadline_rules LIMIT 0"
         )
         rows = (

@@ -1,11 +1,13 @@
 import json
+import sys
 from datetime import date
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 
 from clausebook.store.database import Database, StoreError
-from clausebook.store.public.publish import publish
+from clausebook.store.public.publish import publish, sources
 from tests.export.archives import awkward, samples
 
 
@@ -27,7 +29,14 @@ def test_stored_queries_have_no_with_clause_which_duckdb_1_4_cannot_read():
         "SELECT sql FROM duckdb_views() WHERE NOT internal "
         "UNION ALL SELECT macro_definition FROM duckdb_functions() WHERE database_name = 'results'"
     )
-    assert ["WITH " in sql for (sql,) in stored] == [False] * 3
+    assert ["WITH " in sql for (sql,) in stored] == [False] * 4
+
+
+def test_stamp_covers_every_module_that_is_loaded():
+    loaded = [module for name, module in sys.modules.items() if name.startswith("clausebook.")]
+    files = {Path(module.__file__).resolve() for module in loaded if module.__file__}
+    assert len(files) > 20
+    assert files <= set(sources())
 
 
 def test_history_says_what_changed_between_runs_and_why(office, cli):

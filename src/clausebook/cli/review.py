@@ -1,11 +1,9 @@
-"""`clausebook review`.
-
-MERGED: `clausebook correct` and `confirm`.
-"""
+"""`clausebook review`, `correct` and `confirm`."""
 
 import json
 import sys
 from collections import Counter
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -18,8 +16,17 @@ from clausebook.export.display import around, in_words, place_in_words
 from clausebook.facts import Json, Span
 
 if TYPE_CHECKING:
-    from clausebook.corrections.reviewer import Reviewer
+    from clausebook.corrections.reviewer import Change, Reviewer
 
+FileArgument = Annotated[str, Argument(metavar="FILE", help="The file's name or path.")]
+SchemaName = Annotated[
+    str | None, Option("--schema", metavar="NAME", help="If several schemas have the field.")
+]
+Why = Annotated[
+    str | None, Option("--why", metavar="TEXT", help="The reason. A model is shown it with the example.")
+]
+Who = Annotated[str | None, Option("--who", metavar="NAME", help="[default: your login]")]
+_FIELD_HELP = "A field's name, or a fact's pointer such as /parties/0/name."
 _REACH = 200
 _ADVICE = {
     "no_record": "Give the missing value with `clausebook correct FILE FIELD VALUE`.",
@@ -40,7 +47,7 @@ def review(
     from clausebook.cli.options import opened
     from clausebook.store.public.reader import review_queue, text_of
 
-    with opened(workspace) as (settings, database):
+    with opened(workspace) as (settings, database), ExitStack() as stack:
         queue = review_queue(database.workspace, schema)
         if as_json:
             say_json(queue)
@@ -49,14 +56,16 @@ def review(
             say("Nothing needs review.")
             return
         from clausebook.corrections.reviewer import Reviewer
+        from clausebook.process_pool import ProcessPool
 
-        reviewer, waiting = Reviewer(database, settings), questions(queue)
+        pool = stack.enter_context(ProcessPool(1))
+        reviewer, waiting = Reviewer(database, settings, pool=pool), questions(queue)
         outcomes: Counter[str] = Counter()
         skipped: set[str] = set()
         while question := next((each for each in waiting if each.key not in skipped), None):
             left = sum(each.key not in skipped for each in waiting)
             _show(question, text_of(database.workspace, question["path"]), left)
-            if not (outcome := _settle(question, reviewer)):
+            if not (outcome := _answer(question, reviewer)):
                 break
             outcomes[outcome] += 1
             if outcome == "skipped":
@@ -66,106 +75,6 @@ def review(
                 waiting = questions(review_queue(database.workspace, schema))
     done = ", ".join(f"{outcomes[each]} {each}" for each in ("accepted", "corrected", "skipped"))
     say(f"\n{done}. {counted(len(waiting), 'item')} still in the queue.")
-
-
-def _show(question: Question, text: str, left: int) -> None:
-    from rich.console import Console
-    from rich.padding import Padding
-    from rich.text import Text
-
-    console = Console(highlight=False, soft_wrap=not sys.stdout.isatty())
-    risk = f", {question['risk_level']} risk" if question["risk_level"] else ""
-    console.print()
-    console.print(Text.assemble((one_line(question["name"]), "bold"), f"  ({left:,} to go{risk})"))
-    console.print(Text(one_line(question["path"]), "dim"))
-    confidence = "" if question["confidence"] is None else f" {question['confidence']:.2f}"
-    problem = question["problem"].replace("_", " ") + confidence
-    console.print(
-        Text.assemble((one_line(question["pointer"] or "The record"), "bold"), ": ", (problem, "yellow"))
-    )
-    for reason in dict.fromkeys(
-        [*(row["reason"] for row in question.rows), _ADVICE.get(question["problem"])]
-    ):
-        if reason:
-            console.print(Text(one_line(reason)))
-    for number, row in enumerate(question.rows, 1):
-        if row["value"] is not None:
-            label = f"[{number}] " if len(question.rows) > 1 else "Value: "
-            console.print(Text.assemble("\n", label, (one_line(in_words(row["value"])), "bold cyan")))
-        if row["char_start"] is not None:
-            if any(later["char_start"] == row["char_start"] for later in question.rows[number:]):
-                continue  # Two readings of the same words are shown above them once.
-            quote = Span(row["char_start"], row["char_end"])
-            start, end = around(quote, text, _REACH)
-            # The marks show the quote where there is no colour.
-            passage = Text.assemble(
-                ("…" * (start > 0) + one_line(text[start : quote.start]), "dim"),
-                (f"»{one_line(quote.of(text))}«", "bold"),
-                (one_line(text[quote.end : end]) + "…" * (end < len(text)), "dim"),
-            )
-            if place := place_in_words(row["page"], row["clause"]):
-                passage.append(f" ({one_line(place)})")
-            console.print(Padding(passage, (0, 0, 0, 4), expand=False) if sys.stdout.isatty() else passage)
-        elif row["value"] is not None:
-            console.print("    It has no quote in the document.")
-
-
-def _settle(question: Question, reviewer: "Reviewer") -> str | None:
-    """What became of it, or None to stop."""
-    rivals = {str(n): row for n, row in enumerate(question.rows, 1) if row["value"] is not None}
-    rivals = rivals if len(question.rows) > 1 else {}
-    actions = [
-        *(["accept"] if question.can_be_accepted else []),
-        *(["correct"] if question["field"] else []),
-        "skip",
-        "quit",
-    ]
-    menu = [*([f"[{'/'.join(rivals)}] choose"] if rivals else []), *(f"[{a[0]}]{a[1:]}" for a in actions)]
-    place = (question["path"], question["pointer"])
-    while (answer := _ask(f"\n{', '.join(menu)}: ")) is not None:
-        action = next((each for each in actions if each.startswith(answer.lower() or "skip")), None)
-        try:
-            if answer in rivals:
-                row = rivals[answer]
-                reviewer.correct(*place, _typed(row["value"]), schema=question["schema"])
-                return "corrected"
-            if action == "accept":
-                reviewer.confirm(*place, schema=question["schema"])
-                return "accepted"
-            if action == "correct" and (value := _ask("The right value (null for none, Enter to go back): ")):
-                change = reviewer.correct(*place, value, schema=question["schema"])
-                say(f"{question['field']} is now: {one_line(in_words(change.value))[:200] or 'not stated'}")
-                return "corrected"
-        except UsageError as error:
-            complain(str(error))
-        if action in ("skip", "quit"):
-            return "skipped" if action == "skip" else None
-    return None
-
-
-def _typed(value: Json) -> str:
-    return json.dumps(value, ensure_ascii=False)
-
-
-def _ask(prompt: str) -> str | None:
-    try:
-        return input(prompt).strip()
-    except (EOFError, KeyboardInterrupt):
-        return None
-
-
-if TYPE_CHECKING:
-    from clausebook.corrections.reviewer import Change
-
-FileArgument = Annotated[str, Argument(metavar="FILE", help="The file's name or path.")]
-SchemaName = Annotated[
-    str | None, Option("--schema", metavar="NAME", help="If several schemas have the field.")
-]
-Why = Annotated[
-    str | None, Option("--why", metavar="TEXT", help="The reason. A model is shown it with the example.")
-]
-Who = Annotated[str | None, Option("--who", metavar="NAME", help="[default: your login]")]
-_FIELD_HELP = "A field's name, or a fact's pointer such as /parties/0/name."
 
 
 def correct(
@@ -215,6 +124,92 @@ def confirm(
         raise UsageError(f"{file} has no value that can be confirmed. Give one with `clausebook correct`.")
     for change in changes:
         _tell("Confirmed", change)
+
+
+def _show(question: Question, text: str, left: int) -> None:
+    from rich.console import Console
+    from rich.padding import Padding
+    from rich.text import Text
+
+    console = Console(highlight=False, soft_wrap=not sys.stdout.isatty())
+    risk = f", {question['risk_level']} risk" if question["risk_level"] else ""
+    console.print()
+    console.print(Text.assemble((one_line(question["name"]), "bold"), f"  ({left:,} to go{risk})"))
+    console.print(Text(one_line(question["path"]), "dim"))
+    confidence = "" if question["confidence"] is None else f" {question['confidence']:.2f}"
+    problem = question["problem"].replace("_", " ") + confidence
+    console.print(
+        Text.assemble((one_line(question["pointer"] or "The record"), "bold"), ": ", (problem, "yellow"))
+    )
+    for reason in dict.fromkeys(
+        [*(row["reason"] for row in question.rows), _ADVICE.get(question["problem"])]
+    ):
+        if reason:
+            console.print(Text(one_line(reason)))
+    for number, row in enumerate(question.rows, 1):
+        if row["value"] is not None:
+            label = f"[{number}] " if len(question.rows) > 1 else "Value: "
+            console.print(Text.assemble("\n", label, (one_line(in_words(row["value"])), "bold cyan")))
+        if row["char_start"] is not None:
+            if any(later["char_start"] == row["char_start"] for later in question.rows[number:]):
+                continue  # Two readings of the same words are shown above them once.
+            quote = Span(row["char_start"], row["char_end"])
+            start, end = around(quote, text, _REACH)
+            # The marks show the quote where there is no colour.
+            passage = Text.assemble(
+                ("…" * (start > 0) + one_line(text[start : quote.start]), "dim"),
+                (f"»{one_line(quote.of(text))}«", "bold"),
+                (one_line(text[quote.end : end]) + "…" * (end < len(text)), "dim"),
+            )
+            if place := place_in_words(row["page"], row["clause"]):
+                passage.append(f" ({one_line(place)})")
+            console.print(Padding(passage, (0, 0, 0, 4), expand=False) if sys.stdout.isatty() else passage)
+        elif row["value"] is not None:
+            console.print("    It has no quote in the document.")
+
+
+def _answer(question: Question, reviewer: "Reviewer") -> str | None:
+    """What became of it, or None to stop."""
+    rivals = {str(n): row for n, row in enumerate(question.rows, 1) if row["value"] is not None}
+    rivals = rivals if len(question.rows) > 1 else {}
+    actions = [
+        *(["accept"] if question.can_be_accepted else []),
+        *(["correct"] if question["field"] else []),
+        "skip",
+        "quit",
+    ]
+    menu = [*([f"[{'/'.join(rivals)}] choose"] if rivals else []), *(f"[{a[0]}]{a[1:]}" for a in actions)]
+    place = (question["path"], question["pointer"])
+    while (answer := _ask(f"\n{', '.join(menu)}: ")) is not None:
+        action = next((each for each in actions if each.startswith(answer.lower() or "skip")), None)
+        try:
+            if answer in rivals:
+                row = rivals[answer]
+                reviewer.correct(*place, _typed(row["value"]), schema=question["schema"])
+                return "corrected"
+            if action == "accept":
+                reviewer.confirm(*place, schema=question["schema"])
+                return "accepted"
+            if action == "correct" and (value := _ask("The right value (null for none, Enter to go back): ")):
+                change = reviewer.correct(*place, value, schema=question["schema"])
+                say(f"{question['field']} is now: {one_line(in_words(change.value))[:200] or 'not stated'}")
+                return "corrected"
+        except UsageError as error:
+            complain(str(error))
+        if action in ("skip", "quit"):
+            return "skipped" if action == "skip" else None
+    return None
+
+
+def _typed(value: Json) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _ask(prompt: str) -> str | None:
+    try:
+        return input(prompt).strip()
+    except (EOFError, KeyboardInterrupt):
+        return None
 
 
 def _tell(verb: str, change: "Change") -> None:

@@ -1,7 +1,4 @@
-"""Commands that look and change nothing: `read`, `status` and `state`.
-
-MERGED: `clausebook sql`.
-"""
+"""Commands that only look: `read`, `status`, `state` and `sql`."""
 
 from dataclasses import asdict, astuple, replace
 from pathlib import Path
@@ -106,24 +103,6 @@ def state(workspace: options.WorkspaceOption = None, as_json: options.JsonOption
     say("\n".join(lines))
 
 
-def _run_lines(run: "StoredRun | None") -> list[str]:
-    if run is None:
-        return ["No run yet."]
-    counts = run.counts
-    return [
-        f"Run {run.id} ({run.outcome}): {one_line(run.folder)}, {run.schema}, {run.model}, "
-        f"started {run.started_at:%Y-%m-%d %H:%M} UTC",
-        *([run.reason] if run.reason else []),
-        f"Batch: {counts.finished} of {counts.documents} documents finished: {counts.done} done, "
-        f"{counts.needs_review} to review, {counts.failed} failed, {counts.pending} pending",
-    ]
-
-
-def _run_as_json(run: "StoredRun") -> dict[str, object]:
-    row = {name: value for name, value in asdict(run).items() if name not in ("counts", "redo_since")}
-    return row | asdict(run.counts) | {"pending": run.counts.pending}
-
-
 def sql(
     query: Annotated[str, Argument(metavar="QUERY")],
     workspace: options.WorkspaceOption = None,
@@ -144,3 +123,23 @@ def sql(
         say_csv(found.columns, found.rows)
     else:
         say_table(found.columns, found.rows)
+
+
+def _run_lines(run: "StoredRun | None") -> list[str]:
+    if run is None:
+        return ["No run yet."]
+    counts = run.counts
+    return [
+        f"Run {run.id} ({run.outcome}): {one_line(run.folder)}, {run.schema}, {run.model}, "
+        f"started {run.started_at:%Y-%m-%d %H:%M} UTC",
+        *([run.reason] if run.reason else []),
+        f"Batch: {counts.finished} of {counts.documents} documents finished: {counts.done} done, "
+        f"{counts.needs_review} to review, {counts.failed} failed, {counts.pending} pending",
+    ]
+
+
+def _run_as_json(run: "StoredRun") -> dict[str, object]:
+    row = {name: value for name, value in asdict(run).items() if name not in ("counts", "redo_since")}
+    return row | asdict(run.counts) | {"pending": run.counts.pending}
+
+

@@ -20,7 +20,7 @@ from clausebook.store.corrections import Correction, current_revision, earlier_h
 from clausebook.store.database import Transaction, as_json
 from clausebook.store.files import File
 
-_DOUBTED = 0.3
+_DOUBTED_CONFIDENCE = 0.3
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,11 @@ class FileCorrections:
 class StandingCorrections:
     """The standing corrections, read again only when one has been made or undone."""
 
-    def __init__(self) -> None:
+    def __init__(self, assumed: Sequence[Correction] | None = None) -> None:
+        """`assumed` takes the place of the stored ones, to see what a change would do before it is saved."""
+        self._is_assumed = assumed is not None
         self._revision = 0
-        self._standing: list[Correction] = []
+        self._standing = assumed or ()
 
     def for_file(self, tx: Transaction, job: Job, file: File, document: Document) -> FileCorrections:
         return self.for_files(tx, job, [file], [document])[0]
@@ -52,7 +54,7 @@ class StandingCorrections:
     def for_files(
         self, tx: Transaction, job: Job, each_file: Sequence[File], documents: Sequence[Document]
     ) -> list[FileCorrections]:
-        if (revision := current_revision(tx)) != self._revision:
+        if not self._is_assumed and (revision := current_revision(tx)) != self._revision:
             self._revision, self._standing = revision, standing(tx)
         return [self._on(tx, job, *pair) for pair in zip(each_file, documents, strict=True)]
 
@@ -71,7 +73,38 @@ class StandingCorrections:
         return FileCorrections(revision, own, findings, [each for each in relevant if each.field not in own])
 
 
-def doubted(finding: Finding, correction: Correction, document: Document) -> Finding | None:
+def settle(
+    job: Job, document: Document, held: Mapping[str, Checkpoint], corrections: FileCorrections, pool: Pool
+) -> Settled:
+    """The findings of a document, from its checkpoints and what people have corrected. No model is asked."""
+    findings = {name: checkpoint.finding for name, checkpoint in held.items()}
+    corrected = {
+        n: f for n, f in corrections.settled.items() if n in findings and f.value != findings[n].value
+    }
+    derived, rules_lost = _derive_again(job, document, held, corrected, pool)
+    findings |= derived
+    outdated = [
+        name
+        for name in held.keys() - corrections.own.keys()
+        if spec_of(name).depends_on
+        and held[name].origin != OfflineEngine.name
+        and held[name].key.inputs != key_for(job, name, findings | corrections.settled).inputs
+    ]
+    for name in outdated:
+        reason = f"It was read for another {' and '.join(spec_of(name).depends_on)}. The next run asks the model again."
+        findings[name] = Finding.outdated(findings[name], reason)
+    doubts = []
+    for correction in corrections.others:
+        name = correction.field
+        untaught = name in held and correction.id not in held[name].taught and name not in doubts
+        if untaught and (marked := _doubted(findings[name], correction, document)):
+            findings[name] = marked
+            doubts.append(name)
+    stamped = {name: _with_origin(held[name].origin, finding) for name, finding in findings.items()}
+    return Settled(stamped | dict(corrections.findings), doubts, rules_lost or bool(outdated))
+
+
+def _doubted(finding: Finding, correction: Correction, document: Document) -> Finding | None:
     """The finding marked for review, if it reads a clause as a corrected contract once did."""
     if finding.unresolved or finding.value == correction.finding.value:
         return None
@@ -104,14 +137,14 @@ def _as_misread(finding: Finding, correction: Correction, text: str) -> Finding 
         for fact in finding.facts
     ]
     facts = [
-        replace(f, confidence=_DOUBTED, reason=similar.doubt(correction)) if same else f
+        replace(f, confidence=_DOUBTED_CONFIDENCE, reason=similar.doubt(correction)) if same else f
         for f, same in zip(finding.facts, alike, strict=True)
     ]
     return replace(finding, facts=tuple(facts)) if any(alike) else None
 
 
 def _has_lapsed(said: Correction, own: Mapping[str, Correction], job: Job) -> bool:
-    """To confirm a value that was worked out from another is not to keep it once that other is corrected."""
+    """A confirmation of a derived value ends when one of its inputs is corrected afterwards."""
     if said.kind != "confirmation" or said.was != as_json(said.finding.value):
         return False
     inputs = [*spec_of(said.field).depends_on]
@@ -153,45 +186,12 @@ def _finding(
     return replace(said, facts=tuple(quoteless))
 
 
-def settle(
-    job: Job, document: Document, held: Mapping[str, Checkpoint], corrections: FileCorrections, pool: Pool
-) -> Settled:
-    """The findings of a document, from its checkpoints and what people have corrected. No model is asked."""
-    findings = {name: checkpoint.finding for name, checkpoint in held.items()}
-    corrected = {
-        n: f for n, f in corrections.settled.items() if n in findings and f.value != findings[n].value
-    }
-    derived, rules_lost = _derive_again(job, document, held, corrected, pool)
-    findings |= derived
-    outdated = [
-        name
-        for name in held.keys() - corrections.own.keys()
-        if spec_of(name).depends_on
-        and held[name].origin != OfflineEngine.name
-        and held[name].key.inputs != key_for(job, name, findings | corrections.settled).inputs
-    ]
-    for name in outdated:
-        reason = f"It was read for another {' and '.join(spec_of(name).depends_on)}. The next run asks the model again."
-        findings[name] = Finding.outdated(findings[name], reason)
-    doubts = []
-    for correction in corrections.others:
-        name = correction.field
-        untaught = name in held and correction.id not in held[name].taught and name not in doubts
-        if untaught and (marked := doubted(findings[name], correction, document)):
-            findings[name] = marked
-            doubts.append(name)
-    stamped = {name: _from(held[name].origin, finding) for name, finding in findings.items()}
-    return Settled(stamped | dict(corrections.findings), doubts, rules_lost or bool(outdated))
-
-
 def _derive_again(
     job: Job, document: Document, held: Mapping[str, Checkpoint], corrected: Mapping[str, Finding], pool: Pool
 ) -> tuple[dict[str, Finding], bool]:
     """Runs the offline rules with the corrected values. If they are lost (True), their old values go to review."""
     again = [f for f in job.fields if f.name in held and held[f.name].origin == OfflineEngine.name]
-    known = {
-        f.name: corrected[f.name] for f in again if f.name in corrected and _as_the_rules_give_it(f.name, job)
-    }
+    known = {f.name: corrected[f.name] for f in again if f.name in corrected and _rules_can_use(f.name, job)}
     task = Task([field for field in again if field.name not in corrected], known)
     if not known:
         return {}, False
@@ -206,10 +206,10 @@ def _derive_again(
         return {f.name: Finding.outdated(held[f.name].finding, reason) for f in task.fields}, True
 
 
-def _as_the_rules_give_it(name: str, job: Job) -> bool:
+def _rules_can_use(name: str, job: Job) -> bool:
     field = next(field for field in job.fields if field.name == name)
     return ships_with_clausebook(field) or spec_of(name).input_in_any_shape
 
 
-def _from(origin: str, finding: Finding) -> Finding:
+def _with_origin(origin: str, finding: Finding) -> Finding:
     return replace(finding, facts=tuple(replace(fact, origin=origin) for fact in finding.facts))

@@ -8,14 +8,13 @@ from clausebook.store.database import Database
 from clausebook.text.passages import passages
 
 
-def reteach(database: Database, changed: Correction) -> None:
+def update_example(database: Database, changed: Correction) -> None:
     """Bring memory in step with whatever now stands for the field that was corrected, or undone."""
-    memory, subject = Memory(database), f"{changed.sha256} {changed.schema} {changed.field}"
+    memory, subject = Memory(database), changed.subject
     for entry in memory.current(CORRECTIONS, subject):
         memory.retract(entry.id)
     with database.transaction() as tx:
-        place = (changed.sha256, changed.schema, changed.field)
-        now = next((c for c in corrections.standing(tx) if (c.sha256, c.schema, c.field) == place), None)
+        now = next((c for c in corrections.standing(tx) if c.subject == subject), None)
         if now is None or not (clauses := [*now.overlooked, *now.misread]):
             return
         text = files.load_text(tx, now.text_sha)

@@ -1,141 +1,128 @@
-"""Remakes the records that a correction bears on, from their checkpoints and with no call to a model.
+"""Commits a correction or its undoing, together with the records that it changes.
 
-MERGED: Finds the file and the field that a person names, and what stands for them now.
+The records are made first, with the database left to others. One short transaction then saves it all, unless
+another person or a run has changed what they were made from.
 """
 
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
 
 from clausebook.corrections import similar
-from clausebook.corrections.apply import FileCorrections, StandingCorrections, settle
-from clausebook.digest import digest
-from clausebook.documents.document import Document
-from clausebook.errors import UsageError
-from clausebook.extractors.engine import Field
-from clausebook.facts import Finding
-from clausebook.job import Job, stored_job
-from clausebook.process_pool import ProcessPool
-from clausebook.record import Settled, assessed, result_of
-from clausebook.settings import Settings
-from clausebook.store import checkpoints, corrections, files, results
+from clausebook.corrections.apply import StandingCorrections
+from clausebook.corrections.findings import FindingsLoader, StoredFindings
+from clausebook.record import result_of
+from clausebook.store import corrections, files, results, similar_contracts
 from clausebook.store.corrections import Correction
-from clausebook.store.database import Transaction
-from clausebook.store.files import File, FileStatus
-from clausebook.workspace import storable
+from clausebook.store.database import Database, Transaction
+from clausebook.store.files import File
+from clausebook.store.public.results_file import ResultsFile
+from clausebook.store.results import RemadeResult, StoredSchema
 
 
 @dataclass(frozen=True)
-class StoredFindings:
-    """One file under one schema."""
-
-    file: File
-    job: Job
-    document: Document
-    bearing: FileCorrections
-    settled: Settled
-
-    def field(self, name: str) -> Field:
-        return _field(self.job, name)
-
-    def finding(self, name: str) -> Finding:
-        findings = self.settled.findings
-        return findings.get(name) or assessed(self.job, self.document, findings)[name]
+class _Remade:
+    schema: StoredSchema
+    remade: RemadeResult
+    sent_to_review: bool
 
 
-class FindingsLoader:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._corrections = StandingCorrections()
-        self._jobs: dict[str, Job] = {}
-
-    def named(self, tx: Transaction, name: str, field: str | None, schema: str | None) -> StoredFindings:
-        file = _file(tx, name)
-        schema = self._schema_with(tx, file, field, schema)
-        if dossier := self.of(tx, file, files.load_document(tx, file), schema):
-            return dossier
-        raise UsageError(f"{file.name} has no result yet under {schema}. Let a run finish it first.")
-
-    def of(self, tx: Transaction, file: File, document: Document, schema: str) -> StoredFindings | None:
-        job = self._job(tx, schema)
-        if (ids := results.finding_ids(tx, file, job.stored_schema)) is None:
-            return None
-        held = {each.key.field: each for each in checkpoints.checkpoints_by_id(tx, ids)}
-        bearing = self._corrections.for_file(tx, job, file, document)
-        with ProcessPool(1) as pool:
-            return StoredFindings(file, job, document, bearing, settle(job, document, held, bearing, pool))
-
-    def _schema_with(self, tx: Transaction, file: File, field: str | None, schema: str | None) -> str:
-        jobs = [
-            self._job(tx, each) for each in corrections.schemas_of(tx, file.path) if schema in (None, each)
-        ]
-        if not jobs:
-            raise UsageError(f"{file.name} has not been run under {schema or 'any schema'}.")
-        having = [job for job in jobs if field is None or job.schema.field(field)]
-        # A playbook's input can be corrected too, though it is no field of the schema.
-        having = having or [job for job in jobs if field in job.definitions]
-        if not having:
-            known = ", ".join(each.name for job in jobs for each in job.schema.fields)
-            raise UsageError(f"{file.name} has no field {field}. It has: {known}.")
-        if len({digest(_field(job, field).definition) if field else job.schema.name for job in having}) > 1:
-            raise UsageError(f"Choose one with --schema: {', '.join(job.schema.name for job in having)}.")
-        return having[0].schema.name
-
-    def _job(self, tx: Transaction, schema: str) -> Job:
-        stored = results.stored_schemas(tx)[schema]
-        key = digest(schema, stored.definition, stored.settings)
-        if key not in self._jobs:
-            self._jobs[key] = stored_job(stored, self._settings)
-        return self._jobs[key]
+def commit(
+    loader: FindingsLoader, correction: Correction, undo: bool = False
+) -> tuple[Correction, list[str]]:
+    """Gives the correction with its id, and the paths of the other contracts that it sends to review."""
+    while (committed := _try_to_commit(loader, correction, undo)) is None:
+        pass
+    correction, remade, late = committed
+    # A run finished these meanwhile, without the correction. What it finishes from now on has it.
+    while late:
+        with loader.database.transaction() as tx:
+            revision = corrections.current_revision(tx)
+        more = [_remake(each, correction) for each in loader.of(late, StandingCorrections())]
+        with loader.database.transaction() as tx:
+            if revision == corrections.current_revision(tx):
+                _save(loader.database, tx, more)
+                remade, late = remade + more, []
+    return correction, sorted({each.remade.file.path for each in remade if each.sent_to_review})
 
 
-def _field(job: Job, name: str) -> Field:
-    return next(field for field in (*job.fields, *job.computed) if field.name == name)
-
-
-def _file(tx: Transaction, name: str) -> File:
-    given = Path(name).expanduser()
-    found = corrections.files_named(tx, storable(name), storable(given.parent.resolve() / given.name))
-    if not found:
-        raise UsageError(
-            f"This workspace has no file {storable(name)}. Give its name or its path, as in `records`."
-        )
-    if len({file.sha256 for file in found}) > 1:
-        raise UsageError(
-            f"Several files are called {name}. Give one path of: {', '.join(f.path for f in found)}"
-        )
-    if found[0].status is not FileStatus.READ:
-        raise UsageError(
-            f"{found[0].name} has not been read, so it has no fields. {found[0].reason or ''}".strip()
-        )
-    return found[0]
-
-
-def remake_records(tx: Transaction, dossiers: FindingsLoader, correction: Correction) -> list[str]:
-    """After a correction is made or undone. Gives the paths of the other contracts that it sends to review."""
-    doubted = []
-    for file in corrections.files_touched(tx, correction, _suspects(tx, correction)):
-        document = files.load_document(tx, file)
-        for schema in corrections.schemas_of(tx, file.path):
-            if dossier := dossiers.of(tx, file, document, schema):
-                job, settled = dossier.job, dossier.settled
-                result = result_of(job, document, settled)
-                results.remake_result(tx, file, job.stored_schema, result, settled.waits_for_a_run)
-                mark = similar.doubt(correction)
-                facts = (
-                    settled.findings[correction.field].facts if correction.field in settled.doubted else ()
-                )
-                if any(fact.reason == mark for fact in facts):
-                    doubted.append(file.path)
-    return list(dict.fromkeys(doubted))
-
-
-def _suspects(tx: Transaction, correction: Correction) -> list[str]:
-    """A quick first look, which spares most of an archive the remaking."""
-    misread = corrections.quotes_where(tx, correction.field, similar.snippets(correction.misread))
-    paths = [path for path, quote in misread if quote and similar.may_be_from(quote, correction.misread)]
-    paths += [
-        path
-        for path, text in corrections.texts_with(tx, similar.snippets(correction.overlooked))
-        if similar.place_of(correction.overlooked, text)
+def _try_to_commit(
+    loader: FindingsLoader, correction: Correction, undo: bool
+) -> tuple[Correction, list[_Remade], list[File]] | None:
+    database = loader.database
+    with database.transaction() as tx:
+        revision, last_result = corrections.current_revision(tx), results.last_id(tx)
+        before = corrections.standing(tx)
+        if undo:
+            after = corrections.standing(tx, without=correction.id)
+        else:
+            correction = corrections.with_id(tx, correction)
+            after = [correction, *(each for each in before if each.subject != correction.subject)]
+        own = corrections.files_of(tx, correction)
+        old_ids, new_ids = {each.id for each in before}, {each.id for each in after}
+        ended = [similar.doubt(each) for each in before if each.id not in new_ids]
+        doubted = similar_contracts.with_reason(tx, correction.field, ended)
+    standing = StandingCorrections(assumed=after)
+    with ThreadPoolExecutor(1) as thread:  # The search goes on while a worker starts and runs the rules.
+        search = thread.submit(_suspects, database, [each for each in after if each.id not in old_ids])
+        remade = [_remake(each, correction) for each in loader.of(own, standing)]
+    with database.transaction() as tx:
+        others = files.read_files_at(tx, {*search.result(), *doubted} - {file.path for file in own})
+    remade += [
+        _remake(each, correction)
+        for each in loader.of(others, standing)
+        if each.file.path in doubted or correction.field in each.settled.doubted
     ]
-    return paths + corrections.paths_doubted_by(tx, correction.field)
+    with database.transaction() as tx:
+        late = results.paths_changed_since(tx, last_result)
+        if revision != corrections.current_revision(tx) or any(file.path in late for file in own):
+            return None
+        if not all(_is_current(tx, each) for each in remade if each.remade.file in own):
+            return None
+        (corrections.undo if undo else corrections.save)(tx, correction)
+        remade = [each for each in remade if each.remade.file.path not in late]
+        _save(database, tx, remade)
+        return correction, remade, files.read_files_at(tx, late)
+
+
+def _remake(found: StoredFindings, correction: Correction) -> _Remade:
+    settled, mark = found.settled, similar.doubt(correction)
+    result = result_of(found.job, found.document, settled)
+    facts = settled.findings[correction.field].facts if correction.field in settled.doubted else ()
+    remade = RemadeResult(found.file, result, found.checkpoint_ids, settled.waits_for_a_run)
+    return _Remade(found.job.stored_schema, remade, any(fact.reason == mark for fact in facts))
+
+
+def _is_current(tx: Transaction, each: _Remade) -> bool:
+    """A run may have got the same result from new checkpoints."""
+    file = each.remade.file
+    return results.checkpoint_ids(tx, [file], each.schema).get(file.path) == each.remade.checkpoint_ids
+
+
+def _save(database: Database, tx: Transaction, remade: Sequence[_Remade]) -> None:
+    by_schema = defaultdict(list)
+    for each in remade:
+        by_schema[each.schema.name].append(each)
+    for group in by_schema.values():
+        results.save_remade(tx, group[0].schema, [each.remade for each in group])
+    ResultsFile(database.workspace).request()
+
+
+def _suspects(database: Database, begun: Sequence[Correction]) -> set[str]:
+    """The paths of the contracts that may read a clause as these corrected ones did. A quick, generous look."""
+    paths: set[str] = set()
+    for correction in begun:
+        field = correction.field
+        for clause in correction.misread:
+            with database.transaction() as tx:
+                quoted = similar_contracts.quoting(tx, field, similar.outline(clause), similar.LEAST_TO_PLACE)
+                bare = similar_contracts.with_short_quote(tx, field, similar.LEAST_TO_PLACE)
+            paths.update(*(own for quote, own in quoted.items() if similar.may_be_from(quote, [clause])))
+            paths |= similar_contracts.containing(database, bare, similar.outline(clause))
+        if correction.overlooked:
+            with database.transaction() as tx:
+                lacking = similar_contracts.without_one_value(tx, field)
+            for clause in correction.overlooked:
+                paths |= similar_contracts.containing(database, lacking, similar.outline(clause))
+    return paths

@@ -2,23 +2,24 @@
 
 import getpass
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 
 from clausebook.corrections import examples, similar
 from clausebook.corrections.edit import Editor, schema_at
-from clausebook.corrections.propagate import FindingsLoader, StoredFindings, remake_records
+from clausebook.corrections.findings import FindingsLoader, StoredFindings
+from clausebook.corrections.propagate import commit
 from clausebook.digest import digest
 from clausebook.errors import UsageError
 from clausebook.extractors.grounding.locate import Evidence
 from clausebook.extractors.parse_value import NotAValueError, typed_value
 from clausebook.facts import BY_A_PERSON, Finding, Json, steps_of
+from clausebook.process_pool import ProcessPool
 from clausebook.settings import Settings
-from clausebook.store import corrections
 from clausebook.store.corrections import Correction
 from clausebook.store.database import Database, as_json
 from clausebook.store.files import File
-from clausebook.store.public.publish import publish
+from clausebook.store.public.publish import publish_changes
 from clausebook.workspace import storable
 
 Edit = Callable[[Editor, Finding], Finding]
@@ -36,12 +37,16 @@ class Change:
 
 
 class Reviewer:
-    def __init__(self, database: Database, settings: Settings, who: str | None = None) -> None:
+    def __init__(
+        self, database: Database, settings: Settings, who: str | None = None, pool: ProcessPool | None = None
+    ) -> None:
+        """The offline rules run in `pool`. Without one, each batch starts a worker of its own if it needs one."""
         self._database = database
         self._settings = settings
         self._who = storable(who or _user())
-        self._dossiers = FindingsLoader(settings)
-        self._batching = self._changed = False
+        self._pool = pool
+        self._loader: FindingsLoader | None = None
+        self._changed = False
 
     def correct(
         self,
@@ -55,34 +60,38 @@ class Reviewer:
     ) -> Change:
         """`field` is a name or a pointer such as /parties/0/name, and `value` is as a person types it."""
         name, steps = _name_and_steps(field)
-        dossier = self._dossier(file, name, schema)
-        place = Evidence(dossier.document.text).locator.locate(quote) if quote else None
-        if quote and not place:
-            raise UsageError(f"The quote is not in {dossier.file.name}. Copy it from `clausebook read`.")
+        with self.batch() as loader:
+            stored = loader.named(file, name, schema)
+            place = Evidence(stored.document.text).locator.locate(quote) if quote else None
+            if quote and not place:
+                raise UsageError(f"The quote is not in {stored.file.name}. Copy it from `clausebook read`.")
 
-        def edit(editor: Editor, finding: Finding) -> Finding:
-            given = typed_value(storable(value), schema_at(editor.field, steps), self._settings.date_order)
-            return replace(editor, quote=place).set(finding, steps, given)
+            def edit(editor: Editor, finding: Finding) -> Finding:
+                given = typed_value(
+                    storable(value), schema_at(editor.field, steps), self._settings.date_order
+                )
+                return replace(editor, quote=place).set(finding, steps, given)
 
-        with self.batch():
-            return self._record(dossier, name, "correction", why, edit)
+            return self._record(loader, stored, name, "correction", why, edit)
 
     def confirm(
         self, file: str, field: str | None = None, *, schema: str | None = None, why: str | None = None
     ) -> list[Change]:
         """With no field: each one that has something to accept, except those that the playbook computes."""
         name, steps = _name_and_steps(field) if field else (None, [])
-        dossier = self._dossier(file, name, schema)
+        with self.batch() as loader:
+            stored = loader.named(file, name, schema)
 
-        def accept(name: str) -> Change:
-            return self._record(dossier, name, "confirmation", why, lambda e, found: e.accept(found, steps))
+            def accept(name: str) -> Change:
+                return self._record(
+                    loader, stored, name, "confirmation", why, lambda e, found: e.accept(found, steps)
+                )
 
-        with self.batch():
             if name:
                 return [accept(name)]
             changes = []
-            for each in dossier.job.schema.fields:
-                if each not in dossier.job.computed:
+            for each in stored.job.schema.fields:
+                if each not in stored.job.computed:
                     with suppress(UsageError):
                         changes.append(accept(each.name))
             return changes
@@ -90,36 +99,41 @@ class Reviewer:
     def undo(self, file: str, field: str, *, schema: str | None = None) -> Change:
         """Take back the latest correction or confirmation of a field. The one before it, if any, stands again."""
         name, _ = _name_and_steps(field)
-        dossier = self._dossier(file, name, schema)
-        if (latest := dossier.bearing.own.get(name)) is None:
-            raise UsageError(f"{dossier.file.name} has no correction of {name} to undo.")
-        with self.batch():
-            with self._database.transaction() as tx:
-                corrections.undo(tx, latest)
-                remake_records(tx, self._dossiers, latest)
+        with self.batch() as loader:
+            stored = loader.named(file, name, schema)
+            if (latest := stored.corrections.own.get(name)) is None:
+                raise UsageError(f"{stored.file.name} has no correction of {name} to undo.")
+            commit(loader, latest, undo=True)
             self._changed = True
-            examples.reteach(self._database, latest)
-        return Change(dossier.file, name, self._dossier(dossier.file.path, name, schema).finding(name).value)
+            examples.update_example(self._database, latest)
+            return Change(stored.file, name, loader.named(stored.file.path, name, schema).finding(name).value)
 
     @contextmanager
-    def batch(self) -> Iterator[None]:
-        """Publish once, after all the changes made inside."""
-        outermost, self._batching = not self._batching, True
+    def batch(self) -> Iterator[FindingsLoader]:
+        """Publishes once, after all the changes made inside."""
+        if self._loader:
+            yield self._loader
+            return
         try:
-            yield
+            with nullcontext(self._pool) if self._pool else ProcessPool(1) as pool:
+                self._loader = FindingsLoader(self._database, self._settings, pool)
+                yield self._loader
         finally:
-            if outermost:
-                changed, self._batching, self._changed = self._changed, False, False
-                if changed:
-                    publish(self._database)
+            changed, self._loader, self._changed = self._changed, None, False
+            if changed:
+                publish_changes(self._database)
 
-    def _dossier(self, file: str, field: str | None, schema: str | None) -> StoredFindings:
-        with self._database.transaction() as tx:
-            return self._dossiers.named(tx, file, field, schema)
-
-    def _record(self, dossier: StoredFindings, name: str, kind: str, why: str | None, edit: Edit) -> Change:
-        file, text, field = dossier.file, dossier.document.text, dossier.field(name)
-        before, earlier = dossier.finding(name), dossier.bearing.own.get(name)
+    def _record(
+        self,
+        loader: FindingsLoader,
+        stored: StoredFindings,
+        name: str,
+        kind: str,
+        why: str | None,
+        edit: Edit,
+    ) -> Change:
+        file, text, field = stored.file, stored.document.text, stored.field(name)
+        before, earlier = stored.finding(name), stored.corrections.own.get(name)
         why = why and storable(why)
         verb = "Corrected" if kind == "correction" else "Confirmed"
         reason = f"{verb} by {self._who}{f': {why}' if why else '.'}"
@@ -134,29 +148,27 @@ class Reviewer:
         misread = [*(earlier.misread if earlier else ()), *similar.sentences_quoted(engines, after, text)]
         corrected = kind == "correction" or bool(earlier and earlier.overlooked)
         was = earlier.was if earlier else None if before.value is None else as_json(before.value)
-        with self._database.transaction() as tx:
-            correction = Correction(
-                path=file.path,
-                sha256=str(file.sha256),
-                text_sha=str(file.text_sha),
-                schema=dossier.job.schema.name,
-                field=name,
-                definition=digest(field.definition),
-                kind=kind,
-                finding=after,
-                was=was,
-                misread=misread,
-                overlooked=similar.sentences_quoted(similar.news(after, was), engines, text)
-                if corrected
-                else [],
-                who=self._who,
-                why=why,
-                made_at=tx.now,
-            )
-            correction = corrections.save(tx, correction)
-            others = remake_records(tx, self._dossiers, correction)
+        correction = Correction(
+            path=file.path,
+            sha256=str(file.sha256),
+            text_sha=str(file.text_sha),
+            schema=stored.job.schema.name,
+            field=name,
+            definition=digest(field.definition),
+            kind=kind,
+            finding=after,
+            was=was,
+            misread=misread,
+            overlooked=similar.sentences_quoted(similar.only_new(after, was), engines, text)
+            if corrected
+            else [],
+            who=self._who,
+            why=why,
+            made_at=self._database.clock(),
+        )
+        correction, others = commit(loader, correction)
         self._changed = True
-        examples.reteach(self._database, correction)
+        examples.update_example(self._database, correction)
         given = [fact for fact in after.facts if fact.value is not None and fact not in before.facts]
         return Change(file, name, after.value, others, any(fact.span is None for fact in given))
 

@@ -8,23 +8,27 @@ from dataclasses import replace
 from rapidfuzz import fuzz
 
 from clausebook.facts import Finding, Span
-from clausebook.store.corrections import DOUBT, Correction
+from clausebook.store.corrections import Correction
+from clausebook.store.similar_contracts import Outline
 from clausebook.text.sentences import sentences
 
 _SAME_CLAUSE = 80
 _SNIPPET = 16
 _REACH = 1500
-_LEAST_TO_PLACE = 40
+LEAST_TO_PLACE = 40
+"""Bytes. A shorter quote, such as a bare value, could be from any sentence."""
+_PIECE = 7
+_MOST_PIECES = 24
 _NEAR = 65
 _FIGURES = re.compile(r"\d+")
 
 
 def doubt(correction: Correction) -> str:
     """The reason given to a fact that this correction sends to review."""
-    return f"{DOUBT} (correction {correction.id})."
+    return f"A person corrected the same reading of this clause in another contract (correction {correction.id})."
 
 
-def news(finding: Finding, was: str | None) -> Finding:
+def only_new(finding: Finding, was: str | None) -> Finding:
     """Without the facts that the engine had too. `was` is its value, as JSON."""
     had = was and json.loads(was)
     known = had if isinstance(had, list) else [had]
@@ -49,15 +53,19 @@ def sentence_around(span: Span, text: str) -> Span:
 def is_among(sentence: str, clauses: Sequence[str]) -> bool:
     """Whether a sentence is one of these, allowing for other names and figures."""
     return any(
-        fuzz.ratio(_skeleton(sentence), _skeleton(each), score_cutoff=_SAME_CLAUSE) for each in clauses
+        fuzz.ratio(_without_figures(sentence), _without_figures(each), score_cutoff=_SAME_CLAUSE)
+        for each in clauses
     )
 
 
 def may_be_from(quote: str, clauses: Sequence[str]) -> bool:
     """A loose first look, for when only a quote is at hand. A bare value could be from anywhere."""
-    if len(quote.encode()) < _LEAST_TO_PLACE:
+    if len(quote.encode()) < LEAST_TO_PLACE:
         return True
-    return any(fuzz.partial_ratio(_skeleton(quote), _skeleton(each), score_cutoff=_NEAR) for each in clauses)
+    return any(
+        fuzz.partial_ratio(_without_figures(quote), _without_figures(each), score_cutoff=_NEAR)
+        for each in clauses
+    )
 
 
 def snippets(clauses: Sequence[str]) -> list[str]:
@@ -71,6 +79,16 @@ def snippets(clauses: Sequence[str]) -> list[str]:
     return found
 
 
+def outline(clause: str) -> Outline:
+    """Its pieces have no figures, which may differ between like clauses."""
+    size = 2 if len(clause.encode()) > 2 * len(clause) else _PIECE
+    lower = clause.lower()
+    pieces = (
+        lower[at : at + size] for at in range(0, len(lower) - size + 1, max(size, len(lower) // _MOST_PIECES))
+    )
+    return Outline(len(clause), snippets([clause]), [piece for piece in pieces if not _FIGURES.search(piece)])
+
+
 def place_of(clauses: Sequence[str], text: str) -> Span | None:
     for clause in clauses:
         for snippet in snippets([clause]):
@@ -81,5 +99,5 @@ def place_of(clauses: Sequence[str], text: str) -> Span | None:
     return None
 
 
-def _skeleton(text: str) -> str:
+def _without_figures(text: str) -> str:
     return _FIGURES.sub("0", " ".join(text.casefold().split()))

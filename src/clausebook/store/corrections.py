@@ -1,7 +1,4 @@
-"""Corrections and confirmations: what people said of a file's fields.
-
-MERGED: Conventions: instructions that a person pinned. They stay until a person unpins them.
-"""
+"""What people have said: corrections and confirmations of a file's fields, and the conventions that they pinned."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -9,7 +6,7 @@ from datetime import datetime
 
 from clausebook.facts import Convention, Finding
 from clausebook.store.checkpoints import decode, encode
-from clausebook.store.database import AMONG, Transaction, as_json
+from clausebook.store.database import Transaction
 from clausebook.store.files import File, file_from
 
 
@@ -34,8 +31,12 @@ class Correction:
     made_at: datetime
     id: int = 0
 
+    @property
+    def subject(self) -> str:
+        """The field of a file that it is about. A later correction of the same subject takes its place."""
+        return f"{self.sha256} {self.schema} {self.field}"
 
-DOUBT = "A person corrected the same reading of this clause in another contract"
+
 _NAMES = [field.name for field in fields(Correction)]
 
 
@@ -44,22 +45,24 @@ def current_revision(tx: Transaction) -> int:
     return int(tx.value("SELECT count(*) + count(undone_at) FROM corrections"))
 
 
-def standing(tx: Transaction) -> list[Correction]:
+def standing(tx: Transaction, without: int = 0) -> list[Correction]:
     """For each field of each file, the latest that has not been undone. Newest first."""
     rows = tx.rows(
-        f"SELECT {', '.join(_NAMES)} FROM corrections WHERE undone_at IS NULL "
-        "QUALIFY id = max(id) OVER (PARTITION BY sha256, schema, field) ORDER BY id DESC"
+        f"SELECT {', '.join(_NAMES)} FROM corrections WHERE undone_at IS NULL AND id <> ? "
+        "QUALIFY id = max(id) OVER (PARTITION BY sha256, schema, field) ORDER BY id DESC",
+        without,
     )
     members = [dict(zip(_NAMES, row, strict=True)) for row in rows]
     return [Correction(finding=decode(each.pop("finding")), **each) for each in members]
 
 
-def save(tx: Transaction, correction: Correction) -> Correction:
-    saved = replace(correction, id=tx.new_ids()[0])
-    tx.insert(
-        "corrections", [{name: getattr(saved, name) for name in _NAMES} | {"finding": encode(saved.finding)}]
-    )
-    return saved
+def with_id(tx: Transaction, correction: Correction) -> Correction:
+    return replace(correction, id=tx.new_ids()[0])
+
+
+def save(tx: Transaction, correction: Correction) -> None:
+    row = {name: getattr(correction, name) for name in _NAMES}
+    tx.insert("corrections", [row | {"finding": encode(correction.finding)}])
 
 
 def undo(tx: Transaction, correction: Correction) -> None:
@@ -71,59 +74,18 @@ def earlier_hashes(tx: Transaction, path: str) -> set[str]:
     return {sha256 for (sha256,) in tx.rows("SELECT DISTINCT sha256 FROM results WHERE path = ?", path)}
 
 
-def files_named(tx: Transaction, name: str, path: str) -> list[File]:
-    """The file at this path, else those whose path ends in this name."""
-    present = "FROM files WHERE status <> 'removed' AND"
-    ends = f"{present} ends_with(replace(path, '\\', '/'), '/' || ?) ORDER BY path"
-    return [*map(file_from, tx.rows(f"{present} path = ?", path) or tx.rows(ends, name.replace("\\", "/")))]
-
-
-def schemas_of(tx: Transaction, path: str) -> list[str]:
-    return [schema for (schema,) in tx.rows("SELECT schema FROM shown WHERE path = ? ORDER BY 1", path)]
-
-
-def quotes_where(tx: Transaction, field: str, snippets: Sequence[str]) -> list[tuple[str, str | None]]:
-    """The paths and quotes of a field's current facts, in files whose text has one of the snippets."""
-    sql = (
-        "SELECT DISTINCT path, quote FROM files JOIN shown USING (path) JOIN facts USING (result_id) "
-        "WHERE field = ? AND text_sha IN "
-        f"(SELECT text_sha FROM texts WHERE {_has_any(snippets)})"
-    )
-    return [(path, quote) for path, quote in tx.rows(sql, field, *snippets)]
-
-
-def texts_with(tx: Transaction, snippets: Sequence[str]) -> list[tuple[str, str]]:
-    """The paths and texts of the files that have one of the snippets."""
-    sql = f"SELECT path, text FROM files JOIN texts USING (text_sha) WHERE {_has_any(snippets)}"
-    return tx.rows(sql, *snippets)
-
-
 def readers_of(tx: Transaction, text_sha: str) -> list[tuple[str, str]]:
     """The identity and the name of each engine that has answered for a text."""
     return tx.rows("SELECT DISTINCT engine, origin FROM findings WHERE text_sha = ? AND NOT failed", text_sha)
 
 
-def paths_doubted_by(tx: Transaction, field: str) -> list[str]:
-    """Files whose field is under review because of some correction."""
-    sql = "SELECT DISTINCT path FROM shown JOIN facts USING (result_id) WHERE field = ? AND starts_with(reason, ?)"
-    return [path for (path,) in tx.rows(sql, field, DOUBT)]
-
-
-def files_touched(tx: Transaction, correction: Correction, paths: Sequence[str]) -> list[File]:
-    """Those that a correction applies to or once did, and those at the given paths."""
+def files_of(tx: Transaction, correction: Correction) -> list[File]:
+    """Those that a correction applies to, or once did."""
     sql = (
-        f"FROM files WHERE status = 'read' AND (sha256 = ? OR text_sha = ? OR path {AMONG} "
+        "FROM files WHERE status = 'read' AND (sha256 = ? OR text_sha = ? "
         "OR path IN (SELECT path FROM results WHERE sha256 = ?)) ORDER BY path"
     )
-    return [
-        *map(
-            file_from, tx.rows(sql, correction.sha256, correction.text_sha, as_json(paths), correction.sha256)
-        )
-    ]
-
-
-def _has_any(snippets: Sequence[str]) -> str:
-    return " OR ".join(["contains(text, ?)"] * len(snippets)) or "false"
+    return [*map(file_from, tx.rows(sql, correction.sha256, correction.text_sha, correction.sha256))]
 
 
 def pinned(tx: Transaction, schema: str | None = None) -> list[Convention]:

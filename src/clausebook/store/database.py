@@ -1,13 +1,10 @@
-"""The private database: short transactions, shared in turn between processes.
-
-MERGED: Lets many threads share a transaction. A statement costs DuckDB about as much for one row as for fifty.
-"""
+"""The private database: short transactions, shared in turn between processes and in groups between threads."""
 
 import json
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any, Generic, Self, TypeVar
 
@@ -19,10 +16,15 @@ from clausebook.store.migrations import FORMAT_VERSION, MIGRATIONS
 from clausebook.workspace import Workspace
 
 NO_DOWNLOADS: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-_LINGER = 1.0
+CONFIG = NO_DOWNLOADS | {"threads": 1, "python_enable_replacements": False}
+_IDLE_SECONDS = 1.0
 _LONGEST_WAIT = 600
-_SESSIONS_BETWEEN_LOOKS = 200
+_SESSIONS_BETWEEN_MEMORY_CHECKS = 200
 _MOST_BYTES_HELD = 128 * 2**20
+_LONGEST_GATHER = 0.3
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 class StoreError(ClausebookError):
@@ -80,15 +82,17 @@ class Database:
     """DuckDB allows one writing process, so each holds the file only while it is busy.
 
     Opening is slow, so the connection lingers between transactions. A process that wants its turn holds
-    the turnstile, and whoever has the file lets go at the end of the current transaction.
+    a second lock, and whoever has the file then lets go at the end of the current transaction.
     """
 
     def __init__(self, workspace: Workspace, clock: Callable[[], datetime] = utc_now) -> None:
         self.workspace = workspace
-        self._clock = clock
+        self.clock = clock
         self._guard = threading.RLock()
         self._file = FileLock(workspace.private / "store.lock", _LONGEST_WAIT, thread_local=False)
-        self._turnstile = FileLock(workspace.private / "store.turnstile", _LONGEST_WAIT, thread_local=False)
+        self._waiting_lock = FileLock(
+            workspace.private / "store.turnstile", _LONGEST_WAIT, thread_local=False
+        )
         self._connection: duckdb.DuckDBPyConnection | None = None
         self._layouts: dict[str, str] = {}
         self._used = threading.Event()
@@ -114,23 +118,47 @@ class Database:
 
     @contextmanager
     def session(self) -> Iterator[Transaction]:
-        """The connection with no transaction begun, for statements that span two databases."""
-        with self._guard:
+        """The connection with no transaction begun."""
+        with self._guard, self.explaining_failures():
             try:
                 if self._has_grown():
                     self.close()
-                yield Transaction(self._connect(), self._clock(), self._layouts)
-            except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException, OSError) as error:
-                self.close()
-                raise StoreError(
-                    f"The workspace {self.workspace.folder} could not be used: {error}. "
-                    "Check that the disk has room and that no other program has its private database open. "
-                    "What was committed is kept."
-                ) from None
+                yield Transaction(self._connect(), self.clock(), self._layouts)
             finally:
                 self._used.set()
                 if self._connection is not None and self._someone_waits():
                     self.close()
+
+    @contextmanager
+    def lent_to(self, other: Transaction) -> Iterator[None]:
+        """Lets an in-memory connection read the private tables, as its default database `store`."""
+        with self._guard:
+            try:
+                self._connect().close()
+                path = str(self.workspace.database).replace("'", "''")
+                other.run(f"ATTACH '{path}' AS store (READ_ONLY); USE store")
+                try:
+                    yield
+                except BaseException:
+                    with suppress(duckdb.Error):
+                        other.run("ROLLBACK")
+                    raise
+                finally:
+                    other.run("USE memory; DETACH store")
+            finally:
+                self.close()
+
+    @contextmanager
+    def explaining_failures(self) -> Iterator[None]:
+        try:
+            yield
+        except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException, OSError) as error:
+            self.close()
+            raise StoreError(
+                f"The workspace {self.workspace.folder} could not be used: {error}. "
+                "Check that the disk has room and that no other program has its private database open. "
+                "What was committed is kept."
+            ) from None
 
     def close(self) -> None:
         with self._guard:
@@ -144,17 +172,16 @@ class Database:
     def _has_grown(self) -> bool:
         """DuckDB keeps all that it has read or written in memory, until the connection closes."""
         self._sessions += 1
-        if self._connection is None or self._sessions % _SESSIONS_BETWEEN_LOOKS:
+        if self._connection is None or self._sessions % _SESSIONS_BETWEEN_MEMORY_CHECKS:
             return False
         held = self._connection.execute("SELECT sum(memory_usage_bytes) FROM duckdb_memory()").fetchall()
         return bool(held[0][0] > _MOST_BYTES_HELD)
 
     def _connect(self) -> duckdb.DuckDBPyConnection:
         if self._connection is None:
-            with self._turnstile:
+            with self._waiting_lock:
                 self._file.acquire(poll_interval=0.01)
-            config = NO_DOWNLOADS | {"threads": 1, "python_enable_replacements": False}
-            self._connection = connection = duckdb.connect(self.workspace.database, config=config)
+            self._connection = connection = duckdb.connect(self.workspace.database, config=CONFIG)
             try:
                 connection.execute("SET enable_progress_bar = false")
                 self._migrate(connection)
@@ -178,7 +205,7 @@ class Database:
 
     def _someone_waits(self) -> bool:
         try:
-            with self._turnstile.acquire(timeout=0):
+            with self._waiting_lock.acquire(timeout=0):
                 return False
         except Timeout:
             return True
@@ -187,20 +214,16 @@ class Database:
         """It keeps no hold of the connection: a daemon thread that frees one at exit aborts the process."""
         while self._connection is not None and self._openings == opening:
             self._used.clear()
-            if not self._used.wait(_LINGER):
+            if not self._used.wait(_IDLE_SECONDS):
                 with self._guard:
                     if self._openings == opening and not self._used.is_set():
                         self.close()
 
 
-T = TypeVar("T")
-R = TypeVar("R")
-
-_LONGEST_GATHER = 0.3
-
-
 class GroupCommit(Generic[T, R]):
-    """Call it with an item. It returns that item's result once the item is committed.
+    """Lets many threads share a transaction, since DuckDB takes about as long for one row as for fifty.
+
+    Call it with an item. It returns that item's result once the item is committed.
 
     The first thread to come does the work, for all that have come by the time that it has the database.
     It first waits a moment for `gather` of them.

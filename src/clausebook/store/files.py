@@ -1,7 +1,7 @@
 """Files, and the readings made of them."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 from itertools import chain
@@ -41,6 +41,18 @@ def files_under(tx: Transaction, root: str, separator: str) -> dict[str, File]:
         "FROM files WHERE path = ? OR starts_with(path, ?)", root, root.rstrip(separator) + separator
     )
     return {row[0]: file_from(row) for row in rows}
+
+
+def files_named(tx: Transaction, name: str, path: str) -> list[File]:
+    """The file at this path, else those whose path ends in this name."""
+    present = "FROM files WHERE status <> 'removed' AND"
+    ends = f"{present} ends_with(replace(path, '\\', '/'), '/' || ?) ORDER BY path"
+    return [*map(file_from, tx.rows(f"{present} path = ?", path) or tx.rows(ends, name.replace("\\", "/")))]
+
+
+def read_files_at(tx: Transaction, paths: Collection[str]) -> list[File]:
+    sql = f"FROM files WHERE status = 'read' AND path {AMONG} ORDER BY path"
+    return [*map(file_from, tx.rows(sql, as_json([*paths])))] if paths else []
 
 
 def save_files(tx: Transaction, files: Sequence[File]) -> None:

@@ -50,6 +50,16 @@ class NewResult:
 
 
 @dataclass(frozen=True)
+class RemadeResult:
+    """A result that was made again after a correction, from the same checkpoints."""
+
+    file: File
+    result: Result
+    checkpoint_ids: Sequence[int]
+    needs_a_run: bool
+
+
+@dataclass(frozen=True)
 class StoredSchema:
     name: str
     definition: Json
@@ -63,7 +73,7 @@ class StoredSchema:
 
 @dataclass(frozen=True, slots=True)
 class CurrentResult:
-    """What is known of the result that a path shows."""
+    """How a file's current result stands, which tells a run whether to skip it."""
 
     status: Status
     fingerprint: str | None
@@ -102,11 +112,24 @@ def add_pending(tx: Transaction, paths: Sequence[str], schema: str) -> None:
     tx.insert("shown", [{"path": path, "schema": schema, "stale": False} for path in paths])
 
 
-def finding_ids(tx: Transaction, file: File, schema: StoredSchema) -> list[int] | None:
-    """The checkpoints behind the result that a file shows; None if it shows none."""
-    (shown,) = _shown_results(tx, [file], schema)
-    sql = "SELECT finding_ids FROM shown WHERE path = ? AND schema = ?"
-    return list(tx.value(sql, file.path, schema.name)) if shown.status else None
+def schemas_of(tx: Transaction, path: str) -> list[str]:
+    return [schema for (schema,) in tx.rows("SELECT schema FROM shown WHERE path = ? ORDER BY 1", path)]
+
+
+def checkpoint_ids(tx: Transaction, files: Sequence[File], schema: StoredSchema) -> dict[str, list[int]]:
+    """By path, the checkpoints behind the current result of each file that has one."""
+    current = zip(files, _shown_results(tx, files, schema), strict=True)
+    paths = [file.path for file, shown in current if shown.status]
+    sql = f"SELECT path, finding_ids FROM shown WHERE schema = ? AND {among('path', paths)}"
+    return dict(tx.rows(sql, schema.name, *paths))
+
+
+def last_id(tx: Transaction) -> int:
+    return int(tx.value("SELECT coalesce(max(result_id), 0) FROM shown"))
+
+
+def paths_changed_since(tx: Transaction, result_id: int) -> set[str]:
+    return {path for (path,) in tx.rows("SELECT path FROM shown WHERE result_id > ?", result_id)}
 
 
 def save_results(tx: Transaction, schema: StoredSchema, run_id: int, made: Sequence[NewResult]) -> None:
@@ -130,15 +153,29 @@ def save_results(tx: Transaction, schema: StoredSchema, run_id: int, made: Seque
     tx.insert("shown", rows)
 
 
-def remake_result(
-    tx: Transaction, file: File, schema: StoredSchema, result: Result, needs_a_run: bool
-) -> None:
-    """Replace a result after a correction. Its checkpoints are the same."""
-    (shown,) = _shown_results(tx, [file], schema)
-    (result_id,) = _store(tx, schema, None, [(file, result, shown)])
-    columns = "result_id = ?, fingerprint = CASE WHEN NOT ? THEN fingerprint END"
-    sql = f"UPDATE shown SET {columns} WHERE path = ? AND schema = ?"
-    tx.run(sql, result_id, needs_a_run, file.path, schema.name)
+def save_remade(tx: Transaction, schema: StoredSchema, remade: Sequence[RemadeResult]) -> None:
+    """One whose checkpoints are no longer the current ones is not saved. The next run makes it instead."""
+    files = [each.file for each in remade]
+    current = checkpoint_ids(tx, files, schema)
+    fresh = [
+        (each.file, each.result, shown)
+        for each, shown in zip(remade, _shown_results(tx, files, schema), strict=True)
+        if current.get(each.file.path) == each.checkpoint_ids
+    ]
+    ids = dict(zip((file.path for file, *_ in fresh), _store(tx, schema, None, fresh), strict=True))
+    rows = [
+        {"path": path, "id": ids.get(path), "again": each.needs_a_run or path not in ids}
+        for each in remade
+        for path in [each.file.path]
+    ]
+    tx.run(
+        "UPDATE shown SET result_id = coalesce(r.id, result_id), "
+        "fingerprint = CASE WHEN NOT r.again THEN fingerprint END "
+        "FROM (SELECT unnest(from_json(?, ?)) AS r) WHERE shown.path = r.path AND schema = ?",
+        as_json(rows),
+        as_json([{"path": "VARCHAR", "id": "BIGINT", "again": "BOOLEAN"}]),
+        schema.name,
+    )
 
 
 @dataclass(frozen=True)

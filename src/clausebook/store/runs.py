@@ -1,6 +1,6 @@
-"""Runs, and the documents that they have in flight.
+"""Runs, the documents that they have in flight, and their calls to a model.
 
-MERGED: Every attempt to call a model. Its row is written before it is sent, so that one never answered has one too.
+A call's row is written before it is sent, so that one that is never answered has a row too.
 """
 
 import json

@@ -1,16 +1,12 @@
-"""What the workspace holds right now, also during a run and after a kill.
-
-MERGED: One contract as the workspace has it right now, which during a run is ahead of the published file.
-"""
+"""What the workspace holds right now. During a run and after a kill, that is ahead of the published file."""
 
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from clausebook.facts import Json, Span, State
-from clausebook.store.corrections import files_named
 from clausebook.store.database import Transaction
-from clausebook.store.files import File, file_from, load_text
+from clausebook.store.files import File, file_from, files_named, load_text
 from clausebook.store.public.tables import CURRENT_RECORDS
 
 

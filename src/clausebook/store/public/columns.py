@@ -1,8 +1,13 @@
 """How a public table is described, and the columns that several of them share."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
+
+from clausebook.store.database import Transaction, as_json
+
+_BATCH = 2000
 
 
 def literal(text: str) -> str:
@@ -27,6 +32,20 @@ class Table:
     columns: Sequence[Column]
     source: str
     """All that follows FROM."""
+    per_contract: bool = True
+    """It has a `path`, and a path's rows depend on that contract alone. Otherwise it is replaced whole."""
+    is_internal: bool = False
+
+    @classmethod
+    def internal(
+        cls, name: str, comment: str, names: Iterable[str], source: str, per_contract: bool = True
+    ) -> Self:
+        columns = [Column(each, "Internal. It may change in any release.") for each in names]
+        return cls(name, comment, columns, source, per_contract, is_internal=True)
+
+    @property
+    def place(self) -> str:
+        return f"{'internal' if self.is_internal else 'main'}.{identifier(self.name)}"
 
     @property
     def select(self) -> str:
@@ -41,6 +60,14 @@ class Macro(NamedTuple):
     parameters: str
     comment: str
     sql: str
+
+
+def fill(tx: Transaction, table: str, types: Mapping[str, str], rows: Sequence[Mapping[str, object]]) -> None:
+    """Makes a temporary table of rows that were worked out in Python, for a public table to select from."""
+    select = f"SELECT r.* FROM (SELECT unnest(from_json(?, '{json.dumps([types])}')) AS r)"
+    tx.run(f"CREATE OR REPLACE TEMP TABLE {table} AS {select}", as_json(rows[:_BATCH]))
+    for start in range(_BATCH, len(rows), _BATCH):
+        tx.run(f"INSERT INTO temp.{table} {select}", as_json(rows[start : start + _BATCH]))
 
 
 CURRENT_FACTS = (

@@ -1,23 +1,21 @@
-"""The public `deadlines` and `amendments`.
+"""The public `deadlines`, and the facts that they are worked out from.
 
 Which renewal is next depends on the day on which one asks. So the file holds each deadline's rule, and
 `deadlines` is a view that applies it to today. Its SQL must be valid in DuckDB 1.1 too, and have no WITH,
 which DuckDB 1.4 cannot read back from this file.
-
-MERGED: The facts that deadlines and amendments are worked out from.
 """
 
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 
 from clausebook.deadlines.inputs import Contract, Input
 from clausebook.deadlines.rules import Rule, rules_for
+from clausebook.digest import digest
 from clausebook.facts import State
-from clausebook.families.links import OPENING, Link, is_amendment, links
+from clausebook.families.links import is_amendment
 from clausebook.store.checkpoints import decode
 from clausebook.store.database import AMONG, Transaction, as_json
-from clausebook.store.public.columns import CITATION, NAME, PATH, SCHEMA, STATUS, Column, Macro, Table
+from clausebook.store.public.columns import CITATION, NAME, PATH, SCHEMA, STATUS, Column, Macro, Table, fill
 from clausebook.store.results import StoredSchema
 
 _TYPES = {
@@ -88,59 +86,25 @@ def contracts_under(tx: Transaction, schema: StoredSchema) -> Sequence[Contract]
         contracts[id_].inputs.setdefault(name, Input(name, supported, State(state), *rest))
     for id_, name in tx.rows(
         "SELECT result_id, coalesce(value->>'name', value->>'$') FROM current_records JOIN facts USING (result_id) "
-        "WHERE schema = ? AND field = 'parties' AND state IN ('found', 'derived') AND value IS NOT NULL",
+        "WHERE schema = ? AND field = 'parties' AND state IN ('found', 'derived') AND value IS NOT NULL "
+        "ORDER BY result_id, position",
         schema.name,
     ):
         contracts[id_].parties.append(name)
     return list(contracts.values())
 
 
-def openings(tx: Transaction, contracts: Sequence[Contract], length: int) -> dict[str, str]:
-    """How each of these texts begins, by its hash."""
-    if not contracts:
-        return {}
-    hashes = as_json([contract.text_sha for contract in contracts])
-    return dict(tx.rows(f"SELECT text_sha, left(text, {length}) FROM texts WHERE text_sha {AMONG}", hashes))
-
-
 _INPUTS = ("effective_date", "term", "expiry_date", "renewal_term", "notice_period")
-_TEXTS = ("path", "name", "schema", "kind", "basis", "doubt", "quote", "clause", "status", *_INPUTS)
+_TEXTS = ("id", "path", "name", "schema", "kind", "basis", "doubt", "quote", "clause", "status", *_INPUTS)
 _RULE_TYPES = (
     dict.fromkeys(_TEXTS, "VARCHAR")
-    | dict.fromkeys(("id", "every_months", "every_days", "ahead_months", "ahead_days", "page"), "INTEGER")
+    | dict.fromkeys(("every_months", "every_days", "ahead_months", "ahead_days", "page"), "INTEGER")
     | dict.fromkeys(("renews", "unlimited", "working_days"), "BOOLEAN")
     | dict.fromkeys(("first_end", "effective_date", "expiry_date"), "DATE")
-    | {"amended_by": "VARCHAR[]"}
 )
-_LINK_TYPES = dict.fromkeys(
-    ("path", "name", "schema", "title", "parent_path", "parent_name", "reason"), "VARCHAR"
-) | {
-    "effective_date": "DATE",
-    "confidence": "DOUBLE",
-}
-_BATCH = 2000
 
-RULES = Table(
-    "deadline_rules",
-    "What the deadlines view is computed from.",
-    [Column(name, "Internal. It may change in any release.") for name in _RULE_TYPES],
-    "temp.deadline_rules",
-)
-AMENDMENTS = Table(
-    "amendments",
-    "Each amendment with its likely parent. It has several rows if several match equally well.",
-    (
-        PATH,
-        NAME,
-        SCHEMA,
-        Column("title", "The amendment's title."),
-        Column("effective_date", "When the amendment takes effect."),
-        Column("parent_path", "The contract that it likely changes. NULL if none was found."),
-        Column("parent_name", "That file's name."),
-        Column("confidence", "From 0 to 1: a ranking of the signs in `reason`, not a probability."),
-        Column("reason", "What links the two."),
-    ),
-    "temp.amendment_links ORDER BY path, schema, parent_path",
+RULES = Table.internal(
+    "deadline_rules", "What the deadlines view is computed from.", _RULE_TYPES, "temp.deadline_rules"
 )
 
 
@@ -181,7 +145,12 @@ def _deadlines(day: str) -> Table:
                 CASE WHEN len(amended_by) > 0
                     THEN 'Possibly changed by ' || array_to_string(amended_by, ', ') || '.' END
             ), '') AS doubts
-        FROM internal.deadline_rules LEFT JOIN ({chosen}) USING (id)
+        FROM (
+            SELECT r.*, coalesce(names, []) AS amended_by FROM internal.deadline_rules r LEFT JOIN (
+                SELECT parent_path AS path, schema, list(name ORDER BY amendments.path) AS names
+                FROM amendments GROUP BY parent_path, schema
+            ) USING (path, schema)
+        ) LEFT JOIN ({chosen}) USING (id)
     ) ORDER BY due_date NULLS LAST, path, schema, kind"""
     basis = """CASE WHEN due_date IS NOT NULL THEN basis
         || CASE WHEN renewals > 0 THEN ' + ' || renewals || ' × renewal_term ' || renewal_term ELSE '' END
@@ -228,61 +197,27 @@ DEADLINES_ON = Macro(
 )
 
 
-def work_out(tx: Transaction, schemas: Iterable[StoredSchema]) -> None:
-    """Fill the temporary tables that `RULES` and `AMENDMENTS` are copied from."""
-    rules: list[Mapping[str, object]] = []
-    linked: list[Link] = []
-    for schema in schemas:
-        amending: list[Contract] = []
-        others: list[Contract] = []
-        for contract in contracts_under(tx, schema):
-            (amending if is_amendment(contract) else others).append(contract)
-        amended_by: dict[str, list[str]] = defaultdict(list)
-        for link in links(amending, others, openings(tx, amending, OPENING)):
-            linked.append(link)
-            if link.parent:
-                amended_by[link.parent.path].append(link.amendment.name)
-        for contracts, amends in ((others, False), (amending, True)):
-            for contract in contracts:
-                for rule in rules_for(contract, amends):
-                    rules.append(_rule_row(len(rules), contract, rule, amended_by.get(contract.path, [])))
-    _fill(tx, "deadline_rules", _RULE_TYPES, rules)
-    _fill(tx, "amendment_links", _LINK_TYPES, [_link_row(link) for link in linked])
+def prepare(tx: Transaction, contracts: Sequence[Contract]) -> None:
+    """Makes the temporary table that `RULES` selects from."""
+    rows = [
+        _rule_row(number, contract, rule)
+        for contract in contracts
+        for number, rule in enumerate(rules_for(contract, is_amendment(contract)))
+    ]
+    fill(tx, "deadline_rules", _RULE_TYPES, rows)
 
 
-def _rule_row(id_: int, contract: Contract, rule: Rule, amended_by: Sequence[str]) -> dict[str, object]:
+def _rule_row(number: int, contract: Contract, rule: Rule) -> dict[str, object]:
     return {
         **{name: getattr(contract, name) for name in ("path", "name", "schema", "status")},
         **{name: contract[name].day if name.endswith("_date") else contract[name].value for name in _INPUTS},
         **{name: getattr(rule.cited, name) for name in ("quote", "page", "clause")},
         **{name: getattr(rule, name) for name in ("kind", "first_end", "basis", "renews", "unlimited")},
-        "id": id_,
+        "id": digest(contract.path, contract.schema, number)[:24],
         "doubt": " ".join(rule.doubts) or None,
         "every_months": rule.every.months,
         "every_days": rule.every.days,
         "ahead_months": rule.ahead.months,
         "ahead_days": rule.ahead.days,
         "working_days": rule.working_days,
-        "amended_by": amended_by,
     }
-
-
-def _link_row(link: Link) -> dict[str, object]:
-    return {
-        **{name: getattr(link.amendment, name) for name in ("path", "name", "schema")},
-        "title": link.amendment["title"].value,
-        "effective_date": link.amendment["effective_date"].day,
-        "parent_path": link.parent and link.parent.path,
-        "parent_name": link.parent and link.parent.name,
-        "confidence": link.confidence,
-        "reason": link.reason,
-    }
-
-
-def _fill(
-    tx: Transaction, table: str, types: Mapping[str, str], rows: Sequence[Mapping[str, object]]
-) -> None:
-    select = f"SELECT r.* FROM (SELECT unnest(from_json(?, '{json.dumps([types])}')) AS r)"
-    tx.run(f"CREATE OR REPLACE TEMP TABLE {table} AS {select}", "[]")
-    for start in range(0, len(rows), _BATCH):
-        tx.run(f"INSERT INTO temp.{table} {select}", as_json(rows[start : start + _BATCH]))

@@ -1,161 +1,241 @@
-"""Publishes the public tables into a fresh `results.duckdb`, by atomic replacement.
+"""Publishes the public tables as `results.duckdb`: all of them, or only the rows that are out of date.
 
-DuckDB lets an idle reader block a writer, and people leave their SQL client open overnight. A file that is
-replaced, never written to, cannot be blocked.
-
-MERGED: Tells whether `results.duckdb` already shows all but the latest runs, as it does on most nights.
+The file lists the version of each contract's rows and of each workspace-wide table. To update it, the private
+rows of the contracts whose version has changed are copied into memory, under the names of the private tables,
+and each public table's one SELECT is run on that copy. So a new table needs no code for updates.
 """
 
 import hashlib
 import re
-import shutil
-import time
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 import duckdb
 
 from clausebook.digest import digest
-from clausebook.store.database import Database, StoreError, Transaction
+from clausebook.store.database import CONFIG, Database, StoreError, Transaction, among, utc_now
+from clausebook.store.public import amendments, deadlines
 from clausebook.store.public.columns import Table, identifier, literal
-from clausebook.store.public.deadlines import AMENDMENTS, DEADLINES, DEADLINES_ON, RULES, work_out
-from clausebook.store.public.derived_tables import CHANGES_BETWEEN, table_for
-from clausebook.store.public.tables import CURRENT_RECORDS, FIELDS, PARTLY_READ, TABLES
-from clausebook.store.results import stored_schemas
-from clausebook.workspace import Workspace
+from clausebook.store.public.results_file import ResultsFile
+from clausebook.store.public.review_queue import DOUBTS, REVIEW_QUEUE
+from clausebook.store.public.schema_table import table_for
+from clausebook.store.public.tables import CURRENT_RECORDS, MACROS, PARTLY_READ, TABLES
+from clausebook.store.results import StoredSchema, stored_schemas
 
-_ONLY_ADDED_TO = ("texts", "readings", "findings", "results", "facts")
-"""These are large, and their counts tell. Every other table is hashed."""
+MEMORY_LIMITS = (384, 1536, 6144, 24576)
+"""In megabytes, tried in turn. DuckDB takes 2,048 rows at a time, so very long texts need more than the first."""
+FEW_CONTRACTS = 50
+"""A smaller workspace is always published whole, which is about as quick and keeps its rows in order."""
+
+_MOST_CHANGED = 1000
+_OUT_OF_MEMORY = re.compile(r"failed to (?:pin|allocate)|could not allocate")
+_STORED = (*TABLES, DOUBTS, deadlines.RULES, amendments.AMENDMENTS, amendments.LINK_INPUTS)
+_VIEWS = (REVIEW_QUEUE, deadlines.DEADLINES)
+
+# Results, facts, findings and texts are only ever added, and these rows name the ones that count.
+_CONTRACT_VERSIONS = """
+    SELECT path, hash(f, s.version, by_bytes.version, by_text.version) AS version FROM files f
+    LEFT JOIN (SELECT path, sum(hash(s)) AS version FROM shown s GROUP BY 1) s USING (path)
+    LEFT JOIN (SELECT sha256, sum(hash(id, undone_at)) AS version FROM corrections GROUP BY 1) by_bytes
+        USING (sha256)
+    LEFT JOIN (SELECT text_sha, sum(hash(id, undone_at)) AS version FROM corrections GROUP BY 1) by_text
+        USING (text_sha)
+"""
+_VERSIONS = Table.internal(
+    "versions", "The version of each contract's published rows.", ("path", "version"), "temp.versions"
+)
+_CONTRACT_ROWS = {
+    "files": ("path", "FROM changed"),
+    "shown": ("path", "FROM changed"),
+    "results": ("path", "FROM changed"),
+    "facts": ("result_id", "SELECT id FROM results"),
+    "findings": ("id", "SELECT unnest(finding_ids) FROM shown"),
+    "readings": ("sha256", "SELECT sha256 FROM files"),
+    "texts": ("text_sha", "SELECT text_sha FROM files"),
+    "corrections": ("path", "SELECT path FROM store.corrections"),
+    "schemas": ("name", "SELECT name FROM store.schemas"),
+}
+"""The private tables that a per-contract table may read: each one's key, and the keys of the changed contracts."""
 
 
-def _contents(session: Transaction) -> str:
-    """Changes with anything that is published, apart from the runs."""
-    own = "database_name = current_database() AND table_name <> 'runs'"
-    parts = [
-        f"(SELECT {'count(*)' if table in _ONLY_ADDED_TO else 'sum(hash(t))'} FROM {table} t)"
-        for (table,) in session.rows(f"SELECT table_name FROM duckdb_tables() WHERE {own} ORDER BY 1")
-    ]
-    return digest(_code(), *session.rows(f"SELECT {', '.join(parts)}")[0])
+def publish(database: Database) -> None:
+    """If any contract has changed, the file is made afresh: compact, and with its rows in order."""
+    _publish(database, most_changed=0)
 
 
-def is_published(workspace: Workspace, contents: str) -> bool:
-    """False as well if someone has written to the file."""
-    try:
-        return _note(workspace).read_text() == _stamp(workspace, contents)
-    except (OSError, ValueError):
+def publish_changes(database: Database) -> None:
+    """Replaces the rows of the contracts that have changed. The private database is held only to copy them."""
+    _publish(database, _MOST_CHANGED)
+
+
+def sources() -> list[Path]:
+    """The code that a published file is stamped with. The path is resolved, since `rglob` follows no link."""
+    return sorted(Path(__file__).resolve().parents[2].rglob("*.py"))
+
+
+def _publish(database: Database, most_changed: int) -> None:
+    """DuckDB would keep the whole archive in memory. Under a limit, it spills into the private folder."""
+    file = ResultsFile(database.workspace)
+    with file.locked(), database.explaining_failures():
+        for megabytes in MEMORY_LIMITS:
+            try:
+                return _publish_within(megabytes, database, file, most_changed)
+            except duckdb.Error as error:
+                # A commit that runs out of memory says so only in words.
+                if not isinstance(error, duckdb.OutOfMemoryException) and not _OUT_OF_MEMORY.search(
+                    str(error)
+                ):
+                    raise
+    raise StoreError("There was not enough memory to publish the results. What was committed is kept.")
+
+
+def _publish_within(megabytes: int, database: Database, file: ResultsFile, most_changed: int) -> None:
+    config = CONFIG | {"memory_limit": f"{megabytes}MB", "temp_directory": str(file.spill)}
+    with duckdb.connect(":memory:", config=config) as connection:
+        tx = Transaction(connection, utc_now(), {})
+        tx.run("SET enable_progress_bar = false")
+        if not _updated(tx, database, file, most_changed):
+            _make_afresh(tx, database, file)
+        tx.run("CHECKPOINT draft; DETACH draft")
+    file.replace()
+
+
+def _make_afresh(tx: Transaction, database: Database, file: ResultsFile) -> None:
+    tx.run("DETACH DATABASE IF EXISTS draft; RESET max_vacuum_tasks")
+    file.start_empty()
+    _attach_draft(tx, file)
+    with database.lent_to(tx):
+        file.note_requests()
+        schemas = [*stored_schemas(tx).values()]
+        tables = _tables(schemas)
+        tx.run(f"CREATE OR REPLACE TEMP TABLE versions AS {_CONTRACT_VERSIONS}")
+        _prepare(tx, schemas)
+        tx.run("BEGIN; CREATE SCHEMA draft.internal")
+        for table in tables:
+            _create(tx, "TABLE", table)
+        _create(tx, "TABLE", _contents(tx, schemas))
+        # Views and macros must name the file's own tables, whatever name it is later opened under.
+        tx.run("USE draft")
+        for view in _VIEWS:
+            _create(tx, "VIEW", view)
+        for macro in (deadlines.DEADLINES_ON, *MACROS):
+            tx.run(f"CREATE MACRO {macro.name}({macro.parameters}) AS TABLE {macro.sql}")
+            tx.run(f"COMMENT ON MACRO TABLE {macro.name} IS {literal(macro.comment)}")
+        amendments.link_all(tx)
+        tx.run("COMMIT")
+
+
+def _updated(tx: Transaction, database: Database, file: ResultsFile, most_changed: int) -> bool:
+    """False, with nothing done, if the file must be made afresh."""
+    if not file.start_from_published():
         return False
+    try:
+        _attach_draft(tx, file)
+        published = dict(tx.rows("FROM draft.internal.contents"))
+    except (duckdb.IOException, duckdb.CatalogException):
+        return False
+    with database.lent_to(tx):
+        file.note_requests()
+        schemas = [*stored_schemas(tx).values()]
+        contents = _contents(tx, schemas)
+        outdated = {name for name, version in tx.rows(contents.select) if version != published.get(name)}
+        if "layout" in outdated:
+            return False
+        tx.run(
+            f"CREATE TEMP TABLE versions AS {_CONTRACT_VERSIONS} EXCEPT FROM draft.internal.versions; "
+            "CREATE TEMP TABLE changed AS SELECT path FROM temp.versions"
+        )
+        paths = [path for (path,) in tx.rows("FROM changed")]
+        if len(paths) > most_changed or (paths and tx.value("SELECT count(*) FROM files") < FEW_CONTRACTS):
+            return False
+        whole = [table for table in _STORED if not table.per_contract and table.name in outdated]
+        for table in whole:
+            tx.run(f"CREATE TEMP TABLE new_{table.name} AS {table.select}")
+        tx.run("USE memory")
+        if paths:
+            _copy_contracts(tx)
+    # Merging the new rows' blocks with the old ones would write every table again.
+    tx.run("SET max_vacuum_tasks = 0; BEGIN")
+    for table in whole:
+        _create(tx, "OR REPLACE TABLE", table, f"FROM new_{table.name}")
+    _create(tx, "OR REPLACE TABLE", contents)
+    if paths:
+        _replace_contracts(tx, schemas, paths)
+    tx.run("COMMIT")
+    return True
 
 
-def note_published(workspace: Workspace, contents: str) -> None:
-    with suppress(OSError):
-        _note(workspace).write_text(_stamp(workspace, contents))
+def _copy_contracts(tx: Transaction) -> None:
+    for table, (key, keys) in _CONTRACT_ROWS.items():
+        # Asked for by their keys, DuckDB would decompress the other rows as well.
+        rows = [row for (row,) in tx.rows(f"SELECT rowid FROM store.{table} WHERE {key} IN ({keys})")]
+        parts = [f"FROM store.{table} WHERE {test}" for test in _tests_for(rows)]
+        tx.run(f"CREATE TABLE {table} AS {' UNION ALL '.join(parts)}")
 
 
-def _note(workspace: Workspace) -> Path:
-    return workspace.private / "published"
+def _tests_for(rowids: Sequence[int]) -> list[str]:
+    """One for each block of 2,048 rows, which is what DuckDB reads at a time."""
+    blocks: dict[int, list[int]] = {}
+    for rowid in sorted(rowids):
+        blocks.setdefault(rowid // 2048, []).append(rowid)
+    return [
+        f"rowid BETWEEN {rows[0]} AND {rows[-1]} AND rowid IN ({', '.join(map(str, rows))})"
+        for rows in blocks.values()
+    ] or ["false"]
 
 
-def _stamp(workspace: Workspace, contents: str) -> str:
-    status = workspace.results.stat()
-    return f"{contents} {status.st_size} {status.st_mtime_ns}"
+def _replace_contracts(tx: Transaction, schemas: Sequence[StoredSchema], paths: Sequence[str]) -> None:
+    _prepare(tx, schemas)
+    amendments.note_changes(tx)
+    for table in _tables(schemas):
+        if table.per_contract and table is not amendments.AMENDMENTS:
+            tx.run(f"DELETE FROM draft.{table.place} WHERE {among('path', paths)}", *paths)
+            tx.run(f"INSERT INTO draft.{table.place} {table.select}")
+    amendments.link_changed(tx)
+
+
+def _tables(schemas: Sequence[StoredSchema]) -> list[Table]:
+    return [*_STORED, _VERSIONS, *map(table_for, schemas)]
+
+
+def _prepare(tx: Transaction, schemas: Sequence[StoredSchema]) -> None:
+    """Makes the temporary tables that the public ones select from."""
+    tx.run(f"CREATE TEMP TABLE current_records AS {CURRENT_RECORDS}")
+    tx.run(f"CREATE TEMP TABLE partly_read AS {PARTLY_READ}")
+    contracts = [contract for schema in schemas for contract in deadlines.contracts_under(tx, schema)]
+    deadlines.prepare(tx, contracts)
+    amendments.prepare(tx, contracts)
+
+
+def _contents(tx: Transaction, schemas: Sequence[StoredSchema]) -> Table:
+    """The version of each workspace-wide table, and of the layout: which tables there are, and their SQL."""
+    versions = {
+        "layout": digest(_code(), [(each.name, each.shape, [*each.columns.items()]) for each in schemas])
+    }
+    for table in _STORED:
+        if not table.per_contract:
+            versions[table.name] = str(tx.value(f"SELECT sum(hash(t)) FROM ({table.select}) t"))
+    rows = ", ".join(f"({literal(name)}, {literal(version)})" for name, version in versions.items())
+    about = "The version of each workspace-wide table."
+    return Table.internal("contents", about, ("name", "version"), f"(VALUES {rows}) v(name, version)")
 
 
 @cache
 def _code() -> str:
     """An upgrade may publish other tables from the same rows."""
-    sources = sorted(Path(__file__).parents[2].rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    return duckdb.__version__ + hashlib.sha256(b"".join(path.read_bytes() for path in sources())).hexdigest()
 
 
-MEMORY_LIMITS = (384, 1536, 6144, 24576)
-"""In megabytes, tried in turn. DuckDB takes 2,048 rows at a time, so very long texts need more than the first."""
-
-_OUT_OF_MEMORY = re.compile(r"failed to (?:pin|allocate)|could not allocate")
-_TEMPORARY = ("current_records", "partly_read", "deadline_rules", "amendment_links")
+def _attach_draft(tx: Transaction, file: ResultsFile) -> None:
+    # Without the older storage version, DuckDB 1.x clients refuse the file.
+    tx.run(f"ATTACH {literal(str(file.draft))} AS draft (STORAGE_VERSION 'v1.0.0')")
 
 
-def publish(database: Database) -> None:
-    """DuckDB would keep the whole archive in memory. Under a limit, it spills into the private folder."""
-    for megabytes in MEMORY_LIMITS:
-        with suppress(duckdb.OutOfMemoryException):
-            return _publish_within(database, megabytes)
-    raise StoreError("There was not enough memory to publish the results. What was committed is kept.")
-
-
-def _publish_within(database: Database, megabytes: int) -> None:
-    workspace = database.workspace
-    draft = workspace.private / "draft.duckdb"
-    with database.session() as session:
-        for leftover in (draft, _log_of(draft)):
-            leftover.unlink(missing_ok=True)
-        try:
-            session.run(f"SET memory_limit = '{megabytes}MB'; SET enable_progress_bar = false")
-            contents = _contents(session)
-            if only_the_runs_differ := is_published(workspace, contents):
-                shutil.copyfile(workspace.results, draft)
-            # Without the older storage version, DuckDB 1.x clients refuse the file.
-            session.run(f"ATTACH {literal(str(draft))} AS draft (STORAGE_VERSION 'v1.0.0')")
-            if only_the_runs_differ:
-                session.run("DROP TABLE draft.runs")
-                _create(session, "TABLE", "draft", next(t for t in TABLES if t.name == "runs"))
-            else:
-                _fill_draft(session)
-            session.run("CHECKPOINT draft; DETACH draft; RESET memory_limit")
-        except BaseException as error:
-            database.close()
-            for leftover in (draft, _log_of(draft)):
-                leftover.unlink(missing_ok=True)
-            # A commit that runs out of memory says so only in words.
-            if isinstance(error, duckdb.Error) and _OUT_OF_MEMORY.search(str(error)):
-                raise duckdb.OutOfMemoryException(str(error)) from None
-            raise
-        draft.chmod(0o600)
-        _replace(draft, workspace.results)
-        note_published(workspace, contents)
-
-
-def _fill_draft(session: Transaction) -> None:
-    schemas = stored_schemas(session).values()
-    session.run(f"CREATE OR REPLACE TEMP TABLE current_records AS {CURRENT_RECORDS}")
-    session.run(f"CREATE OR REPLACE TEMP TABLE partly_read AS {PARTLY_READ}")
-    work_out(session, schemas)
-    session.run("BEGIN; CREATE SCHEMA draft.internal")
-    for table in (*TABLES, AMENDMENTS, *map(table_for, schemas)):
-        _create(session, "TABLE", "draft", table)
-    for table in (RULES, FIELDS):
-        _create(session, "TABLE", "draft.internal", table)
-    # Views and macros must name the file's own tables, whatever name it is later opened under.
-    private = session.value("SELECT current_database()")
-    session.run("USE draft")
-    _create(session, "VIEW", "draft", DEADLINES)
-    for macro in (DEADLINES_ON, CHANGES_BETWEEN):
-        session.run(f"CREATE MACRO {macro.name}({macro.parameters}) AS TABLE {macro.sql}")
-        session.run(f"COMMENT ON MACRO TABLE {macro.name} IS {literal(macro.comment)}")
-    session.run(f"COMMIT; USE {identifier(private)}")
-    session.run("; ".join(f"DROP TABLE temp.{name}" for name in _TEMPORARY))
-
-
-def _create(session: Transaction, kind: str, place: str, table: Table) -> None:
-    name = f"{place}.{identifier(table.name)}"
+def _create(tx: Transaction, what: str, table: Table, select: str | None = None) -> None:
+    name, kind = f"draft.{table.place}", what.split()[-1]
     comments = [
         f"COMMENT ON COLUMN {name}.{identifier(c.name)} IS {literal(c.comment)}" for c in table.columns
     ]
-    session.run(f"CREATE {kind} {name} AS {table.select}")
-    session.run("; ".join([f"COMMENT ON {kind} {name} IS {literal(table.comment)}", *comments]))
-
-
-def _log_of(database: Path) -> Path:
-    return database.with_name(database.name + ".wal")
-
-
-def _replace(draft: Path, results: Path) -> None:
-    # A client that wrote to the old file may have left a log, which must not be replayed on the new one.
-    _log_of(results).unlink(missing_ok=True)
-    for _ in range(10):
-        try:
-            draft.replace(results)
-            return
-        except PermissionError:  # Windows does not replace a file that is open.
-            time.sleep(0.2)
-    raise StoreError(f"{results} is held open by another program. Close it and run again; no work is lost.")
+    tx.run(f"CREATE {what} {name} AS {select or table.select}")
+    tx.run("; ".join([f"COMMENT ON {kind} {name} IS {literal(table.comment)}", *comments]))

@@ -1,7 +1,4 @@
-"""Runs a user's SQL on the published results, which it can read and nothing more.
-
-MERGED: Runs SQL that a model wrote: one SELECT on the published results, capped in rows, time and memory.
-"""
+"""Runs SQL on the published results: a user's, which can read nothing else, or a model's, which is capped as well."""
 
 import json
 import math
@@ -21,9 +18,16 @@ from clausebook.facts import Json
 from clausebook.process_pool import ProcessPool, WorkerLostError
 from clausebook.store.database import NO_DOWNLOADS, Database
 from clausebook.store.public.columns import identifier, literal
-from clausebook.store.public.publish import publish
+from clausebook.store.public.publish import publish_changes
+from clausebook.store.public.results_file import ResultsFile
 from clausebook.workspace import Workspace
 
+MOST_ROWS = 100
+_MOST_COLUMNS = 60
+_LONGEST_ROW = 4000
+_LONGEST_ERROR = 600
+_PYTHON_MEGABYTES = 256
+_START_SECONDS = 10
 _INTERVAL = re.compile(r"""("[^"]*"|'[^']*')|\bINTERVAL\b(?! )""")
 
 
@@ -43,11 +47,22 @@ class Rows:
 
 @contextmanager
 def open_results(workspace: Workspace, writes_files: bool = False) -> Iterator[duckdb.DuckDBPyConnection]:
-    """The results as last published. `connect(path)` could give back a file that has since been replaced."""
-    if not workspace.results.exists():
+    _publish_if_due(workspace)
+    with _as_published(workspace, writes_files) as connection:
+        yield connection
+
+
+def _publish_if_due(workspace: Workspace) -> None:
+    """The file has been deleted, or a correction was committed by a process that has not published it."""
+    if ResultsFile(workspace).is_due():
         workspace.require()
         with Database(workspace) as database:
-            publish(database)
+            publish_changes(database)
+
+
+@contextmanager
+def _as_published(workspace: Workspace, writes_files: bool) -> Iterator[duckdb.DuckDBPyConnection]:
+    """`connect(path)` could give back a file that has since been replaced."""
     with duckdb.connect(
         ":memory:", config=NO_DOWNLOADS | {"python_enable_replacements": False}
     ) as connection:
@@ -111,14 +126,6 @@ def _as_text(match: re.Match[str]) -> str:
     return match[1] or "VARCHAR"
 
 
-MOST_ROWS = 100
-_MOST_COLUMNS = 60
-_LONGEST_ROW = 4000
-_LONGEST_ERROR = 600
-_PYTHON_MEGABYTES = 256
-_START_SECONDS = 10
-
-
 @dataclass(frozen=True)
 class Caps:
     seconds: float = 10
@@ -130,9 +137,7 @@ def select(workers: ProcessPool, workspace: Workspace, sql: str, offset: int, ca
 
     It runs in a process that can be killed, since some of DuckDB's functions heed neither of its own limits.
     """
-    if not workspace.results.exists():
-        with open_results(workspace):  # Publishing is not the query's to pay for, nor to be killed with it.
-            pass
+    _publish_if_due(workspace)  # Publishing is not the query's to pay for, nor to be killed with it.
     try:
         return workers.call(
             _select,
@@ -146,7 +151,7 @@ def select(workers: ProcessPool, workspace: Workspace, sql: str, offset: int, ca
 
 def _select(workspace: Workspace, sql: str, offset: int, caps: Caps) -> list[Json]:
     # Opened unlocked, to be locked more tightly here.
-    with open_results(workspace, writes_files=True) as connection:
+    with _as_published(workspace, writes_files=True) as connection:
         connection.execute(
             f"SET threads = 1; SET memory_limit = '{caps.megabytes}MB'; SET temp_directory = ''; "
             f"SET max_execution_time = {round(caps.seconds * 1000)}; SET enable_external_access = false; "
@@ -163,10 +168,10 @@ def _select(workspace: Workspace, sql: str, offset: int, caps: Caps) -> list[Jso
             cells = [tuple(_short(_plain(cell), longest) for cell in row) for row in rows]
             return [*Rows([name[:100] for name in relation.columns], cells).as_dicts()]
         except (duckdb.Error, ValueError, OverflowError) as error:
-            raise UsageError(_told(error, caps)) from None
+            raise UsageError(_explained(error, caps)) from None
 
 
-def _told(error: Exception, caps: Caps) -> str:
+def _explained(error: Exception, caps: Caps) -> str:
     if isinstance(error, duckdb.OutOfMemoryException):
         return f"The query needed more than {caps.megabytes} MB of memory. Ask for less."
     if isinstance(error, duckdb.InterruptException):

@@ -109,7 +109,7 @@ class Published:
         )
 
     def amendments(self) -> list[dict[str, Any]]:
-        return self._dicts(f"FROM amendments WHERE {self._ours}")
+        return self._dicts(f"FROM amendments WHERE {self._ours} ORDER BY path, parent_path")
 
     def dossiers(self) -> Iterator[PublishedRecord]:
         """In no set order, and one text at a time: a sort would hold them all in memory."""
@@ -117,12 +117,12 @@ class Published:
         facts = self._rows(f"SELECT path, {columns} FROM facts WHERE {self._ours} ORDER BY path, position")
         by_path = {path: [*rows] for path, rows in groupby(facts, lambda row: row[0])}
         records = self._rows(f"SELECT path, status, reason, stale FROM records WHERE {self._ours}")
-        standing = {path: rest for path, *rest in records}
+        by_record = {path: rest for path, *rest in records}
         texts = self._connection.execute("SELECT path, notes, coalesce(text, '') FROM documents")
         while row := texts.fetchone():
             path, notes, text = row
-            if path in standing:
-                status, reason, stale = standing[path]
+            if path in by_record:
+                status, reason, stale = by_record[path]
                 cited = [
                     CitedFact(field, pointer, value and json.loads(value), State(state), *rest)
                     for _, field, pointer, value, state, *rest in by_path.pop(path, ())
@@ -139,8 +139,8 @@ class Published:
                 f"t.path FROM {identifier(self.schema)} t JOIN {records} r USING (path) ORDER BY t.path"
             )
         source, left_out, order = {
-            "obligations": ("obligations", "status", "t.rowid"),
-            "risks": ("risks", "status", "t.rowid"),
+            "obligations": ("obligations", "status", "t.path, t.rowid"),
+            "risks": ("risks", "status", "t.path, t.rowid"),
             "deadlines": (f"deadlines_on('{self.today}')", "status", "due_date NULLS LAST, t.path, kind"),
             "evidence": ("facts", "position", "t.path, position"),
         }[name]

@@ -1,7 +1,4 @@
-"""The public tables: each column's name, its SQL over the private tables, and its comment.
-
-MERGED: How a public table is described, and the columns that several of them share.
-"""
+"""The public tables: each column's name, its SQL over the private tables, and its comment."""
 
 from clausebook.store.public.columns import (
     CITATION,
@@ -17,7 +14,7 @@ from clausebook.store.public.columns import (
     Column,
     Table,
 )
-from clausebook.store.public.derived_tables import CHANGES, FACT_HISTORY, REVIEW_QUEUE
+from clausebook.store.public.history import CHANGES, CHANGES_BETWEEN, FACT_HISTORY
 from clausebook.store.runs import SPENDING
 
 # A result is shown while it was made from the file as it is now, under the schema as it is now.
@@ -127,7 +124,6 @@ TABLES = (
         ),
         _items_of("risks", "rule"),
     ),
-    REVIEW_QUEUE,
     Table(
         "runs",
         "Every run.",
@@ -151,6 +147,7 @@ TABLES = (
         ),
         f"runs JOIN (SELECT r.id, {SPENDING} FROM runs r LEFT JOIN calls c ON c.run_id = r.id GROUP BY r.id) "
         "USING (id) ORDER BY id",
+        per_contract=False,
     ),
     Table(
         "calls",
@@ -170,6 +167,7 @@ TABLES = (
             *_TOKENS,
         ),
         "calls JOIN (SELECT id AS run_id, model FROM runs) USING (run_id) ORDER BY id",
+        per_contract=False,
     ),
     Table(
         "corrections",
@@ -189,6 +187,7 @@ TABLES = (
             Column("undone_at", "UTC. NULL unless it was undone."),
         ),
         "corrections ORDER BY id",
+        per_contract=False,
     ),
     Table(
         "conventions",
@@ -201,18 +200,21 @@ TABLES = (
             Column("pinned_at", "UTC."),
         ),
         "conventions WHERE unpinned_at IS NULL ORDER BY id",
+        per_contract=False,
+    ),
+    Table.internal(
+        "fields",
+        "Each schema's fields in order, for the report and the exports.",
+        ("schema", "field", "description"),
+        "(SELECT name AS schema, key AS field, value->>'description' AS description, id "
+        "FROM schemas, json_each(columns)) ORDER BY schema, id",
+        per_contract=False,
     ),
 )
-
-FIELDS = Table(
-    "fields",
-    "Each schema's fields in order, for the report and the exports.",
-    [Column(name, "Internal. It may change in any release.") for name in ("schema", "field", "description")],
-    "(SELECT name AS schema, key AS field, value->>'description' AS description, id "
-    "FROM schemas, json_each(columns)) ORDER BY schema, id",
-)
+MACROS = (CHANGES_BETWEEN,)
 
 RESERVED_NAMES = frozenset(
-    {table.name for table in TABLES} | {"deadlines", "amendments", "internal", "memories", "recalls"}
+    {table.name for table in TABLES if not table.is_internal}
+    | {"review_queue", "deadlines", "amendments", "internal", "memories", "recalls"}
 )
 """Names that a user's schema cannot have, since its table would take the place of one of ours."""

@@ -1,0 +1,79 @@
+"""What a person should look at, and in which order. The queue is a view, since one correction shifts every rank."""
+
+from clausebook.facts import REVIEW_BELOW
+from clausebook.store.public.columns import (
+    CITATION,
+    CONFIDENCE,
+    CURRENT_FACTS,
+    NAME,
+    OFFSETS,
+    ORIGIN,
+    PATH,
+    POINTER,
+    REASON,
+    SCHEMA,
+    STATE,
+    VALUE,
+    Column,
+    Table,
+)
+
+_DOUBTS = f"""
+    SELECT *, CASE WHEN state IN ('unverified', 'conflicting', 'failed') THEN state
+                   WHEN field = 'party_b' AND state = 'derived' THEN 'guess' ELSE 'low_confidence' END AS problem
+    FROM {CURRENT_FACTS} WHERE state IN ('unverified', 'conflicting', 'failed')
+        OR (state IN ('found', 'derived') AND confidence < {REVIEW_BELOW})
+    UNION ALL BY NAME
+    SELECT path, name, schema, result_id, reason, -1 AS position,
+        CASE WHEN result_id IN (FROM partly_read) THEN 'unread_pages' ELSE 'no_record' END AS problem
+    FROM current_records
+    WHERE result_id IN (FROM partly_read) OR (status = 'needs_review' AND record IS NULL)
+"""
+# What keeps a record from being done comes before a value that is only weak. The guess at party B, which
+# most NDAs have and one setting settles, comes after everything else.
+_TIER = "CASE problem WHEN 'guess' THEN 3 WHEN 'low_confidence' THEN 2 ELSE 1 END"
+_DOUBT = "CASE WHEN problem IN ('guess', 'low_confidence') THEN 1 - confidence ELSE 1 END"
+_RISK = "CASE risk_level WHEN 'high' THEN 2 WHEN 'low' THEN 1 ELSE 1.4 END"
+# Deadlines and money hang on some fields. The playbook's verdicts settle once their inputs do.
+_STAKE = """CASE WHEN origin = 'playbook' THEN 0.7
+    WHEN field IN ('effective_date', 'expiry_date', 'term', 'renewal_term', 'notice_period', 'contract_value')
+    THEN 1.3 ELSE 1 END"""
+
+REVIEW_QUEUE = Table(
+    "review_queue",
+    "What a person should look at, most doubtful and most risky first.",
+    (
+        PATH,
+        NAME,
+        SCHEMA,
+        Column("field", "The schema's top-level property. NULL where the problem is the whole record's."),
+        POINTER,
+        VALUE,
+        STATE,
+        REASON,
+        CONFIDENCE,
+        *CITATION,
+        *OFFSETS,
+        ORIGIN,
+        Column(
+            "problem", "conflicting, unverified, failed, no_record, unread_pages, low_confidence or guess."
+        ),
+        Column("risk_level", "The contract's, if it has one."),
+        Column("rank", "The place in the queue, from 1."),
+    ),
+    f"""(
+        SELECT *, row_number() OVER (
+            ORDER BY {_TIER}, ({_DOUBT}) * ({_RISK}) * ({_STAKE}) DESC, path, schema, field IS NULL, position
+        ) AS rank
+        FROM internal.doubts
+    ) ORDER BY rank""",
+)
+DOUBTS = Table.internal(
+    "doubts",
+    "The review queue's rows, without their ranks.",
+    [*(column.name for column in REVIEW_QUEUE.columns if column.name != "rank"), "position"],
+    f"""({_DOUBTS}) LEFT JOIN (
+        SELECT path, arg_min(value->>'$', schema) AS risk_level FROM {CURRENT_FACTS}
+        WHERE field = 'risk_level' AND state IN ('found', 'derived') GROUP BY path
+    ) USING (path)""",
+)
