@@ -17,8 +17,9 @@ from tempfile import TemporaryDirectory
 
 from clausebook.export.formats import export
 from clausebook.export.report import write_report
-from clausebook.pipeline.run import open_run
-from clausebook.pipeline.tally import Watcher
+from clausebook.flows.extraction import without_prefect
+from clausebook.pipeline.progress import Watcher
+from clausebook.pipeline.run import Order, open_run
 from clausebook.settings import load_settings
 from clausebook.store.database import Database
 from clausebook.store.public.publish import publish
@@ -146,11 +147,9 @@ def main() -> None:
         if not source.database.exists():
             source = Workspace(Path(scratch, "source"))
             with open_run(
-                arguments.folder, load_settings(workspace=source.folder), Watcher(), False, False
+                Order.for_folder(arguments.folder, load_settings(workspace=source.folder)), Watcher()
             ) as run:
-                run.read(run.outstanding)
-                run.extract(run.outstanding)
-                run.publish()
+                without_prefect(run)
         for size in arguments.sizes:
             workspace = multiplied(source, Path(scratch, str(size)), size)
             _measure(workspace, arguments.publish_only)

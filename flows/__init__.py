@@ -1,1 +1,1 @@
-"""Prefect flows and tasks: wiring, with no rules of their own."""
+"""The pipeline as a Prefect flow, its schedule, and the Prefect server and Dask cluster that it runs on."""

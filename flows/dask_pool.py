@@ -1,6 +1,6 @@
-"""A Dask cluster in the place of the local workers. Model calls and commits stay with the run.
+"""A Dask cluster in the place of the local worker processes. Model calls and commits stay with the run.
 
-MERGED: Work for another machine. It travels with all it needs, so that workers share no disk with the run.
+Each job travels with all that it needs, so the workers share no disk with the run.
 """
 
 import logging
@@ -25,8 +25,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect_dask.task_runners import DaskTaskRunner
 
 from clausebook.documents import formats
-from clausebook.documents.document import MEGABYTE, Document, ReadOptions
-from clausebook.documents.pages import Progress
+from clausebook.documents.document import MEGABYTE, Document, Progress, ReadOptions
 from clausebook.errors import RunStoppedError
 from clausebook.extractors.offline.engine import rules_version
 from clausebook.process_pool import ProcessPool
@@ -56,29 +55,29 @@ class Call:
         return workers.call(self.function, *self.args, timeout=self.timeout)
 
 
-Errand = Read | Call
+DaskJob = Read | Call
 
 
-def pack(errands: Sequence[Errand], options: ReadOptions) -> bytes:
-    return pickle.dumps((errands, options, _versions(options)))
+def pack(jobs: Sequence[DaskJob], options: ReadOptions) -> bytes:
+    return pickle.dumps((jobs, options, _versions(options)))
 
 
-def carry_out(parcel: bytes) -> bytes:
-    """A pickled list, with each errand's result or its error."""
-    errands, options, versions = pickle.loads(parcel)
+def run_batch(batch: bytes) -> bytes:
+    """A pickled list, with each job's result or its error."""
+    jobs, options, versions = pickle.loads(batch)
     if versions != _versions(options):
         # Its results would be checkpointed as the work of this machine's readers and rules.
         other = RunStoppedError(
             "A Dask worker has another version of Clausebook, or differs in having the ocr extra. "
             "Install the same on every worker, and run again."
         )
-        return pickle.dumps([other] * len(errands))
-    return pickle.dumps([_outcome(errand) for errand in errands])
+        return pickle.dumps([other] * len(jobs))
+    return pickle.dumps([_outcome(job) for job in jobs])
 
 
-def _outcome(errand: Errand) -> Any:
+def _outcome(job: DaskJob) -> Any:
     try:
-        return errand.do(_workers())
+        return job.do(_workers())
     except OSError as error:
         return RunStoppedError(f"A Dask worker could not do its work: {error}. Check that its disk has room.")
     except Exception as error:
@@ -91,13 +90,13 @@ def _workers() -> ProcessPool:
     return ProcessPool(os.cpu_count() or 1)
 
 
-def _versions(options: ReadOptions) -> tuple[str, str]:
-    return rules_version(), options.version
+def _versions(options: ReadOptions) -> tuple[str, dict[str, str]]:
+    return rules_version(), formats.reader_versions(options)
 
 
 T = TypeVar("T")
 
-PATIENCE = 60.0
+LONGEST_WAIT = 60.0
 """Seconds to wait for a cluster that has no workers."""
 # A task on Dask costs some 300 ms, so each carries several documents.
 _LARGEST_BATCH = 16
@@ -106,39 +105,39 @@ _POLL = 0.1
 
 
 @task(cache_policy=NO_CACHE, persist_result=False)
-def work_on_cluster(parcel: bytes) -> bytes:
+def work_on_cluster(batch: bytes) -> bytes:
     """Prefect stores neither a task's parameters nor, here, its result."""
-    return carry_out(parcel)
+    return run_batch(batch)
 
 
 @contextmanager
-def dask_cluster(address: str, options: ReadOptions) -> Iterator["Cluster"]:
+def dask_pool(address: str, options: ReadOptions) -> Iterator["DaskPool"]:
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     with ExitStack() as stack:
         stack.enter_context(dask.config.set({"distributed.admin.large-graph-warning-threshold": "10GB"}))
         runner = stack.enter_context(DaskTaskRunner(address=address, client_kwargs={"timeout": 10}))
         try:
-            runner.client.wait_for_workers(1, PATIENCE)
+            runner.client.wait_for_workers(1, LONGEST_WAIT)
             threads = sum(runner.client.nthreads().values())
         except Exception as error:
             raise RunStoppedError(
                 f"The Dask scheduler at {address} cannot be used ({error}). "
                 "Start it and its workers, or run without --scheduler."
             ) from None
-        yield stack.enter_context(closing(Cluster(runner, threads, options)))
+        yield stack.enter_context(closing(DaskPool(runner, threads, options)))
 
 
-class Cluster:
-    """Gathers the errands of many threads into batches, and has one under way for each thread of the cluster."""
+class DaskPool:
+    """Gathers the jobs of many threads into batches, and has one under way for each thread of the cluster."""
 
     def __init__(self, runner: DaskTaskRunner, threads: int, options: ReadOptions) -> None:
         self._runner = runner
         self._options = options
-        self._lanes = min(threads + 1, _MOST_THREADS)
-        self.width = min(self._lanes * _LARGEST_BATCH, _MOST_THREADS)
-        self._waiting: SimpleQueue[tuple[Errand, Future[Any]]] = SimpleQueue()
+        self._senders = min(threads + 1, _MOST_THREADS)
+        self.width = min(self._senders * _LARGEST_BATCH, _MOST_THREADS)
+        self._waiting: SimpleQueue[tuple[DaskJob, Future[Any]]] = SimpleQueue()
         self._closed = threading.Event()
-        for _ in range(self._lanes):
+        for _ in range(self._senders):
             # With the flow's context, so that Prefect files the tasks under its run.
             threading.Thread(target=copy_context().run, args=(self._serve,), daemon=True).start()
 
@@ -157,9 +156,9 @@ class Cluster:
     def close(self) -> None:
         self._closed.set()
 
-    def _ask(self, errand: Errand) -> Any:
+    def _ask(self, job: DaskJob) -> Any:
         answer: Future[Any] = Future()
-        self._waiting.put((errand, answer))
+        self._waiting.put((job, answer))
         while not wait([answer], 1).done:
             if self._closed.is_set():
                 raise RunStoppedError("The run was stopped.")
@@ -171,27 +170,27 @@ class Cluster:
         while not self._closed.wait(_POLL):
             batch = []
             with suppress(Empty):
-                for _ in range(min(1 + self._waiting.qsize() // self._lanes, _LARGEST_BATCH)):
+                for _ in range(min(1 + self._waiting.qsize() // self._senders, _LARGEST_BATCH)):
                     batch.append(self._waiting.get_nowait())
             if batch:
                 for (_, answer), outcome in zip(batch, self._send([each for each, _ in batch]), strict=True):
                     answer.set_result(outcome)
 
-    def _send(self, errands: list[Errand]) -> list[Any]:
+    def _send(self, jobs: list[DaskJob]) -> list[Any]:
         """Dask itself sends a batch again if its worker dies."""
         try:
-            future = self._runner.submit(work_on_cluster, {"parcel": pack(errands, self._options)})
-            staffed = time.monotonic()
+            future = self._runner.submit(work_on_cluster, {"batch": pack(jobs, self._options)})
+            had_workers = time.monotonic()
             while not future.wrapped_future.done():
                 future.wait(1)
-                if self._closed.is_set() or time.monotonic() > staffed + PATIENCE:
+                if self._closed.is_set() or time.monotonic() > had_workers + LONGEST_WAIT:
                     raise TimeoutError("it has no workers left")
                 if not future.wrapped_future.done() and self._runner.client.nthreads():  # type: ignore[no-untyped-call]
-                    staffed = time.monotonic()
+                    had_workers = time.monotonic()
             return list(pickle.loads(future.result()))
         except Exception as error:
             broken = RunStoppedError(
                 f"The Dask cluster at {self._runner.address} failed ({type(error).__name__}: {error}). Check that "
                 "its workers are up, have Clausebook and reach Prefect's server. Finished work is kept."
             )
-            return [broken] * len(errands)
+            return [broken] * len(jobs)

@@ -1,13 +1,14 @@
-"""Starts a run, and sees it to its summary however it ends."""
+"""Opens a run, starts Prefect only if there is work, and sees the run to its summary however it ends."""
 
 from contextlib import ExitStack
 from pathlib import Path
 
 from clausebook.errors import RunStoppedError
-from clausebook.flows.prefect_server import prefect_server
+from clausebook.flows import extraction
+from clausebook.flows.prefect_server import PrefectServer
 from clausebook.llm.errors import redact
-from clausebook.pipeline.run import INTERRUPTED, open_run
-from clausebook.pipeline.tally import Watcher
+from clausebook.pipeline.progress import Watcher
+from clausebook.pipeline.run import INTERRUPTED, Order, Run, open_run
 from clausebook.settings import Settings
 from clausebook.summary import Summary
 
@@ -15,23 +16,26 @@ from clausebook.summary import Summary
 def launch(
     folder: Path, settings: Settings, watcher: Watcher, refresh: bool = False, redo: bool = False
 ) -> Summary:
-    with open_run(folder, settings, watcher, refresh, redo) as run:
-        # Prefect takes seconds to start, so a run with nothing to do goes without it.
-        if run.outstanding:
-            try:
-                with ExitStack() as stack:
-                    # Reading overlaps with Prefect's start, and must not slow it: extraction waits for it.
-                    with run.crew.local.one_fewer():
-                        if not settings.scheduler:
-                            run.read_ahead()
-                        stack.enter_context(prefect_server())
-                    from clausebook.flows.extraction import extract_contracts
+    order = Order.for_folder(folder, settings, refresh, redo)
+    # The server takes seconds to start. It does so while this process imports litellm and Prefect.
+    with PrefectServer() as server, open_run(order, watcher, before_work=server.start) as run:
+        try:
+            if run.outstanding:
+                _in_prefect(run, server)
+        except RunStoppedError as error:
+            run.stop(str(error))
+        except Exception as error:
+            run.stop(f"Prefect could not carry the run: {redact(str(error))}. Finished work is kept.")
+        except BaseException:  # Ctrl-C, or Prefect's word for SIGTERM.
+            run.stop(INTERRUPTED)
+    return run.end()
 
-                    return extract_contracts(run)
-            except RunStoppedError as error:
-                run.stop(str(error))
-            except Exception as error:
-                run.stop(f"Prefect could not carry the run: {redact(str(error))}. Finished work is kept.")
-            except BaseException:  # Ctrl-C, or Prefect's word for SIGTERM.
-                run.stop(INTERRUPTED)
-        return run.publish()
+
+def _in_prefect(run: Run, server: PrefectServer) -> None:
+    with ExitStack() as stack:
+        # Reading overlaps with the server's start, and leaves it a core: extraction has to wait for it.
+        with run.pools.local.one_fewer():
+            if not run.job.settings.scheduler:
+                run.reader.start(run.outstanding)
+            stack.enter_context(server.connected())
+        extraction.as_flow(run)

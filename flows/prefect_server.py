@@ -1,7 +1,4 @@
-"""Gives a flow a Prefect server: the user's where one is configured, else a temporary one.
-
-MERGED: Starts and ends the process in `server.py`.
-"""
+"""Gives a flow a Prefect server: the user's where one is configured, else a temporary one."""
 
 import os
 import secrets
@@ -9,12 +6,21 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import Any, Self
 
 from clausebook.errors import RunStoppedError
 from clausebook.llm.errors import redact
 
+_QUIET_AND_LOCAL = {
+    "DO_NOT_TRACK": "1",
+    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+    "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
+    "PREFECT_SERVER_LOGGING_LEVEL": "CRITICAL",
+    "PREFECT_LOGGING_LEVEL": "CRITICAL",
+    "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL",
+}
+_PROGRAM = (sys.executable, "-P", "-m", "clausebook.flows.prefect_server_main")
 _TEMPORARY = {"PREFECT_UI_ENABLED": "0", "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false"}
 _LASTING = {"PREFECT_UI_API_URL": "/api", "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false"}
 
@@ -30,25 +36,13 @@ class ServerProcess:
             "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
         }
         self._process = subprocess.Popen(
-            [
-                sys.executable,
-                "-P",
-                "-m",
-                "clausebook.flows.prefect_server_main",
-                *([] if port is None else [str(port)]),
-            ],
+            [*_PROGRAM, *([] if port is None else [str(port)])],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
             env=os.environ | switches | (_TEMPORARY if port is None else _LASTING),
             start_new_session=True,  # Ctrl-C is for the run, which still needs the server to end well.
         )
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     @property
     def alive(self) -> bool:
@@ -77,16 +71,6 @@ class ServerProcess:
         self._log.close()
 
 
-_QUIET_AND_LOCAL = {
-    "DO_NOT_TRACK": "1",
-    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
-    "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
-    "PREFECT_SERVER_LOGGING_LEVEL": "CRITICAL",
-    "PREFECT_LOGGING_LEVEL": "CRITICAL",
-    "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL",
-}
-
-
 def quieten_prefect() -> None:
     """Nothing imports Prefect before this: it reads these switches as it is imported."""
     for name, value in _QUIET_AND_LOCAL.items():
@@ -99,26 +83,41 @@ def configured_server() -> str | None:
     return os.environ.get("PREFECT_API_URL") or get_current_settings().api.url
 
 
-@contextmanager
-def prefect_server() -> Iterator[None]:
-    quieten_prefect()
-    with ExitStack() as stack:
-        # Started before the import, which takes seconds too. A profile may yet name a server.
-        starting = None
-        if not os.environ.get("PREFECT_API_URL"):
-            starting = stack.enter_context(ServerProcess(f"clausebook:{secrets.token_hex(16)}"))
-        from prefect import settings
+class PrefectServer:
+    """Starts no process until it is asked to, and leaves none behind."""
+
+    def __init__(self) -> None:
+        self._temporary: ServerProcess | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._close()
+
+    def start(self) -> None:
+        """Does not wait, nor import Prefect, which takes seconds too. A profile may yet name a server."""
+        quieten_prefect()
+        if not (self._temporary or os.environ.get("PREFECT_API_URL")):
+            self._temporary = ServerProcess(f"clausebook:{secrets.token_hex(16)}")
+
+    @contextmanager
+    def connected(self) -> Iterator[None]:
+        """Flows that are called inside report to this server."""
+        self.start()
+        # The flow engine is imported here, while the server is still starting.
+        from prefect import flow_engine, settings, task_engine  # noqa: F401
 
         configured = configured_server()
         updates: dict[Any, Any] = {settings.PREFECT_API_URL: configured}
-        if starting and not configured:
+        if self._temporary and not configured:
             updates = {
-                settings.PREFECT_API_URL: f"http://127.0.0.1:{starting.wait_until_ready()}/api",
-                settings.PREFECT_API_AUTH_STRING: starting.credentials,
+                settings.PREFECT_API_URL: f"http://127.0.0.1:{self._temporary.wait_until_ready()}/api",
+                settings.PREFECT_API_AUTH_STRING: self._temporary.credentials,
             }
             bypass_proxies_for_loopback()
         else:
-            stack.close()
+            self._close()
         with settings.temporary_settings(updates):
             if configured:
                 _check_reachable(configured)
@@ -126,6 +125,16 @@ def prefect_server() -> Iterator[None]:
                 yield
             finally:
                 _flush()
+
+    def _close(self) -> None:
+        if self._temporary:
+            self._temporary.close()
+
+
+@contextmanager
+def prefect_server() -> Iterator[None]:
+    with PrefectServer() as server, server.connected():
+        yield
 
 
 def bypass_proxies_for_loopback() -> None:

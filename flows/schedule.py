@@ -1,7 +1,4 @@
-"""Serves the scheduled flows as Prefect deployments, on the user's server or on one that is kept alive here.
-
-MERGED: What `clausebook schedule` was told, on its way to each run. It goes by the environment, never by Prefect.
-"""
+"""Serves the scheduled flows as Prefect deployments, on the user's server or on one that is kept alive here."""
 
 import json
 import os
@@ -27,17 +24,19 @@ from clausebook.flows.prefect_server import (
 )
 from clausebook.job import job_for
 from clausebook.llm.errors import redact
-from clausebook.pipeline.consult import check_the_engine
 from clausebook.pipeline.discover import list_folder
-from clausebook.pipeline.tally import Watcher
+from clausebook.pipeline.extract import check_engine
+from clausebook.pipeline.progress import Watcher
 from clausebook.settings import Settings, load_settings
 from clausebook.workspace import Workspace
 
-_VARIABLE = "_CLAUSEBOOK_ORDERS"
+_VARIABLE = "_CLAUSEBOOK_SCHEDULE"
 
 
 @dataclass(frozen=True)
-class Orders:
+class ScheduleOptions:
+    """What `clausebook schedule` was given. It reaches each run through the environment, never through Prefect."""
+
     folder: Path
     flags: dict[str, Any]
     directory: Path = field(default_factory=Path.cwd)
@@ -59,7 +58,7 @@ class Orders:
         return load_settings(**self.flags)
 
 
-_SECONDS_BETWEEN_LOOKS = 2.0
+_SECONDS_BETWEEN_CHECKS = 2.0
 
 
 @dataclass(frozen=True)
@@ -69,16 +68,16 @@ class Timetable:
     timezone: str
 
 
-def serve_schedule(orders: Orders, timetable: Timetable, port: int, watcher: Watcher) -> None:
+def serve_schedule(options: ScheduleOptions, timetable: Timetable, port: int, watcher: Watcher) -> None:
     """Returns on Ctrl-C. What a run would refuse is refused now, and not in the night."""
     quieten_prefect()
     _check(timetable)
-    settings = orders.settings()
+    settings = options.settings()
     workspace, job = Workspace(settings.workspace), job_for(settings)
-    list_folder(orders.folder, workspace)
-    check_the_engine(job, watcher)
+    list_folder(options.folder, workspace)
+    check_engine(job, watcher)
     workspace.create()
-    orders.to_environment()
+    options.to_environment()
     with ExitStack() as stack:
         if address := configured_server():
             watcher.note(f"Prefect's server: {redact(address)}")
@@ -86,9 +85,7 @@ def serve_schedule(orders: Orders, timetable: Timetable, port: int, watcher: Wat
             stack.enter_context(_own_server(workspace, port, watcher.note))
         stack.enter_context(prefect_server())
         # The name is the same at each start, so that it updates the deployments and adds none.
-        name = (
-            f"{job.schema.name}-{digest(socket.gethostname(), str(orders.folder), str(workspace.folder))[:8]}"
-        )
+        name = f"{job.schema.name}-{digest(socket.gethostname(), str(options.folder), str(workspace.folder))[:8]}"
         _serve(name, timetable, watcher)
 
 
@@ -153,7 +150,7 @@ def _own_server(workspace: Workspace, port: int, say: Callable[[str], None]) -> 
 
     def supervise() -> None:
         nonlocal server
-        while not leaving.wait(_SECONDS_BETWEEN_LOOKS):
+        while not leaving.wait(_SECONDS_BETWEEN_CHECKS):
             if not server.alive:
                 say("Prefect's server stopped. Starting it again.")
                 server.close()

@@ -1,6 +1,7 @@
 """The two flows that `clausebook schedule` serves. Prefect starts each run in a process of its own.
 
 They take no parameters, so whoever can reach the Prefect server cannot point them at another folder or model.
+Deployments store this module's path and the flows' names, so those must not change.
 """
 
 import os
@@ -14,30 +15,29 @@ from prefect import flow
 from prefect.artifacts import create_markdown_artifact
 
 from clausebook.errors import ClausebookError
-from clausebook.flows.current import carrying
-from clausebook.flows.extraction import FLOW, carry
+from clausebook.flows.extraction import as_tasks, flow_options
 from clausebook.flows.maintenance import prune_memory
-from clausebook.flows.outcome import RunFailedError
-from clausebook.flows.schedule import Orders
+from clausebook.flows.outcomes import RunFailedError
+from clausebook.flows.schedule import ScheduleOptions
 from clausebook.llm.errors import redact
 from clausebook.memory import Memory
-from clausebook.pipeline.run import open_run
-from clausebook.pipeline.tally import Watcher
+from clausebook.pipeline.progress import Watcher
+from clausebook.pipeline.run import Order, open_run
 from clausebook.settings import Settings
 from clausebook.store.database import Database
 from clausebook.workspace import Workspace
 
 
-@flow(**FLOW)
+@flow(**flow_options())
 def extraction() -> None:
     """Extract facts from what is new or changed in the folder."""
     try:
-        orders, settings = _report_for_duty()
-        with open_run(orders.folder, settings, Watcher(), False, False) as run, carrying(run):
+        options, settings = _join_schedule()
+        with open_run(Order.for_folder(options.folder, settings), Watcher()) as run:
             try:
-                carry(run)
+                as_tasks(run)
             finally:
-                ended = run.publish()
+                ended = run.end()
                 _log(
                     f"run {ended.run_id}: {ended.done} done, {ended.needs_review} to review, {ended.failed} failed, "
                     f"{ended.pending} pending. {ended.stopped or ''}"
@@ -52,17 +52,18 @@ def extraction() -> None:
 @flow(name="clausebook-maintain", persist_result=False)
 def maintenance() -> None:
     """Expire, merge and archive the entries of memory."""
-    workspace = Workspace(_report_for_duty()[1].workspace)
+    workspace = Workspace(_join_schedule()[1].workspace)
     with Database(workspace) as database:
         retired = len(prune_memory(Memory(database)))
     _log(f"memory pruned: {retired} entries retired")
     create_markdown_artifact(f"{retired} entries of memory were retired.", key="clausebook-maintenance")
 
 
-def _report_for_duty() -> tuple[Orders, Settings]:
-    orders = Orders.from_environment()
-    threading.Thread(target=_end_with, args=(psutil.Process(orders.server_pid),), daemon=True).start()
-    return orders, orders.settings()
+def _join_schedule() -> tuple[ScheduleOptions, Settings]:
+    """The options of the `schedule` that started this process, which from now on ends when that does."""
+    options = ScheduleOptions.from_environment()
+    threading.Thread(target=_end_with, args=(psutil.Process(options.server_pid),), daemon=True).start()
+    return options, options.settings()
 
 
 def _end_with(scheduler: psutil.Process) -> None:

@@ -8,9 +8,10 @@ import time
 from datetime import datetime
 
 from clausebook.facts import Json
+from clausebook.flows.extraction import without_prefect
 from clausebook.flows.launch import launch
-from clausebook.pipeline.run import open_run
-from clausebook.pipeline.tally import Watcher
+from clausebook.pipeline.progress import Watcher
+from clausebook.pipeline.run import Order, open_run
 from clausebook.settings import load_settings
 from clausebook.store.public.query import query
 from clausebook.workspace import Workspace
@@ -98,10 +99,8 @@ class Office:
     def run(self, refresh=False, redo=False, folder=None, **settings):
         """The steps that the flow takes, without Prefect, which tests/flows adds."""
         chosen = load_settings(**self.settings | settings)
-        with open_run(folder or self.folder, chosen, Watcher(), refresh, redo) as run:
-            run.read(run.outstanding)
-            run.extract(run.outstanding)
-            return run.publish()
+        with open_run(Order.for_folder(folder or self.folder, chosen, refresh, redo), Watcher()) as run:
+            return without_prefect(run)
 
     def run_flow(self, **settings):
         return launch(self.folder, load_settings(**self.settings | settings), Watcher())

@@ -11,9 +11,10 @@ from pathlib import Path
 from anyio.from_thread import start_blocking_portal
 from mcp import Client
 
+from clausebook.flows.extraction import without_prefect
 from clausebook.mcp_server.app import open_server
-from clausebook.pipeline.run import open_run
-from clausebook.pipeline.tally import Watcher
+from clausebook.pipeline.progress import Watcher
+from clausebook.pipeline.run import Order, open_run
 from clausebook.search.embedder import Meaning
 from clausebook.settings import Settings
 from clausebook.store.database import Database
@@ -33,10 +34,8 @@ def sample_workspace(factory):
             shutil.copy(SAMPLES / name, root / "contracts")
         (root / "contracts" / "broken.pdf").write_text("not a PDF\0")
         settings = Settings(workspace=root / "workspace", workers=1, embedder="words")
-        with open_run(root / "contracts", settings, Watcher(), False, False) as run:
-            run.read(run.outstanding)
-            run.extract(run.outstanding)
-            run.publish()
+        with open_run(Order.for_folder(root / "contracts", settings), Watcher()) as run:
+            without_prefect(run)
         (root / "contracts" / "broken.pdf").unlink()
         _made.append(root)
     copy = shutil.copytree(_made[0] / "workspace", factory.mktemp("copy") / "workspace")

@@ -6,7 +6,7 @@ from typing import Any, Literal, overload
 
 from clausebook.flows.launch import launch
 from clausebook.pipeline.dry_run import estimate
-from clausebook.pipeline.tally import Watcher
+from clausebook.pipeline.progress import Watcher
 from clausebook.settings import load_settings
 from clausebook.summary import Estimate, Summary
 

@@ -13,9 +13,9 @@ import psutil
 import pytest
 
 from clausebook.documents.document import ReadOptions
-from clausebook.flows import dask_pool as errands
+from clausebook.flows import dask_pool
 from clausebook.flows.launch import launch
-from clausebook.pipeline.tally import Watcher
+from clausebook.pipeline.progress import Watcher
 from clausebook.settings import load_settings
 from tests.flows.test_extraction import latest_flow_run
 from tests.office import wait_until
@@ -99,7 +99,7 @@ def test_scheduler_that_cannot_be_used_leaves_the_files_pending(office):
 
 
 def test_worker_with_other_rules_does_no_work(monkeypatch):
-    parcel = errands.pack([errands.Call(len, ("text",), 10)], ReadOptions())
-    monkeypatch.setattr(errands, "rules_version", lambda: "another")
-    (outcome,) = pickle.loads(errands.carry_out(parcel))
+    batch = dask_pool.pack([dask_pool.Call(len, ("text",), 10)], ReadOptions())
+    monkeypatch.setattr(dask_pool, "rules_version", lambda: "another")
+    (outcome,) = pickle.loads(dask_pool.run_batch(batch))
     assert "another version of Clausebook" in str(outcome)

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import clausebook
-from tests.office import wait_until
+from tests.office import faithful, wait_until
 from tests.scripted import Refuse
 
 
@@ -44,12 +44,46 @@ def test_flow_and_its_tasks_are_recorded_on_the_users_server_without_keys_or_tex
     assert "Maker" not in stored
 
 
+def task_states(name, count):
+    def finished():
+        return {task.name: task.state for task in latest_flow_run(name)[1] if task.state.is_final()}
+
+    wait_until(lambda: len(finished()) == count)
+    return finished()
+
+
+@pytest.mark.usefixtures("prefect")
+def test_each_task_tells_its_counts_and_fails_with_a_file_of_its_batch(office, model):
+    office.add_many(3)
+    (office.folder / "broken.pdf").write_bytes(b"%PDF-1.7 and no more")
+    model.script = lambda asked: "no JSON" if "Maker001" in asked.contract else faithful(asked)
+    schema = office.schema.rename(office.schema.with_name("truthful.json"))
+
+    assert office.run_flow(schema=schema).failed == 2
+
+    states = task_states("truthful-run-1", 3)
+    assert [name for name, state in sorted(states.items()) if state.is_failed()] == ["extract-1", "read-1"]
+    assert states["read-1"].message.startswith("3 read")
+    assert "1 failed" in states["read-1"].message
+    assert states["extract-1"].message.startswith("2 done, 1 failed, 1 skipped")
+    assert "broken" not in str([state.message for state in states.values()])
+
+    model.script = faithful
+    assert office.run_flow(schema=schema).failed == 1
+
+    states = task_states("truthful-run-2", 4)
+    assert [name for name, state in states.items() if state.is_failed()] == ["read-0"]
+    assert states["read-1"].message == "1 read by an earlier run."
+    assert states["extract-1"].message == "1 done."
+
+
 @pytest.mark.usefixtures("prefect")
 def test_run_that_stops_shows_as_failed_in_prefect(office, model):
     office.add()
     model.script = lambda asked: Refuse(401)
     assert office.run_flow(schema=office.schema.rename(office.schema.with_name("refused.json"))).stopped
     assert latest_flow_run("refused-run-1")[0].state.is_failed()
+    assert task_states("refused-run-1", 3)["extract-1"].message.startswith("1 pending")
 
 
 @pytest.mark.usefixtures("prefect_home")

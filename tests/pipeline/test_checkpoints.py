@@ -1,10 +1,13 @@
 """Paid once: finished work survives a rerun, a rename, a copy and a new field."""
 
 import shutil
+from dataclasses import replace
 
+from clausebook.documents import formats
+from clausebook.flows.extraction import without_prefect
 from clausebook.pipeline import conventions
-from clausebook.pipeline.run import open_run
-from clausebook.pipeline.tally import Watcher
+from clausebook.pipeline.progress import Watcher
+from clausebook.pipeline.run import Order, open_run
 from clausebook.settings import load_settings
 from clausebook.store.database import Database
 from tests.office import FIELDS, contract, faithful
@@ -162,7 +165,7 @@ def test_new_reading_of_the_same_file_is_not_billed_again(office, monkeypatch):
 
     office.add()
     office.run()
-    monkeypatch.setattr("clausebook.documents.document.READER_VERSION", 999)
+    raise_version(monkeypatch, "text")
     improved = "Header\n" + contract().replace("3 March", "8 March")
     monkeypatch.setattr(ProcessPool, "read", lambda *_: Document(improved))
 
@@ -198,5 +201,23 @@ def test_a_convention_gives_the_offline_engine_nothing_to_do(office, cli):
     office.add()
     office.run()
     cli("pin", "Give the state alone", "--workspace", office.workspace.folder)
-    with open_run(office.folder, load_settings(**office.settings), Watcher(), False, False) as run:
+    with open_run(Order.for_folder(office.folder, load_settings(**office.settings)), Watcher()) as run:
         assert run.outstanding == []
+
+
+def raise_version(monkeypatch, name):
+    raised = tuple(replace(each, version=999) if each.name == name else each for each in formats.FORMATS)
+    monkeypatch.setattr(formats, "FORMATS", raised)
+
+
+def test_new_version_of_one_format_has_only_its_files_read_again(office, model, monkeypatch):
+    office.add()
+    office.add("b.html", "<html><body><p>A fictional page.</p></body></html>")
+    office.run()
+    model.take()
+    raise_version(monkeypatch, "text")
+    order = Order.for_folder(office.folder, load_settings(**office.settings))
+    with open_run(order, Watcher()) as run:
+        assert [item.file.name for item in run.outstanding] == ["a.txt"]
+        assert without_prefect(run).done == 2
+    assert model.take() == []

@@ -11,7 +11,7 @@ from clausebook.evaluation.scoring import Score, compare, compare_places, label_
 from clausebook.extractors.parse_value import NotAValueError
 from clausebook.extractors.schema import built_in_fields
 from clausebook.facts import Span
-from clausebook.pipeline.tally import Watcher
+from clausebook.pipeline.progress import Watcher
 from clausebook.settings import load_settings
 from clausebook.store.database import Database
 from tests.office import contract, faithful

@@ -4,9 +4,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Context, Exit, Option
 
 from clausebook.cli import options
+from clausebook.cli.run import setting_flags, spending_lines
 from clausebook.cli.terminal import cell_text, complain, counted, one_line, say, say_json, say_table
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ _WIDEST_VALUE = 120
 
 
 def evaluate(
+    context: Context,
     labels: Annotated[Path, Argument(metavar="LABELS", help="JSONL, or a CSV with a row for each file.")],
     folder: Annotated[
         Path | None, Option(metavar="PATH", help="Where the files are. [default: beside LABELS]")
@@ -35,23 +37,12 @@ def evaluate(
     as_json: options.JsonOption = False,
 ) -> None:
     """Score an engine against labels, without corrections or memory, and list its misses."""
-    from clausebook.cli.run import watching
+    from clausebook.cli.progress import watching
     from clausebook.evaluation import evaluate as evaluation
     from clausebook.evaluation.labels import read_labels
     from clausebook.settings import load_settings
 
-    settings = load_settings(
-        schema=schema,
-        model=model,
-        api_base=api_base,
-        concurrency=concurrency,
-        context_window=context_window,
-        reading=reading,
-        max_cost=max_cost,
-        max_tokens=max_tokens,
-        ocr=False if no_ocr else None,
-        workspace=workspace,
-    )
+    settings = load_settings(**setting_flags(context))
     with watching() as watcher:
         result = evaluation.evaluate(read_labels(labels, folder), settings, watcher, redo)
     if result.ignored:
@@ -79,8 +70,6 @@ def _as_json(result: "Evaluation") -> dict[str, object]:
 
 
 def _print(result: "Evaluation") -> None:
-    from clausebook.cli.run import spending_lines
-
     for miss in result.misses:
         expected, returned = (
             cell_text(list(values))[:_WIDEST_VALUE] for values in (miss.expected, miss.returned)

@@ -1,83 +1,29 @@
-"""`clausebook run`, and the summary that it prints.
-
-MERGED: `clausebook schedule`.
-
-MERGED: Shows a run's progress on stderr: bars on a terminal, plain lines elsewhere.
-"""
+"""`clausebook run` with the summary that it prints, and `clausebook schedule`."""
 
 import shlex
 import shutil
 import signal
 import sys
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
-from rich.table import Column
-from rich.text import Text
-from typer import Argument, Exit, Option
+from typer import Argument, Context, Exit, Option
 
 from clausebook.cli import options
 from clausebook.cli.terminal import complain, counted, one_line, say, say_json
-from clausebook.pipeline.tally import Watcher
 from clausebook.summary import Estimate, Summary
 
-
-class Lines(Watcher):
-    def __init__(self) -> None:
-        self._guard = threading.Lock()
-
-    def advanced(self, stage: str, finished: int, total: int, detail: str = "") -> None:
-        self.note(f"{stage} {finished}/{total} {detail}".rstrip())
-
-    def note(self, message: str) -> None:
-        with self._guard:
-            complain(one_line(message))
-
-
-class _Bars(Watcher):
-    def __init__(self, progress: Progress) -> None:
-        self._progress = progress
-        self._guard = threading.Lock()
-        self._bars: dict[str, TaskID] = {}
-
-    def advanced(self, stage: str, finished: int, total: int, detail: str = "") -> None:
-        with self._guard:
-            if stage not in self._bars:
-                self._bars[stage] = self._progress.add_task(stage, detail="")
-            self._progress.update(self._bars[stage], completed=finished, total=total, detail=one_line(detail))
-
-    def note(self, message: str) -> None:
-        self._progress.console.print(Text(one_line(message)))
-
-
-@contextmanager
-def watching() -> Iterator[Watcher]:
-    console = Console(stderr=True)
-    if not (sys.stderr.isatty() and console.is_interactive):
-        yield Lines()
-        return
-    detail = TextColumn("{task.fields[detail]}", markup=False, table_column=Column(no_wrap=True, ratio=1))
-    columns = (
-        TextColumn("{task.description}"),
-        BarColumn(24),
-        MofNCompleteColumn(),
-        TimeElapsedColumn(),
-        detail,
-    )
-    with Progress(*columns, console=console, expand=True, redirect_stdout=False) as progress:
-        yield _Bars(progress)
-
-
 _MOST_FAILURES = 20
+_SETTING_FLAGS = (
+    "schema", "model", "api_base", "concurrency", "context_window", "reading", "max_cost", "max_tokens",
+    "scheduler", "workspace",
+)  # fmt: skip
 
 
 def run(
+    context: Context,
     folder: Annotated[Path, Argument(metavar="FOLDER", help="A folder of contracts, or one file.")],
     schema: options.SchemaOption = None,
     model: options.ModelOption = None,
@@ -98,22 +44,11 @@ def run(
     as_json: options.JsonOption = False,
 ) -> None:
     """Extract facts from the contracts in a folder. Finished work is never done twice."""
+    from clausebook.cli.progress import watching
     from clausebook.flows.launch import launch
     from clausebook.settings import load_settings
 
-    settings = load_settings(
-        schema=schema,
-        model=model,
-        api_base=api_base,
-        concurrency=concurrency,
-        context_window=context_window,
-        reading=reading,
-        max_cost=max_cost,
-        max_tokens=max_tokens,
-        ocr=False if no_ocr else None,
-        scheduler=scheduler,
-        workspace=workspace,
-    )
+    settings = load_settings(**setting_flags(context))
     if dry_run:
         from clausebook.pipeline.dry_run import estimate
 
@@ -131,6 +66,12 @@ def run(
         sys.stdout.flush()
         complain(f"\nThe run stopped early. {summary.stopped}")
     raise Exit(0 if summary.ok else 1)
+
+
+def setting_flags(context: Context) -> dict[str, Any]:
+    """Those flags of `run`, `schedule` or `evaluate` that override a setting. None where one is not given."""
+    given = context.params
+    return {name: given.get(name) for name in _SETTING_FLAGS} | {"ocr": False if given["no_ocr"] else None}
 
 
 def summary_lines(summary: Summary) -> list[str]:
@@ -221,6 +162,7 @@ def _short(path: Path) -> str:
 
 
 def schedule(
+    context: Context,
     folder: Annotated[Path, Argument(metavar="FOLDER", help="A folder of contracts.")],
     cron: Annotated[str, Option("--cron", metavar="EXPR", help='When to extract, such as "0 2 * * *".')],
     timezone: Annotated[
@@ -246,22 +188,12 @@ def schedule(
     """Run on a timetable, through Prefect, until stopped. A cap holds for each run."""
     from tzlocal import get_localzone_name
 
-    from clausebook.flows.schedule import Orders, Timetable, serve_schedule
+    from clausebook.cli.progress import Lines
+    from clausebook.flows.schedule import ScheduleOptions, Timetable, serve_schedule
 
-    flags = {
-        "schema": schema,
-        "model": model,
-        "api_base": api_base,
-        "concurrency": concurrency,
-        "context_window": context_window,
-        "reading": reading,
-        "max_cost": max_cost,
-        "max_tokens": max_tokens,
-        "ocr": False if no_ocr else None,
-        "scheduler": scheduler,
-        "workspace": workspace,
-    }
     timetable = Timetable(cron, prune_cron, timezone or get_localzone_name() or "UTC")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        serve_schedule(Orders(folder.expanduser().resolve(), flags), timetable, port, Lines())
+        serve_schedule(
+            ScheduleOptions(folder.expanduser().resolve(), setting_flags(context)), timetable, port, Lines()
+        )

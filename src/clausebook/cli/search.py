@@ -66,7 +66,7 @@ def search(
 @contextmanager
 def indexing() -> Iterator[tuple[Callable[[str], None], Callable[[str, int, int], None]]]:
     """Where notices and progress go. Quick work shows no progress at all."""
-    from clausebook.cli.run import watching
+    from clausebook.cli.progress import watching
 
     shown_at, begun = time.monotonic(), set()
     with watching() as watcher:

@@ -58,12 +58,6 @@ class ReadOptions:
     def uses_ocr(self) -> bool:
         return self.ocr and _ocr_is_installed()
 
-    @property
-    def version(self) -> str:
-        from clausebook.documents.formats import reader_versions
-
-        return reader_versions(self)["PDF"]
-
 
 def paragraph(text: str) -> list[str]:
     """Nothing for a blank one, and several where it has empty lines."""

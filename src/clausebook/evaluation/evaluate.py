@@ -6,7 +6,6 @@ Its checkpoints make a second evaluation free, and never touch the user's result
 
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -20,10 +19,11 @@ from clausebook.extractors.grounding.locate import Locator
 from clausebook.extractors.parse_value import NotAValueError
 from clausebook.extractors.schema import Schema, load_schema
 from clausebook.facts import Json, State, steps_of
+from clausebook.flows.extraction import without_prefect
 from clausebook.job import job_for
 from clausebook.pipeline.discover import FolderEntry
-from clausebook.pipeline.run import INTERRUPTED, Run
-from clausebook.pipeline.tally import Watcher
+from clausebook.pipeline.progress import Watcher
+from clausebook.pipeline.run import INTERRUPTED, Order, open_run
 from clausebook.settings import Settings
 from clausebook.store import corrections, status
 from clausebook.store.database import Database
@@ -71,25 +71,20 @@ def evaluate(
         with Database(users) as database, database.transaction() as tx:
             job = job.following(corrections.pinned(tx, schema.name))
     users.create()
-    own.create()
-    with own.held_for_a_run(), Database(own) as database:
-        with closing(Run(job, database, watcher)) as run:
-            run.survey(
-                Path(labels[0].file.anchor), [FolderEntry(label.file, None) for label in labels], True, redo
-            )
-            try:
-                run.read(run.outstanding)
-                run.extract(run.outstanding)
-            except KeyboardInterrupt:
-                run.stop(INTERRUPTED)
-            summary = run.publish()
-        if summary.stopped:
-            raise ClausebookError(f"The evaluation stopped early, so it has no score. {summary.stopped}")
-        tally = _Tally({field.name: Score() for field in job.schema.fields})
+    entries = [FolderEntry(label.file) for label in labels]
+    with open_run(Order(job, Path(labels[0].file.anchor), entries, refresh=True, redo=redo), watcher) as run:
+        try:
+            without_prefect(run)
+        except KeyboardInterrupt:
+            run.stop(INTERRUPTED)
+    if (summary := run.end()).stopped:
+        raise ClausebookError(f"The evaluation stopped early, so it has no score. {summary.stopped}")
+    with Database(own) as database:
+        scored = _Scores({field.name: Score() for field in job.schema.fields})
         for label in labels:
             with database.transaction() as tx:
-                tally.add(label, status.latest_reading(tx, storable(label.file), schema.name))
-    return Evaluation(tally.scores, tally.misses, tally.held_back, ignored, summary)
+                scored.add(label, status.latest_reading(tx, storable(label.file), schema.name))
+    return Evaluation(scored.scores, scored.misses, scored.held_back, ignored, summary)
 
 
 def _fitted(
@@ -135,7 +130,7 @@ def _narrowed(schema: Schema, wanted: set[str]) -> Schema:
     return Schema(schema.name, definition, fields)
 
 
-class _Tally:
+class _Scores:
     def __init__(self, scores: dict[str, Score]) -> None:
         self.scores = scores
         self.misses: list[Miss] = []

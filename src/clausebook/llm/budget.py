@@ -1,4 +1,4 @@
-"""Caps, concurrency and rate limits for a whole run. Every attempt passes through here, from any thread."""
+"""Caps and rate limits for a whole run. Every attempt passes through here, from any thread."""
 
 import json
 import math
@@ -53,9 +53,6 @@ class Budget:
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self._settings = settings
-        # A few more than the client has slots for, so that a slot is not idle while a call is being recorded.
-        is_paced = settings.requests_per_minute or settings.tokens_per_minute
-        self._places = settings.concurrency + (0 if is_paced else 2 * (settings.concurrency // 8))
         self._price = price
         self._clock = clock
         self._changed = threading.Condition()
@@ -68,9 +65,7 @@ class Budget:
         charge = most_for(request)
         with self._changed:
             while not self._closed:
-                if len(self._in_flight) >= self._places:
-                    self._changed.wait()
-                elif cap := self._broken_by(sum(self._in_flight, self._spent + charge)):
+                if cap := self._broken_by(sum(self._in_flight, self._spent + charge)):
                     if not self._in_flight:
                         self.close(self._spent_message(cap, charge))
                         break

@@ -1,7 +1,4 @@
-"""Sends a request to a model: the one place that retries, falls back and gives up.
-
-MERGED: Sends calls on one event loop, so that they can be given a deadline and be cancelled.
-"""
+"""Sends requests to a model: the one place that limits concurrent calls, retries, falls back and gives up."""
 
 import asyncio
 import os
@@ -27,55 +24,6 @@ from clausebook.llm.errors import ErrorKind, ProviderError, classify, redact
 from clausebook.llm.provider import load_litellm
 from clausebook.llm.tokens import estimate_tokens
 from clausebook.messages import CallFailedError, PromptTooLongError, Reply, Request, Usage, Window
-
-
-class Sender:
-    """Safe to call from many threads."""
-
-    def __init__(self, slots: int, timeout: float) -> None:
-        self.closed = threading.Event()
-        self._slots = asyncio.Semaphore(slots)
-        self._timeout = timeout
-        self._lock = threading.Lock()
-        self._loop: asyncio.AbstractEventLoop | None = None
-
-    def send(self, arguments: dict[str, Any]) -> Any:
-        litellm = load_litellm()
-        with self._lock:
-            if self.closed.is_set():
-                raise RunStoppedError
-            if self._loop is None:
-                self._loop = asyncio.new_event_loop()
-                threading.Thread(target=_serve, args=(self._loop,), name="model-calls", daemon=True).start()
-            future = asyncio.run_coroutine_threadsafe(self._in_turn(litellm, arguments), self._loop)
-        return future.result()
-
-    def close(self) -> None:
-        with self._lock:
-            self.closed.set()
-            loop, self._loop = self._loop, None
-        if loop is not None:
-            asyncio.run_coroutine_threadsafe(_cancel_everything(), loop).result()
-            loop.call_soon_threadsafe(loop.stop)
-
-    async def _in_turn(self, litellm: Any, arguments: dict[str, Any]) -> Any:
-        async with self._slots:
-            # litellm's own timeout is per read, and a trickled reply outlasts it.
-            return await asyncio.wait_for(litellm.acompletion(**arguments), self._timeout)
-
-
-def _serve(loop: asyncio.AbstractEventLoop) -> None:
-    loop.run_forever()
-    loop.close()
-
-
-async def _cancel_everything() -> None:
-    tasks = asyncio.all_tasks() - {asyncio.current_task()}
-    for task in tasks:
-        task.cancel()
-    await asyncio.gather(*tasks, return_exceptions=True)
-    await load_litellm().close_litellm_async_clients()
-
 
 _FORMATS = ("json_schema", "json_object", "text")
 _LONGEST_WAIT = 300.0
@@ -116,7 +64,8 @@ class Client:
         self._temperature: float | None = 0.0
         self._failures_in_a_row = 0
         self._answered = False
-        self._sender = Sender(model.concurrency, model.timeout)
+        self._sender = _Sender(model.timeout)
+        self._slots = threading.Semaphore(model.concurrency)
 
     @cached_property
     def listing(self) -> dict[str, Any]:
@@ -173,6 +122,11 @@ class Client:
 
     def _attempt(self, request: Request, reply_format: str, temperature: float | None, meter: Meter) -> Reply:
         arguments = self._arguments(request, reply_format, temperature)
+        # A slot is free again only once its reply is kept, so a kill loses no more replies than there are slots.
+        with self._slots:
+            return self._send(request, arguments, meter)
+
+    def _send(self, request: Request, arguments: dict[str, Any], meter: Meter) -> Reply:
         meter.opened(request)
         try:
             response = self._sender.send(arguments)
@@ -295,3 +249,49 @@ def _prompt_was_cut(request: Request, usage: Usage) -> bool:
     is_latin = len(text.encode("ascii", "ignore")) > 0.9 * len(text)
     # The estimate runs to three times the truth on Chinese, and no real window is under 256 tokens.
     return 256 <= read < sent * (0.9 if filled_a_window else 0.45 if is_latin else 0.25)
+
+
+class _Sender:
+    """Sends calls on one event loop, so that they can be given a deadline and be cancelled."""
+
+    def __init__(self, timeout: float) -> None:
+        self.closed = threading.Event()
+        self._timeout = timeout
+        self._lock = threading.Lock()
+        self._loop: asyncio.AbstractEventLoop | None = None
+
+    def send(self, arguments: dict[str, Any]) -> Any:
+        litellm = load_litellm()
+        with self._lock:
+            if self.closed.is_set():
+                raise RunStoppedError
+            if self._loop is None:
+                self._loop = asyncio.new_event_loop()
+                threading.Thread(target=_serve, args=(self._loop,), name="model-calls", daemon=True).start()
+            future = asyncio.run_coroutine_threadsafe(self._within_timeout(litellm, arguments), self._loop)
+        return future.result()
+
+    def close(self) -> None:
+        with self._lock:
+            self.closed.set()
+            loop, self._loop = self._loop, None
+        if loop is not None:
+            asyncio.run_coroutine_threadsafe(_cancel_everything(), loop).result()
+            loop.call_soon_threadsafe(loop.stop)
+
+    async def _within_timeout(self, litellm: Any, arguments: dict[str, Any]) -> Any:
+        # litellm's own timeout is per read, and a trickled reply outlasts it.
+        return await asyncio.wait_for(litellm.acompletion(**arguments), self._timeout)
+
+
+def _serve(loop: asyncio.AbstractEventLoop) -> None:
+    loop.run_forever()
+    loop.close()
+
+
+async def _cancel_everything() -> None:
+    tasks = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
+    await load_litellm().close_litellm_async_clients()

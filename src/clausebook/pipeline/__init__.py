@@ -1,1 +1,1 @@
-"""Plans, budgets and commits a run, without Prefect."""
+"""The steps of a run, a module each: discover, read, plan, recall, extract, commit. None imports Prefect."""

@@ -1,7 +1,4 @@
-"""Pins and unpins conventions, refusing one that could never apply.
-
-MERGED: The state block as the store has it now, for people to look at.
-"""
+"""Pins and unpins conventions, and gives the state block as the workspace has it now."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path

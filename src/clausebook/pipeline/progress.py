@@ -11,7 +11,7 @@ from clausebook.summary import Failure
 
 
 class Watcher:
-    """Hears of a run's progress, from any thread. This one keeps it to itself."""
+    """Is told of a run's progress, from any thread. This base class shows nothing."""
 
     def advanced(self, stage: str, finished: int, total: int, detail: str = "") -> None:
         pass
