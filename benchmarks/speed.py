@@ -1,9 +1,9 @@
 """The speed targets, each a ratio of two things measured in this one run. Keep the machine otherwise idle.
 
-python -m benchmarks.speed DATA [--only offline slots rerun scale]
+python -m benchmarks.speed DATA [--only offline start slots rerun scale]
 
 DATA holds kleister-nda/pdf and cuad/pdf. Every run is the `clausebook` command, in a fresh workspace.
-Prefect builds its database once on a machine, and every run here pays for that but the second on the PDFs.
+Prefect builds its database once on a machine. Every run here pays for that, but `start` and the second on the PDFs.
 """
 
 import argparse
@@ -35,6 +35,15 @@ logging.disable()
 for path in sys.argv[1:]:
     for page in pypdf.PdfReader(path).pages:
         page.extract_text()
+"""
+_EMPTY_FLOW = """
+from prefect import flow
+
+@flow
+def empty():
+    pass
+
+empty()
 """
 _SLOTS = 16
 _FEW, _MANY = 1000, 10_000
@@ -82,7 +91,25 @@ class Bench:
             run = self._run(folder, "--no-ocr", first_ever=first_ever)
             measure = "First run on a machine" if first_ever else "Whole offline run"
             detail = f"{len(pdfs)} PDFs: {run.seconds:.1f} s against {plain.seconds:.1f} s"
-            yield Ratio(f"{measure} / pypdf loop", run.seconds / plain.seconds, 0.5, detail)
+            yield Ratio(
+                f"{measure} / pypdf loop", run.seconds / plain.seconds, 0.5 if first_ever else 0.45, detail
+            )
+
+    def start(self) -> Iterator[Ratio]:
+        (folder := self._scratch / "twenty").mkdir()
+        for path in sorted((self._data / "kleister-nda").rglob("*.pdf"))[:20]:
+            shutil.copy(path, folder)
+        runs, flows = [], []
+        with ScriptedModel(_title_only) as model:
+            flags = ("--model=openai/scripted", f"--api-base={model.url}", "--context-window=128000")
+            for first_ever in (True, False, False, False):
+                shutil.rmtree(self._scratch / "workspace-twenty", ignore_errors=True)
+                runs.append(self._run(folder, *flags, first_ever=first_ever).seconds)
+                home = self._home("empty", first_ever) | {"PREFECT_SERVER_ANALYTICS_ENABLED": "false"}
+                flows.append(_timed([sys.executable, "-c", _EMPTY_FLOW], home).seconds)
+        run, empty = statistics.median(runs[1:]), statistics.median(flows[1:])
+        detail = f"medians of three: {run:.1f} s against {empty:.1f} s"
+        yield Ratio("20 NDAs through a scripted model / an empty Prefect flow", run / empty, 1.15, detail)
 
     def slots(self) -> Iterator[Ratio]:
         spans: list[tuple[float, float]] = []
@@ -91,8 +118,7 @@ class Bench:
             start = time.monotonic()
             time.sleep(1)
             spans.append((start, time.monotonic()))
-            opening = " ".join(asked.contract.split()[:8])
-            return {name: said(opening, opening) if name == "title" else None for name in asked.fields}
+            return _title_only(asked)
 
         with ScriptedModel(after_a_second) as model:
             flags = (f"--api-base={model.url}", f"--concurrency={_SLOTS}", "--context-window=128000")
@@ -178,6 +204,11 @@ class Bench:
         return own | {"PREFECT_HOME": str(home), "DO_NOT_TRACK": "1"}
 
 
+def _title_only(asked: Asked) -> dict[str, Any]:
+    opening = " ".join(asked.contract.split()[:8])
+    return {name: said(opening, opening) if name == "title" else None for name in asked.fields}
+
+
 def _timed(command: Sequence[str | Path], environment: dict[str, str] | None = None) -> Timed:
     start, peak = time.monotonic(), 0
     process = psutil.Popen(
@@ -196,7 +227,7 @@ def _timed(command: Sequence[str | Path], environment: dict[str, str] | None = N
 
 
 def main() -> None:
-    measures = ("offline", "slots", "rerun", "scale")
+    measures = ("offline", "start", "slots", "rerun", "scale")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", nargs="+", choices=measures, default=measures)
