@@ -9,9 +9,6 @@ from clausebook.facts import Convention, Finding, Json, Span
 from clausebook.messages import Reply, Request
 from clausebook.text.dates import DateOrder
 
-DEPENDS_ON = {"obligations": ("party_b",)}
-"""Fields whose right value changes with another's."""
-
 
 @dataclass(frozen=True)
 class Field:

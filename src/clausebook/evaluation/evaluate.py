@@ -140,7 +140,7 @@ class _Scores:
         facts = defaultdict(list)
         for fact in reading.facts:
             facts[fact.field].append(fact)
-        original = decode(label.file.read_bytes()) if label.spans and reading.text else ""
+        original = decode(label.file.read_bytes(), label.file.name) if label.spans and reading.text else ""
         locator = Locator(reading.text if label.spans else "")
         for name in (*label.expected, *label.spans):
             value = reading.values.get(name)

@@ -29,7 +29,7 @@ class Labelled:
 def read_labels(path: Path, folder: Path | None = None) -> list[Labelled]:
     """Files are named relative to `folder`, by default the labels' own."""
     try:
-        text = decode(path.read_bytes())
+        text = decode(path.read_bytes(), path.name)
     except OSError as error:
         raise UsageError(f"The labels {path} cannot be opened: {error.strerror}.") from None
     except ClausebookError as error:
