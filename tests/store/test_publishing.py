@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 from datetime import date
 from decimal import Decimal
@@ -32,9 +33,13 @@ def test_stored_queries_have_no_with_clause_which_duckdb_1_4_cannot_read():
     assert ["WITH " in sql for (sql,) in stored] == [False] * 4
 
 
-def test_stamp_covers_every_module_that_is_loaded():
-    loaded = [module for name, module in sys.modules.items() if name.startswith("clausebook.")]
-    files = {Path(module.__file__).resolve() for module in loaded if module.__file__}
+def test_stamp_covers_every_module_that_publishing_imports():
+    code = (
+        "import sys, clausebook.store.public.publish; "
+        "[print(each.__file__) for name, each in sys.modules.items() if name.startswith('clausebook.')]"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
+    files = {Path(file).resolve() for file in loaded}
     assert len(files) > 20
     assert files <= set(sources())
 
