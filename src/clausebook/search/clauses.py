@@ -18,10 +18,10 @@ from clausebook.search.embedder import Embedder, Meaning
 from clausebook.search.faiss_index import Vectors
 from clausebook.search.hybrid import Matcher, Progress, Rows, Scores, Slices, best, key_of, quietly, slices
 from clausebook.search.keyword_index import WordIndex, codes, terms
-from clausebook.store import memory
+from clausebook.store import search
 from clausebook.store.database import Database
 from clausebook.store.files import File, load_document
-from clausebook.store.memory import QuotingFact
+from clausebook.store.search import QuotingFact
 from clausebook.text.passages import clause_at, passages
 
 _CUT_VERSION = 1
@@ -69,7 +69,7 @@ class _Corpus:
 
     def _quoted(self) -> NDArray[np.bool_]:
         with self._database.transaction() as tx:
-            quotes = memory.quoted_spans(tx)
+            quotes = search.quoted_spans(tx)
         numbers = {sha: number for number, sha in enumerate(self.text_shas)}
         quoted = np.zeros(len(self._table), bool)
         for sha, start, end in quotes:
@@ -80,7 +80,7 @@ class _Corpus:
 
     def _read(self, rows: Sequence[int]) -> list[str]:
         with self._database.transaction() as tx:
-            texts = memory.texts(tx, [*{self.text_sha(row) for row in rows}])
+            texts = search.texts(tx, [*{self.text_sha(row) for row in rows}])
         return [self.span(row).of(texts[self.text_sha(row)]) for row in rows]
 
 
@@ -149,7 +149,7 @@ class ClauseSearch:
 
     def _catch_up(self, progress: Progress) -> bool:
         with self._database.transaction() as tx:
-            text_shas = [*dict.fromkeys(str(file.text_sha) for file in memory.current_files(tx))]
+            text_shas = [*dict.fromkeys(str(file.text_sha) for file in search.current_files(tx))]
         if text_shas != self._corpus.text_shas:
             self._corpus = _Corpus(self._database, text_shas, progress)
         if text_shas:
@@ -182,7 +182,7 @@ class ClauseSearch:
         # Looked up afresh, since a batch may have changed or removed a file while slices were embedded.
         files: dict[str | None, list[File]] = defaultdict(list)
         with self._database.transaction() as tx:
-            for file in memory.current_files(tx):
+            for file in search.current_files(tx):
                 files[file.text_sha].append(file)
         seen = set()
         for row, score in zip(rows.tolist(), scores.tolist(), strict=True):
@@ -194,7 +194,7 @@ class ClauseSearch:
     def _hit(self, file: File, row: int, score: float) -> Hit:
         passage, match = self._corpus.passage(row), self._corpus.span(row)
         with self._database.transaction() as tx:
-            document, facts = load_document(tx, file), memory.facts_quoting(tx, file.path, passage)
+            document, facts = load_document(tx, file), search.facts_quoting(tx, file.path, passage)
         return Hit(
             file.path,
             file.name,
@@ -214,15 +214,15 @@ class ClauseSearch:
 
 def _cuts(database: Database, text_shas: Sequence[str], progress: Progress) -> dict[str, tuple[bytes, bytes]]:
     with database.transaction() as tx:
-        cuts = memory.cuts(tx, _CUT_VERSION, text_shas)
+        cuts = search.cuts(tx, _CUT_VERSION, text_shas)
     missing = [sha for sha in text_shas if sha not in cuts]
     # The cutting is done between transactions, so that a batch is not kept from the database.
     for first in range(0, len(missing), _TEXTS_AT_ONCE):
         with database.transaction() as tx:
-            texts = memory.texts(tx, missing[first : first + _TEXTS_AT_ONCE])
+            texts = search.texts(tx, missing[first : first + _TEXTS_AT_ONCE])
         made = {sha: _cut(text) for sha, text in texts.items()}
         with database.transaction() as tx:
-            memory.save_cuts(tx, _CUT_VERSION, made)
+            search.save_cuts(tx, _CUT_VERSION, made)
         cuts |= made
         progress("Indexing words", first + len(made), len(missing))
     return cuts
