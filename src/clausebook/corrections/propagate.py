@@ -5,7 +5,7 @@ another person or a run has changed what they were made from.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -119,10 +119,15 @@ def _suspects(database: Database, begun: Sequence[Correction]) -> set[str]:
                 quoted = similar_contracts.quoting(tx, field, similar.outline(clause), similar.LEAST_TO_PLACE)
                 bare = similar_contracts.with_short_quote(tx, field, similar.LEAST_TO_PLACE)
             paths.update(*(own for quote, own in quoted.items() if similar.may_be_from(quote, [clause])))
-            paths |= similar_contracts.containing(database, bare, similar.outline(clause))
+            paths |= _having(database, bare, clause)
         if correction.overlooked:
             with database.transaction() as tx:
                 lacking = similar_contracts.without_one_value(tx, field)
             for clause in correction.overlooked:
-                paths |= similar_contracts.containing(database, lacking, similar.outline(clause))
+                paths |= _having(database, lacking, clause)
     return paths
+
+
+def _having(database: Database, by_text: Mapping[int, Sequence[str]], clause: str) -> set[str]:
+    passages = similar_contracts.passages(database, by_text, similar.outline(clause))
+    return {path for text, paths in passages.items() if similar.place_of([clause], text) for path in paths}

@@ -47,26 +47,33 @@ def without_one_value(tx: Transaction, field: str) -> dict[int, list[str]]:
     return _by_text(tx, f"path IN (SELECT path FROM shown WHERE result_id NOT IN ({one_value}))", field)
 
 
-def containing(database: Database, by_text: Mapping[int, Sequence[str]], clause: Outline) -> set[str]:
-    """The paths whose text has a snippet, with like words around it. Others get the database between blocks."""
+def passages(
+    database: Database, by_text: Mapping[int, Sequence[str]], clause: Outline
+) -> dict[str, list[str]]:
+    """The text around each snippet that has like words there, with its paths.
+
+    Others get the database between blocks of texts.
+    """
     places = ", ".join(["strpos(text, ?)"] * len(clause.snippets))
+    reach = 2 * clause.length
     blocks: dict[int, list[int]] = {}
     for rowid in by_text if clause.snippets else ():
         blocks.setdefault(rowid // _TEXTS_AT_ONCE, []).append(rowid)
-    paths: set[str] = set()
+    found: dict[str, list[str]] = {}
     for rows in blocks.values():
         sql = f"""
-            SELECT id FROM (
+            SELECT id, passage FROM (SELECT *, lower(passage) AS words FROM (
                 SELECT id, unnest(list_transform(list_filter([{places}], lambda place: place > 0),
-                    lambda place: lower(substr(text, greatest(1, place - {clause.length}), {2 * clause.length}))
-                )) AS words
+                    lambda place: substr(text, greatest(1, place - {reach}), {2 * reach})
+                )) AS passage
                 FROM (SELECT rowid AS id, text FROM texts
                       WHERE rowid BETWEEN {min(rows)} AND {max(rows)} AND rowid IN (SELECT unnest({rows})))
-            ) WHERE {_pieces_in_words(clause)} >= {len(clause.pieces) * _LEAST_SHARE}
+            )) WHERE {_pieces_in_words(clause)} >= {len(clause.pieces) * _LEAST_SHARE}
         """
         with database.transaction() as tx:
-            paths.update(*(by_text[rowid] for (rowid,) in tx.rows(sql, *clause.snippets, *clause.pieces)))
-    return paths
+            for rowid, passage in tx.rows(sql, *clause.snippets, *clause.pieces):
+                found.setdefault(passage, []).extend(by_text[rowid])
+    return found
 
 
 def _by_text(tx: Transaction, test: str, *parameters: object) -> dict[int, list[str]]:
