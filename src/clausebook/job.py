@@ -156,6 +156,7 @@ def _model(settings: Settings) -> Model:
         context_window=settings.context_window,
         max_output_tokens=settings.max_output_tokens,
         concurrency=settings.concurrency,
+        rate_limited=bool(settings.requests_per_minute or settings.tokens_per_minute),
         timeout=settings.timeout,
         attempts=settings.attempts,
         backoff=settings.backoff,

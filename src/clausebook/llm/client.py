@@ -39,6 +39,7 @@ class Model:
     context_window: int | None = None
     max_output_tokens: int | None = None
     concurrency: int = 4
+    rate_limited: bool = False
     timeout: float = 300.0
     attempts: int = 6
     backoff: float = 1.0
@@ -66,6 +67,10 @@ class Client:
         self._answered = False
         self._sender = _Sender(model.timeout)
         self._slots = threading.Semaphore(model.concurrency)
+        # Recording a call takes a moment before and after it. So that no slot is idle meanwhile, a few more
+        # calls may be under way than are sent. Not under a rate limit, where a call must go when it is counted.
+        spare = 0 if model.rate_limited else 2 * (model.concurrency // 8)
+        self._under_way = threading.Semaphore(model.concurrency + spare)
 
     @cached_property
     def listing(self) -> dict[str, Any]:
@@ -122,14 +127,15 @@ class Client:
 
     def _attempt(self, request: Request, reply_format: str, temperature: float | None, meter: Meter) -> Reply:
         arguments = self._arguments(request, reply_format, temperature)
-        # A slot is free again only once its reply is kept, so a kill loses no more replies than there are slots.
-        with self._slots:
+        # A call is under way until its reply is kept, which bounds the replies that a kill can lose.
+        with self._under_way:
             return self._send(request, arguments, meter)
 
     def _send(self, request: Request, arguments: dict[str, Any], meter: Meter) -> Reply:
         meter.opened(request)
         try:
-            response = self._sender.send(arguments)
+            with self._slots:
+                response = self._sender.send(arguments)
         except (CancelledError, RunStoppedError):
             meter.closed("interrupted", Usage(), None)
             raise RunStoppedError("The run was stopped.") from None

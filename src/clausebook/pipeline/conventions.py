@@ -11,7 +11,7 @@ from clausebook.facts import Convention
 from clausebook.settings import Settings
 from clausebook.store import corrections, results, runs
 from clausebook.store.database import Database, Transaction
-from clausebook.store.public.publish import publish
+from clausebook.store.public.publish import publish_changes
 from clausebook.store.runs import StoredRun
 from clausebook.workspace import Workspace, storable
 
@@ -34,7 +34,7 @@ def pin(database: Database, text: str, schema: str | None, field: str | None) ->
                 f"{where} field {field}. Check its name, or give its schema's file with --schema."
             )
         convention = corrections.pin(tx, text, schema, field)
-    publish(database)
+    publish_changes(database)
     return convention
 
 
@@ -42,7 +42,7 @@ def unpin(database: Database, id_: int) -> Convention:
     with database.transaction() as tx:
         if not (convention := corrections.unpin(tx, id_)):
             raise UsageError(f"No convention {id_} is pinned. `clausebook state` lists those that are.")
-    publish(database)
+    publish_changes(database)
     return convention
 
 

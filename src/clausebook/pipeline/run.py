@@ -26,7 +26,7 @@ from clausebook.settings import Settings
 from clausebook.store import corrections, files, results, runs
 from clausebook.store.database import Database, GroupCommit, StoreError, Transaction
 from clausebook.store.files import File
-from clausebook.store.public.publish import publish
+from clausebook.store.public.publish import publish, publish_changes
 from clausebook.store.results import CurrentResult
 from clausebook.summary import Summary
 from clausebook.workspace import Workspace, storable
@@ -112,7 +112,7 @@ class Run:
             if (start := time.monotonic()) < self._next_publication:
                 return
             self._next_publication = float("inf")
-        publish(self.database)
+        publish_changes(self.database)
         # A larger archive takes longer to publish, so it is published less often.
         self._next_publication = time.monotonic() + max(_PUBLISH_EVERY, 30 * (time.monotonic() - start))
 
