@@ -17,7 +17,7 @@ from clausebook.text.dates import dates
 from clausebook.text.durations import Duration, durations, same_duration
 from clausebook.text.money import amounts, currencies
 from clausebook.text.normalise import HAN
-from clausebook.text.numbers import numbers
+from clausebook.text.numbers import NumberMention, numbers
 
 _HAN = re.compile(f"[{HAN}]")
 _WORD = re.compile(rf"[^\W\d_{HAN}]{{4,}}|(?=([{HAN}]{{2}}))")
@@ -323,7 +323,7 @@ def _number(value: Decimal, slot: Slot, quote: Span, evidence: Evidence) -> Verd
         readings = filter(None, map(Duration.parse, (period.value, period.other)))
         if period.other and any(value == count for each in readings for count in astuple(each) if count):
             return _words_against_figures(span)
-    stated = evidence.mentions(numbers, quote)
+    stated = _numbers_and_sums(quote, evidence)
     for number, span in stated:
         if number.value == value:
             return Verdict(State.FOUND, span)
@@ -334,6 +334,17 @@ def _number(value: Decimal, slot: Slot, quote: Span, evidence: Evidence) -> Verd
         if as_fraction or as_negative:
             return Verdict(State.DERIVED, span)
     return _mismatch(quote, "number", [f"{number.value:f}" for number, _ in stated], evidence)
+
+
+def _numbers_and_sums(quote: Span, evidence: Evidence) -> list[tuple[NumberMention, Span]]:
+    """A sum stands for the figures in it, so "$1.2 bln" does not state 1.2. One in doubt states either."""
+    sums = evidence.mentions(amounts, quote)
+    sure = [sum_ for sum_, _ in sums if not sum_.doubt]
+    return [(NumberMention(sum_.start, sum_.end, sum_.amount), span) for sum_, span in sums] + [
+        (number, span)
+        for number, span in evidence.mentions(numbers, quote)
+        if not any(sum_.start <= number.start < sum_.end for sum_ in sure)
+    ]
 
 
 def _words_against_figures(span: Span) -> Verdict:

@@ -1,4 +1,4 @@
-"""The unfilled places of a form."""
+"""Where a value is missing: the unfilled places of a form, and what a filed copy strikes out."""
 
 import re
 
@@ -9,7 +9,7 @@ _RULE = re.compile(r"__+|_(?=\s?[年月日,])|\.{6,}(?!\.|\s*\d)|…{3,}(?!…|\
 _BRACKETED = re.compile(
     r"\[[^\[\]]{0,160}\]|【[^【】]{0,40}】|\{\{?[^{}]{1,60}\}\}?|<<?[^<>@/]{2,60}>>?|«[^«»]{1,60}»"
 )
-_EMPTY = re.compile(r"[\s_.…●•·○■/-]*|x{1,8}|tb[acd]")
+_EMPTY = re.compile(r"[\s_.…●•·○■/-]*|x{1,2}|tb[acd]")
 _PROMPT = re.compile(
     r"\b(?:insert|fill|enter|specify|select|choose|describe|name|date|address|amount|number|state|country"
     r"|jurisdiction|party|company|customer|client|supplier|provider|vendor|counterparty|employee|entity"
@@ -23,7 +23,7 @@ _HAN_GAPS = re.compile(
     r"(?:(?<![\d ])(?:20)? {1,40}|[x×]{2,4}|(?<=[:自至于从]))年[ x×]{0,12}月[ x×]{0,12}日"
     r"|(?<=\d)\s?年[ x×]{1,12}月[ x×]{1,12}日"
     rf"|(?<=[{HAN}:¥]) {{2,40}}(?=元|万元|%|个月|个工作日|[年日天份])"
-    rf"|[x×]{{2,6}}(?=[{HAN}]{{0,6}}(?:公司|元))"
+    rf"|(?<!x)(?:x{{2,3}}|×{{2,6}})(?=[{HAN}]{{0,6}}(?:公司|元))"
 )
 _SIGNATURE_LABEL = re.compile(
     r"(?:\b(?:by|name|title|its|signature|signed|witness|attest|position|per)|(?:^|[_:])\s*date|/s/[^_]*"
@@ -32,6 +32,34 @@ _SIGNATURE_LABEL = re.compile(
 _TYPED_IN = re.compile(r"(?<!_)_++[^\W_](?:[^_\n]{0,60}[^\s_:])?_+")
 _RUNS_INTO = re.compile(r"\b(?:and|on|of|between|dated|is|for|by) \Z")
 _FORM_WORDS = re.compile(r"[年月日元,/]|至|起|个月")
+_STRUCK = r"[\s.…]{0,5}(?:[*†‡+^•#] ?){3,40}[\s.…]{0,5}|[\s.…]{0,5}(?:[*†‡] ?){1,2}[\s.…]{0,5}|\s?x{3,40}\s?"
+_WITHHELD = (
+    r"[^\[\]【】]{0,80}?(?:redact|confidential treatment"
+    r"|(?<!intentionally )(?:omitted|withheld|deleted) (?:and filed|pursuant)"
+    r"|(?:information|material|text|portions?|amount|price) (?:has been |is )?(?:omitted|withheld|deleted)"
+    r"|隐去|隐藏|脱敏|涂黑|豁免披露)[^\[\]【】]{0,160}|\s?\**(?:confidential|omitted|withheld|ctr?|保密|略)\**\s?"
+)
+_REDACTION = re.compile(
+    rf"[\[【](?:{_STRUCK}|{_WITHHELD})[\]】]|[({{<](?: ?(?:\* ?){{2,40}}|redacted)[)}}>]"
+    r"|(?P<bare>\*(?: ?\*){2,}+|(?<=[$€£¥])\s?\*{1,2}|\*{1,2}(?= ?(?:%|(?:day|month|year)s?\b|万?元|个月)))"
+    r"|█+|■{2,}|(?<![a-z/-])x{4,}+(?![a-z/]|-x|\s?年)|(?<=[$€£¥])\s?x[x,.]+x|\*+redacted\*+"
+)
+
+
+def redactions(text: str) -> list[Span]:
+    """Places where the contract states something that this copy hides, such as [***]."""
+    folded = fold(text)
+    return [
+        Span(*match.span())
+        for match in _REDACTION.finditer(folded)
+        if not (match["bare"] and _stands_alone(folded, match))
+    ]
+
+
+def _stands_alone(text: str, stars: re.Match[str]) -> bool:
+    """A line of stars divides the text, and hides nothing."""
+    before = text[max(0, stars.start() - 80) : stars.start()].rpartition("\n")[2]
+    return not (before + text[stars.end() : stars.end() + 80].partition("\n")[0]).strip()
 
 
 def blanks(text: str) -> list[Span]:

@@ -7,7 +7,7 @@ from datetime import date
 from typing import Literal
 
 from clausebook.text.normalise import fold
-from clausebook.text.numbers import HAN_DIGIT, ORDINAL, WORDS, han_digits, value_of
+from clausebook.text.numbers import HAN_DIGIT, HAN_NUMBER, NUMBER_WORD, ORDINAL, WORDS, han_digits, value_of
 
 DateOrder = Literal["dmy", "mdy"]
 
@@ -18,25 +18,50 @@ MONTH = (
 )
 # A date typed into a form keeps the form's underscores or brackets around its parts.
 _GAP = r"\s{0,60}+[\s_\[\]]{0,12}"
-_DAY = rf"(?P<day>(?<!\d)\d{{1,2}}(?!\d)|{ORDINAL})(?:{_GAP}(?:s ?t|n ?d|r ?d|t ?h)(?![a-z])\.?)?"
-_YEAR = rf"(?P<year>(?:19|2[01])[ _]?\d\d(?!\d)|(?=two\s+thousand|nineteen\s+hundred){WORDS})"
-_BEFORE_YEAR = rf"\.?{_GAP}[,./-]?{_GAP}(?:of\s+|in\s+the\s+year\s+(?:of\s+)?|a\.d\.,?\s+)?"
+_CARDINAL = rf"\b(?:(?:twenty|thirty)[\s-])?{NUMBER_WORD}\b"
+_DAY = (
+    rf"(?P<day>(?<!\d)\d{{1,2}}(?!\d)|{ORDINAL}|{_CARDINAL}(?=\s(?:day\s)?of\b))"
+    rf"(?:{_GAP}(?:s ?t|n ?d|r ?d|t ?h|d)(?![a-z])\.?)?(?:\s?\(\d{{1,2}}[a-z]{{0,2}}\))?"
+)
+_YEAR = (
+    r"(?P<year>(?:19|2[01])[ _]?\d\d(?!\d)|'\d\d(?!\d)"
+    rf"|(?=two[\s-]+thousand|nineteen[\s-]+hundred|one[\s-]+thousand){WORDS}"
+    rf"|(?:nineteen|twenty)[\s-]+(?:(?:oh|and)[\s-]+|(?=ten|eleven|twelve|[a-z]+(?:teen|ty))){WORDS})"
+)
+_ERA = (
+    r"(?:(?:in|of)\s+)?(?:the\s+)?year\s+(?:of\s+)?(?:(?:our|the)\s+lord|grace)?|anno\s+domini|a\.?\s?d\.?|of"
+)
+_BEFORE_YEAR = rf"\.?{_GAP}[,./-]?{_GAP}(?:(?:{_ERA}),?\s*){{0,2}}"
 
 _MONTH_NAME = re.compile(MONTH)
-_DAY_BEFORE = re.compile(
-    rf"{_DAY}(?:\s?\(\d{{1,2}}[a-z]{{0,2}}\))?{_GAP}(?:day{_GAP})?(?:of|[,./-])?{_GAP}\Z"
+_DAY_BEFORE = re.compile(rf"{_DAY}{_GAP}(?:day{_GAP})?(?:(?:of|in)(?:\s+the\s+month\s+of)?|[,./-])?{_GAP}\Z")
+_YEAR_AFTER = re.compile(rf"{_BEFORE_YEAR}{_YEAR}|(?:[-/]|(?<=\d[a-z]{{3}}))(?P<short>\d\d)(?!\d)")
+_YEAR_BEFORE = re.compile(r"(?<![\d.,/-])(?:19|20)\d\d([ /-])\Z")
+_DAY_AFTER = re.compile(r"([ /-])(\d\d?)(?:st|nd|rd|th)?(?![\da-z]|[.,]\d)")
+# Eight figures are a date only where the words around them call for one. Most are reference numbers.
+_EIGHT_FIGURES = re.compile(r"(?<![\da-z./-])((?:19|20)\d\d)([01]\d)([0-3]\d)(?![\da-z]|[./-]\d)")
+_DATE_FOLLOWS = re.compile(
+    r"(?:\b(?:dated?|on|as of|from|until|through|effective|expires)\"?\)?(?: is)?"
+    r"|[自于至到从]|日期?|时间|期限)[为是\s:_]*\Z"
 )
-_YEAR_AFTER = re.compile(rf"{_BEFORE_YEAR}{_YEAR}|-(?P<short>\d\d)(?!\d)")
+_DATE_PRECEDED = re.compile(r"\s?(?:起|止|生效|到期|届满|签订|签署|之?前)")
 _DAY_AND_YEAR_AFTER = re.compile(rf"[.,-]?{_GAP}(?:the\s+)?{_DAY}{_BEFORE_YEAR}{_YEAR}")
 _NUMERIC = re.compile(
     r"(?=\d)(?<![\d/-])(?<!\d\.)(\d{4}|\d{1,2}) ?([/.-]) ?(\d{1,2}) ?\2 ?(\d{4}|\d{1,2})(?![/.-]?\d)"
 )
 _HAN_SMALL = r"\d{1,2}|[一二三四五六七八九十廿卅壹贰叁肆伍陆柒捌玖拾零元]{1,3}"
 _HAN_GAP = r"[\s_\[\]【】]{0,8}"
-_HAN_DATE = re.compile(
-    rf"(?<!\d)((?:19|2[01])\d\d|[一二壹贰](?:\s?(?:{HAN_DIGIT}|[oο0])){{3}}){_HAN_GAP}年{_HAN_GAP}"
-    rf"({_HAN_SMALL}){_HAN_GAP}月{_HAN_GAP}({_HAN_SMALL}){_HAN_GAP}[日号號]"
+_HAN_YEAR = (
+    rf"(?<!\d)(?P<digits>(?:19|2[01])\d\d|[一二壹贰](?:\s?(?:{HAN_DIGIT}|[oο0])){{3}})"
+    rf"|(?P<counted>(?=[一二两壹贰][千仟]){HAN_NUMBER})"
+    rf"|民国{_HAN_GAP}(?P<republic>\d{{2,3}}|{HAN_NUMBER})"
 )
+_HAN_DATE = re.compile(
+    rf"(?:{_HAN_YEAR}){_HAN_GAP}年{_HAN_GAP}(?P<month>{_HAN_SMALL}){_HAN_GAP}月份?{_HAN_GAP}"
+    rf"(?P<day>{_HAN_SMALL})(?:{_HAN_GAP}[日号號]|(?<=\d)(?=[起止至到,。;]|$))"
+)
+_REPUBLIC_YEAR_ZERO = 1911
+"""Taiwan counts its years from 1912."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +76,7 @@ class DateMention:
 def dates(text: str, order: DateOrder | None = None) -> list[DateMention]:
     """Every full date in the text. `order` settles those that can be read both ways."""
     folded = fold(text)
-    found = [*_with_month_names(folded), *_numeric(folded, order), *_chinese(folded)]
+    found = [*_with_month_names(folded), *_numeric(folded, order), *_eight_figures(folded), *_chinese(folded)]
     return sorted(found, key=lambda mention: mention.start)
 
 
@@ -78,7 +103,10 @@ def _iso(year: int, month: int, day: int) -> str | None:
 
 
 def _year(written: str) -> int:
-    year = int(value_of(written.replace("_", "")))
+    written = written.replace("_", "").lstrip("'")
+    if spoken := re.fullmatch(r"(nineteen|twenty)[\s-]+(?!hundred)(.+)", written, re.DOTALL):
+        return int(100 * value_of(spoken[1]) + value_of(spoken[2]))
+    year = int(value_of(written))
     return year if len(written) > 2 else year + (2000 if year < 69 else 1900)
 
 
@@ -93,6 +121,12 @@ def _with_month_names(text: str) -> Iterator[DateMention]:
             before := _DAY_BEFORE.search(text, max(taken, name.start() - 100), name.start())
         ):
             start, day, year = before.start(), before["day"], after["year"] or after["short"]
+        elif (
+            (before := _YEAR_BEFORE.search(text, max(taken, name.start() - 5), name.start()))
+            and (after := _DAY_AFTER.match(text, name.end()))
+            and before[1] == after[1]
+        ):
+            start, day, year = before.start(), after[2], before[0][:4]
         else:
             continue
         if value := _iso(_year(year), _MONTHS.index(name[0][:3]) + 1, int(value_of(day))):
@@ -120,8 +154,21 @@ def _numeric(text: str, order: DateOrder | None) -> Iterator[DateMention]:
             yield DateMention(*match.span(), value)
 
 
+def _eight_figures(text: str) -> Iterator[DateMention]:
+    for match in _EIGHT_FIGURES.finditer(text):
+        start, end = match.span()
+        called_for = _DATE_FOLLOWS.search(text, max(0, start - 20), start) or _DATE_PRECEDED.match(text, end)
+        is_a_sum = text[end : end + 1] in ("元", "股", "万")
+        if (called_for or match[0] == text) and not is_a_sum and (value := _iso(*map(int, match.groups()))):
+            yield DateMention(start, end, value)
+
+
 def _chinese(text: str) -> Iterator[DateMention]:
     for match in _HAN_DATE.finditer(text) if "年" in text else ():
-        month, day = (int(value_of(part.replace("元", "一"))) for part in match.group(2, 3))
-        if value := _iso(han_digits(match[1]), month, day):
+        month, day = (int(value_of(part.replace("元", "一"))) for part in match.group("month", "day"))
+        if match["republic"]:
+            year = _REPUBLIC_YEAR_ZERO + int(value_of(match["republic"]))
+        else:
+            year = han_digits(match["digits"]) if match["digits"] else int(value_of(match["counted"]))
+        if value := _iso(year, month, day):
             yield DateMention(*match.span(), value)

@@ -3,14 +3,14 @@
 import calendar
 import re
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal
 from typing import Self
 
 from clausebook.facts import Json
 from clausebook.text.normalise import fold
-from clausebook.text.numbers import FIGURES, HAN_NUMBER, ORDINAL, WORDS, value_of
+from clausebook.text.numbers import FIGURES, FRACTION, HAN_NUMBER, ORDINAL, WORDS, value_of
 
 _GAP = r"\s{0,60}+[\s_\[\]-]{0,6}"
 _QUALIFIER = (
@@ -18,11 +18,29 @@ _QUALIFIER = (
     r"|additional|further|more|contract|fiscal|lease)"
 )
 _COUNT = rf"(?:{FIGURES}|{WORDS})"
-_UNIT = re.compile(r"(?:year|month|week|day|hour|anniversar)(?:s|y)?\b")
+_UNITS = {
+    **dict.fromkeys(("year", "yr"), ("Y", 1)),
+    **dict.fromkeys(("month", "mth", "mo"), ("M", 1)),
+    **dict.fromkeys(("week", "wk"), ("W", 1)),
+    **dict.fromkeys(("hour", "hr"), ("H", 1)),
+    **{"day": ("D", 1), "fortnight": ("W", 2), "quarter": ("M", 3), "decade": ("Y", 10)},
+    "anniversary": ("A", 1),
+}
+_UNIT = re.compile(rf"({'|'.join(_UNITS)})s?\b")
 _COUNT_BEFORE = re.compile(
-    rf"(?<![a-z\d/.$])(?=[(\dzotfsena])"
-    rf"(?:\(?(?P<first>{_COUNT})\)?(?:{_GAP}[(\[]\s?(?P<second>{_COUNT})\s?[)\]])?|(?P<article>an?)\s)"
+    rf"(?<![a-z\d/.$])(?=[(\dzotfsena½¼¾])"
+    rf"(?:\(?(?P<first>{_COUNT})\)?(?:{_GAP}[(\[]\s?(?P<second>{_COUNT})\s?[)\]])?"
+    rf"(?:\sand\s(?P<part>{FRACTION})(?:\s?\({FRACTION}\))?)?|(?P<article>an?)\s)"
     rf"(?P<qualifiers>(?:{_GAP}{_QUALIFIER}){{0,3}}){_GAP}\Z"
+)
+_PART_AFTER = re.compile(
+    rf"[\s-]and[\s-](?:(?P<part>{FRACTION})(?![\s-](?:of\b|{_UNIT.pattern}))|(?P<day>a\sday\b))"
+)
+_RANGE_BEFORE = re.compile(
+    rf"(?:(?<![\d.,/-])\d{{1,3}}|{WORDS}|{HAN_NUMBER})\)?(?:\s(?:to|or)\s|\s?[~至到或]\s?|(?<=\d)-)\Z"
+)
+_UNREAD_BEFORE = re.compile(
+    r"(?:\d[.,/]|\b(?:hundred|thousand|point|twenty|(?:thir|for|fif|six|seven|eigh|nine)ty)[\s-])\Z"
 )
 _FIGURES_AFTER = re.compile(r"\s?\((\d{1,3})(?:\s(?:year|month|week|day)s?)?\)")
 _ORDINAL_BEFORE = re.compile(
@@ -30,17 +48,27 @@ _ORDINAL_BEFORE = re.compile(
     rf"|(?<!\d)(?P<figures>\d{{1,2}})\s?(?:st|nd|rd|th))\s+(?:annual\s+|yearly\s+|year\s+)?\Z"
 )
 _ROLLING = re.compile(r"(year|month|week)[\s-]{1,3}to[\s-]{1,3}\1\b")
-_HALF_A = re.compile(r"(?<!and a )(?<!and one.)half[\s-](?:an?\s)?\Z")
+_PART_OF_A = re.compile(
+    rf"(?:(?<![a-z\d/])(?P<part>{FRACTION}|half)(?:\s?\({FRACTION}\))?|(?P<quarter>quarter(?=\sof)))"
+    r"(?:\sof)?[\s-](?:(?:an?|one)\s)?\Z"
+)
+_WHOLE_BEFORE = re.compile(r"(?:\band[\s-](?:a\s|one[\s-])?|\d[ -]?|\()\Z")
 
 _HAN_GAP = r"[\s_\[\]【】]{0,8}"
 _HAN_COUNT = rf"(?:{FIGURES}|{HAN_NUMBER})"
 _HAN_PERIOD = re.compile(
     rf"(?:(?P<first>{_HAN_COUNT})(?:{_HAN_GAP}\((?:大写:?)?(?P<second>{_HAN_COUNT})\))?|(?=半)){_HAN_GAP}"
     r"(?P<piece>个)?\s?(?P<half>半)?个?(?P<kind>工作|营业|自然|日历|公历|完整|交易)?"
-    r"(?P<unit>周年|年|月|星期|周|天|日|小时)(?P<and_half>半)?"
+    r"(?P<unit>周年|整?年|季度|月|星期|礼拜|周|天|日|小[时時])(?P<and_half>半)?"
 )
-_HAN_UNITS = {"周年": "Y", "年": "Y", "月": "M", "星期": "W", "周": "W", "天": "D", "日": "D", "小时": "H"}
-_HAN_NOT_A_COUNT = re.compile(r"(?:[第同每上下]|(?<!个)月[\s_]{0,8})\Z")
+_HAN_UNITS = {
+    **dict.fromkeys(("周年", "整年", "年"), "Y"),
+    **dict.fromkeys(("月", "季度"), "M"),
+    **dict.fromkeys(("星期", "礼拜", "周"), "W"),
+    **dict.fromkeys(("天", "日"), "D"),
+    **dict.fromkeys(("小时", "小時"), "H"),
+}
+_HAN_NOT_A_COUNT = re.compile(r"(?:[第同每上下]|民国\s?|(?<!个)月[\s_]{0,8})\Z")
 
 _SMALLER = {"Y": ("M", 12), "M": ("D", 30), "W": ("D", 7), "D": ("H", 24)}
 _DAYS_IN = {"year": 365.25, "month": 365.25 / 12, "week": 7, "day": 1, "hour": 1 / 24}
@@ -127,6 +155,8 @@ class DurationMention:
     """The second reading, where words and figures disagree: "thirty (60) days"."""
     working_days: bool = False
     """Whether only business days count, which ISO 8601 cannot say."""
+    doubt: str | None = None
+    """Why the period may have been misread, as a sentence for a reviewer. None if all of it was understood."""
 
 
 def durations(text: str) -> list[DurationMention]:
@@ -135,11 +165,16 @@ def durations(text: str) -> list[DurationMention]:
     joined: list[DurationMention] = []
     for mention in sorted([*_english(folded), *_chinese(folded)], key=lambda mention: mention.start):
         if joined and _continues(joined[-1], mention, folded):
-            years = joined.pop()
-            joined.append(DurationMention(years.start, mention.end, years.value + mention.value[1:]))
+            first = joined.pop()
+            joined.append(DurationMention(first.start, mention.end, first.value + mention.value[1:]))
         elif not joined or mention.start >= joined[-1].end:
             joined.append(mention)
-    return joined
+    return [
+        replace(each, doubt=f"{doubt}: {' '.join(text[each.start : each.end].split())}.")
+        if (doubt := _doubt(each, folded))
+        else each
+        for each in joined
+    ]
 
 
 def plus_months(day: date, months: int) -> date:
@@ -159,21 +194,38 @@ def same_duration(a: str, b: str) -> bool:
     return (months_and_hours(a) or a) == (months_and_hours(b) or b)
 
 
-def _continues(years: DurationMention, months: DurationMention, text: str) -> bool:
-    """Whether two mentions are one, as in "two years and six months"."""
-    return (
-        years.value.endswith("Y")
-        and not (years.other or months.other)
-        and bool(re.fullmatch(r"P(?:\d|1[01])M", months.value))
-        and years.end <= months.start
-        and text[years.end : months.start].strip() in ("and", "", "零", "又")
-    )
+def _doubt(mention: DurationMention, text: str) -> str | None:
+    before = max(0, mention.start - 30), mention.start
+    if mention.other:
+        return "The words and the figures disagree"
+    if _RANGE_BEFORE.search(text, *before):
+        return "The period is one end of a range"
+    if _UNREAD_BEFORE.search(text, *before):
+        return "What stands before the period may be part of it"
+    return "The period is not exact" if text.startswith(("多", "余", "左右"), mention.end) else None
+
+
+def _continues(first: DurationMention, rest: DurationMention, text: str) -> bool:
+    """Whether two mentions are one, as in "two years, six months and ten days"."""
+    units = first.value[-1] + rest.value[-1]
+    limit = {"YM": 12, "YD": 366, "MW": 5, "MD": 31, "WD": 7}.get(units, 0)
+    if (
+        first.other
+        or rest.other
+        or rest.working_days
+        or first.end > rest.start
+        or not rest.value[1:-1].isdigit()
+    ):
+        return False
+    between = text[first.end : rest.start]
+    is_joined = between.strip() in ("and", ", and", "plus", "零", "又") or not between
+    return int(rest.value[1:-1]) < limit and (is_joined or (units == "YM" and between.strip() in ("", ",")))
 
 
 def _iso(count: Decimal, unit: str) -> str | None:
     if count % 1 and unit in _SMALLER:
         unit, factor = _SMALLER[unit]
-        count *= factor
+        count = round(count * factor, 6)  # A third has no exact decimal.
     if count % 1 or not 0 < count < (1000 if unit == "Y" else 10_000):
         return None
     return f"P{'T' if unit == 'H' else ''}{int(count)}{unit}"
@@ -195,25 +247,47 @@ def _english(text: str) -> Iterator[DurationMention]:
     taken = 0
     for word in _UNIT.finditer(text):
         start, end = word.span()
-        window, unit = (max(taken, start - 120), start), word[0][0].upper()
+        window, (unit, size) = (max(taken, start - 120), start), _UNITS[word[1]]
+        if word[1] == "quarter" and not _counts_quarters(text, word):
+            continue
         taken = end
         if unit == "A":
             if ordinal := _ORDINAL_BEFORE.search(text, *window):
                 yield from _mention(ordinal.start(), end, "Y", _counts(*ordinal.groups()))
         elif rolling := _ROLLING.match(text, start):
             yield DurationMention(start, rolling.end(), f"P1{unit}")
-        elif half := _HALF_A.search(text, *window):
-            yield from _mention(half.start(), end, unit, [Decimal("0.5")])
+        elif (part := _PART_OF_A.search(text, *window)) and not _WHOLE_BEFORE.search(
+            text, window[0], part.start()
+        ):
+            yield from _mention(part.start(), end, unit, [size * value_of(part["part"] or part["quarter"])])
         elif count := _COUNT_BEFORE.search(text, *window):
-            counts = _counts(count["first"], count["second"])
-            if count["article"] and (unit in "DH" or word[0].endswith("s")):
-                continue  # "A business day" is far more often a kind of day than a length.
-            if count["first"] and not count["second"] and (figures := _FIGURES_AFTER.match(text, end)):
-                in_words = not count["first"][0].isdigit()
-                if in_words and (figures[0][-2].isdigit() or word[0][:3] in figures[0]):
-                    counts, end = [*counts, Decimal(figures[1])], figures.end()
-            working = bool(re.search("business|working|banking|trading", count["qualifiers"]))
-            yield from _mention(count.start(), end, unit, counts or [Decimal(1)], working)
+            yield from _counted(count, word, text)
+
+
+def _counts_quarters(text: str, word: re.Match[str]) -> bool:
+    """ "Four calendar quarters" is a period, and "three quarters of the votes" is not."""
+    is_qualified = text.endswith(("calendar ", "fiscal ", "consecutive ", ") "), 0, word.start())
+    is_a_kind = text.endswith((" a calendar ", " a fiscal "), 0, word.start())
+    return is_qualified and not is_a_kind
+
+
+def _counted(count: re.Match[str], word: re.Match[str], text: str) -> Iterator[DurationMention]:
+    (unit, size), end = _UNITS[word[1]], word.end()
+    counts = _counts(count["first"], count["second"]) or [Decimal(1)]
+    more = _PART_AFTER.match(text, end)
+    if count["article"] and not more and (unit in "DH" or word[0].endswith("s")):
+        return  # "A business day" is far more often a kind of day than a length.
+    if more and more["day"] and unit in "YM" and not counts[0] % 1:
+        yield DurationMention(count.start(), more.end(), f"P{int(counts[0] * size)}{unit}1D")
+        return
+    if part := count["part"] or (more and more["part"]):
+        counts, end = [each + value_of(part) for each in counts], more.end() if more else end
+    if count["first"] and not count["second"] and (figures := _FIGURES_AFTER.match(text, end)):
+        in_words = not count["first"][0].isdigit()
+        if in_words and (figures[0][-2].isdigit() or word[0][:3] in figures[0]):
+            counts, end = [*counts, Decimal(figures[1])], figures.end()
+    working = bool(re.search("business|working|banking|trading", count["qualifiers"]))
+    yield from _mention(count.start(), end, unit, [each * size for each in counts], working)
 
 
 def _chinese(text: str) -> Iterator[DurationMention]:
@@ -227,9 +301,11 @@ def _chinese(text: str) -> Iterator[DurationMention]:
         is_year_name = match["unit"] == "年" and re.match(
             r"[\s_]{0,8}(?:\d\d?\s?月|度)", text[end : end + 12]
         )
-        if is_month_name or is_year_name:
+        is_quarter_name = match["unit"] == "季度" and not match["piece"]
+        if is_month_name or is_year_name or is_quarter_name:
             continue
         half = Decimal("0.5") if match["half"] or match["and_half"] else 0
-        counts = [count + half for count in _counts(match["first"], match["second"]) or [Decimal(0)]]
+        size = 3 if match["unit"] == "季度" else 1
+        counts = [size * (count + half) for count in _counts(match["first"], match["second"]) or [Decimal(0)]]
         working = match["kind"] in ("工作", "营业", "交易")
         yield from _mention(start, end, _HAN_UNITS[match["unit"]], counts, working)

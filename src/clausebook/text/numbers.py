@@ -3,7 +3,9 @@
 The patterns expect folded text.
 """
 
+import math
 import re
+import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -22,7 +24,11 @@ _SMALL = {word: n for n, word in enumerate(_ONES.split())} | {
     word: 10 * n for n, word in enumerate(_TENS.split(), 2)
 }
 _ORDINALS = {word: n for n, word in enumerate(_ORDINAL_ONES.split(), 1)} | {"thirtieth": 30}
-_SCALES = {"thousand": 10**3, "lakh": 10**5, "million": 10**6, "crore": 10**7, "billion": 10**9}
+_SCALES = {
+    **{"thousand": 10**3, "lakh": 10**5, "lac": 10**5, "million": 10**6, "crore": 10**7},
+    **{"billion": 10**9, "milliard": 10**9, "trillion": 10**12},
+}
+_PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4}
 
 _HAN_DIGITS = {
     sign: n
@@ -42,30 +48,44 @@ _TENS_WORD = f"(?:{'|'.join(_TENS.split())})"
 _UNDER_100 = rf"(?:{_TENS_WORD}(?:[\s-]{{0,4}}{_DIGIT_WORD})?|{'|'.join(_ONES.split())})\b"
 _UNDER_1000 = rf"{_UNDER_100}(?:{_JOIN}hundred\b(?:{_JOIN}(?:and{_JOIN})?{_UNDER_100})?)?"
 _SCALE = rf"(?:{'|'.join(_SCALES)})s?\b"
-_HALF = rf"{_JOIN}and{_JOIN}(?:a|one){_JOIN}half\b"
+_PART = (
+    rf"(?:(?:an?|one){_JOIN}(?:half|third|quarter|fourth)|(?:two|three){_JOIN}(?:third|quarter|fourth)s)\b"
+)
+_DECIMALS = rf"{_JOIN}point(?:{_JOIN}(?:zero|{_DIGIT_WORD})\b){{1,4}}"
+_LESS_THAN_ONE = rf"(?:{_PART}|half\b|quarter\b)(?:{_JOIN}of)?(?:{_JOIN}(?:a|one)\b)?"
 
 NUMBER_WORD = f"(?:{'|'.join(_SMALL)}|hundred)"
+FRACTION = rf"(?:{_PART}|[½¼¾⅓⅔]|(?:1/[234]|2/3|3/4)(?![\d/]))"
 WORDS = (
-    rf"\b{_UNDER_1000}(?:{_HALF})?"
+    rf"\b(?:(?:{_LESS_THAN_ONE}|a)(?={_JOIN}{_SCALE})"
+    rf"|(?:{_UNDER_1000}|a{_JOIN}hundred\b(?:{_JOIN}(?:and{_JOIN})?{_UNDER_100})?)"
+    rf"(?:{_JOIN}and{_JOIN}{_PART}|{_DECIMALS})?)"
     rf"(?:{_JOIN}{_SCALE}(?:,?{_JOIN}(?:and{_JOIN})?{_UNDER_1000})?){{0,4}}"
 )
 ORDINAL = rf"\b(?:{_TENS_WORD}{_JOIN})?(?:{'|'.join(_ORDINALS)})\b"
 FIGURES = (
     r"(?<!\d)(?:"
-    r"\d{1,3}(?:,\d{2}){0,4}(?:,\d{3}){1,6}(?:\.\d{1,6})?"  # 1,234.56 and 12,34,567
+    r"(?:\d{1,3}(?:[ -]| and )?)?[½¼¾⅓⅔]|\d{1,3}(?:[ -]| and )(?:1/[234]|2/3|3/4)(?!/)"  # 1½ and 2 1/2
+    r"|\d{1,3}(?:,\d{2}){0,4}(?:,\d{3}){1,6}(?:\.\d{1,6})?"  # 1,234.56 and 12,34,567
     r"|\d{1,3}(?:\.\d{3}){1,6},\d{1,2}|\d{1,3}(?:\.\d{3}){2,6}"  # 1.234,56 and 1.234.567
     r"|\d{1,3}(?:['\u00a0]\d{3}){1,6}(?:[.,]\d{1,2})?"  # 1'234.56, and no-break spaces
     r"|\d{1,18}(?:\.\d{1,6}|,\d{1,2}(?![,.]?\d))?"
     r")(?!\d)"
 )
-SCALED_FIGURES = rf"{FIGURES}(?:\s{{0,2}}(?:{_SCALE}|[百千]?[万亿]|千(?![克米瓦])))?"
+_HAN_SCALE = r"(?:[十百千佰仟万]?[万亿]|[千仟](?![克米瓦]))"
+SCALED_FIGURES = (
+    rf"{FIGURES}(?:[\s-]{{0,2}}(?:hundred{_JOIN})?{_SCALE}(?:{_JOIN}{_SCALE})?"
+    rf"|\s{{0,2}}{_HAN_SCALE}(?:零?\d{{1,4}}(?:{_HAN_SCALE}|[百佰]|(?=[元圆]))){{0,3}})?"  # 1亿2000万
+)
 HAN_DIGIT = "[零〇○一壹二贰两三叁四肆五伍六陆七柒八捌九玖]"
 _HAN_SIGN = f"[{HAN_DIGIT[1:-1]}十拾百佰千仟万亿廿卅]"
 HAN_NUMBER = rf"(?:{HAN_DIGIT}|[十拾廿卅]){_HAN_SIGN}{{0,30}}(?:点{HAN_DIGIT}{{1,6}}[万亿]?)?"
 
 _NUMBER = re.compile(rf"{SCALED_FIGURES}|{ORDINAL}|{WORDS}|{HAN_NUMBER}")
-_TOKEN = re.compile("|".join(sorted([*_SMALL, *_ORDINALS, *_SCALES, "hundred", "half"], key=len)[::-1]))
+_TOKEN = re.compile("|".join(sorted([*_SMALL, *_ORDINALS, *_SCALES, "hundred", "point"], key=len)[::-1]))
 _LEADING_FIGURES = re.compile(r"[\d.,'\s]*\d")
+_WITH_FRACTION = re.compile(rf"(.*?)(?:\band\b)?[\s-]*({FRACTION}|\bhalf\b|\bquarter\b)(.*)", re.DOTALL)
+_HAN_TERM = re.compile(r"([\d.,'\s]*\d)\s*([^\d零]*)")
 
 _ROMAN = (
     (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"), (40, "xl"),
@@ -97,8 +117,12 @@ def numbers(text: str) -> list[NumberMention]:
 
 def value_of(number: str) -> Decimal:
     """The value of a number that one of this module's patterns matched."""
-    if figures := _LEADING_FIGURES.match(number):
-        return _of_figures(figures[0]) * _scale(number[figures.end() :].strip())
+    if parts := _WITH_FRACTION.fullmatch(number):
+        whole, fraction, rest = parts.groups()
+        scale = _scale(" ".join(word for word in _TOKEN.findall(rest) if word in _SCALES))
+        return ((value_of(whole.strip()) if whole.strip() else 0) + _of_fraction(fraction)) * scale
+    if _LEADING_FIGURES.match(number):
+        return _of_scaled_figures(number)
     return _of_words(number) if "a" <= number[0] <= "z" else _of_han(number)
 
 
@@ -148,11 +172,25 @@ def written(number: int, form: str) -> str:
     return str(number)
 
 
-def _scale(word: str) -> int:
-    scale = _SCALES.get(word.removesuffix("s"), 1)
-    for sign in word:
-        scale *= _HAN_PLACES.get(sign) or _HAN_GROUPS.get(sign, 1)
-    return scale
+def _scale(words: str) -> int:
+    scales = _SCALES | _HAN_PLACES | _HAN_GROUPS | {"hundred": 100}
+    return math.prod(scales.get(word, 1) for word in re.findall(f"{_TOKEN.pattern}|.", words))
+
+
+def _of_fraction(fraction: str) -> Decimal:
+    if len(fraction) == 1:
+        fraction = unicodedata.normalize("NFKC", fraction)
+    if fraction[0].isdigit():
+        return Decimal(fraction[0]) / Decimal(fraction[-1])
+    words = re.split(_JOIN, fraction)
+    return Decimal(_SMALL.get(words[0], 1)) / _PARTS[words[-1].removesuffix("s")]
+
+
+def _of_scaled_figures(number: str) -> Decimal:
+    terms = [(_of_figures(figures), _scale(scale)) for figures, scale in _HAN_TERM.findall(number)]
+    if len(terms) > 1 and terms[-1][1] == 1 and terms[-1][0] < 10 and "零" not in number:
+        terms[-1] = terms[-1][0], terms[-2][1] // 10  # 3万5 is 35,000.
+    return sum((count * scale for count, scale in terms), Decimal(0))
 
 
 def _of_figures(figures: str) -> Decimal:
@@ -164,15 +202,20 @@ def _of_figures(figures: str) -> Decimal:
 
 def _of_words(words: str) -> Decimal:
     total = group = Decimal(0)
-    for word in _TOKEN.findall(re.sub(r"one[\s-]+half", "half", words)):
+    place = Decimal(1)
+    for word in _TOKEN.findall(re.sub(r"^a\b", "one", words)):
         if word in _SCALES:
-            total, group = (total + group * _SCALES[word] if group else total * _SCALES[word]), Decimal(0)
+            scale = _SCALES[word]
+            # A larger scale multiplies all before it: "two thousand five hundred crore".
+            total = (total + group) * scale if total < scale or not group else total + group * scale
+            group, place = Decimal(0), Decimal(1)
         elif word == "hundred":
             group *= 100
-        elif word == "half":
-            group += Decimal("0.5")
+        elif word == "point":
+            place /= 10
         else:
-            group += _SMALL.get(word) or _ORDINALS.get(word, 0)
+            group += place * (_SMALL.get(word) or _ORDINALS.get(word, 0))
+            place /= 10 if place < 1 else 1
     return total + group
 
 
