@@ -1,12 +1,12 @@
-"""What the playbook needs beyond key terms and clauses: the kind, automatic renewal, and unfilled forms."""
+"""What the playbook needs beyond key terms and clauses: the kind, and automatic renewal."""
 
 import re
 
 from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline import signs
-from clausebook.extractors.offline.case import Case, all_blanks
+from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.patterns import HintedPattern, lazy
-from clausebook.facts import Fact, Finding, Span, State
+from clausebook.facts import Fact, Finding, State
 from clausebook.text.normalise import HAN
 from clausebook.text.renewal import automatic_renewal_in
 from clausebook.text.sentences import sentence_at
@@ -48,12 +48,6 @@ _RENEWAL_CUE = HintedPattern(
 _MODAL = lazy(rf"shall|will|renews|extends|continues|rolls|\bis\b|[{HAN}]")
 _OF_THE_TERM = lazy(r"agreement|\bterms?\b|contract|lease|subscription|successive|合\s?同|协\s?议|期满|租期")
 
-_PARTY_GAP = lazy(r"(?:between|\band|[甲乙]\s*方[^\n：:]{0,12}[：:]|(?:人|方)[）)]?[：:])\s*$", re.IGNORECASE)
-_NAMES_A_PARTY = lazy(r"name|party|company|customer|provider|supplier|名称", re.IGNORECASE)
-_SIGNING = ("in witness whereof", "以下无正文")
-_PREAMBLE = 2_500
-_MANY_BLANKS = 8
-
 
 def contract_kind(case: Case) -> Finding:
     """By the title's words; failing that, by the roles that the text keeps using."""
@@ -86,25 +80,6 @@ def automatic_renewal(case: Case) -> Finding:
     return Finding.absent()
 
 
-def blank_form(case: Case) -> Finding:
-    """A form lacks a party's name and more, or lacks a great deal. An open date alone does not make one."""
-    signing = [at for words in _SIGNING if (at := case.once(_lower).find(words)) >= 0]
-    body = case.text[: min(signing, default=None)]
-    gaps = [gap for gap in case.once(all_blanks) if gap.end <= len(body)]
-    opening = [gap for gap in gaps if gap.start < _PREAMBLE]
-    nameless = [
-        gap
-        for gap in opening
-        if _PARTY_GAP.search(body[max(0, gap.start - 30) : gap.start]) or _NAMES_A_PARTY.search(gap.of(body))
-    ]
-    if (nameless and len(gaps) > 1) or (len(opening) >= _MANY_BLANKS):
-        first = (nameless or opening)[0]
-        line = sentence_at(case.text, first.start)
-        span = Span(min(line.start, first.start), max(line.end, first.end))
-        return Finding.of(Fact(State.DERIVED, True, span, 0.85 if nameless else 0.6))
-    return Finding.absent()
-
-
 def _lower(case: Case) -> str:
     # "İ" is the one letter whose lower case is longer, which would shift every offset after it.
     return case.text.replace("İ", "I").lower()
@@ -113,5 +88,4 @@ def _lower(case: Case) -> str:
 FIELDS = (
     FieldSpec("contract_kind", contract_kind, signs=(r"\bwhereas\b|鉴于",), in_opening=True),
     FieldSpec("automatic_renewal", automatic_renewal, signs=signs.RENEWAL),
-    FieldSpec("blank_form", blank_form, in_opening=True, in_signatures=True),
 )
