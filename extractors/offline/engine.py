@@ -21,7 +21,7 @@ from clausebook.facts import Convention, Finding, State
 
 _VERSIONED = (
     *("extractors.offline", "extractors.engine", "extractors.fields", "extractors.schema"),
-    *("extractors.schema_types", "extractors.validation", "schemas", "text"),
+    *("extractors.schema_types", "extractors.sides", "extractors.validation", "schemas", "text"),
     *("documents", "digest", "errors", "facts", "messages"),
 )
 """The modules and whole packages that the offline engine imports or reads. A test fails if one is missing."""

@@ -5,7 +5,7 @@ Chinese leaves out a subject that it has already given, so the subject is carrie
 
 import re
 
-from clausebook.extractors.offline.obligations.party_references import BOTH, SIGN, Binding
+from clausebook.extractors.offline.obligations.party_references import SIGN, Binding
 from clausebook.extractors.offline.patterns import lazy
 
 _SEGMENT = lazy(r"(?:[^,;:。]|(?<=\d)[,:](?=\d))+")
@@ -57,7 +57,7 @@ def bindings(sentence: str, subject: str | None = None) -> list[Binding]:
         modal = _MODAL.search(words)
         named = _SUBJECT.search(words[: modal.start() + 1] if modal else words)
         if named and (modal or named.start() == 0):
-            subject = BOTH if named["second"] else named["side"]
+            subject = named["side"] + (named["second"] or "")[1:]
         right = _RIGHT.search(words)
         if right and (not modal or right.start() < modal.start()):
             continue
@@ -90,7 +90,7 @@ def under(lead: Binding, words: str, item: str, opens_item: bool) -> list[Bindin
     packed = "".join(item.split())
     if lead.forbids and opens_item:
         return [Binding(lead.side, True, 0)]
-    other_subject = any(each["side"] != lead.side for each in _SUBJECT.finditer(packed[:4]))
+    other_subject = any(each["side"] not in (lead.side or "") for each in _SUBJECT.finditer(packed[:4]))
     if own or not opens_item or other_subject or _RIGHT.search(packed) or _NOT_A_DUTY.search(packed):
         return own
     # Under "rights and duties", an item with no modal may be either.

@@ -16,11 +16,12 @@ from clausebook.extractors.offline.obligations.english_grammar import (
     subject,
 )
 from clausebook.extractors.offline.obligations.english_passives import passive, unsaid, without_a_modal
-from clausebook.extractors.offline.obligations.party_references import BOTH, NEITHER, OTHER, SIGN, B, Binding
+from clausebook.extractors.offline.obligations.party_references import BOTH, NEITHER, SIGN, Binding
 from clausebook.extractors.offline.patterns import lazy
 
 _REACH = 400
 """How far from a modal its subject and its verb are looked for."""
+_SIGN = lazy(SIGN)
 _BRACKETS = lazy(r"\([^()]{5,}\)")
 _NOT_OPERATIVE = lazy(
     r"\W*(?:(?:recitals?|witnesseth|background)\W+)?(?:whereas|now,? therefore|in witness)\b"
@@ -108,15 +109,15 @@ def under(lead: Binding, words: str, item: str, opens_item: bool) -> list[Bindin
         return own
     modal = next(modals(item), None)
     if modal and not item[: modal.start()].strip():
-        return [Binding(each.side, each.forbids) for each in bindings(f"{lead.side} {item}")]
+        return [Binding(each.side, each.forbids) for each in bindings(f"{_subject_of(lead)} {item}")]
     if lead.implied:
         # After "Supplier agrees:" an item may as well state a fact as a duty.
         joint = "" if re.match(r"\s*(?:(?:not\s+)?to|that)\b", item) else "that "
         return own or [
-            Binding(each.side, each.forbids) for each in bindings(f"{lead.side} agrees {joint}{item}")
+            Binding(each.side, each.forbids) for each in bindings(f"{_subject_of(lead)} agrees {joint}{item}")
         ]
     if modal and (_OWN_SUBJECT.match(item) or (own and modal.start() < 60)):
-        promised = bindings(f"{lead.side} agrees that {item}")
+        promised = bindings(f"{_subject_of(lead)} agrees that {item}")
         return own or [Binding(each.side, each.forbids) for each in promised]
     if _OWN_SUBJECT.match(item) and not _TAKES_NOUNS.search(_tidy(words)):
         return []
@@ -124,6 +125,10 @@ def under(lead: Binding, words: str, item: str, opens_item: bool) -> list[Bindin
     if verb.startswith(("have the right", "be entitled", "be deemed", "be liable", "not be liable")):
         return []
     return [Binding(lead.side, lead.forbids or is_negative(verb))]
+
+
+def _subject_of(lead: Binding) -> str:
+    return " and ".join(lead.side or "")
 
 
 def _agrees_to_a_list(party: Subject, words: str, after: str) -> bool:
@@ -139,6 +144,7 @@ def _clauses(sentence: str) -> Iterator[_Clause]:
     carried: str | None = None
     speaker: str | None = None
     reports = False
+    signs = [sign.start() for sign in _SIGN.finditer(plain)]
     for modal in modals(plain):
         before = _tidy(plain[max(0, modal.start() - _REACH) : modal.start()])
         after = _tidy(plain[modal.end() : modal.end() + _REACH])
@@ -154,7 +160,7 @@ def _clauses(sentence: str) -> Iterator[_Clause]:
             carried, reports = party.side, bool(modal["agrees"]) and after.startswith("that")
         elif not (modal["agrees"] or modal["may"] or is_aside(before)):
             carried = None
-        start = max(0, *(plain.rfind(sign, 0, modal.start()) for sign in (B, OTHER, BOTH, NEITHER)))
+        start = max((at for at in signs if at < modal.start()), default=0)
         yield _Clause(before, modal, after, party, start)
 
 

@@ -202,8 +202,8 @@ def _named(head: str) -> tuple[str, Subject] | None:
             continue
         lead = _ITEM_LETTER.sub("", head[: sign.start()])
         if not _OBJECT_OF.search(lead[-12:]) or _STILL_SUBJECT.search(lead[-14:]):
-            both = named["second"] and named["second"] != named["first"]
-            return lead, Subject(BOTH if both else named["first"], bool(_NOBODY.search(lead[-100:])))
+            side = "".join(dict.fromkeys(named["first"] + (named["second"] or "")))
+            return lead, Subject(side, bool(_NOBODY.search(lead[-100:])))
     return None
 
 

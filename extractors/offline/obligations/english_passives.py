@@ -3,7 +3,7 @@
 import re
 
 from clausebook.extractors.offline.obligations.english_grammar import BE, is_aside, polarity, subject
-from clausebook.extractors.offline.obligations.party_references import BOTH, NEITHER, OTHER, SIGN, B, Binding
+from clausebook.extractors.offline.obligations.party_references import BOTH, NEITHER, SIGN, Binding, facing
 from clausebook.extractors.offline.patterns import lazy
 
 _ACT = lazy(
@@ -85,7 +85,7 @@ def passive(modal: re.Match[str], before: str, after: str) -> Binding | None:
         return None  # "No fee shall be payable" frees the payer.
     agent = _AGENT.match(act)
     side = agent["side"].replace(NEITHER, BOTH) if agent else None
-    if side not in (B, OTHER) and _FORMALITY.search(before):
+    if side in (None, BOTH) and _FORMALITY.search(before):
         return None
     if side:
         return Binding(side, negated, modal.start())
@@ -130,8 +130,8 @@ def _doer(before: str, act: str) -> str | None:
     """Whoever does not receive the thing or give the consent; else whoever makes the promise."""
     if _BOTH_CONSENT.search(act[:160]):
         return BOTH
-    if facing := _FACING.search(act[:160]):
-        return {OTHER: B, B: OTHER}.get(facing[1] or facing[2], BOTH)
+    if faced := _FACING.search(act[:160]):
+        return facing(faced[1] or faced[2])
     if promise := _PROMISE.search(before):
         return promise[1]
     return BOTH if act.startswith(("assign", "transfer")) and "this agreement" in before else None

@@ -8,6 +8,7 @@ from rapidfuzz import fuzz
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.fields.parties import aliases
 from clausebook.extractors.offline.patterns import lazy
+from clausebook.extractors.sides import aliases_in, roles_in
 from clausebook.text.legal_forms import without_legal_form
 from clausebook.text.normalise import fold
 
@@ -25,16 +26,17 @@ _DESCRIPTION = 450
 """How far after a name its alias may be defined."""
 
 
-def party_names(case: Case, text: str, opening: str) -> tuple[list[str], list[list[str]]]:
-    """Party B's names, and those of each other party. `opening` is the start of the folded `text`."""
-    called = _called(case)
-    party_b = _plain(case.finding("party_b").value or "")
+def party_names(case: Case, text: str, opening: str) -> tuple[dict[str, list[str]], str | None]:
+    """Each party's names, by its name in `parties`; and which is party B. `opening` starts the folded `text`."""
+    called, shown = _called(case)
+    given = case.finding("party_b").value or ""
+    party_b = _plain(given)
     if party_b and _label(party_b, called) is None:
         party_b = _nearly(party_b, called) or party_b
         called.setdefault(party_b, set())
+        shown.setdefault(party_b, given)
     _settle_aliases(called, opening, text)
     _add_labels(called, opening, text)
-    ours = _label(party_b, called)
     taken = Counter(word for label, names in called.items() for word in {*names, *_short_forms(label)})
 
     def is_own(short: str) -> bool:
@@ -42,21 +44,28 @@ def party_names(case: Case, text: str, opening: str) -> tuple[list[str], list[li
         is_a_word = " " not in short and f" {short} " in case.text and not _acts(short, case.text)
         return taken[short] == 1 and not is_a_word
 
+    shown = {label: label.title() for label in called} | shown
     names = {
-        label: [label, *sorted(stated), *(short for short in _short_forms(label) if is_own(short))]
+        shown[label]: [label, *sorted(stated), *filter(is_own, sorted(_short_forms(label)))]
         for label, stated in called.items()
     }
-    return names.pop(ours) if ours else [], list(names.values())
+    return names, shown.get(_label(party_b, called) or "")
 
 
-def _called(case: Case) -> dict[str, set[str]]:
-    """The aliases in the text, and the roles in `parties`, which a person may have corrected."""
-    called = {_plain(label): set(map(_plain, names)) for label, names in aliases(case).items()}
-    for party in case.finding("parties").value or []:
-        if isinstance(party, dict) and (name := _plain(str(party.get("name") or ""))):
-            roles = re.split(r"[/;()（）]", str(party.get("role") or ""))
-            called.setdefault(_label(name, called) or name, set()).update(map(_plain, roles))
-    return {label: names - {"", "party", "parties"} for label, names in called.items() if label}
+def _called(case: Case) -> tuple[dict[str, set[str]], dict[str, str]]:
+    """The aliases in the text and the roles in `parties`, which a person may have corrected; and how to show each."""
+    found = aliases(case)
+    called = {_plain(label): set(map(_plain, names)) for label, names in found.items()}
+    shown = {_plain(label): label for label in found}
+    listed = roles_in({"parties": case.finding("parties")})
+    for name, role in listed.items():
+        roles = [_plain(each) for each in aliases_in(role)]
+        # A corrected name is still the party that had its role.
+        renamed = (each for each in called if shown[each] not in listed and called[each] & {*roles})
+        label = _label(_plain(name), called) or next(renamed, _plain(name))
+        called.setdefault(label, set()).update({*roles, _plain(name)} - {label})
+        shown[label] = name
+    return {label: names - {"", "party", "parties"} for label, names in called.items() if label}, shown
 
 
 def _settle_aliases(called: dict[str, set[str]], opening: str, text: str) -> None:

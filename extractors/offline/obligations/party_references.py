@@ -1,4 +1,4 @@
-"""The words by which a contract refers to party B, to the other side, and to both."""
+"""The words by which a contract refers to each party, to some of them, and to all."""
 
 import re
 from collections import Counter
@@ -10,10 +10,12 @@ from clausebook.extractors.offline.obligations.party_names import has_legal_form
 from clausebook.extractors.offline.patterns import HintedPattern, lazy
 from clausebook.text.normalise import HAN, fold
 
-# One sign stands for each side in a masked sentence, whatever the contract calls it.
-B, OTHER, BOTH, NEITHER = "Ⓑ", "Ⓐ", "Ⓜ", "Ⓝ"
-SIGN = f"[{B}{OTHER}{BOTH}{NEITHER}]"
-
+# In a masked sentence one sign stands for each party, or group of parties, whatever the contract calls it.
+BOTH, NEITHER = "Ⓜ", "Ⓝ"
+_FREE_SIGNS = "ⒶⒷⒸⒹⒺⒻⒼⒽⒾⒿⓀⓁⓄⓅⓆⓇⓈⓉⓊⓋⓌⓍⓎⓏ"
+SIGN = "[Ⓐ-Ⓩ]"
+_ANY_SIGN = lazy(SIGN)
+_NOT = "¬"
 
 _ANY_PARTY = (
     r"(?:receiving|disclosing|indemnifying|indemnified|affected|defaulting|breaching|requesting|paying"
@@ -43,6 +45,12 @@ _ROLE_ACTING = HintedPattern(
     hints="r shall |r will |r agrees |t shall |t will |t agrees |ee shall |ee will |ee agrees |lord ",
     reach=13,
 )
+_DISCLOSER = ("disclosing party", "discloser")
+_WE_PROMISE = lazy(r"we(?<!\wwe)\s+(?:agree|will|shall)")
+_THEN_A_MODAL = lazy(
+    r"\s+(?:hereby\s+|further\s+)?(?:shall|will|must|agrees?|undertakes?|may|has|have|is|are)\b"
+)
+_I_PROMISE = lazy(r"i (?<!\wi )(?:hereby |further )?(?:shall|will|must|agree|undertake)\b")
 _OFTEN = 3
 _CHINESE_PAIR = lazy(
     rf"([甲乙丙])\s*方\s*\((?:以下简称)?\"?([{HAN}]{{2,6}})\"?\)"
@@ -56,7 +64,7 @@ class Binding:
     """One side must, or must not, do something."""
 
     side: str | None
-    """The side's sign; None where the clause is passive and names nobody."""
+    """The signs of those who are bound, or `facing` one; None where the clause is passive and names nobody."""
     forbids: bool
     start: int = 0
     """Where the clause begins in its sentence."""
@@ -64,13 +72,47 @@ class Binding:
     """Whether the side was inferred, and not the clause's own subject."""
 
 
+def facing(sign: str) -> str:
+    """The side across from a sign: whoever pays it, or needs its consent."""
+    return BOTH if sign in (BOTH, NEITHER) else _NOT + sign
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """Words that refer to parties."""
+
+    start: int
+    parties: tuple[str, ...]
+    """By their names in `parties`. One that has no name goes by its role."""
+    anyone: bool
+    """The words fit each party in turn: "either party", "the other party", "the Receiving Party", 双方."""
+
+
 @dataclass(frozen=True)
-class Sides:
+class References:
     signs: dict[str, str]
-    """Each name, folded, with the sign of its side."""
+    """Each name, folded, with its sign."""
+    members: dict[str, tuple[str, ...]]
+    """The parties that each sign stands for."""
+    parties: tuple[str, ...]
+    party_b: str | None
     unplaced: tuple[str, ...] = ()
-    """Roles that bear duties and may be party B, though nothing says so."""
+    """Roles that bear duties, though nothing says which of the named parties has them."""
     _masked: dict[str, str] = field(default_factory=dict, init=False, repr=False)
+
+    def mentions(self, sentence: str) -> list[Mention]:
+        return [
+            Mention(sign.start(), self.named(sign[0]), sign[0] in (BOTH, NEITHER))
+            for sign in _ANY_SIGN.finditer(self.mask(sentence))
+        ]
+
+    def named(self, side: str) -> tuple[str, ...]:
+        """The parties that a sign of a masked sentence, or a binding's side, stands for."""
+        if side[0] == _NOT:
+            left_out = self.members.get(side[1], ())
+            # Among several, the first named is the principal, and the rest are guarantors or the like.
+            return tuple(party for party in self.parties if party not in left_out)[:1]
+        return tuple(dict.fromkeys(party for sign in side for party in self.members.get(sign, ())))
 
     def mask(self, sentence: str) -> str:
         """The sentence folded, with a sign in place of each mention of a party. Offsets are kept."""
@@ -95,23 +137,60 @@ class Sides:
     @cached_property
     def _mention(self) -> re.Pattern[str]:
         longest_first = sorted(self.signs, key=len, reverse=True)
-        latin = "|".join(_spaced(name) for name in longest_first if name[0] < "\u2e80")
+        latin = "|".join(_spaced(name) for name in longest_first if name[0] < "\u2e80") or "(?!)"
         han = "|".join(r"\s?".join(map(re.escape, name)) for name in longest_first if name[0] >= "\u2e80")
-        return re.compile(rf"(?<![a-z(-])(?:the\s+)?(?:{latin})(?:(?<=[a-z]{{5}})s)?(?![a-z])(?!\.e\.)|{han}")
+        return re.compile(
+            rf"(?<![a-z(-])(?:the\s+)?(?:{latin})(?:(?<=[a-z]{{5}})s)?(?![a-z])(?!\.e\.)"
+            + f"|{han}" * bool(han)
+        )
 
 
-def sides(case: Case) -> Sides:
-    """Party B may be a name, a role or a person's correction; everyone else named is the other side."""
+class _Naming:
+    """Collects the words for each party. Party B, and the party across from it, may have no name."""
+
+    def __init__(self, names: dict[str, list[str]], party_b: str | None) -> None:
+        self.names = names
+        self.party_b = party_b
+        self.other = next((party for party in names if party != party_b), None)
+        self.meant: dict[str, tuple[str, ...]] = {}
+        for party, words in names.items():
+            for word in filter(None, words):
+                self.meant[word] = tuple(dict.fromkeys((*self.meant.get(word, ()), party)))
+
+    def is_b(self, word: str) -> bool | None:
+        """None unless the word means one party."""
+        return self.meant[word][0] == self.party_b if len(self.meant.get(word, ())) == 1 else None
+
+    def give(self, word: str, to_b: bool) -> None:
+        """A side that has no name goes by the first word that it is given."""
+        if word in self.meant:
+            return
+        party = (self.party_b if to_b else self.other) or word.title()
+        self.party_b, self.other = (party, self.other) if to_b else (self.party_b, party)
+        self.names.setdefault(party, [word])
+        self.meant[word] = (party,)
+
+
+def references(case: Case) -> References:
+    """Take it with `case.once`."""
     text = fold(case.text)
     opening = " ".join(text[:_PREAMBLE].split())
-    ours, others = party_names(case, text, opening)
-    signs = {name: OTHER for names in others for name in names}
-    # A role that both sides bear ("Recipient") binds both.
-    signs |= {name: BOTH if name in signs else B for name in ours}
-    _add_lettered(signs, opening)
-    _add_unstated(signs, text, ours, others)
-    unplaced = _add_undefined_roles(signs, text)
-    return Sides({name: side for name, side in signs.items() if name}, unplaced)
+    naming = _Naming(*party_names(case, text, opening))
+    _add_lettered(naming, text, opening)
+    _add_unstated(naming, text)
+    unplaced = _add_undefined_roles(naming, text)
+    parties = tuple(naming.names)
+    naming.meant |= {role: (role.title(),) for role in unplaced}
+    # A role that all bear ("Recipient") binds each in turn.
+    groups = dict.fromkeys(group for group in naming.meant.values() if len(group) == 1 or group != parties)
+    sign_of = {parties: BOTH} | dict(zip(groups, _FREE_SIGNS, strict=False))
+    return References(
+        {word: sign_of[group] for word, group in naming.meant.items() if group in sign_of},
+        {sign: group for group, sign in sign_of.items()} | dict.fromkeys((BOTH, NEITHER), parties),
+        parties,
+        naming.party_b,
+        tuple(role.title() for role in unplaced),
+    )
 
 
 def _without_furniture(sentence: str) -> str:
@@ -125,72 +204,86 @@ def _is_common_noun(mention: str) -> bool:
     return mention.isascii() and mention.isalpha() and mention.islower() and mention not in ("you", "we")
 
 
-def _add_lettered(signs: dict[str, str], opening: str) -> None:
+def _add_lettered(naming: _Naming, text: str, opening: str) -> None:
     """甲方 and 乙方, "Party A" and "Party B", and the roles that a contract pairs with them."""
     paired = _CHINESE_PAIR.finditer(opening) if "方" in opening else ()
     pairs = [(f"{m[1] or m[4]}方", m[2] or m[3]) for m in paired]
     for letter, role in pairs:
-        if role in signs and signs[role] != BOTH:
-            signs.setdefault(letter, signs[role])
+        if naming.is_b(role) is not None:
+            naming.meant.setdefault(letter, naming.meant[role])
     for first, second, third in (("甲方", "乙方", "丙方"), ("party a", "party b", "party c")):
-        taken = B in (signs.get(first), signs.get(third))
-        signs.setdefault(second, OTHER if taken else B)
-        signs.setdefault(first, B if signs[second] == OTHER and not taken else OTHER)
-        signs.setdefault(third, OTHER)
+        if first in naming.meant or second in naming.meant or _acts_as(second, text) or _acts_as(first, text):
+            taken = bool(naming.is_b(first) or naming.is_b(third))
+            naming.give(second, to_b=not taken)
+            naming.give(first, to_b=not taken and not naming.is_b(second))
+        if third not in naming.meant and _acts_as(third, text):
+            naming.names[third.title()], naming.meant[third] = [third], (third.title(),)
     for letter, role in pairs:
-        if role not in ("盖章", "公章", "签章", "签字", "签名", "全称"):
-            signs.setdefault(role, signs[letter])
+        if letter in naming.meant and role not in ("盖章", "公章", "签章", "签字", "签名", "全称"):
+            naming.meant.setdefault(role, naming.meant[letter])
 
 
-def _add_unstated(signs: dict[str, str], text: str, ours: list[str], others: list[list[str]]) -> None:
+def _add_unstated(naming: _Naming, text: str) -> None:
     """Words that a contract uses without defining them."""
+    ours, theirs = (naming.names.get(party or "", []) for party in (naming.party_b, naming.other))
 
     def uses(names: list[str]) -> int:
         return max((text.count(name) for name in names if len(name) > 2), default=0)
 
-    # A letter says "you", and a pledge "I", for the person, or else for the party that it seldom names.
-    spoken_to = next((signs[word] for word in _ADDRESSEE + _PERSON if signs.get(word) in (B, OTHER)), None)
-    if spoken_to is None and ours and others:
-        is_firm = [has_legal_form(names[0]) or "company" in names for names in (ours, others[0])]
-        seldom_named = uses(ours) <= max(map(uses, others))
-        spoken_to = B if (is_firm[1] if is_firm[0] != is_firm[1] else seldom_named) else OTHER
-    spoken_to = spoken_to or B
-    writer = OTHER if spoken_to == B else B
-    is_personal = not all(has_legal_form(names[0]) for names in (ours or [""], *others))
-    for word in _ADDRESSEE + _PERSON * is_personal:
-        signs.setdefault(word, spoken_to)
-    if text.count("you ") + text.count(" i ") + text.count("employee ") > _OFTEN:
-        # The recipient may write the letter, too: "we agree to keep your information secret".
-        promises = (
-            len(re.findall(r"we(?<!\wwe)\s+(?:agree|will|shall)", text)) > 2 * text.count("you agree") + 2
-        )
-        signs.setdefault("we", B if promises and not ours else writer)
-        signs.setdefault("company", writer)
+    spoken = [word for word in _ADDRESSEE + _PERSON if word in naming.meant or _acts_as(word, text)]
+    if spoken:
+        # A letter says "you", and a pledge "I", for the person, or else for the party that it seldom names.
+        to_b = next((each for each in map(naming.is_b, spoken) if each is not None), None)
+        if to_b is None and ours and theirs:
+            is_firm = [has_legal_form(names[0]) or "company" in names for names in (ours, theirs)]
+            to_b = is_firm[1] if is_firm[0] != is_firm[1] else uses(ours) <= uses(theirs)
+        to_b = to_b is not False
+        is_personal = not (ours and all(has_legal_form(names[0]) for names in naming.names.values()))
+        for word in spoken:
+            if is_personal or word in _ADDRESSEE:
+                naming.give(word, to_b)
+        if text.count("you ") + text.count(" i ") + text.count("employee ") > _OFTEN:
+            # The recipient may write the letter, too: "we agree to keep your information secret".
+            promises = len(_WE_PROMISE.findall(text)) > 2 * text.count("you agree") + 2
+            if "company" in text:
+                naming.give("company", not to_b)
+            if _acts_as("we", text):
+                naming.give("we", (promises and not ours) or not to_b)
     # Where only one side discloses, the other is the recipient.
-    discloser = signs.get("disclosing party") or signs.get("discloser")
-    if discloser in (B, OTHER):
+    b_discloses = next((each for each in map(naming.is_b, _DISCLOSER) if each is not None), None)
+    if b_discloses is not None:
         for word in ("recipient", "receiving party"):
-            signs.setdefault(word, B if discloser == OTHER else OTHER)
+            if word in text:
+                naming.give(word, not b_discloses)
 
 
-def _add_undefined_roles(signs: dict[str, str], text: str) -> tuple[str, ...]:
+def _add_undefined_roles(naming: _Naming, text: str) -> list[str]:
     """A "Supplier" that no one is defined as belongs to the one side that never acts under its own names."""
     acting = Counter(match[1] for match in _ROLE_ACTING.finditer(text))
-    roles = [role for role, count in acting.most_common() if count > _OFTEN and role not in signs]
+    roles = [role for role, count in acting.most_common() if count > _OFTEN and role not in naming.meant]
     for role in list(roles):
-        if side := next((side for name, side in signs.items() if name.endswith(f" {role}")), None):
-            signs[role] = side  # "Provider" for "Service Provider".
+        if meant := next((each for name, each in naming.meant.items() if name.endswith(f" {role}")), None):
+            naming.meant[role] = meant  # "Provider" for "Service Provider".
             roles.remove(role)
     if not roles:
-        return ()
-    acts = {
-        side
-        for name, side in signs.items()
-        if len(name) > 2 and any(f"{name} {modal} " in text for modal in ("shall", "will", "agrees"))
-    }
-    if len(roles) == 1 and OTHER in acts and B not in acts:
-        signs[roles.pop()] = B
-    return () if B in acts else tuple(roles)
+        return []
+    acts = {naming.is_b(name) for name in naming.meant if len(name) > 2 and _acts_as(name, text)} - {None}
+    if len(roles) == 1 and len(acts) == 1:
+        naming.give(roles.pop(), to_b=True not in acts)
+    return roles if len(acts) < 2 else []
+
+
+def _acts_as(word: str, text: str) -> bool:
+    if not word.isascii():
+        return word in text
+    if word == "i":
+        return bool(_I_PROMISE.search(text))
+    at = text.find(word + " ")
+    while at >= 0:
+        if _THEN_A_MODAL.match(text, at + len(word)) and not text[at - 1 : at].isalpha():
+            return True
+        at = text.find(word + " ", at + 1)
+    return False
 
 
 def _spaced(name: str) -> str:
