@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 
@@ -13,6 +14,12 @@ from clausebook.text.dates import DateOrder, dates
 from clausebook.text.durations import durations
 from clausebook.text.money import amounts
 from clausebook.text.numbers import numbers
+
+_OPEN_ENDED = re.compile(
+    r"(?:in )?perpetu\w+|indefinite\w*|open.?ended|unlimited|for ?ever|permanent|no (?:end|expiry|fixed term)(?: date)?"
+    r"|until (?:terminated|cancell?ed|further notice)|永久.*|长期.*|无(?:固定)?期限|不定期"
+)
+_UNTIL_EVENT = re.compile(r"until[ _]\D+|至\D+止")
 
 
 class NotAValueError(ValueError):
@@ -30,6 +37,18 @@ def typed_value(text: str, schema: Json, date_order: DateOrder | None = None) ->
             return reading
     raise NotAValueError(
         problem_with(schema, readings[0]) if readings else "it is empty; type null for no value"
+    )
+
+
+def kind_of_term(text: str) -> str | None:
+    """The `term_kind` that is meant by a term without a length, such as "perpetual"."""
+    words = " ".join(text.lower().split()).strip(' ."')
+    return (
+        "open_ended"
+        if _OPEN_ENDED.fullmatch(words)
+        else "until_event"
+        if _UNTIL_EVENT.fullmatch(words)
+        else None
     )
 
 

@@ -16,7 +16,7 @@ FORMAT = (
     "Quote the sentence that states the value; for a list, give one quote for each item, in order. "
     "Write dates as YYYY-MM-DD, and durations as P, a number, and Y, M or D. "
     "A field that the text does not state is null. "
-    "For a blank left in a form, quote the blank and give the value null."
+    "For a blank left in a form or a redaction such as [***], quote it and give the value null."
 )
 _LONGEST_FINDING = 240
 

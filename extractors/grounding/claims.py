@@ -15,7 +15,7 @@ from clausebook.extractors.grounding.locate import Evidence
 from clausebook.extractors.grounding.support import Slot, Verdict, is_on_topic, judge
 from clausebook.extractors.validation import allows
 from clausebook.facts import Fact, Json, Span, State, pointer_to
-from clausebook.text.blanks import blanks
+from clausebook.text.blanks import blanks, redactions
 from clausebook.text.money import AmountMention, amounts, currencies
 from clausebook.text.sentences import sentences
 
@@ -23,7 +23,7 @@ Path: TypeAlias = tuple[str | int, ...]
 
 # A model gives no confidence that can be trusted, so these only rank its values by how they were checked.
 CONFIDENCE = {State.FOUND: 0.8, State.DERIVED: 0.6}
-_BEST_FIRST = (State.FOUND, State.DERIVED, State.BLANK, State.CONFLICTING, State.UNVERIFIED)
+_BEST_FIRST = (State.FOUND, State.DERIVED, State.BLANK, State.REDACTED, State.CONFLICTING, State.UNVERIFIED)
 _LONGEST_JOINT_QUOTE = 1500
 
 
@@ -48,8 +48,10 @@ def ground(field: Field, answer: FieldAnswer, evidence: Evidence, part: Sequence
     """`part` is the text that the model was shown, where its quotes are looked for first."""
     quotes = [_place(field, quote, evidence, part) for quote in answer.quotes]
     if answer.value in (None, "", []):
-        blank = next((q for q in quotes if q and blanks(q.of(evidence.text))), None)
-        return [Claim((), Fact(State.BLANK, span=blank))] if blank else []
+        for state, gaps in ((State.BLANK, blanks), (State.REDACTED, redactions)):
+            if quote := next((q for q in quotes if q and gaps(q.of(evidence.text))), None):
+                return [Claim((), Fact(state, span=quote))]
+        return []
     grounder = _Grounder(evidence, part, quotes)
     return list(grounder.claims(answer.value, field.definition, (), _slot(field.name, field.definition, "")))
 
@@ -197,7 +199,7 @@ def _is_money(value: Json) -> bool:
 
 
 def _fact(verdict: Verdict, value: Json) -> Fact:
-    shown = None if verdict.state is State.BLANK else value
+    shown = None if verdict.state.is_gap else value
     return Fact(verdict.state, shown, verdict.span, CONFIDENCE.get(verdict.state), verdict.reason)
 
 

@@ -12,12 +12,13 @@ from clausebook.extractors.fields import spec_of
 from clausebook.extractors.grounding.locate import Evidence, letters_and_digits
 from clausebook.extractors.validation import is_duration
 from clausebook.facts import Json, Span, State
-from clausebook.text.blanks import blanks
+from clausebook.text.blanks import blanks, redactions
 from clausebook.text.dates import dates
 from clausebook.text.durations import Duration, durations, same_duration
 from clausebook.text.money import amounts, currencies
-from clausebook.text.normalise import HAN
+from clausebook.text.normalise import HAN, comparable
 from clausebook.text.numbers import NumberMention, numbers
+from clausebook.text.renewal import renewal_limit
 
 _HAN = re.compile(f"[{HAN}]")
 _WORD = re.compile(rf"[^\W\d_{HAN}]{{4,}}|(?=([{HAN}]{{2}}))")
@@ -61,6 +62,7 @@ _EVERYDAY_OPTIONS = {
         "all",
         "any",
     ),
+    *("fixed", "hour", "day", "week", "month", "quarter", "year"),
     *("duty", "prohibition", "高", "中", "低", "是", "否", "无", "其他"),
 }
 """A contract has these words for other reasons than to name an option."""
@@ -143,6 +145,8 @@ def judge(value: Json, slot: Slot, quote: Span, evidence: Evidence) -> Verdict:
         return verdict
     if isinstance(value, bool):
         return Verdict(State.DERIVED, quote)
+    if slot.name == "max_renewals" and value == renewal_limit(comparable(quote.of(evidence.text))):
+        return Verdict(State.DERIVED, quote)  # "A further year" has no figure for its one renewal.
     verdict = _number(Decimal(str(value)), slot, quote, evidence)
     options = schema_types.options_of(slot.form)
     stated = {float(number.value) for number, _ in evidence.mentions(numbers, quote)}
@@ -235,6 +239,8 @@ def _string(value: str, slot: Slot, quote: Span, evidence: Evidence) -> Verdict:
         return _choice(value, options, quote, evidence)
     if _is_only_a_blank(value):
         return Verdict(State.BLANK, quote)
+    if redactions(value) == [Span(0, len(value))] and redactions(words):
+        return Verdict(State.REDACTED, quote)
     if _stated(value, quote, evidence):
         return Verdict(State.FOUND, quote)
     if restated := _restated(value, quote, evidence):

@@ -19,7 +19,7 @@ def merge(field: Field, parts: Sequence[Sequence[Claim]], absence: State) -> Fin
     for number, claims in enumerate(parts):
         for claim in claims:
             by_path.setdefault((claim.path, claim.is_item), []).append((number, claim))
-    if len(by_path) > 1 and all(c.fact.state is State.BLANK for _, c in by_path.get(((), False), ())):
+    if len(by_path) > 1 and all(c.fact.state.is_gap for _, c in by_path.get(((), False), ())):
         by_path.pop(((), False), None)
     facts: list[Fact] = []
     pieces: dict[Path, Json] = {}
@@ -48,7 +48,7 @@ def _single(claims: list[Claim], field: Field) -> list[Claim]:
     supported = [claim for claim in distinct if claim.fact.state.supported]
     doubted = [claim for claim in distinct if claim.fact.state is State.CONFLICTING]
     if not supported:
-        return doubted or sorted(distinct, key=lambda claim: claim.fact.state is not State.BLANK)[:1]
+        return doubted or sorted(distinct, key=lambda claim: not claim.fact.state.is_gap)[:1]
     if all(_is_summary(claim.fact) for claim in supported):
         joined = " ".join(claim.fact.value for claim in supported)
         if len(supported) > 1 and not supported[0].path and allows(field.definition, joined):

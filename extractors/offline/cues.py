@@ -2,12 +2,13 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from clausebook.extractors.offline.contract_text import HAS_HAN, ContractText
 from clausebook.facts import Fact, Finding, Json, State
+from clausebook.text.blanks import redactions
 
 ENOUGH = 3.0
 """The score below which a candidate is not an answer. Every cue's weight is set against it."""
@@ -115,6 +116,16 @@ def rank(contract: ContractText, mentions: Iterable[Mention], rules: FieldCues) 
     return sorted(candidates, key=lambda candidate: -candidate.score)
 
 
+def hidden(contract: ContractText, before: str = "", after: str = "") -> Iterator[Mention]:
+    """The redactions that have these words just before or just after them. The words are taken in."""
+    low, marks = contract.low, frozenset({"redacted"})
+    for start, end in redactions(contract.text):
+        if unit := after and re.compile(after).match(low, end):
+            yield Mention(start, unit.end(), marks=marks)
+        elif sign := before and re.compile(rf"(?:{before})\Z").search(low, max(0, start - 40), start):
+            yield Mention(sign.start(), end, marks=marks)
+
+
 def confidence(score: float, rival: float = 0.0) -> float:
     """0.5 at a score of `ENOUGH`, and 0.9 three points above it. A close second candidate lowers it."""
     odds_against = math.exp(0.75 * (ENOUGH - score))
@@ -133,6 +144,8 @@ def decide(contract: ContractText, candidates: Sequence[Candidate]) -> Finding:
         return Finding.absent()
     mention = winner.mention
     span = contract.quote(mention.start, mention.end)
+    if "redacted" in mention.marks:
+        return Finding.of(Fact(State.REDACTED, span=span, reason="This copy hides it."))
     if mention.value is None:
         return Finding.of(Fact(State.BLANK, span=span, reason="The form leaves this unfilled."))
     if mention.other is not None:

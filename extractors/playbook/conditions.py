@@ -49,7 +49,15 @@ class Condition:
             return CheckResult(False) if wants_none else CheckResult(True, evidence)
         if doubt := doubt_about(self.field, finding):
             return CheckResult(None, remark=doubt)
+        if finding and any(fact.state is State.REDACTED for fact in finding.facts):
+            return CheckResult(False) if wants_none else self._hidden(finding)
         return CheckResult(True, remark=_absence(finding)) if wants_none and finding else CheckResult(False)
+
+    def _hidden(self, finding: Finding) -> CheckResult:
+        """A redacted value is present, and nothing more can be told of it."""
+        if self.test == "is":
+            return CheckResult(True, finding.facts)
+        return CheckResult(None, remark=f"{self.field} is redacted")
 
     def _passes(self, value: Json) -> bool:
         if self.test == "is":

@@ -36,10 +36,13 @@ class Rule:
 
     def apply(self, findings: Mapping[str, Finding]) -> Fact | None:
         """The risk; an unresolved fact if the rule cannot be checked; None if it is not tripped."""
-        answers = [condition.check(findings.get(condition.field)) for condition in self.when]
-        answers.append(self._covers(findings.get(KIND)))
+        waiting = {name for name in self.needs if name in findings and findings[name].waits}
+        answers = [each.check(findings.get(each.field)) for each in self.when if each.field not in waiting]
+        answers += [] if KIND in waiting else [self._covers(findings.get(KIND))]
         if any(answer.holds is False for answer in answers):
             return None
+        if waiting:
+            return Fact(State.NOT_FOUND, reason=f"Rule {self.id} is new, and waits for `run --refresh`.")
         if doubts := [str(answer.remark) for answer in answers if answer.holds is None]:
             reason = f"Rule {self.id} could not be checked: {'; '.join(dict.fromkeys(doubts))}."
             return Fact(_unresolved_state(self.needs, findings), reason=reason)

@@ -10,6 +10,8 @@ Json: TypeAlias = Any
 REVIEW_BELOW = 0.5
 """A value with less confidence than this is kept, and listed for review."""
 
+WAITS_FOR_REFRESH = "An upgrade added this field, and it has not been read yet. `run --refresh` reads it."
+
 BY_A_PERSON = ("correction", "confirmation")
 """The origins of facts that a person gave."""
 
@@ -20,6 +22,7 @@ class State(StrEnum):
     NOT_STATED = "not_stated"
     NOT_FOUND = "not_found"
     BLANK = "blank"
+    REDACTED = "redacted"
     CONFLICTING = "conflicting"
     UNVERIFIED = "unverified"
     FAILED = "failed"
@@ -28,6 +31,11 @@ class State(StrEnum):
     def supported(self) -> bool:
         """Whether a value in this state may enter a record."""
         return self in (State.FOUND, State.DERIVED)
+
+    @property
+    def is_gap(self) -> bool:
+        """Whether the contract has a place for the value, which is unfilled or hidden."""
+        return self in (State.BLANK, State.REDACTED)
 
     @property
     def unresolved(self) -> bool:
@@ -99,6 +107,11 @@ class Finding:
         """A finding that answered another question, so that even "none" cannot be trusted."""
         supported = [fact for fact in finding.facts if fact.state.supported]
         return cls.held_back(supported, reason) if supported else cls.absent(State.UNVERIFIED, reason)
+
+    @property
+    def waits(self) -> bool:
+        """Whether no engine has been asked for it yet, since that would have cost money."""
+        return any(fact.reason == WAITS_FOR_REFRESH for fact in self.facts)
 
     @property
     def failed(self) -> bool:

@@ -15,8 +15,15 @@ from clausebook.extractors.fields import is_built_in, spec_of
 from clausebook.extractors.model.engine import ModelEngine
 from clausebook.extractors.offline.engine import OfflineEngine
 from clausebook.extractors.playbook import Playbook, load_playbook
-from clausebook.extractors.schema import Schema, built_in_fields, load_schema, parse_schema
-from clausebook.facts import Convention, Finding
+from clausebook.extractors.schema import (
+    BUILT_IN,
+    Schema,
+    built_in,
+    built_in_fields,
+    load_schema,
+    parse_schema,
+)
+from clausebook.facts import Convention, Finding, Json
 from clausebook.llm.client import Client, Model
 from clausebook.settings import Settings
 from clausebook.store.checkpoints import Key
@@ -57,6 +64,20 @@ class Job:
         return tuple(fields.values())
 
     @cached_property
+    def implied(self) -> frozenset[str]:
+        """The fields that Clausebook chose and the user did not, so that an upgrade may add to them."""
+        named = set() if self._is_built_in else {*self.stored_schema.columns}
+        if self.settings.playbook:
+            named |= set(self.playbook.needs) - {*self.stored_schema.columns}
+        return frozenset(field.name for field in self.fields) - named
+
+    @cached_property
+    def _is_built_in(self) -> bool:
+        return (
+            self.schema.name in BUILT_IN and self.schema.definition == built_in(self.schema.name).definition
+        )
+
+    @cached_property
     def read_options(self) -> ReadOptions:
         return read_options(self.settings)
 
@@ -89,7 +110,9 @@ class Job:
             field.name: {"type": schema_types.outline(field.definition), "description": field.description}
             for field in self.schema.fields
         }
-        shape = digest(schema_types.without_annotations(self.schema.definition))
+        allowed = schema_types.without_annotations(self.schema.definition)
+        # A built-in schema grows by optional fields alone, so the records of an earlier release stay valid.
+        shape = digest(_required_part(allowed) if self._is_built_in else allowed)
         settings = self.settings.model_dump(mode="json", include={"playbook", "own_parties", "date_order"})
         return StoredSchema(self.schema.name, self.schema.definition, shape, columns, settings)
 
@@ -146,6 +169,13 @@ def read_options(settings: Settings) -> ReadOptions:
         page_cache=Workspace(settings.workspace).page_cache,
         **{limit: getattr(settings, limit) for limit in _LIMITS if getattr(settings, limit)},
     )
+
+
+def _required_part(schema: Json) -> Json:
+    if isinstance(schema, dict) and "required" in schema:
+        properties = {name: each for name, each in schema["properties"].items() if name in schema["required"]}
+        schema = schema | {"properties": properties}
+    return schema_types.map_subschemas(schema, _required_part) if isinstance(schema, dict) else schema
 
 
 def _model(settings: Settings) -> Model:

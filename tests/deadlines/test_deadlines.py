@@ -38,6 +38,15 @@ CONTRACTS = {
         ENDS | YEARLY,
     ),
     "once": ("It ends on 29 February 2028. It then renews automatically, once, for one year.", ENDS | YEARLY),
+    "same-terms": (
+        "It ends on 29 February 2028. It shall automatically extend for an additional one year on the same terms.",
+        ENDS | YEARLY,
+    ),
+    "twice": (
+        "It ends on 29 February 2028. It renews automatically for two further periods of one year each.",
+        ENDS | YEARLY,
+    ),
+    "unclear": ("It ends on 29 February 2028. It then renews automatically for one year.", ENDS | YEARLY),
     "rolling": (
         f"It ends on 29 February 2028. {RENEWS}, unless notice is given 60 days before the end of a term.",
         ENDS | YEARLY | {"notice_period": ("P60D", "60 days")},
@@ -150,9 +159,27 @@ def test_basis_shows_the_sum():
     )
 
 
-def test_renewals_beyond_those_granted_are_doubtful():
-    assert due("once")["renewal"] == ("2028-03-01", "firm")
-    assert due("once", "2028-06-01")["renewal"] == ("2029-03-01", "doubtful")
+@pytest.mark.parametrize(
+    ("name", "renewal", "expiry"),
+    [
+        ("once", "2028-03-01", "2029-02-28"),
+        ("same-terms", "2028-03-01", "2029-02-28"),
+        ("twice", "2029-03-01", "2030-02-28"),
+    ],
+)
+def test_a_contract_renews_no_more_often_than_it_says(name, renewal, expiry):
+    assert due(name) == {
+        "expiry": ("2028-02-29", "firm"),
+        "renewal": ("2028-03-01", "firm"),
+        "notice": (None, "undated"),
+    }
+    late = due(name, "2040-01-01")
+    assert (late["renewal"], late["expiry"]) == ((renewal, "firm"), (expiry, "firm"))
+
+
+def test_renewals_that_may_not_be_granted_are_doubtful():
+    assert due("unclear")["renewal"] == ("2028-03-01", "firm")
+    assert due("unclear", "2028-06-01")["renewal"] == ("2029-03-01", "doubtful")
 
 
 def test_business_days_skip_weekends_and_warn_of_holidays():

@@ -57,13 +57,26 @@ def test_a_rerun_makes_no_call_and_leaves_what_was_paid_for(at):
     with model_at_the_stored_address(lambda _: Refuse(401)) as model:
         for schema in ("contract", at.own_schema):
             summary = at.json("run", at.paid, f"--schema={schema}", *model_flags(model))
-            assert [summary[count] for count in ("calls", "stale", "failed", "removed")] == [0, 0, 0, 0]
+            assert [summary[count] for count in ("calls", "failed", "removed")] == [0, 0, 0]
+            assert summary["stale"] == (len(PAID) if schema == "contract" else 0)
             assert summary["done"] + summary["needs_review"] == len(PAID)
         assert model.requests == []
+    assert at.sql("SELECT count(*) FROM records WHERE status = 'pending'") == [[0]]
+    assert at.sql("FROM deadlines WHERE doubt LIKE '%stale%'") == []
     assert at.json("run", at.offline, code=1)["failed"] == 1
 
     kept = paid(at.results())
     assert [fact for fact in paid(as_released(at)) if fact not in kept] == []
     assert at.sql("SELECT law FROM deal ORDER BY name") == [["Oregon"], ["Texas"], ["Ontario"]]
-    assert at.sql("SELECT count(*) FROM records WHERE NOT stale") == [[len(as_released(at)["records"])]]
+    assert at.sql("SELECT name FROM records WHERE stale ORDER BY 1") == [[name] for name in PAID]
     assert_what_people_said_is_kept(at)
+
+    waiting = "SELECT DISTINCT field FROM facts WHERE state = 'not_found' AND reason LIKE 'An upgrade added%'"
+    added = {field for (field,) in at.sql(waiting)}
+    assert added >= {"term_kind", "termination_notice", "fees"}
+    with model_at_the_stored_address(lambda asked: dict.fromkeys(asked.fields)) as model:
+        summary = at.json("run", at.paid, "--refresh", *model_flags(model))
+        asked = {field for request in model.requests for field in request.fields}
+    assert (summary["stale"], at.sql(waiting)) == (0, [])
+    assert asked >= added
+    assert asked.isdisjoint({"title", "contract_kind"})

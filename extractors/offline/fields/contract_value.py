@@ -6,7 +6,7 @@ from decimal import Decimal
 from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import BLANK, ContractText
-from clausebook.extractors.offline.cues import Cue, FieldCues, Mention, decide, rank
+from clausebook.extractors.offline.cues import Cue, FieldCues, Mention, decide, hidden, rank
 from clausebook.extractors.offline.patterns import HintedPattern, lazy
 from clausebook.facts import Finding, Json
 from clausebook.text.money import amounts, currencies
@@ -119,16 +119,21 @@ _ALL_SUMS_IN = lazy(
 
 def contract_value(case: Case) -> Finding:
     contract = case.once(ContractText)
-    return decide(contract, rank(contract, _mentions(contract), RULES))
+    return decide(contract, rank(contract, case.once(sums), RULES))
+
+
+def sums(case: Case) -> list[Mention]:
+    """Every sum of money, and every gap left for one."""
+    return list(_mentions(case.once(ContractText)))
 
 
 def _mentions(contract: ContractText) -> Iterator[Mention]:
     low = contract.low
     declared = _ALL_SUMS_IN.search(low) if " dollars" in low else None
     dollars = currencies(declared[1]) if declared else set()
-    sums = [money for money in amounts(low) if money.amount]
-    marks = frozenset({"many"} if len({money.amount for money in sums}) > _A_FEW_SUMS else ())
-    for money in sums:
+    stated = [money for money in amounts(low) if money.amount]
+    marks = frozenset({"many"} if len({money.amount for money in stated}) > _A_FEW_SUMS else ())
+    for money in stated:
         currency, written = money.currency, contract.text[money.start : money.end]
         if len(dollars) == 1 and dollars < currencies(written):
             (currency,) = dollars
@@ -138,6 +143,9 @@ def _mentions(contract: ContractText) -> Iterator[Mention]:
             yield Mention(money.start, money.end, value, _value(money.other, currency), marks, note)
         else:
             yield Mention(money.start, money.end, value, marks=marks)
+    yield from hidden(
+        contract, before=r"(?:us)?[$€£¥] ?|人民币|\b(?:usd|eur|gbp|rmb) ?", after=" ?万?元| dollars"
+    )
     yield from (Mention(*blank.span()) for blank in _BLANK_SUM.finditer(low))
 
 

@@ -12,7 +12,17 @@ from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline import signs
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import BLANK, INSTRUMENT, ContractText, Layout, layout
-from clausebook.extractors.offline.cues import Candidate, Context, Cue, FieldCues, Mention, best, decide, rank
+from clausebook.extractors.offline.cues import (
+    Candidate,
+    Context,
+    Cue,
+    FieldCues,
+    Mention,
+    best,
+    decide,
+    hidden,
+    rank,
+)
 from clausebook.extractors.offline.fields.term import (
     CHINESE_OTHER_PERIOD,
     CHINESE_TERM,
@@ -236,6 +246,7 @@ def days(case: Case) -> list[Mention]:
         mentions.append(mention)
     filled = {offset for each in found for offset in range(each.start, each.end)}
     mentions += [slot for slot in _slots(contract.low) if filled.isdisjoint(range(slot.start, slot.end))]
+    mentions += hidden(contract, before=r"(?<=until )|(?<=as of )|(?<=ing on )|(?<=expire on )|(?<=through )")
     return _placed(contract, parts, sorted(mentions, key=lambda mention: mention.start))
 
 
@@ -287,7 +298,7 @@ def term(case: Case) -> Finding:
     if not (ending := best(case.once(stated_ends))):
         return Finding.absent()
     end = decide(contract, case.once(stated_ends))
-    if end.facts[0].state is State.BLANK:
+    if end.facts[0].state.is_gap:
         return end
     first_day = _day_in_sentence(case, ending.mention.start, before=True)
     if not (first_day and end.value):

@@ -7,8 +7,8 @@ from clausebook.extractors.offline import signs
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.patterns import HintedPattern, lazy
 from clausebook.facts import Fact, Finding, State
-from clausebook.text.normalise import HAN
-from clausebook.text.renewal import automatic_renewal_in
+from clausebook.text.normalise import HAN, comparable
+from clausebook.text.renewal import automatic_renewal_in, renewal_limit
 from clausebook.text.sentences import sentence_at
 
 # In order of precedence: an "Amendment to the Distribution and Services Agreement" is an amendment.
@@ -48,6 +48,8 @@ _RENEWAL_CUE = HintedPattern(
 _MODAL = lazy(rf"shall|will|renews|extends|continues|rolls|\bis\b|[{HAN}]")
 _OF_THE_TERM = lazy(r"agreement|\bterms?\b|contract|lease|subscription|successive|合\s?同|协\s?议|期满|租期")
 
+_BY_CHOICE = lazy(r"\b(?:may|option|right to|elect|mutual|entitled)|可以?续|有权|协商|优先")
+
 
 def contract_kind(case: Case) -> Finding:
     """By the title's words; failing that, by the roles that the text keeps using."""
@@ -77,6 +79,17 @@ def automatic_renewal(case: Case) -> Finding:
             continue
         if _OF_THE_TERM.search(sentence, max(0, match.start() - 120), match.end() + 60):
             return Finding.of(Fact(State.DERIVED, True, span, 0.85))
+    length = case.finding("renewal_term").facts[0]
+    if length.span and _BY_CHOICE.search(comparable(length.span.of(case.text))):
+        return Finding.of(Fact(State.DERIVED, False, length.span, length.confidence))
+    return Finding.absent()
+
+
+def max_renewals(case: Case) -> Finding:
+    for name in ("renewal_term", "automatic_renewal"):
+        fact = case.finding(name).facts[0]
+        if fact.span and (most := renewal_limit(comparable(fact.span.of(case.text)))):
+            return Finding.of(Fact(State.DERIVED, most, fact.span, min(0.85, fact.confidence or 1)))
     return Finding.absent()
 
 
@@ -88,4 +101,5 @@ def _lower(case: Case) -> str:
 FIELDS = (
     FieldSpec("contract_kind", contract_kind, signs=(r"\bwhereas\b|鉴于",), in_opening=True),
     FieldSpec("automatic_renewal", automatic_renewal, signs=signs.RENEWAL),
+    FieldSpec("max_renewals", max_renewals, derived_from=("renewal_term",), signs=signs.RENEWAL),
 )

@@ -7,7 +7,7 @@ from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline import signs
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import BLANK, INSTRUMENT, ContractText
-from clausebook.extractors.offline.cues import Candidate, Cue, FieldCues, Mention, best, decide, rank
+from clausebook.extractors.offline.cues import Candidate, Cue, FieldCues, Mention, best, decide, hidden, rank
 from clausebook.extractors.offline.patterns import HintedPattern, lazy
 from clausebook.facts import Finding
 from clausebook.text.durations import durations
@@ -228,6 +228,7 @@ NOTICE = FieldCues(
             -3,
             sentence=r"^(?!.*(?:terminat|cancel|renew|exten[ds]|\bend\b|expir|notice period))",
         ),
+        Cue("a renewal", -6, just_before=r"(?:renew\w*|extend\w*) for [^,;]{0,40}(?:terms?|periods?) of "),
         Cue("a length of term", -5, just_after=r" (?:renewal |extension )?(?:terms?|periods?)\b"),
     ),
     chinese=(
@@ -271,6 +272,11 @@ def lengths(case: Case) -> list[Mention]:
     """Every duration, and every blank left for one."""
     contract = case.once(ContractText)
     mentions = [Mention(*blank.span(blank.lastgroup or 0)) for blank in _BLANK_LENGTH.finditer(contract.low)]
+    mentions += hidden(
+        contract,
+        before=r"(?<=term of )|(?<=period of )|(?<=periods of )|(?<=期限为)|(?<=有效期为)",
+        after=r"\)?(?: ?\(\W{1,7}\))?[ -]?(?:(?:calendar |business )?(?:year|month|week|day)s?|个?月|[年天日])",
+    )
     for length in durations(contract.low):
         start, end = length.start, length.end
         if not contract.chinese and (suggested := _SUGGESTION.match(contract.low, max(0, start - 1))):
@@ -310,7 +316,21 @@ def notice_period(case: Case) -> Finding:
     return decide(contract, rank(contract, case.once(lengths), NOTICE))
 
 
+def termination_notice(case: Case) -> Finding:
+    contract = case.once(ContractText)
+    ranked = rank(contract, case.once(lengths), NOTICE)
+    return decide(
+        contract, [c for c in ranked if c.cues.isdisjoint({"stops a renewal", "before the term ends"})]
+    )
+
+
 FIELDS = (
+    FieldSpec(
+        "termination_notice",
+        termination_notice,
+        topic=r"noti[cf]|inform|prior|before|advance|通知|告知|提前|提出",
+        signs=(rf"terminat~~{signs.PERIOD}~notice|notice~{signs.PERIOD}~~terminat|提前~通知",),
+    ),
     FieldSpec(
         "renewal_term",
         renewal_term,

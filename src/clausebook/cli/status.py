@@ -141,5 +141,3 @@ def _run_lines(run: "StoredRun | None") -> list[str]:
 def _run_as_json(run: "StoredRun") -> dict[str, object]:
     row = {name: value for name, value in asdict(run).items() if name not in ("counts", "redo_since")}
     return row | asdict(run.counts) | {"pending": run.counts.pending}
-
-

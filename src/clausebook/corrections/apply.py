@@ -10,7 +10,7 @@ from clausebook.extractors.fields import spec_of
 from clausebook.extractors.grounding.locate import Locator
 from clausebook.extractors.offline.engine import OfflineEngine
 from clausebook.extractors.validation import allows
-from clausebook.facts import Fact, Finding, State, pointer_to
+from clausebook.facts import WAITS_FOR_REFRESH, Fact, Finding, State, pointer_to
 from clausebook.job import Job, key_for, preferences, ships_with_clausebook
 from clausebook.process_pool import Pool, WorkerLostError
 from clausebook.record import Settled
@@ -101,7 +101,9 @@ def settle(
             findings[name] = marked
             doubts.append(name)
     stamped = {name: _with_origin(held[name].origin, finding) for name, finding in findings.items()}
-    return Settled(stamped | dict(corrections.findings), doubts, rules_lost or bool(outdated))
+    unread = _with_origin("upgrade", Finding.absent(reason=WAITS_FOR_REFRESH))
+    added = {each.name: unread for each in job.fields if each.name not in held}
+    return Settled(added | stamped | dict(corrections.findings), doubts, rules_lost or bool(outdated))
 
 
 def _doubted(finding: Finding, correction: Correction, document: Document) -> Finding | None:

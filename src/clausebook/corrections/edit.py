@@ -55,7 +55,7 @@ class Editor:
         ):
             raise NotAValueError("it has rival values; choose one with `correct`")
         if steps or chosen[0].pointer == "":
-            if chosen[0].state is State.BLANK:
+            if chosen[0].state.is_gap:
                 return Finding(finding.value, (replace(chosen[0], origin=self.origin, reason=self.reason),))
             return self.set(finding, steps, _with_all(chosen, _at(finding.value, steps), len(steps)))
         return self.set(finding, (), _with_all(chosen, finding.value or ([] if self._is_list else {}), 0))

@@ -12,8 +12,9 @@ from clausebook.corrections.propagate import commit
 from clausebook.digest import digest
 from clausebook.errors import UsageError
 from clausebook.extractors.grounding.locate import Evidence
-from clausebook.extractors.parse_value import NotAValueError, typed_value
-from clausebook.facts import BY_A_PERSON, Finding, Json, steps_of
+from clausebook.extractors.parse_value import NotAValueError, kind_of_term, typed_value
+from clausebook.extractors.schema_types import outline
+from clausebook.facts import BY_A_PERSON, Finding, Json, Span, steps_of
 from clausebook.process_pool import ProcessPool
 from clausebook.settings import Settings
 from clausebook.store.corrections import Correction
@@ -23,6 +24,7 @@ from clausebook.store.public.publish import publish_changes
 from clausebook.workspace import storable
 
 Edit = Callable[[Editor, Finding], Finding]
+_WITH_THE_TERM = "given as the term."
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,10 @@ class Reviewer:
             if quote and not place:
                 raise UsageError(f"The quote is not in {stored.file.name}. Copy it from `clausebook read`.")
 
+            is_term = name == "term" and outline(stored.field(name).definition) == "duration"
+            if is_term and (kind := kind_of_term(value)):
+                return self._without_a_length(loader, stored, kind, why, place)
+
             def edit(editor: Editor, finding: Finding) -> Finding:
                 given = typed_value(
                     storable(value), schema_at(editor.field, steps), self._settings.date_order
@@ -103,6 +109,9 @@ class Reviewer:
             stored = loader.named(file, name, schema)
             if (latest := stored.corrections.own.get(name)) is None:
                 raise UsageError(f"{stored.file.name} has no correction of {name} to undo.")
+            kind = stored.corrections.own.get("term_kind")
+            if name == "term" and kind and kind.why == _WITH_THE_TERM and latest.finding.value is None:
+                self.undo(stored.file.path, "term_kind", schema=stored.job.schema.name)
             commit(loader, latest, undo=True)
             self._changed = True
             examples.update_example(self._database, latest)
@@ -122,6 +131,20 @@ class Reviewer:
             changed, self._loader, self._changed = self._changed, None, False
             if changed:
                 publish_changes(self._database)
+
+    def _without_a_length(
+        self, loader: FindingsLoader, stored: StoredFindings, kind: str, why: str | None, place: Span | None
+    ) -> Change:
+        """A term such as "perpetual" is no duration. It is a `term_kind`, and leaves `term` empty."""
+        if "term_kind" in stored.job.definitions:
+
+            def set_kind(editor: Editor, finding: Finding) -> Finding:
+                return replace(editor, quote=place).set(finding, (), kind)
+
+            self._record(loader, stored, "term_kind", "correction", _WITH_THE_TERM, set_kind)
+        return self._record(
+            loader, stored, "term", "correction", why, lambda e, found: e.set(found, (), None)
+        )
 
     def _record(
         self,

@@ -10,13 +10,12 @@ from clausebook.deadlines.wording import (
     in_working_days,
     is_about_renewal,
     may_end_otherwise,
-    renews_without_limit,
     runs_from,
     sentence_of,
 )
 from clausebook.facts import BY_A_PERSON, REVIEW_BELOW, State
 from clausebook.text.durations import Duration
-from clausebook.text.renewal import automatic_renewal_in
+from clausebook.text.renewal import automatic_renewal_in, renewal_limit, renews_without_limit
 
 _NO_TIME = Duration()
 
@@ -35,6 +34,10 @@ class Rule:
     """The length of one renewal."""
     unlimited: bool = False
     """It may renew any number of times."""
+    most: int | None = None
+    """How many renewals are left after `first_end`, if the contract says."""
+    renewal_doubts: tuple[str, ...] = ()
+    """Doubts that count only for a day beyond the initial term."""
     ahead: Duration = _NO_TIME
     """How long before the end of a term notice is due."""
     working_days: bool = False
@@ -48,6 +51,9 @@ class Rule:
 
 def rules_for(contract: Contract, is_amendment: bool = False) -> Iterator[Rule]:
     automatic, length, notice = _is_automatic(contract), contract["renewal_term"], contract["notice_period"]
+    kind = contract["term_kind"]
+    if kind.corrected and kind.value not in (None, "fixed") and not contract["expiry_date"].corrected:
+        return
     expiry = _expiry(contract, is_amendment)
     if expiry is None and not automatic:
         return
@@ -58,16 +64,38 @@ def rules_for(contract: Contract, is_amendment: bool = False) -> Iterator[Rule]:
         length.value is not None and (length.corrected or contract["automatic_renewal"].state.unresolved)
     )
     every = _length(length)
-    unlimited = renews_without_limit(sentence_of(length)) or (length.corrected and not length.quote)
+    limit = contract["max_renewals"]
+    unlimited = (
+        renews_without_limit(sentence_of(length))
+        or (length.corrected and not length.quote)
+        or (limit.corrected and limit.value is None)
+    )
+    most = _renewals_left(contract, every) if automatic else None
+    if most == 0:
+        yield expiry
+        return
     expiry = replace(expiry, renews=automatic or maybe)
     if automatic and every:
-        expiry = replace(expiry, every=every, unlimited=unlimited)
+        doubts = _low_confidence(length, contract["automatic_renewal"], limit)
+        expiry = replace(expiry, every=every, unlimited=unlimited, most=most, renewal_doubts=tuple(doubts))
     yield expiry
     if expiry.renews:
         yield _renewal(expiry, contract, automatic)
     about_renewal = notice.value is not None and is_about_renewal(sentence_of(notice))
-    if automatic or about_renewal or (maybe and notice.state.unresolved):
+    if automatic or about_renewal or (maybe and (notice.state.unresolved or notice.state.is_gap)):
         yield _notice(expiry, notice, about_renewal or notice.corrected, automatic)
+
+
+def _renewals_left(contract: Contract, every: Duration | None) -> int | None:
+    """A corrected expiry governs: the renewals that it already takes in are not added to it again."""
+    limit, expiry = contract["max_renewals"], contract["expiry_date"]
+    known = limit.value is not None or limit.corrected
+    most: int | None = limit.value if known else renewal_limit(sentence_of(contract["renewal_term"]))
+    start, term = contract["effective_date"].day, _length(contract["term"])
+    first_end = start and term and term.last_day(start)
+    if not (most and every and first_end and expiry.corrected and expiry.day):
+        return most
+    return max(0, most - max(0, round((expiry.day - first_end).days / every.approximate_days)))
 
 
 def _expiry(contract: Contract, is_amendment: bool) -> Rule | None:
@@ -78,12 +106,12 @@ def _expiry(contract: Contract, is_amendment: bool) -> Rule | None:
         if stated.state is State.DERIVED and stated.origin == "offline" and stated.reason:
             basis = f"{rule.basis} ({stated.reason[0].lower()}{stated.reason[1:].rstrip('.')})"
             return replace(rule, basis=basis).with_doubts(
-                *_other_last_day(contract), *_low_confidence(start), *_low_confidence(term)
+                *_other_last_day(contract), *_low_confidence(start, term)
             )
         return rule
-    if stated.state.unresolved or stated.state is State.BLANK:
+    if stated.state.unresolved or stated.state.is_gap:
         return Rule("expiry", stated, None).undated(_why_unusable(stated))
-    if term.value is None and not term.state.unresolved and term.state is not State.BLANK:
+    if term.value is None and not term.state.unresolved and not term.state.is_gap:
         return None
     rule = Rule("expiry", term, None)
     if stated.corrected:
@@ -102,7 +130,7 @@ def _expiry(contract: Contract, is_amendment: bool) -> Rule | None:
     if not (end := length.last_day(start.day, counts_first_day(sentence))):
         return rule.undated(f"The term {term.value} ends beyond the calendar.")
     rule = replace(rule, first_end=end, basis=f"effective_date {start.day} + term {term.value}")
-    return rule.with_doubts(*_other_end(term), *_low_confidence(start), *_low_confidence(term))
+    return rule.with_doubts(*_other_end(term), *_low_confidence(start, term))
 
 
 def _length(fact: Input) -> Duration | None:
@@ -140,7 +168,8 @@ def _renewal(expiry: Rule, contract: Contract, automatic: bool) -> Rule:
         return rule.undated(_why_unusable(length))
     if not automatic:
         return rule.with_doubts("It is not known whether it renews automatically.")
-    return rule.with_doubts(*_low_confidence(length), *_low_confidence(contract["automatic_renewal"]))
+    doubts = _low_confidence(length, contract["automatic_renewal"])
+    return replace(rule, renewal_doubts=tuple(_low_confidence(contract["max_renewals"]))).with_doubts(*doubts)
 
 
 def _notice(expiry: Rule, notice: Input, about_renewal: bool, automatic: bool) -> Rule:
@@ -167,9 +196,12 @@ def _record_doubts(contract: Contract) -> Sequence[str]:
     ]
 
 
-def _low_confidence(fact: Input) -> Sequence[str]:
-    weak = fact.value is not None and fact.confidence is not None and fact.confidence < REVIEW_BELOW
-    return [f"{fact.field} has low confidence."] if weak else []
+def _low_confidence(*facts: Input) -> Sequence[str]:
+    return [
+        f"{fact.field} has low confidence."
+        for fact in facts
+        if fact.value is not None and fact.confidence is not None and fact.confidence < REVIEW_BELOW
+    ]
 
 
 def _why_unusable(fact: Input) -> str:
@@ -177,6 +209,6 @@ def _why_unusable(fact: Input) -> str:
         return f"{fact.field} {fact.value} cannot be counted in days."
     if fact.state is State.FAILED:
         return f"{fact.field} failed."
-    if fact.state.unresolved or fact.state is State.BLANK:
+    if fact.state.unresolved or fact.state.is_gap:
         return f"{fact.field} is {fact.state}."
     return f"{fact.field} was not found."

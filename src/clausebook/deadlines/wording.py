@@ -34,14 +34,6 @@ _AGAINST_RENEWAL = re.compile(
 _AT_WILL = re.compile(r"any ?time|convenience|(?:without|for) cause|any reason|breach|default|随时|违约|解除")
 _RENEWS = re.compile(r"renew|extend|extension|续|顺延|延长")
 _WORKING_DAYS = re.compile(r"(?:business|working) days|工作日")
-_AGAIN = re.compile(
-    r"successive|consecutive|subsequent|\beach\b|every|(year|month)[ -]to[ -]\1|annual|yearly|monthly"
-    r"|\b(?:terms|periods|renewals|extensions)\b|类推|每[次年]|逐年|不限"
-)
-_LIMITED = re.compile(
-    r"up to|maximum|(?:not?|never) (?:more than|to exceed|exceed) \S+ (?:\(\d+\) )?(?!days)|\bonce\b|最多|至多|仅"
-    r"|\b(?:one|two|three|four|five|\d)\)? (?:\(\d\) )?(?:additional|further|successive|consecutive|renewal)"
-)
 
 
 def sentence_of(fact: Input) -> str:
@@ -80,10 +72,6 @@ def is_about_renewal(sentence: str) -> bool:
     return bool(
         _AGAINST_RENEWAL.search(sentence) or (_RENEWS.search(sentence) and not _AT_WILL.search(sentence))
     )
-
-
-def renews_without_limit(sentence: str) -> bool:
-    return bool(_AGAIN.search(sentence) and not _LIMITED.search(sentence))
 
 
 def in_working_days(sentence: str, days: int) -> bool:

@@ -57,6 +57,7 @@ def record(run: "Run", stored: Stored, plan: Plan) -> Status | None:
         [checkpoint.id for checkpoint in plan.held.values()],
         None if settled.waits_for_a_run else fingerprint(job, file),
         bool(plan.stale),
+        plan.added,
     )
     saved = run.in_a_group(_save_results, _Finished(new, stored.reused, stored.corrections.revision))
     return new.result.status if saved else None
@@ -80,6 +81,8 @@ def _save_results(run: "Run", tx: Transaction, finished: Sequence[_Finished]) ->
     runs.remove_in_flight(tx, [each.new.file.path for each in current])
     for each in current:
         result = each.new.result
-        run.tally.add(each.new.file, result.status, result.reason, reused=each.reused, stale=each.new.stale)
+        run.tally.add(
+            each.new.file, result.status, result.reason, reused=each.reused, stale=each.new.needs_refresh
+        )
     runs.save_counts(tx, run.id, run.tally.counts)
     return [each.revision == revision for each in finished]

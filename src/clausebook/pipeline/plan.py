@@ -32,6 +32,8 @@ class Plan:
     held: dict[str, Checkpoint] = field(default_factory=dict)
     stale: set[str] = field(default_factory=set)
     missing: list[Field] = field(default_factory=list)
+    added: list[str] = field(default_factory=list)
+    """Fields that an upgrade added after the document was paid for. They wait for `--refresh`."""
 
     @property
     def known(self) -> dict[str, Finding]:
@@ -71,9 +73,15 @@ def fields(job: Job, policy: Policy, stored: Stored) -> Plan:
         elif job.engine.paid and not policy.refresh and (kept := _outdated(wanted, key, candidates)):
             plan.held[wanted.name] = kept
             plan.stale.add(wanted.name)
+        elif _is_added(job, wanted.name, stored) and not (policy.refresh or policy.since_run):
+            plan.added.append(wanted.name)
         else:
             plan.missing.append(wanted)
     return plan
+
+
+def _is_added(job: Job, name: str, stored: Stored) -> bool:
+    return name in job.implied and bool(stored.asked_before) and name not in stored.asked_before
 
 
 def _outdated(wanted: Field, key: Key, candidates: Sequence[Checkpoint]) -> Checkpoint | None:

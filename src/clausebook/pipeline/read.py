@@ -50,6 +50,8 @@ class Stored:
     checkpoints: Sequence[Checkpoint]
     """Newest first."""
     corrections: FileCorrections
+    asked_before: frozenset[str] = frozenset()
+    """The fields that a paid engine was asked for, if it has read this file under this schema."""
     reused: bool = True
     """No engine has been asked about it in this run."""
 
@@ -160,7 +162,10 @@ def _load_all(run: "Run", tx: Transaction, wanted: Sequence[File]) -> list[Store
     corrections = run.corrections.for_files(tx, run.job, wanted, documents)
     if not run.dry:
         runs.add_in_flight(tx, run.id, [file.path for file in wanted], asdict(Working("extract")))
-    return [Stored(*parts) for parts in zip(wanted, documents, held, corrections, strict=True)]
+    job, asked = run.job, [frozenset[str]()] * len(wanted)
+    if job.engine.paid and job.implied and any(held):
+        asked = checkpoints.asked_before(tx, wanted, job.engine.identity, job.stored_schema)
+    return [Stored(*parts) for parts in zip(wanted, documents, held, corrections, asked, strict=True)]
 
 
 def _checkpoints(

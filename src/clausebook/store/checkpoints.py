@@ -8,6 +8,8 @@ from typing import Any
 from clausebook.facts import Fact, Finding, Span, State
 from clausebook.messages import Reply
 from clausebook.store.database import Transaction, among, as_json
+from clausebook.store.files import File
+from clausebook.store.results import StoredSchema
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +50,29 @@ def checkpoints_for(tx: Transaction, text_shas: Sequence[str], engine: str) -> l
         f"SELECT text_sha, {_COLUMNS} FROM findings WHERE {wanted} ORDER BY id DESC", *text_shas, engine
     )
     return [[_checkpoint(row[1:]) for row in rows if row[0] == text_sha] for text_sha in text_shas]
+
+
+def asked_before(
+    tx: Transaction, files: Sequence[File], engine: str, schema: StoredSchema
+) -> list[frozenset[str]]:
+    """For each file, the fields that the engine has been asked of it, if that was under this schema too.
+
+    The file may have had another name or another reading then, and the asking may have failed.
+    """
+    hashes = [str(sha) for file in files for sha in (file.sha256, file.text_sha)]
+    sql = f"""
+        SELECT r.sha256, r.text_sha, list(DISTINCT f.field) FROM results r JOIN findings f USING (text_sha)
+        WHERE ({among("r.sha256", hashes)} OR {among("r.text_sha", hashes)})
+            AND r.schema = ? AND r.shape = ? AND f.engine = ?
+            AND EXISTS (FROM facts WHERE result_id = r.id AND origin = f.origin)
+        GROUP BY r.sha256, r.text_sha"""
+    rows = tx.rows(sql, *hashes, *hashes, schema.name, schema.shape, engine)
+    return [
+        frozenset(
+            name for sha, text, names in rows if sha == file.sha256 or text == file.text_sha for name in names
+        )
+        for file in files
+    ]
 
 
 def checkpoints_by_id(tx: Transaction, ids: Sequence[int]) -> list[Checkpoint]:

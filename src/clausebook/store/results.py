@@ -46,7 +46,14 @@ class NewResult:
     result: Result
     finding_ids: Sequence[int]
     fingerprint: str | None
-    stale: bool
+    outdated: bool
+    """It keeps a paid value that would now be asked for differently."""
+    added: Sequence[str] = ()
+    """Fields that an upgrade added, and that no model has been asked for."""
+
+    @property
+    def needs_refresh(self) -> bool:
+        return self.outdated or bool(self.added)
 
 
 @dataclass(frozen=True)
@@ -145,7 +152,8 @@ def save_results(tx: Transaction, schema: StoredSchema, run_id: int, made: Seque
     ids = _store(tx, schema, run_id, [(each.file, each.result, shown) for each, shown in replacing])
     rows = [
         {"path": each.file.path, "schema": schema.name, "result_id": id_}
-        | {"finding_ids": each.finding_ids, "fingerprint": each.fingerprint, "stale": each.stale}
+        | {"finding_ids": each.finding_ids, "fingerprint": each.fingerprint, "stale": each.needs_refresh}
+        | {"only_incomplete": bool(each.added) and not each.outdated}
         for (each, _), id_ in zip(replacing, ids, strict=True)
     ]
     paths = [row["path"] for row in rows]

@@ -2,6 +2,8 @@
 
 import re
 
+from clausebook.text.numbers import numbers
+
 _GOES_ON = r"(?:renew|exten[ds]|continu|roll)"
 _EVERGREEN = (
     # A company may be called Evergreen.
@@ -30,6 +32,34 @@ _ENDS = re.compile(
 _DENIED_BEFORE = re.compile(r"(?:\b(?:not|no|never|nor)\b(?: \S+){0,3} |不[会得再予能]?\s?)$")
 _DENIED_WITHIN = re.compile(r"(?:shall|will) not\b")
 
+_CONDITIONS = re.compile(
+    r"\b(?:same|like|identical|these|those|existing|such|on the|upon the|to the|under the) terms\b"
+    r"|\bterms (?:and|of|hereof|herein)\b|\beach (?:party|of the parties)"
+)
+_EACH_TIME = re.compile(
+    r"\b(?:each|every|any|then[ -]current) (?:[\w-]+ ){0,3}?(?:term|period|renewal|extension|anniversary|year)"
+    r"|(year|month)[ -]to[ -]\1|at a time|and so on|类推|每[次年]|逐年|不限"
+)
+_AGAIN = re.compile(
+    rf"{_EACH_TIME.pattern}|successive|consecutive|subsequent|\beach\b|annual|yearly|monthly|thereafter for"
+    r"|\b(?:terms|periods|renewals|extensions|increments)\b"
+)
+_CAPPED = re.compile(r"up to|maximum|(?:not?|never) (?:to exceed|exceed|beyond)|最[多长]|至多")
+_COUNT = r"(?:one|two|three|four|five|six|seven|eight|nine|ten|\d\d?)"
+_MORE = r"(?:additional|further|successive|consecutive|subsequent|more|renewal|extension|option)"
+_LENGTH = r"[\w-]+(?: \(\d+\))?[ -]{1,2}(?:year|month)s?"
+_COUNTED = re.compile(
+    rf"\b(once|twice)\b(?! (?:a|an|each|every|per|the|it|this)\b)|\b({_COUNT})(?: \(\d+\))? (?:more )?times?\b"
+    # "Two additional years" is one renewal of two years, unlike "two additional one-year terms".
+    rf"|\b({_COUNT})(?: \(\d+\))?,? (?:(?:{_MORE},? )+(?:{_LENGTH} )?|{_LENGTH} (?:{_MORE} )*)"
+    r"(?:terms?|periods?|renewals?|extensions?)\b"
+    r"|(?:续|延|展期|最多|至多|次数)[^,;。]{0,10}?(?<![每第])([一二两三四五六七八九十]|\d\d?)次"
+)
+_TIMES = {"once": 1, "twice": 2}
+_ONE_MORE = re.compile(
+    rf"\b(?:for|by) (?:an? (?:single|second|{_MORE})|another|{_COUNT}(?: \(\d+\))? {_MORE} (?:year|month))"
+)
+
 
 def automatic_renewal_in(sentence: str) -> re.Match[str] | None:
     """The words that say so in a lower-case, single-spaced sentence, unless it denies them."""
@@ -38,3 +68,21 @@ def automatic_renewal_in(sentence: str) -> re.Match[str] | None:
     if not match or _DENIED_WITHIN.match(match[0]) or _DENIED_BEFORE.search(sentence[: match.start()][-60:]):
         return None
     return match
+
+
+def renews_without_limit(sentence: str) -> bool:
+    """Whether a sentence on renewal allows it again and again."""
+    return bool(_AGAIN.search(_CONDITIONS.sub("", sentence))) and not (
+        _CAPPED.search(sentence) or renewal_limit(sentence)
+    )
+
+
+def renewal_limit(sentence: str) -> int | None:
+    """How many renewals a sentence on renewal allows, if it says."""
+    sentence = _CONDITIONS.sub("", sentence)
+    for match in _COUNTED.finditer(sentence):
+        count = next(group for group in match.groups() if group)
+        stated = _TIMES.get(count) or next((int(number.value) for number in numbers(count)), 0)
+        if stated > 1 or (stated and not _EACH_TIME.search(sentence)):
+            return stated
+    return 1 if _ONE_MORE.search(sentence) and not _AGAIN.search(sentence) else None

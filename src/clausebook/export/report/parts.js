@@ -10,6 +10,7 @@ const STATES = {
   not_stated: ["not stated", "The whole contract was read, or a person said so."],
   not_found: ["not found", "Nothing was found. The contract may still say it."],
   blank: ["blank", "The form leaves this unfilled."],
+  redacted: ["redacted", "The contract states it, and this copy hides it."],
   conflicting: ["conflicting", "There is more than one reading, so none is in the record."],
   unverified: ["unverified", "No quote supports it, so it is not in the record."],
   failed: ["failed", "It could not be read. That says nothing of what the contract states."],

@@ -81,7 +81,9 @@ UNRESOLVED = Column("unresolved_fields", "Fields that are unverified, conflictin
 FIELD = Column("field", "The schema's top-level property.")
 POINTER = Column("pointer", "JSON Pointer to the value in the record, such as /parties/0.")
 VALUE = Column("value", "The value. Only found and derived ones are in the record.", "value::JSON")
-STATE = Column("state", "found, derived, not_stated, not_found, blank, conflicting, unverified or failed.")
+STATE = Column(
+    "state", "found, derived, not_stated, not_found, blank, redacted, conflicting, unverified or failed."
+)
 REASON = Column("reason", "Why the value is in doubt or missing, or how it was derived.")
 CONFIDENCE = Column("confidence", "From 0 to 1.")
 ORIGIN = Column(

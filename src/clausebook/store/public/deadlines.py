@@ -27,6 +27,8 @@ _TYPES = {
     "title": "string",
     "contract_kind": "string",
     "automatic_renewal": "boolean",
+    "term_kind": "string",
+    "max_renewals": "integer",
 }
 _AROUND = 300
 
@@ -72,8 +74,9 @@ def contracts_under(tx: Transaction, schema: StoredSchema) -> Sequence[Contract]
     if not fields:
         return []
     sql = (
-        "SELECT result_id, c.path, name, c.schema, c.status, stale, result_id IN (FROM partly_read), text_sha "
-        "FROM current_records c JOIN results r ON r.id = result_id WHERE c.schema = ? ORDER BY c.path"
+        "SELECT r.id, c.path, name, c.schema, c.status, c.stale AND s.only_incomplete IS NOT true, "
+        "r.id IN (FROM partly_read), text_sha FROM current_records c JOIN results r ON r.id = c.result_id "
+        "JOIN shown s ON s.path = c.path AND s.schema = c.schema WHERE c.schema = ? ORDER BY c.path"
     )
     contracts = {id_: Contract(*rest) for id_, *rest in tx.rows(sql, schema.name)}
     for id_, name, encoded, origin in tx.rows(_PROFILE, schema.name):
@@ -99,6 +102,7 @@ _TEXTS = ("id", "path", "name", "schema", "kind", "basis", "doubt", "quote", "cl
 _RULE_TYPES = (
     dict.fromkeys(_TEXTS, "VARCHAR")
     | dict.fromkeys(("every_months", "every_days", "ahead_months", "ahead_days", "page"), "INTEGER")
+    | {"most_renewals": "INTEGER", "renewal_doubt": "VARCHAR"}
     | dict.fromkeys(("renews", "unlimited", "working_days"), "BOOLEAN")
     | dict.fromkeys(("first_end", "effective_date", "expiry_date"), "DATE")
 )
@@ -112,9 +116,10 @@ def _deadlines(day: str) -> Table:
     """Each term's end is counted from the first, so that a short month does not shift those after it."""
     guessed = f"""
         SELECT id, kind, first_end, every_months, every_days, ahead_months, ahead_days, working_days,
-            greatest(0, slip + floor(({day} - first_end + ahead_months * 30.436875
+            most_renewals - (kind <> 'expiry')::INTEGER AS last_renewal,
+            least(last_renewal, greatest(0, slip + floor(({day} - first_end + ahead_months * 30.436875
                 + ahead_days * CASE WHEN working_days THEN 1.4 ELSE 1 END
-            ) / greatest(1, every_months * 30.436875 + every_days)))::INTEGER
+            ) / greatest(1, every_months * 30.436875 + every_days))))::INTEGER
             * (every_months + every_days > 0)::INTEGER AS renewals
         FROM internal.deadline_rules, range(-3, 6) AS slips(slip)
         WHERE first_end IS NOT NULL AND (slip = 0 OR every_months + every_days > 0)"""
@@ -124,7 +129,8 @@ def _deadlines(day: str) -> Table:
             least(isodow(term_end) - 1, 5) - ahead_days AS weekdays
         FROM ({guessed})"""
     dated = f"""
-        SELECT id, renewals, term_end, every_months + every_days > 0 AS rolls, CASE
+        SELECT id, renewals, term_end,
+            every_months + every_days > 0 AND renewals IS DISTINCT FROM last_renewal AS rolls, CASE
             WHEN kind = 'renewal' THEN term_end + 1
             WHEN working_days THEN term_end + (1 - isodow(term_end) + weekdays + 2 * floor(weekdays / 5))::INTEGER
             ELSE (term_end - to_months(ahead_months))::DATE - ahead_days END AS falls
@@ -139,7 +145,8 @@ def _deadlines(day: str) -> Table:
             nullif(concat_ws(' ', doubt,
                 CASE WHEN lapsed THEN 'The initial term ended on ' || first_end
                     || '. It may have renewed, for a length that is not known.' END,
-                CASE WHEN NOT unlimited AND renewals + (kind <> 'expiry')::INTEGER > 1
+                CASE WHEN renewals > 0 THEN renewal_doubt END,
+                CASE WHEN NOT unlimited AND most_renewals IS NULL AND renewals + (kind <> 'expiry')::INTEGER > 1
                     THEN 'The contract may not allow this many renewals.' END,
                 CASE WHEN first_end IS NOT NULL AND falls IS NULL THEN 'It cannot be counted.' END,
                 CASE WHEN len(amended_by) > 0
@@ -215,6 +222,8 @@ def _rule_row(number: int, contract: Contract, rule: Rule) -> dict[str, object]:
         **{name: getattr(rule, name) for name in ("kind", "first_end", "basis", "renews", "unlimited")},
         "id": digest(contract.path, contract.schema, number)[:24],
         "doubt": " ".join(rule.doubts) or None,
+        "renewal_doubt": " ".join(rule.renewal_doubts) or None,
+        "most_renewals": rule.most,
         "every_months": rule.every.months,
         "every_days": rule.every.days,
         "ahead_months": rule.ahead.months,

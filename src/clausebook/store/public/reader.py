@@ -92,10 +92,10 @@ class Published:
         return int(self._rows(f"SELECT count(*) FROM records WHERE {self._ours} AND record IS NULL")[0][0])
 
     def doubts(self) -> dict[tuple[str, str], str]:
-        """The state of each field that is unresolved or blank, by path and field."""
+        """The state of each field that is unresolved, blank or redacted, by path and field."""
         sql = (
             f"SELECT path, field, min(state) FROM facts WHERE {self._ours} "
-            "AND state IN ('blank', 'conflicting', 'failed', 'unverified') GROUP BY ALL"
+            "AND state IN ('blank', 'redacted', 'conflicting', 'failed', 'unverified') GROUP BY ALL"
         )
         return {(path, field): state for path, field, state in self._rows(sql)}
 

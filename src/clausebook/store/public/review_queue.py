@@ -36,7 +36,8 @@ _DOUBT = "CASE WHEN problem IN ('guess', 'low_confidence') THEN 1 - confidence E
 _RISK = "CASE risk_level WHEN 'high' THEN 2 WHEN 'low' THEN 1 ELSE 1.4 END"
 # Deadlines and money hang on some fields. The playbook's verdicts settle once their inputs do.
 _STAKE = """CASE WHEN origin = 'playbook' THEN 0.7
-    WHEN field IN ('effective_date', 'expiry_date', 'term', 'renewal_term', 'notice_period', 'contract_value')
+    WHEN field IN ('effective_date', 'expiry_date', 'term', 'renewal_term', 'notice_period', 'contract_value',
+        'term_kind', 'automatic_renewal', 'max_renewals', 'fees')
     THEN 1.3 ELSE 1 END"""
 
 REVIEW_QUEUE = Table(

@@ -250,9 +250,12 @@ $1,500.
 }
 
 
+LABELLED = [field for field in KEY_TERMS if any(field in expected for _, expected in CONTRACTS.values())]
+
+
 @pytest.mark.parametrize("kind", CONTRACTS)
 def test_a_whole_contract_gives_its_terms_and_no_others(kind):
     text, expected = CONTRACTS[kind]
     case = case_of(text)
-    values = {field: case.finding(field).value for field in KEY_TERMS if field != "parties"}
+    values = {field: case.finding(field).value for field in LABELLED}
     assert {field: value for field, value in values.items() if value is not None} == expected

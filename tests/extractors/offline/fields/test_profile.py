@@ -43,7 +43,8 @@ def test_kind_follows_the_roles_when_the_title_says_nothing():
 def test_only_renewal_by_default_is_automatic(sentence, renews):
     text = ENGLISH + sentence
     fact = case_of(text).finding("automatic_renewal").facts[0]
-    assert (fact.span and fact.span.of(text)) == (sentence if renews else None)
+    assert bool(fact.value) == renews
+    assert fact.value is None or fact.span.of(text) == sentence
 
 
 @pytest.mark.parametrize(
