@@ -1,0 +1,1 @@
+"""Small local models, run on ONNX Runtime without torch."""
