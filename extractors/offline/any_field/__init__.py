@@ -1,0 +1,5 @@
+"""Reads any field from its name, description and type, and better from examples.
+
+`questions` turns a field into questions. Each goes through `shortlist`, `candidates`, `rank` and `decide`, which
+`reading` joins. `learning` shifts the ranker's shipped weights towards a user's examples.
+"""

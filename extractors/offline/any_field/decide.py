@@ -1,0 +1,70 @@
+"""Step 4: from scores to values with a confidence, each grounded as a language model's answer would be."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+
+from clausebook.extractors.grounding.support import Slot, judge
+from clausebook.extractors.offline.any_field.candidates import Candidate
+from clausebook.extractors.offline.any_field.indexed import IndexedContract
+from clausebook.extractors.offline.any_field.model_outputs import Floats
+from clausebook.extractors.offline.any_field.questions import Kind, Question
+from clausebook.extractors.offline.any_field.rank import Table, same
+from clausebook.extractors.validation import allows
+from clausebook.facts import Fact, State
+
+KEEP_FROM = 0.3
+"""A less likely value is left out. Between this and `REVIEW_BELOW` it is kept, and goes to review."""
+_ITEM_SHARE = 0.25
+"""A list's items are rivals in the ranking, so each needs only this share of the best one's probability."""
+_SUREST = 0.98
+
+
+@dataclass(frozen=True)
+class Choice:
+    candidate: Candidate
+    probability: float
+
+
+def choose(table: Table, scores: Floats, question: Question, many: bool = False) -> tuple[list[Choice], float]:
+    """The values to keep, the likeliest first, and the probability that the contract states none."""
+    shares = np.exp(np.append(scores, 0) - np.logaddexp.reduce(np.append(scores, 0)))
+    none = float(shares[-1])
+    pooled: dict[Hashable, Choice] = {}
+    for row in np.argsort(-scores, kind="stable"):
+        key = same(table.candidates[row].value)
+        held = pooled.get(key, Choice(table.candidates[row], 0))
+        pooled[key] = Choice(held.candidate, held.probability + float(shares[row]))
+    ranked = sorted(pooled.values(), key=lambda choice: -choice.probability)
+    allowed = [choice for choice in ranked[:30] if allows(question.form, choice.candidate.value)]
+    if not allowed:
+        return [], none
+    best = allowed[0]
+    if many or question.kind is Kind.CLAUSE:
+        # Several passages or items can be right at once, so each is weighed against "none" more than the rest.
+        kept: list[Choice] = []
+        for choice in allowed if many else [best]:
+            chance = choice.probability / (choice.probability + none + (1 - none - choice.probability) / 3)
+            overlaps = any(_overlap(choice.candidate, other.candidate) for other in kept)
+            if chance >= KEEP_FROM and choice.probability >= _ITEM_SHARE * best.probability and not overlaps:
+                kept.append(Choice(choice.candidate, chance))
+        return kept, none
+    least = max(KEEP_FROM, none) if question.kind is Kind.YES_OR_NO else KEEP_FROM
+    return [best] if best.probability >= least else [], none
+
+
+def grounded(contract: IndexedContract, question: Question, choice: Choice) -> Fact:
+    candidate = choice.candidate
+    quote = candidate.quote or contract.passages[candidate.passage].span
+    value = candidate.value["amount"] if isinstance(candidate.value, dict) else candidate.value
+    slot = Slot(question.name, question.form, question.description, question.unit)
+    verdict = judge(value, slot, quote, contract.evidence)
+    confidence = round(min(choice.probability, _SUREST), 2) if verdict.state.supported else None
+    shown = None if verdict.state is State.BLANK else candidate.value
+    return Fact(verdict.state, shown, verdict.span, confidence, verdict.reason)
+
+
+def _overlap(one: Candidate, other: Candidate) -> bool:
+    whole = one.span == other.span and one.value != other.value and not one.source
+    return not whole and one.span.start < other.span.end and other.span.start < one.span.end

@@ -1,0 +1,295 @@
+"""Learns a field from examples, estimates how well it was learned, and picks what to ask next."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import optimize, sparse
+
+from clausebook.digest import digest, text_digest
+from clausebook.documents.document import Document
+from clausebook.extractors.engine import Field
+from clausebook.extractors.offline.any_field import candidates as propose
+from clausebook.extractors.offline.any_field import decide, rank
+from clausebook.extractors.offline.any_field.candidates import Candidate
+from clausebook.extractors.offline.any_field.indexed import IndexedContract, hashed, stem, unit, words_in
+from clausebook.extractors.offline.any_field.model_outputs import Floats
+from clausebook.extractors.offline.any_field.questions import ITEM, Kind, Question, questions
+from clausebook.extractors.offline.any_field.reader import Reader
+from clausebook.extractors.offline.any_field.reading import Learned, Lesson, indexed
+from clausebook.extractors.offline.any_field.shortlist import ExamplePassages, Shortlist
+from clausebook.extractors.offline.case import Case
+from clausebook.facts import Json, Span
+from clausebook.text.dates import dates
+from clausebook.text.durations import durations
+from clausebook.text.money import amounts
+from clausebook.text.normalise import is_han
+
+FEATURE_SPREAD, BIAS_SPREAD, WORD_SPREAD = 0.4, 1.5, 1.5
+"""How far examples may move a shipped weight, the leaning towards "none", and a word's weight."""
+_MOST_PASSAGES = 3
+_MOST_FOLDS = 30
+_CLAUSE_FROM = 100
+_QUOTE_WIDTH = 1024
+
+__all__ = ["Estimate", "Example", "Learned", "estimate", "learn", "most_instructive"]
+
+
+@dataclass(frozen=True)
+class Example:
+    text: str
+    value: Json
+    """The field's whole value. None or an empty list teaches "not stated"."""
+    spans: tuple[Span, ...] = ()
+    """Where the contract says so. Without any, the value is looked for in the text."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    right: int
+    total: int
+
+
+def learn(field: Field, examples: Sequence[Example], reader: Reader) -> Learned:
+    """The same examples give the same result, in any order."""
+    ordered = sorted(examples, key=_digest)
+    return learn_from(field, [(_indexed(example, reader), example) for example in ordered])
+
+
+def learn_from(field: Field, examples: Sequence[tuple[IndexedContract, Example]]) -> Learned:
+    """As `learn`, for contracts that are already indexed."""
+    lessons, unplaced = {}, set()
+    for question in questions(field) if examples else ():
+        placed = Placed(question, examples)
+        lessons[question.path] = Lesson(placed.question.kind, placed.passages, _fit(placed.question, placed.rows()))
+        unplaced |= {text_digest(example.text) for (_, example), row in zip(examples, placed.places, strict=True) if row is None}
+    for contract, _ in examples:
+        contract.outputs.save()
+    return Learned(digest([_digest(example) for _, example in examples]), len(examples), tuple(sorted(unplaced)), lessons)
+
+
+def estimate(field: Field, examples: Sequence[Example], reader: Reader) -> Estimate:
+    """How many examples are read rightly from the others. Past 30, several are left out at a time."""
+    pairs = [(_indexed(example, reader), example) for example in sorted(examples, key=_digest)]
+    right = np.ones(len(pairs), bool)
+    for question in questions(field) if pairs else ():
+        placed = Placed(question, pairs)
+        question, rows = placed.question, placed.rows()  # noqa: PLW2901
+        for fold in range(min(len(rows), _MOST_FOLDS)):
+            shift = _fit(question, [row for at, row in enumerate(rows) if at % _MOST_FOLDS != fold])
+            for at in range(fold, len(rows), _MOST_FOLDS):
+                table, many = rows[at].table, ITEM in question.path and question.kind is not Kind.CLAUSE
+                chosen, _ = decide.choose(table, rank.scores(table, question, shift), question, many)
+                kept = [c.candidate for c in chosen if decide.grounded(pairs[at][0], question, c).state.supported]
+                wanted = len({rank.same(value) for value in placed.values[at]})
+                hits = sum(placed.is_right(at, candidate, anywhere=True) for candidate in kept)
+                right[at] &= hits == len(kept) == (wanted if many else min(wanted, 1))
+    for contract, _ in pairs:
+        contract.outputs.save()
+    return Estimate(int(right.sum()), len(pairs))
+
+
+def most_instructive(open_: Sequence[tuple[str, float]], answered: Sequence[str]) -> list[int]:
+    """Orders (quote, confidence) pairs: first the doubtful, unlike those answered or earlier in the order."""
+    import faiss
+
+    vectors = _quote_vectors([quote for quote, _ in open_])
+    doubt = np.array([1.02 - confidence for _, confidence in open_])
+    nearest = np.zeros(len(open_), np.float32)
+    if answered and open_:
+        index = faiss.IndexFlatIP(_QUOTE_WIDTH)
+        index.add(_quote_vectors(answered))
+        nearest = index.search(vectors, 1)[0][:, 0]
+    order: list[int] = []
+    # Nobody answers more than this before the order is worked out again.
+    for _ in range(min(len(open_), 200)):
+        order.append(int(np.argmax(doubt * (1.01 - nearest.clip(0, 1) ** 2))))
+        doubt[order[-1]] = -1
+        nearest = np.maximum(nearest, vectors @ vectors[order[-1]])
+    return order + [at for at in np.argsort(-doubt * (1.01 - nearest.clip(0, 1) ** 2), kind="stable").tolist() if doubt[at] >= 0]
+
+
+@dataclass(frozen=True)
+class Row:
+    """One example as the ranker sees it."""
+
+    table: rank.Table
+    right: Any
+    """For each candidate, and last for "none", whether it is right. All false if the value was not proposed."""
+
+
+class Placed:
+    """A question's examples, each with the places where its value stands."""
+
+    def __init__(self, question: Question, examples: Sequence[tuple[IndexedContract, Example]]) -> None:
+        self.examples = examples
+        self.values = [list(_values_at(example.value, question.path)) for _, example in examples]
+        self.question = replace(question, kind=_kind_shown(question, [v for own in self.values for v in own]))
+        self._spans = [self._spans_of(at) for at in range(len(examples))]
+        self.places = [self._places(at) for at in range(len(examples))]
+        """For each example; None where its value was not found."""
+        found = [(at, *place) for at, places in enumerate(self.places) for place in places or ()]
+        self.passages = None
+        if found:
+            self.passages = ExamplePassages(
+                np.concatenate([examples[at][0].vectors(c.passage, c.passage + 1) for at, c, _ in found]),
+                np.array([around for _, _, around in found]),
+                np.array([rank.value_hash(candidate.value) for _, candidate, _ in found]),
+                np.array([at for at, _, _ in found]),
+            )
+
+    def rows(self) -> list[Row]:
+        """Each example is compared with the others' passages only, as a new contract would be."""
+        return [self.row(at, self.passages and self.passages.without(at)) for at in range(len(self.examples))]
+
+    def row(self, at: int, passages: ExamplePassages | None) -> Row:
+        contract = self.examples[at][0]
+        if not contract.passages:
+            return Row(rank.Table([], np.zeros((0, len(rank.FEATURES)), np.float32), False, False), np.array([False]))
+        table = rank.table(Shortlist(contract, self.question, passages), with_words=True)
+        right = [self.is_right(at, candidate) for candidate in table.candidates]
+        if not any(right):
+            right = [self.is_right(at, candidate, anywhere=True) for candidate in table.candidates]
+        return Row(table, np.array([*right, not self.values[at]]))
+
+    def is_right(self, at: int, candidate: Candidate, anywhere: bool = False) -> bool:
+        spans, kind = self._spans[at], self.question.kind
+        there = any(_shared(span, candidate.span) >= min(80, _length(span) / 2, _length(candidate.span) / 2) for span in spans)
+        if kind is Kind.CLAUSE:
+            return there
+        if kind in rank.JUDGED and spans and not (there or anywhere):
+            return False
+        return any(rank.same(candidate.value) == rank.same(value) for value in self.values[at])
+
+    def _spans_of(self, at: int) -> list[Span]:
+        contract, example = self.examples[at]
+        if not self.values[at]:
+            return []
+        if example.spans or self.question.kind is not Kind.CLAUSE:
+            return [Span(*span) for span in example.spans]
+        return [span for value in self.values[at] if (span := contract.evidence.locator.locate(str(value)))]
+
+    def _places(self, at: int) -> list[tuple[Candidate, Floats]] | None:
+        contract, spans, question = self.examples[at][0], self._spans[at], self.question
+        if not self.values[at]:
+            return []
+        if not contract.passages:
+            return None
+        shortlist = Shortlist(contract, question, None)
+        quoted = {p for s in spans for p in range(contract.passage_at(s.start), contract.passage_at(s.end - 1) + 1)}
+        order = np.argsort(-shortlist.by_words, kind="stable").tolist()
+        found: list[Candidate] = []
+        if question.kind in (Kind.TEXT, Kind.NAME):
+            everywhere = [Span(0, len(contract.text))]
+            for regions in (spans, everywhere):
+                found = found or [
+                    Candidate(value, contract.passage_at(span.start), span)
+                    for value in self.values[at]
+                    for region in regions
+                    for span in contract.evidence.locator.occurrences(str(value), region)
+                ]
+            found.sort(key=lambda candidate: -shortlist.by_words[candidate.passage])
+        elif question.kind in rank.JUDGED and not spans:
+            # Nothing says where a judgement comes from, so take the passage that the description points to.
+            table = rank.table(shortlist)
+            ranked = (table.candidates[row] for row in np.argsort(-rank.scores(table, question), kind="stable"))
+            found = [candidate for candidate in ranked if self.is_right(at, candidate)][:1]
+        else:
+            for passages in ([p for p in order if p in quoted], [] if question.kind in rank.WHOLE_PASSAGE else order):
+                offered = (one for passage in passages for one in propose.candidates(contract, question, passage))
+                found = found or [candidate for candidate in offered if self.is_right(at, candidate)]
+        most = _MOST_PASSAGES if spans or question.kind in (Kind.CLAUSE, Kind.NAME) else len(self.values[at])
+        return [(one, rank.surroundings_vector(shortlist, *one.span)) for one in found[:most]] or None
+
+
+def minimise(matrix: Any, offsets: Floats, right: Sequence[Any], weights: Any = 1.0) -> Any:
+    """The weights, under a unit Gaussian prior, that make the right rows of each group likeliest."""
+    sizes = np.array([len(group) for group in right])
+    starts, is_right = np.cumsum(sizes) - sizes, np.concatenate(right)
+    transposed = matrix.T
+
+    def shares(scores: Any) -> tuple[Any, Any]:
+        most = np.maximum.reduceat(scores, starts)
+        raised = np.exp(scores - np.repeat(most, sizes))
+        totals = np.add.reduceat(raised, starts)
+        return most + np.log(totals), raised / np.repeat(totals, sizes)
+
+    def loss(trial: Any) -> tuple[float, Any]:
+        scores = offsets + matrix @ trial
+        (of_all, all_shares), (of_right, right_shares) = shares(scores), shares(np.where(is_right, scores, -np.inf))
+        slope = (all_shares - right_shares) * np.repeat(weights * np.ones(len(sizes)), sizes)
+        return float((weights * (of_all - of_right)).sum() + trial @ trial / 2), transposed @ slope + trial
+
+    options = {"maxiter": 150, "ftol": 1e-6}
+    return optimize.minimize(loss, np.zeros(matrix.shape[1]), jac=True, method="L-BFGS-B", options=options).x
+
+
+def _fit(question: Question, rows: Sequence[Row]) -> rank.Shift:
+    rows = [row for row in rows if row.right.any() and row.table.candidates]
+    spread = np.array([BIAS_SPREAD if name == "any" else FEATURE_SPREAD for name in rank.FEATURES], np.float32)
+    if not rows:
+        return rank.Shift(0 * spread, np.empty(0, np.int64), np.empty(0, np.float32))
+    none = (np.empty(0, np.int64), np.empty(0, np.float32))
+    words = [own for row in rows for own in (*row.table.words, none)]
+    hashes, columns = np.unique(np.concatenate([own for own, _ in words]), return_inverse=True)
+    strengths = np.concatenate([own for _, own in words]) * WORD_SPREAD
+    ends = np.cumsum([0, *(len(own) for own, _ in words)])
+    features = np.vstack([part for row in rows for part in (row.table.features * spread, 0 * spread)])
+    matrix = sparse.hstack([sparse.csr_array(features), sparse.csr_array((strengths, columns, ends))], format="csr")
+    offsets = np.concatenate([np.append(rank.scores(row.table, question), 0) for row in rows])
+    found = minimise(matrix, offsets, [row.right for row in rows]).astype(np.float32)
+    by_word = found[len(spread) :] * WORD_SPREAD
+    kept = np.abs(by_word) > 1e-3
+    return rank.Shift(found[: len(spread)] * spread, hashes[kept], by_word[kept])
+
+
+def _indexed(example: Example, reader: Reader) -> IndexedContract:
+    return indexed(Case(Document(example.text), reader.preferences), reader)
+
+
+def _digest(example: Example) -> str:
+    return digest(text_digest(example.text), example.value, sorted(example.spans))
+
+
+def _values_at(value: Json, path: tuple[str, ...]) -> Iterator[Json]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _values_at(item, path[1:] if path[:1] == (ITEM,) else path)
+    elif path and isinstance(value, dict) and path[0] != ITEM:
+        yield from _values_at(value.get(path[0]), path[1:])
+    elif value is not None and value != "" and path in ((), (ITEM,)):
+        yield value
+
+
+def _kind_shown(question: Question, values: Sequence[Json]) -> Kind:
+    """What most of the values of a plain text field are."""
+    if question.form.get("type") != "string" or question.options or "format" in question.form or not values:
+        return question.kind
+
+    def kind(value: str) -> Kind:
+        if len(value) + 2 * sum(map(is_han, value)) >= _CLAUSE_FROM:
+            return Kind.CLAUSE
+        for parsed, find in ((Kind.DATE, dates), (Kind.DURATION, durations), (Kind.SUM, amounts)):
+            if any(mention.end - mention.start >= len(value) - 1 for mention in find(value)):
+                return parsed
+        keeps = question.kind in (Kind.NAME, Kind.PERCENTAGE) or (question.kind is Kind.CLAUSE and len(value) > 30)
+        return question.kind if keeps else Kind.TEXT
+
+    return Counter(sorted(kind(str(value)) for value in values)).most_common(1)[0][0]
+
+
+def _shared(one: Span, other: Span) -> int:
+    return min(one.end, other.end) - max(one.start, other.start)
+
+
+def _length(span: Span) -> int:
+    return span.end - span.start
+
+
+def _quote_vectors(quotes: Sequence[str]) -> Floats:
+    vectors = np.zeros((len(quotes), _QUOTE_WIDTH), np.float32)
+    for vector, quote in zip(vectors, quotes, strict=True):
+        vector[[hashed(stem(word)) % _QUOTE_WIDTH for _, word in words_in(quote)]] = 1
+    return unit(vectors)
