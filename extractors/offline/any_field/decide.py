@@ -58,7 +58,7 @@ def grounded(contract: IndexedContract, question: Question, choice: Choice) -> F
     candidate = choice.candidate
     quote = candidate.quote or contract.passages[candidate.passage].span
     value = candidate.value["amount"] if isinstance(candidate.value, dict) else candidate.value
-    slot = Slot(question.name, question.form, question.description, question.unit)
+    slot = Slot(question.name, question.form, question.description)
     verdict = judge(value, slot, quote, contract.evidence)
     confidence = round(min(choice.probability, _SUREST), 2) if verdict.state.supported else None
     shown = None if verdict.state is State.BLANK else candidate.value

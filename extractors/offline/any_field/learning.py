@@ -30,6 +30,7 @@ from clausebook.text.normalise import is_han
 FEATURE_SPREAD, BIAS_SPREAD, WORD_SPREAD = 0.4, 1.5, 1.5
 """How far examples may move a shipped weight, the leaning towards "none", and a word's weight."""
 _MOST_PASSAGES = 3
+_ABSENT_WEIGHT = 2.0
 _MOST_FOLDS = 30
 _CLAUSE_FROM = 100
 _QUOTE_WIDTH = 1024
@@ -228,6 +229,11 @@ def minimise(matrix: Any, offsets: Floats, right: Sequence[Any], weights: Any = 
 
 def _fit(question: Question, rows: Sequence[Row]) -> rank.Shift:
     rows = [row for row in rows if row.right.any() and row.table.candidates]
+    # Examples that all have a clause would teach that every contract has it. So each is also shown without it.
+    weights = [1.0] * len(rows)
+    if question.kind is Kind.CLAUSE:
+        absent = [_without_its_clause(row) for row in rows if not row.right[-1]]
+        rows, weights = [*rows, *absent], weights + [_ABSENT_WEIGHT * len(absent) / len(rows) for _ in absent]
     spread = np.array([BIAS_SPREAD if name == "any" else FEATURE_SPREAD for name in rank.FEATURES], np.float32)
     if not rows:
         return rank.Shift(0 * spread, np.empty(0, np.int64), np.empty(0, np.float32))
@@ -239,10 +245,19 @@ def _fit(question: Question, rows: Sequence[Row]) -> rank.Shift:
     features = np.vstack([part for row in rows for part in (row.table.features * spread, 0 * spread)])
     matrix = sparse.hstack([sparse.csr_array(features), sparse.csr_array((strengths, columns, ends))], format="csr")
     offsets = np.concatenate([np.append(rank.scores(row.table, question), 0) for row in rows])
-    found = minimise(matrix, offsets, [row.right for row in rows]).astype(np.float32)
+    found = minimise(matrix, offsets, [row.right for row in rows], np.array(weights)).astype(np.float32)
     by_word = found[len(spread) :] * WORD_SPREAD
     kept = np.abs(by_word) > 1e-3
     return rank.Shift(found[: len(spread)] * spread, hashes[kept], by_word[kept])
+
+
+def _without_its_clause(row: Row) -> Row:
+    table = row.table
+    right = [one.passage for one, is_right in zip(table.candidates, row.right, strict=False) if is_right]
+    kept = [at for at, one in enumerate(table.candidates) if all(abs(one.passage - p) > 2 for p in right)]
+    candidates, words = [table.candidates[at] for at in kept], [table.words[at] for at in kept]
+    rest = replace(table, candidates=candidates, features=table.features[kept], words=words)
+    return Row(rest, np.array([False] * len(kept) + [True]))
 
 
 def _indexed(example: Example, reader: Reader) -> IndexedContract:

@@ -4,16 +4,16 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Self, TypeAlias
 
 from filelock import FileLock
 from platformdirs import user_cache_path
 
 from clausebook.errors import ClausebookError
-from clausebook.models.catalogue import EMBEDDER, MODELS, Model, Output
+from clausebook.models.catalogue import EMBEDDER, MODELS, WORDS, Model, Output, models_folder
 
 if TYPE_CHECKING:
     from clausebook.models.sessions import PairSession, VectorSession
@@ -53,6 +53,27 @@ class Prepared:
         from clausebook.models.sessions import PairSession
 
         return PairSession(self.graph, self.tokenizer)
+
+
+@dataclass(frozen=True)
+class LocalModels:
+    """The models that are ready for use. With none, reading goes by words alone."""
+
+    prepared: Mapping[Model, Prepared] = field(default_factory=dict)
+
+    @classmethod
+    def load(cls, models: Sequence[Model], setting: str | None, announce: Announce, download: bool = True) -> Self:
+        """All of these models, or else none. `setting` is the value of `local_models`."""
+        if not models:
+            return cls()
+        if setting == WORDS:
+            announce("Reading your own fields by words alone, as local_models is set to words.")
+            return cls()
+        try:
+            return cls({model: prepare(model, models_folder(setting), announce, download) for model in models})
+        except ModelUnavailableError as error:
+            announce(f"{error} Reading your own fields by words alone, which is less accurate.")
+            return cls()
 
 
 def prepare(model: Model, folder: Path | None, announce: Announce, download: bool = True) -> Prepared:
