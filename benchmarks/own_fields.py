@@ -56,7 +56,9 @@ def splits(labels: list[sets.Label], development: bool) -> list[tuple[list[sets.
     return [(rest, [label for label in labels if set_aside(label.file)][:MOST_SCORED])]
 
 
-def outcomes(work: str, fields: list[sets.LabelledField], count: int, index, development: bool) -> Iterator[Outcome]:
+def outcomes(
+    work: str, fields: list[sets.LabelledField], count: int, index, development: bool
+) -> Iterator[Outcome]:
     for each in fields:
         for pool, scored in splits(each.labels, development):
             drawn = [label for label in pool if label.values or work != "cuad"][:count]
@@ -84,9 +86,18 @@ def report(work: str, count: int, found: list[Outcome]) -> None:
     tally = Counter((one.fact.confidence >= REVIEW_BELOW, one.right) for one in found if one.fact)
     sure, flagged = (f"{tally[s, True]} of {tally[s, True] + tally[s, False]}" for s in (True, False))
     stated = sum(bool(one.label.values) for one in found)
-    print(f"{WORK[work][0]}, {count} examples: {figure(work, found):.3f}; {stated} stated of {len(found)}; unflagged {sure} right, flagged {flagged}")
+    print(
+        f"{WORK[work][0]}, {count} examples: {figure(work, found):.3f}; "
+        f"{stated} stated of {len(found)}; unflagged {sure} right, flagged {flagged}"
+    )
     names = dict.fromkeys(one.field for one in found)
-    print("   ", ", ".join(f"{name} {figure(work, [one for one in found if one.field == name]):.2f}" for name in names), flush=True)
+    print(
+        "   ",
+        ", ".join(
+            f"{name} {figure(work, [one for one in found if one.field == name]):.2f}" for name in names
+        ),
+        flush=True,
+    )
     if work == "edgar" and (unseen := [one for one in found if set_aside(one.field)]):
         print(f"    on the set-aside fields alone: {figure(work, unseen):.3f}")
 
@@ -109,7 +120,10 @@ def speed(data: Path, contracts: int) -> None:
 
         first = seconds(engine, Task(fields))
         later = first[len(first) // 2 :]
-        print(f"Ten fields on 20 pages: {first[0]:.1f} CPU s for a worker's first contract, {sum(later) / len(later):.2f} for the later half")
+        print(
+            f"Ten fields on 20 pages: {first[0]:.1f} CPU s for a worker's first contract, "
+            f"{sum(later) / len(later):.2f} for the later half"
+        )
         example = next(label.example for label in labelled[0].labels if label.values)
         taught = replace(engine, learned={fields[0].name: learn(fields[0], [example], engine.reader)})
         again = seconds(taught, Task(fields[:1]))[len(first) // 2 :]
@@ -121,10 +135,14 @@ def plot(curves: dict[str, dict[int, float]]) -> None:
     from matplotlib.figure import Figure
 
     drawing = Figure(figsize=(10, 3), layout="constrained")
-    for axes, (work, curve) in zip(drawing.subplots(1, len(curves), sharey=True), curves.items(), strict=True):
+    for axes, (work, curve) in zip(
+        drawing.subplots(1, len(curves), sharey=True), curves.items(), strict=True
+    ):
         title, _, targets = WORK[work]
         axes.plot(list(curve), list(curve.values()), marker="o", color="#0072b2", label="Measured")
-        axes.scatter(list(targets), list(targets.values()), marker="_", s=300, color="#d55e00", label="Target")
+        axes.scatter(
+            list(targets), list(targets.values()), marker="_", s=300, color="#d55e00", label="Target"
+        )
         for count, score in curve.items():
             axes.annotate(f"{score:.2f}", (count, score), (0, -15), textcoords="offset points", ha="center")
         axes.set(xticks=STEPS, xlim=(-3, 23), ylim=(0.2, 1), xlabel="Examples")
@@ -136,7 +154,9 @@ def plot(curves: dict[str, dict[int, float]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds edgar/, contract-nli/, cuad/ and fddc/")
+    parser.add_argument(
+        "data", type=Path, help="the folder that holds edgar/, contract-nli/, cuad/ and fddc/"
+    )
     parser.add_argument("--cache", type=Path, help="a folder for the models' outputs")
     parser.add_argument("--only", nargs="+", choices=["speed", *WORK], default=["speed", *WORK])
     parser.add_argument("--examples", nargs="+", type=int, default=STEPS)
@@ -149,7 +169,11 @@ def main() -> None:
     index = indexer(arguments.cache, LocalModels() if arguments.words else None)
     curves: dict[str, dict[int, float]] = {}
     for work in (work for work in WORK if work in arguments.only):
-        fields = [each for each in WORK[work][1](arguments.data) if work != "cuad" or sets.is_scored_clause(each.field)]
+        fields = [
+            each
+            for each in WORK[work][1](arguments.data)
+            if work != "cuad" or sets.is_scored_clause(each.field)
+        ]
         if arguments.development and work == "edgar":
             fields = [each for each in fields if not set_aside(each.field.name)]
         for count in arguments.examples:
@@ -158,7 +182,10 @@ def main() -> None:
             report(work, count, found)
             for one in found if arguments.errors else ():
                 if not one.right and (one.fact or one.label.values):
-                    print(f"  {one.field}: {str(one.label.values)[:60]}, read as {one.fact and (str(one.fact.value)[:60], one.fact.confidence)}")
+                    print(
+                        f"  {one.field}: {str(one.label.values)[:60]}, "
+                        f"read as {one.fact and (str(one.fact.value)[:60], one.fact.confidence)}"
+                    )
     if len(curves) == len(WORK) and not (arguments.development or arguments.words):
         plot(curves)
 

@@ -23,7 +23,13 @@ _TYPES = {
     "boolean": {"type": "boolean"},
     **dict.fromkeys(("sum", "percentage", "number"), {"type": "number"}),  # noqa: RUF024
 }
-_LIKE_A_SCORED_FIELD = {"warranty_duration", "anti_assignment", "exclusivity", "liquidated_damages", "non_transferable_license"}  # fmt: skip
+_LIKE_A_SCORED_FIELD = {
+    "warranty_duration",
+    "anti_assignment",
+    "exclusivity",
+    "liquidated_damages",
+    "non_transferable_license",
+}
 
 
 @dataclass(frozen=True)
@@ -59,7 +65,12 @@ def by_schema(schema: Path, labels: Path, folder: Path) -> list[LabelledField]:
         LabelledField(
             Field(name, definition),
             [
-                Label(row["file"], text, tuple(row["expected"][name]), _spans(row.get("spans", {}).get(name, ())))
+                Label(
+                    row["file"],
+                    text,
+                    tuple(row["expected"][name]),
+                    _spans(row.get("spans", {}).get(name, ())),
+                )
                 for row, text in rows
                 if name in row["expected"]
             ],
@@ -87,7 +98,12 @@ def contract_nli(data: Path) -> list[LabelledField]:
 
     def label(nda: Json, name: str) -> Label:
         given = nda["annotation_sets"][0]["annotations"][name]
-        return Label(nda["file_name"], nda["text"], values[given["choice"]], _spans(nda["spans"][at] for at in given["spans"]))
+        return Label(
+            nda["file_name"],
+            nda["text"],
+            values[given["choice"]],
+            _spans(nda["spans"][at] for at in given["spans"]),
+        )
 
     return [
         LabelledField(
@@ -124,7 +140,10 @@ def is_scored_clause(field: Field) -> bool:
 
 
 def _cuad(data: Path) -> list[tuple[Json, str]]:
-    return [(row, (data / "cuad" / row["file"]).read_bytes().decode()) for row in _lines(data / "cuad/labels.jsonl")]
+    return [
+        (row, (data / "cuad" / row["file"]).read_bytes().decode())
+        for row in _lines(data / "cuad/labels.jsonl")
+    ]
 
 
 def _spans(pairs: Json) -> tuple[Span, ...]:
@@ -136,17 +155,47 @@ _CUAD_VALUES = (
     ("signed_on", "date", "The date of the contract.", "agreement_date"),
     ("end_date", "date", "The date on which the initial term expires.", "expiration_date"),
     ("extension", "duration", "How long each renewal of the agreement lasts.", "renewal_term"),
-    ("non_renewal_notice", "duration", "How much notice is needed to stop the agreement from renewing.", "notice_period_to_terminate_renewal"),
+    (
+        "non_renewal_notice",
+        "duration",
+        "How much notice is needed to stop the agreement from renewing.",
+        "notice_period_to_terminate_renewal",
+    ),
     ("initial_length", "duration", "The length of the initial term of the agreement.", "expiration_date"),
-    ("exit_notice", "duration", "The notice that a party must give to terminate without cause.", "termination_for_convenience"),
-    ("audit_notice", "duration", "How much notice must be given before books and records are audited.", "audit_rights"),
-    ("wind_down", "duration", "How long a party may go on selling or must give transition help after termination.", "post_termination_services"),
+    (
+        "exit_notice",
+        "duration",
+        "The notice that a party must give to terminate without cause.",
+        "termination_for_convenience",
+    ),
+    (
+        "audit_notice",
+        "duration",
+        "How much notice must be given before books and records are audited.",
+        "audit_rights",
+    ),
+    (
+        "wind_down",
+        "duration",
+        "How long a party may go on selling or must give transition help after termination.",
+        "post_termination_services",
+    ),
     ("insurance_cover", "sum", "The amount of liability insurance that a party must carry.", "insurance"),
     ("liability_limit", "sum", "The maximum amount for which a party can be liable.", "cap_on_liability"),
-    ("minimum_purchase", "sum", "The minimum amount that a party must buy or pay in a period.", "minimum_commitment"),
-    ("revenue_share", "percentage", "The percentage of revenue or profit paid to the other party as a royalty or share.", "revenue_profit_sharing"),
+    (
+        "minimum_purchase",
+        "sum",
+        "The minimum amount that a party must buy or pay in a period.",
+        "minimum_commitment",
+    ),
+    (
+        "revenue_share",
+        "percentage",
+        "The percentage of revenue or profit paid to the other party as a royalty or share.",
+        "revenue_profit_sharing",
+    ),
     ("document_title", "text", "The title of the agreement.", "document_name"),
-)  # fmt: skip
+)
 _CUAD_YES_OR_NO = {
     "audit_rights": "Whether a party may audit the other's books and records.",
     "insurance": "Must a party maintain insurance?",
@@ -158,7 +207,9 @@ _CUAD_YES_OR_NO = {
 
 def cuad_training(data: Path) -> Iterator[LabelledField]:
     """Only development contracts, and no category that is scored or is like a scored field."""
-    rows = [(row, text) for row, text in _cuad(data) if not set_aside(row["file"]) and 8000 < len(text) < 50_000]
+    rows = [
+        (row, text) for row, text in _cuad(data) if not set_aside(row["file"]) and 8000 < len(text) < 50_000
+    ]
     files = {row["file"] for row, _ in rows}
     for each in cuad_clauses(data):
         category = each.field.name.removesuffix("_clause")
@@ -172,7 +223,11 @@ def cuad_training(data: Path) -> Iterator[LabelledField]:
         labels = []
         for row, text in rows:
             spans = _spans(row["spans"][category])
-            values = tuple(value for span in spans for value in _stated(kind, span.of(text), row["answers"].get(category)))
+            values = tuple(
+                value
+                for span in spans
+                for value in _stated(kind, span.of(text), row["answers"].get(category))
+            )
             # A clause with no value of the kind says nothing either way, unless the category is the field itself.
             if values or not spans or category == "expiration_date":
                 labels.append(Label(row["file"], text, values, spans if values else ()))
@@ -196,17 +251,29 @@ def _stated(kind: str, words: str, answer: str | None) -> list[Json]:
 
 
 _WORDS = {
-    "name": ("Harrow Mills, Inc.|Quillon Trust Company|Verity Holdings LLC|Oakmere Savings Bank|Tolland & Pike Ltd", "青禾物流有限公司|北辰融资担保股份有限公司|云岭（苏州）工程咨询有限公司|澄江市建筑设计研究院|恒岳实业集团有限公司"),
+    "name": (
+        "Harrow Mills, Inc.|Quillon Trust Company|Verity Holdings LLC|Oakmere Savings Bank|Tolland & Pike Ltd",
+        "青禾物流有限公司|北辰融资担保股份有限公司|云岭（苏州）工程咨询有限公司|"
+        "澄江市建筑设计研究院|恒岳实业集团有限公司",
+    ),
     "place": ("Denver|Rotterdam|San Diego|Leeds|Osaka", "杭州市|成都市高新区|武汉|天津市滨海新区"),
-    "title": ("Chief Financial Officer|Senior Engineer|Vice President of Sales|General Counsel", "软件工程师|财务经理|销售总监|仓库主管"),
-}  # fmt: skip
+    "title": (
+        "Chief Financial Officer|Senior Engineer|Vice President of Sales|General Counsel",
+        "软件工程师|财务经理|销售总监|仓库主管",
+    ),
+}
 _CHINESE_FILLER = (
-    "甲乙双方经平等协商，就有关事宜达成如下协议，共同遵守。", "乙方应遵守甲方依法制定的规章制度，服从工作安排。",
-    "租赁期间房屋的水电费由乙方承担，每月预缴{sum}。", "任何一方违约的，应支付违约金{sum}，并在{duration}内改正。",
-    "本合同一式{number}份，自{date}起生效。", "因不可抗力不能履行的，应在{duration}内通知对方。",
-    "甲方依法为乙方缴纳社会保险，个人承担{percentage}，从工资中扣除。", "本合同由{name}见证，签订地点为{place}。",
-    "乙方拖欠租金超过{duration}的，甲方可以收回房屋。", "货物的包装应适合长途运输，不得破损。",
-)  # fmt: skip
+    "甲乙双方经平等协商，就有关事宜达成如下协议，共同遵守。",
+    "乙方应遵守甲方依法制定的规章制度，服从工作安排。",
+    "租赁期间房屋的水电费由乙方承担，每月预缴{sum}。",
+    "任何一方违约的，应支付违约金{sum}，并在{duration}内改正。",
+    "本合同一式{number}份，自{date}起生效。",
+    "因不可抗力不能履行的，应在{duration}内通知对方。",
+    "甲方依法为乙方缴纳社会保险，个人承担{percentage}，从工资中扣除。",
+    "本合同由{name}见证，签订地点为{place}。",
+    "乙方拖欠租金超过{duration}的，甲方可以收回房屋。",
+    "货物的包装应适合长途运输，不得破损。",
+)
 
 
 def _value(kind: str, chinese: bool, chance: random.Random) -> tuple[Json, str]:
@@ -218,7 +285,10 @@ def _value(kind: str, chinese: bool, chance: random.Random) -> tuple[Json, str]:
         return count * 500, f"人民币{count * 500}元" if chinese else f"${count * 500:,}"
     if kind == "date":
         day = date.fromordinal(738_000 + 17 * count)
-        return day.isoformat(), f"{day.year}年{day.month}月{day.day}日" if chinese else f"{day:%B} {day.day}, {day.year}"
+        return (
+            day.isoformat(),
+            f"{day.year}年{day.month}月{day.day}日" if chinese else f"{day:%B} {day.day}, {day.year}",
+        )
     if kind in _WORDS:
         words = chance.choice(_WORDS[kind][chinese].split("|"))
         return words, words
@@ -232,14 +302,20 @@ def written_training(data: Path, contracts: int = 12) -> Iterator[LabelledField]
     source = re.sub(r"(?m)^#.*\n", "", (HERE / "own_fields_wordings.txt").read_text(encoding="utf-8")).strip()
     blocks = [block.strip().splitlines() for block in re.split(r"\n(?=\S)", source)]
     for chinese in (False, True):
-        own = [(*head.split(" | "), [line.strip() for line in lines]) for head, *lines in blocks if head.isascii() != chinese]
+        own = [
+            (*head.split(" | "), [line.strip() for line in lines])
+            for head, *lines in blocks
+            if head.isascii() != chinese
+        ]
 
         def filled(wording: str, chinese: bool = chinese) -> str:
             return re.sub(r"\{(\w+)\}", lambda slot: _value(slot[1], chinese, chance)[1], wording)
 
         labels: dict[str, list[Label]] = {name: [] for name, *_ in own}
         for number in range(contracts):
-            paragraphs = [filled(line) for line in _CHINESE_FILLER] if chinese else hosts[number].split("\n\n")
+            paragraphs = (
+                [filled(line) for line in _CHINESE_FILLER] if chinese else hosts[number].split("\n\n")
+            )
             stated = {}
             for name, kind, _, wordings in own:
                 if chance.random() < 0.65:
@@ -278,4 +354,6 @@ def party_training(data: Path) -> Iterator[LabelledField]:
             if named or not re.search(role[:6], text, re.IGNORECASE):
                 labels.append(Label(row["file"], text, (named[1].strip(),) if named else ()))
         stated = [label for label in labels if label.values]
-        yield LabelledField(_field(role.lower(), "name", description), stated + [one for one in labels if not one.values][:3])
+        yield LabelledField(
+            _field(role.lower(), "name", description), stated + [one for one in labels if not one.values][:3]
+        )

@@ -76,7 +76,9 @@ def fit(rows: list[tuple[str, Row, float]], by_models: bool) -> dict[str, dict[s
     return {
         group: {
             name: round(float(weight), 3)
-            for name, weight in zip(rank.FEATURES, shared * SHARED_SPREAD + difference * own_spread, strict=True)
+            for name, weight in zip(
+                rank.FEATURES, shared * SHARED_SPREAD + difference * own_spread, strict=True
+            )
             if weight
         }
         for group, difference in zip(GROUPS, own, strict=True)
@@ -101,13 +103,24 @@ def main() -> None:
     arguments = parser.parse_args()
     index, chance = indexer(arguments.cache), random.Random(0)
     by_set = defaultdict(list)
-    for source, weight in ((sets.written_training, WRITTEN_WEIGHT), (sets.party_training, 1), (sets.cuad_training, 1)):
+    for source, weight in (
+        (sets.written_training, WRITTEN_WEIGHT),
+        (sets.party_training, 1),
+        (sets.cuad_training, 1),
+    ):
         for labelled in source(arguments.data):
             rows = list(rows_of(labelled, index, chance))
             for group, row in rows:
                 for by_models in {False, row.table.by_models}:
-                    by_set[by_models, row.table.taught].append((group, replace(row, table=replace(row.table, words=())), weight))
-            print(labelled.field.name, rows and rows[0][0], f"{sum(row.right.any() for _, row in rows)} of {len(rows)} proposed", flush=True)
+                    by_set[by_models, row.table.taught].append(
+                        (group, replace(row, table=replace(row.table, words=())), weight)
+                    )
+            print(
+                labelled.field.name,
+                rows and rows[0][0],
+                f"{sum(row.right.any() for _, row in rows)} of {len(rows)} proposed",
+                flush=True,
+            )
     weights = {rank.weight_set(*key): fit(rows, key[0]) for key, rows in sorted(by_set.items())}
     Path(rank.__file__).with_name("weights.json").write_text(json.dumps(weights, indent=1) + "\n")
 

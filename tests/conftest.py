@@ -17,6 +17,7 @@ def _own_settings_only(monkeypatch):
         if name.startswith("CLAUSEBOOK_") or name.endswith(("_API_KEY", "_API_BASE", "_BASE_URL")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("CLAUSEBOOK_EMBEDDER", "words")
+    monkeypatch.setenv("CLAUSEBOOK_LOCAL_MODELS", "words")
     monkeypatch.setattr("clausebook.settings.FILE", Path("no such folder", "clausebook.toml"))
 
 

@@ -1,6 +1,6 @@
 """What a run is asked to do, settled and checked before any work starts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import PackageNotFoundError, version
@@ -126,6 +126,13 @@ class Job:
         return definition is not None and (
             correction.schema == self.schema.name or correction.definition == definition
         )
+
+    def with_models(self, announce: Callable[[str], None], download: bool) -> "Job":
+        """With the local models that the offline engine needs for the user's own fields."""
+        if not isinstance(self.engine, OfflineEngine):
+            return self
+        engine = self.engine.with_models(self.fields, self.settings.local_models, announce, download)
+        return replace(self, engine=engine)
 
     def following(self, conventions: Sequence[Convention]) -> "Job":
         return replace(self, conventions=tuple(conventions))

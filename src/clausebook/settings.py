@@ -77,6 +77,7 @@ class Settings(BaseModel):
     requests_per_minute: Positive | None = None
     tokens_per_minute: Positive | None = None
 
+    local_models: str | None = None
     embedder: str | None = None
     embedder_api_base: str | None = None
     recall_tokens: Annotated[int, Field(ge=0)] = 600

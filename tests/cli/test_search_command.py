@@ -25,7 +25,7 @@ def test_search_prints_the_place_the_words_and_the_facts(search):
 
 
 def test_a_local_model_is_used_and_a_missing_one_is_done_without(search, monkeypatch, tmp_path):
-    monkeypatch.setattr("clausebook.search.embedder.user_cache_path", lambda *_, **__: tmp_path / "cache")
+    monkeypatch.setattr("clausebook.models.fetch.user_cache_path", lambda *_, **__: tmp_path / "cache")
     monkeypatch.setenv("CLAUSEBOOK_EMBEDDER", str(tmp_path / "tiny"))
     result = search("Oregon")
     assert (result.code, "Oregon" in result.out) == (0, True)

@@ -5,7 +5,8 @@ import zlib
 import numpy as np
 import pytest
 
-from clausebook.search.embedder import EmbedderUnavailableError, load_embedder
+from clausebook.models.fetch import ModelUnavailableError
+from clausebook.search.embedder import load_embedder
 
 GROUPS = [
     ("confidential", "secret", "保密"),
@@ -39,5 +40,5 @@ class Concepts:
 def real_embedder():
     try:
         return load_embedder(download=False)
-    except EmbedderUnavailableError:
+    except ModelUnavailableError:
         pytest.skip("the default embedding model has not been downloaded")

@@ -9,8 +9,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import numpy as np
 import pytest
 
-from clausebook.search import embedder as module
-from clausebook.search.embedder import EmbedderUnavailableError, load_embedder
+from clausebook.models import fetch as module
+from clausebook.models.fetch import ModelUnavailableError
+from clausebook.search.embedder import load_embedder
 from tests.memory.tiny_bert import reference_vector, write_tiny_bert
 
 TEXTS = ["pay within 30 days", "no", "keep it secret", "ok", ""]
@@ -84,17 +85,18 @@ def test_new_weights_in_the_same_folder_get_a_new_name(folder):
 )
 def test_an_unusable_folder_is_named_with_the_cause(folder, spoil, cause):
     spoil(folder)
-    with pytest.raises(EmbedderUnavailableError, match=cause) as caught:
+    with pytest.raises(ModelUnavailableError, match=cause) as caught:
         load_embedder(str(folder))
     assert str(folder) in str(caught.value)
 
 
 LOAD = """
-from clausebook.search.embedder import EmbedderUnavailableError, load_embedder
+from clausebook.models.fetch import ModelUnavailableError
+from clausebook.search.embedder import load_embedder
 for name, download in [("acme/tiny", False), ("acme/absent", True), ("acme/tiny", True), ("acme/tiny", True)]:
     try:
         print(load_embedder(name, print, download).embed(["a"]).shape)
-    except EmbedderUnavailableError as error:
+    except ModelUnavailableError as error:
         print(error)
 """
 
@@ -138,7 +140,7 @@ def test_a_download_is_announced_first_and_happens_once(folder, tmp_path):
 def test_the_default_model_matches_clauses_across_languages():
     try:
         embedder = load_embedder(download=False)
-    except EmbedderUnavailableError as error:
+    except ModelUnavailableError as error:
         pytest.skip(str(error))
     twins = {
         "The buyer pays the invoice within thirty days.": "买方应在三十日内支付发票款项。",

@@ -87,10 +87,10 @@ def test_request_that_the_provider_rejects_costs_that_document_alone(office, mod
     assert model.requests[-1].format == "json_schema"
 
 
-def test_offline_engine_refuses_fields_that_it_has_no_extractor_for(office):
+def test_offline_engine_refuses_a_shape_that_it_cannot_read_before_any_work(office):
     office.add()
-    office.define(FIELDS | {"governing_law": {"type": "string"}, "term": {"type": "boolean"}})
-    with pytest.raises(UsageError, match=r"for: supplier, start, law, term \(in this shape\)\. .*--model"):
+    office.define(FIELDS | {"extras": {"type": "object"}})
+    with pytest.raises(UsageError, match=r"cannot read: extras \(it has no single type.*--model"):
         office.run(model="offline")
     assert not office.workspace.folder.exists()
 

@@ -42,10 +42,13 @@ _PHRASE = re.compile(
     rf"(?P<form>(?:\.?,?\s{{1,3}}(?=[A-Z])(?i:{_FORMS})\b){{1,2}}\.?)?"
 )
 _ENDS_IN_FORM = re.compile(rf"\s(?i:{_FORMS})\.?$")
-_PLACE = re.compile(rf"\b{_CAPITALISED}(?: {_CAPITALISED}){{0,2}},\s{{1,3}}{_CAPITALISED}(?: {_CAPITALISED})?")
+_PLACE = re.compile(
+    rf"\b{_CAPITALISED}(?: {_CAPITALISED}){{0,2}},\s{{1,3}}{_CAPITALISED}(?: {_CAPITALISED})?"
+)
 _LABELLED = re.compile(r"[:：\t][ ]*([^\n\t:：;；。]{2,100}?)(?=\s*(?:[\n\t;；。]|\.\s|\.?$))")
 _NO_NAME = re.compile(
-    r"(?:(?:the|this|that|these|such|any|all|each|if|in|on|no|an?|for|upon|and|between|by|whereas)\b\s*)+", re.I
+    r"(?:(?:the|this|that|these|such|any|all|each|if|in|on|no|an?|for|upon|and|between|by|whereas)\b\s*)+",
+    re.I,
 )
 _HAN_RUN = re.compile(rf"(?:[{HAN}A-Za-z0-9]|[（(][{HAN}]{{2,4}}[）)](?=[{HAN}])|(?<=[{HAN}])\s(?=[{HAN}]))+")
 _HAN_BODY = re.compile(
@@ -69,8 +72,13 @@ def candidates(contract: IndexedContract, question: Question, passage: int) -> l
             found = [(None, *phrase) for phrase in contract.mentions(_phrases, passage)]
         case _:
             found = list(_quantities(contract, question, passage))
-    as_written = question.form.get("type") == "string" and question.form.get("format") not in ("date", "duration")
-    spans = [(value, Span(whole.start + start, whole.start + end), source) for value, start, end, source in found]
+    as_written = question.form.get("type") == "string" and question.form.get("format") not in (
+        "date",
+        "duration",
+    )
+    spans = [
+        (value, Span(whole.start + start, whole.start + end), source) for value, start, end, source in found
+    ]
     return [
         Candidate(written(span.of(contract.text)) if as_written else value, passage, span, source)
         for value, span, source in spans
@@ -87,7 +95,9 @@ def answers(contract: IndexedContract, passage: int, scores: Floats) -> Iterator
         first, last = divmod(int(best), len(scores))
         start, end = int(scores[first, 0]), int(scores[last, 1])
         inside_word = (start and text[start - 1].isalnum()) or text[end : end + 1].isalnum()
-        if not inside_word and (words := re.search(r"(?:[Tt]he\s+)?([\w$€£](?:.*[\w%)])?)", text[start:end], re.S)):
+        if not inside_word and (
+            words := re.search(r"(?:[Tt]he\s+)?([\w$€£](?:.*[\w%)])?)", text[start:end], re.S)
+        ):
             span = Span(base + start + words.start(1), base + start + words.end(1))
             yield Candidate(written(words[1]), passage, span, "answer")
 
@@ -110,12 +120,18 @@ def written(words: str) -> str:
     return re.sub(rf"(?<=[{HAN}]) (?=[{HAN}])", "", " ".join(words.split()))
 
 
-def _quantities(contract: IndexedContract, question: Question, passage: int) -> Iterator[tuple[Json, int, int, str]]:
+def _quantities(
+    contract: IndexedContract, question: Question, passage: int
+) -> Iterator[tuple[Json, int, int, str]]:
     if question.kind is Kind.DATE:
-        yield from ((d.value, d.start, d.end, "") for d in contract.mentions(contract.evidence.dates, passage))
+        yield from (
+            (d.value, d.start, d.end, "") for d in contract.mentions(contract.evidence.dates, passage)
+        )
     elif question.kind is Kind.DURATION:
         for period in contract.mentions(durations, passage):
-            if (value := _in_unit(period.value, question.unit) if question.unit else period.value) is not None:
+            if (
+                value := _in_unit(period.value, question.unit) if question.unit else period.value
+            ) is not None:
                 yield value, period.start, period.end, "working_days" if period.working_days else ""
     elif question.kind is Kind.SUM:
         for sum_ in contract.mentions(amounts, passage):
@@ -131,16 +147,27 @@ def _quantities(contract: IndexedContract, question: Question, passage: int) -> 
         dates, sums = contract.mentions(contract.evidence.dates, passage), contract.mentions(amounts, passage)
         others = {"date": dates, "sum": sums, "duration": contract.mentions(durations, passage)}
         for number in contract.mentions(numbers, passage):
-            parts = (kind for kind, found in others.items() if any(m.start <= number.start < m.end for m in found))
-            cited = number.start < 3 or re.search(r"(?i)(?:section|clause|article|第|\d\.)\s?$", text[: number.start])
-            source = "date" if cited else next(parts, "percentage" if _PERCENT_AFTER.match(text, number.end) else "")
+            parts = (
+                kind for kind, found in others.items() if any(m.start <= number.start < m.end for m in found)
+            )
+            cited = number.start < 3 or re.search(
+                r"(?i)(?:section|clause|article|第|\d\.)\s?$", text[: number.start]
+            )
+            source = (
+                "date"
+                if cited
+                else next(parts, "percentage" if _PERCENT_AFTER.match(text, number.end) else "")
+            )
             if source != "date":
                 yield _plain(number.value), number.start, number.end, source and "other_quantity"
 
 
 def _percentages(text: str) -> list[tuple[Decimal, int, int]]:
     odd = [
-        (Decimal(m[1] or 0) + Decimal(m[2]) / Decimal(m[3]) if m[2] else Decimal(m[0].rstrip("% \n")), *m.span())
+        (
+            Decimal(m[1] or 0) + Decimal(m[2]) / Decimal(m[3]) if m[2] else Decimal(m[0].rstrip("% \n")),
+            *m.span(),
+        )
         for m in _FRACTION_BEFORE.finditer(text)
     ]
     found = list(odd)
@@ -184,6 +211,10 @@ def _phrases(text: str) -> list[tuple[int, int, str]]:
                 found.setdefault((start, run.end()), "phrase")
             for end in (end for end in ends if 4 <= end - start <= 40):
                 crosses = any(start < lead < end for lead in leads)
-                goes_on = any(0 < later - end <= 8 and not any(end < lead < later for lead in leads) for later in ends)
-                found[start, end] = "part_of_name" if crosses or goes_on or end - start < 6 else "organisation"
+                goes_on = any(
+                    0 < later - end <= 8 and not any(end < lead < later for lead in leads) for later in ends
+                )
+                found[start, end] = (
+                    "part_of_name" if crosses or goes_on or end - start < 6 else "organisation"
+                )
     return [(start, end, source) for (start, end), source in found.items()]

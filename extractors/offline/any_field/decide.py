@@ -16,7 +16,7 @@ from clausebook.facts import Fact, State
 
 KEEP_FROM = 0.3
 """A less likely value is left out. Between this and `REVIEW_BELOW` it is kept, and goes to review."""
-_ITEM_SHARE = 0.25
+_ITEM_SHARE = 0.15
 """A list's items are rivals in the ranking, so each needs only this share of the best one's probability."""
 _SUREST = 0.98
 
@@ -27,7 +27,9 @@ class Choice:
     probability: float
 
 
-def choose(table: Table, scores: Floats, question: Question, many: bool = False) -> tuple[list[Choice], float]:
+def choose(
+    table: Table, scores: Floats, question: Question, many: bool = False
+) -> tuple[list[Choice], float]:
     """The values to keep, the likeliest first, and the probability that the contract states none."""
     shares = np.exp(np.append(scores, 0) - np.logaddexp.reduce(np.append(scores, 0)))
     none = float(shares[-1])
@@ -45,7 +47,8 @@ def choose(table: Table, scores: Floats, question: Question, many: bool = False)
         # Several passages or items can be right at once, so each is weighed against "none" more than the rest.
         kept: list[Choice] = []
         for choice in allowed if many else [best]:
-            chance = choice.probability / (choice.probability + none + (1 - none - choice.probability) / 3)
+            rivals = max(best.probability - choice.probability if many else 1 - none - choice.probability, 0)
+            chance = choice.probability / max(choice.probability + none + rivals / 3, 1e-9)
             overlaps = any(_overlap(choice.candidate, other.candidate) for other in kept)
             if chance >= KEEP_FROM and choice.probability >= _ITEM_SHARE * best.probability and not overlaps:
                 kept.append(Choice(choice.candidate, chance))

@@ -149,7 +149,10 @@ class IndexedContract:
     def _pieces(self, sentence: Span, longest: int) -> Iterator[Span]:
         start, end = sentence
         while end - start > longest:
-            marks = (self.text.rfind(mark, start + longest // 2, start + longest) for mark in (";", "；", "，", ", ", " "))
+            marks = (
+                self.text.rfind(mark, start + longest // 2, start + longest)
+                for mark in (";", "；", "，", ", ", " ")
+            )
             cut = next((at + 1 for at in marks if at >= 0), start + longest)
             yield trimmed(self.text, start, cut)
             start = trimmed(self.text, cut, end).start

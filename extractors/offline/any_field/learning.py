@@ -64,11 +64,19 @@ def learn_from(field: Field, examples: Sequence[tuple[IndexedContract, Example]]
     lessons, unplaced = {}, set()
     for question in questions(field) if examples else ():
         placed = Placed(question, examples)
-        lessons[question.path] = Lesson(placed.question.kind, placed.passages, _fit(placed.question, placed.rows()))
-        unplaced |= {text_digest(example.text) for (_, example), row in zip(examples, placed.places, strict=True) if row is None}
+        lessons[question.path] = Lesson(
+            placed.question.kind, placed.passages, _fit(placed.question, placed.rows())
+        )
+        unplaced |= {
+            text_digest(example.text)
+            for (_, example), row in zip(examples, placed.places, strict=True)
+            if row is None
+        }
     for contract, _ in examples:
         contract.outputs.save()
-    return Learned(digest([_digest(example) for _, example in examples]), len(examples), tuple(sorted(unplaced)), lessons)
+    return Learned(
+        digest([_digest(example) for _, example in examples]), len(examples), tuple(sorted(unplaced)), lessons
+    )
 
 
 def estimate(field: Field, examples: Sequence[Example], reader: Reader) -> Estimate:
@@ -83,7 +91,9 @@ def estimate(field: Field, examples: Sequence[Example], reader: Reader) -> Estim
             for at in range(fold, len(rows), _MOST_FOLDS):
                 table, many = rows[at].table, ITEM in question.path and question.kind is not Kind.CLAUSE
                 chosen, _ = decide.choose(table, rank.scores(table, question, shift), question, many)
-                kept = [c.candidate for c in chosen if decide.grounded(pairs[at][0], question, c).state.supported]
+                kept = [
+                    c.candidate for c in chosen if decide.grounded(pairs[at][0], question, c).state.supported
+                ]
                 wanted = len({rank.same(value) for value in placed.values[at]})
                 hits = sum(placed.is_right(at, candidate, anywhere=True) for candidate in kept)
                 right[at] &= hits == len(kept) == (wanted if many else min(wanted, 1))
@@ -109,7 +119,11 @@ def most_instructive(open_: Sequence[tuple[str, float]], answered: Sequence[str]
         order.append(int(np.argmax(doubt * (1.01 - nearest.clip(0, 1) ** 2))))
         doubt[order[-1]] = -1
         nearest = np.maximum(nearest, vectors @ vectors[order[-1]])
-    return order + [at for at in np.argsort(-doubt * (1.01 - nearest.clip(0, 1) ** 2), kind="stable").tolist() if doubt[at] >= 0]
+    return order + [
+        at
+        for at in np.argsort(-doubt * (1.01 - nearest.clip(0, 1) ** 2), kind="stable").tolist()
+        if doubt[at] >= 0
+    ]
 
 
 @dataclass(frozen=True)
@@ -148,7 +162,9 @@ class Placed:
     def row(self, at: int, passages: ExamplePassages | None) -> Row:
         contract = self.examples[at][0]
         if not contract.passages:
-            return Row(rank.Table([], np.zeros((0, len(rank.FEATURES)), np.float32), False, False), np.array([False]))
+            return Row(
+                rank.Table([], np.zeros((0, len(rank.FEATURES)), np.float32), False, False), np.array([False])
+            )
         table = rank.table(Shortlist(contract, self.question, passages), with_words=True)
         right = [self.is_right(at, candidate) for candidate in table.candidates]
         if not any(right):
@@ -157,7 +173,10 @@ class Placed:
 
     def is_right(self, at: int, candidate: Candidate, anywhere: bool = False) -> bool:
         spans, kind = self._spans[at], self.question.kind
-        there = any(_shared(span, candidate.span) >= min(80, _length(span) / 2, _length(candidate.span) / 2) for span in spans)
+        there = any(
+            _shared(span, candidate.span) >= min(80, _length(span) / 2, _length(candidate.span) / 2)
+            for span in spans
+        )
         if kind is Kind.CLAUSE:
             return there
         if kind in rank.JUDGED and spans and not (there or anywhere):
@@ -179,7 +198,9 @@ class Placed:
         if not contract.passages:
             return None
         shortlist = Shortlist(contract, question, None)
-        quoted = {p for s in spans for p in range(contract.passage_at(s.start), contract.passage_at(s.end - 1) + 1)}
+        quoted = {
+            p for s in spans for p in range(contract.passage_at(s.start), contract.passage_at(s.end - 1) + 1)
+        }
         order = np.argsort(-shortlist.by_words, kind="stable").tolist()
         found: list[Candidate] = []
         if question.kind in (Kind.TEXT, Kind.NAME):
@@ -195,11 +216,18 @@ class Placed:
         elif question.kind in rank.JUDGED and not spans:
             # Nothing says where a judgement comes from, so take the passage that the description points to.
             table = rank.table(shortlist)
-            ranked = (table.candidates[row] for row in np.argsort(-rank.scores(table, question), kind="stable"))
+            ranked = (
+                table.candidates[row] for row in np.argsort(-rank.scores(table, question), kind="stable")
+            )
             found = [candidate for candidate in ranked if self.is_right(at, candidate)][:1]
         else:
-            for passages in ([p for p in order if p in quoted], [] if question.kind in rank.WHOLE_PASSAGE else order):
-                offered = (one for passage in passages for one in propose.candidates(contract, question, passage))
+            for passages in (
+                [p for p in order if p in quoted],
+                [] if question.kind in rank.WHOLE_PASSAGE else order,
+            ):
+                offered = (
+                    one for passage in passages for one in propose.candidates(contract, question, passage)
+                )
                 found = found or [candidate for candidate in offered if self.is_right(at, candidate)]
         most = _MOST_PASSAGES if spans or question.kind in (Kind.CLAUSE, Kind.NAME) else len(self.values[at])
         return [(one, rank.surroundings_vector(shortlist, *one.span)) for one in found[:most]] or None
@@ -219,7 +247,10 @@ def minimise(matrix: Any, offsets: Floats, right: Sequence[Any], weights: Any = 
 
     def loss(trial: Any) -> tuple[float, Any]:
         scores = offsets + matrix @ trial
-        (of_all, all_shares), (of_right, right_shares) = shares(scores), shares(np.where(is_right, scores, -np.inf))
+        (of_all, all_shares), (of_right, right_shares) = (
+            shares(scores),
+            shares(np.where(is_right, scores, -np.inf)),
+        )
         slope = (all_shares - right_shares) * np.repeat(weights * np.ones(len(sizes)), sizes)
         return float((weights * (of_all - of_right)).sum() + trial @ trial / 2), transposed @ slope + trial
 
@@ -234,7 +265,9 @@ def _fit(question: Question, rows: Sequence[Row]) -> rank.Shift:
     if question.kind is Kind.CLAUSE:
         absent = [_without_its_clause(row) for row in rows if not row.right[-1]]
         rows, weights = [*rows, *absent], weights + [_ABSENT_WEIGHT * len(absent) / len(rows) for _ in absent]
-    spread = np.array([BIAS_SPREAD if name == "any" else FEATURE_SPREAD for name in rank.FEATURES], np.float32)
+    spread = np.array(
+        [BIAS_SPREAD if name == "any" else FEATURE_SPREAD for name in rank.FEATURES], np.float32
+    )
     if not rows:
         return rank.Shift(0 * spread, np.empty(0, np.int64), np.empty(0, np.float32))
     none = (np.empty(0, np.int64), np.empty(0, np.float32))
@@ -243,7 +276,9 @@ def _fit(question: Question, rows: Sequence[Row]) -> rank.Shift:
     strengths = np.concatenate([own for _, own in words]) * WORD_SPREAD
     ends = np.cumsum([0, *(len(own) for own, _ in words)])
     features = np.vstack([part for row in rows for part in (row.table.features * spread, 0 * spread)])
-    matrix = sparse.hstack([sparse.csr_array(features), sparse.csr_array((strengths, columns, ends))], format="csr")
+    matrix = sparse.hstack(
+        [sparse.csr_array(features), sparse.csr_array((strengths, columns, ends))], format="csr"
+    )
     offsets = np.concatenate([np.append(rank.scores(row.table, question), 0) for row in rows])
     found = minimise(matrix, offsets, [row.right for row in rows], np.array(weights)).astype(np.float32)
     by_word = found[len(spread) :] * WORD_SPREAD
@@ -289,7 +324,9 @@ def _kind_shown(question: Question, values: Sequence[Json]) -> Kind:
         for parsed, find in ((Kind.DATE, dates), (Kind.DURATION, durations), (Kind.SUM, amounts)):
             if any(mention.end - mention.start >= len(value) - 1 for mention in find(value)):
                 return parsed
-        keeps = question.kind in (Kind.NAME, Kind.PERCENTAGE) or (question.kind is Kind.CLAUSE and len(value) > 30)
+        keeps = question.kind in (Kind.NAME, Kind.PERCENTAGE) or (
+            question.kind is Kind.CLAUSE and len(value) > 30
+        )
         return question.kind if keeps else Kind.TEXT
 
     return Counter(sorted(kind(str(value)) for value in values)).most_common(1)[0][0]

@@ -62,20 +62,31 @@ class ModelOutputs:
         self._path = folder and folder / f"{text_digest(text)}.npz"
         self._held: dict[int, Floats] = {}
         if self._path:
-            with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile), np.load(self._path) as file:
-                self._held = dict(zip(file["keys"].tolist(), np.split(file["values"], file["ends"]), strict=False))
+            with (
+                suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile),
+                np.load(self._path) as file,
+            ):
+                self._held = dict(
+                    zip(file["keys"].tolist(), np.split(file["values"], file["ends"]), strict=False)
+                )
         self._saved = len(self._held)
 
     def relevance(self, question: str, passage: str) -> float:
-        return float(self._once(RELEVANCE, (question, passage), lambda m: _pairs(m).classes(question, passage)[0])[0])
+        return float(
+            self._once(RELEVANCE, (question, passage), lambda m: _pairs(m).classes(question, passage)[0])[0]
+        )
 
     def answer(self, question: str, passage: str) -> Floats:
         """See `PairSession.span`."""
-        return self._once(ANSWERS, (question, passage), lambda m: _pairs(m).span(question, passage)).reshape(-1, 4)
+        return self._once(ANSWERS, (question, passage), lambda m: _pairs(m).span(question, passage)).reshape(
+            -1, 4
+        )
 
     def entailment(self, passage: str, statement: str) -> Floats:
         """Scores for contradiction, entailment and neither."""
-        return self._once(ENTAILMENT, (passage, statement), lambda m: _pairs(m).classes(passage, statement)[0])
+        return self._once(
+            ENTAILMENT, (passage, statement), lambda m: _pairs(m).classes(passage, statement)[0]
+        )
 
     def like_words(self, terms: Sequence[str], words: Sequence[str]) -> Floats:
         """Rows of a term's position, a word's position and their likeness, for the pairs that are alike."""

@@ -54,7 +54,9 @@ class Question:
     @property
     def wording(self) -> str:
         own = self.description or self.title
-        return " ".join((f"{own.rstrip('.')} ({self.within})" if self.within else own).split())[:_LONGEST_WORDING]
+        return " ".join((f"{own.rstrip('.')} ({self.within})" if self.within else own).split())[
+            :_LONGEST_WORDING
+        ]
 
     @property
     def is_english(self) -> bool:
@@ -77,17 +79,27 @@ class Question:
             return f"{first.partition(':')[0]}: {option}."
         if inverted := _INVERTED.match(first):
             verb, subject, rest = inverted.groups()
-            first = f"{subject} {rest}" if verb.lower() in ("do", "does") else f"{subject} {verb.lower()} {rest}"
+            first = (
+                f"{subject} {rest}" if verb.lower() in ("do", "does") else f"{subject} {verb.lower()} {rest}"
+            )
         return f"{first[:1].upper()}{first[1:]}."
 
 
 _AUXILIARY = "is|are|does|do|can|may|must|will|shall|has|have"
-_ASKING = re.compile(rf"(?:who|whose|what|which|when|where|how|whether|\w+ (?:what|which|how)|{_AUXILIARY})\b", re.I)
+_ASKING = re.compile(
+    rf"(?:who|whose|what|which|when|where|how|whether|\w+ (?:what|which|how)|{_AUXILIARY})\b", re.I
+)
 _ARTICLE = re.compile(r"(?:the|an?|any|each|all)\b", re.I)
 _LEAD_IN = re.compile(r"^(?:(?:true|yes|indicates?|states?) )?(?:whether(?: or not)?|if|when) ", re.I)
 _INVERTED = re.compile(rf"({_AUXILIARY}) ((?:(?:the|an?|either|each|any|one|this) )?\S+) (.+)", re.I)
 
-_UNITS = {"D": "days|天数|日数|多少[天日]|几[天日]", "M": "months|月数|个月", "Y": "years|年数|年限|几年|多少年", "W": "weeks|周数", "H": "hours|小时"}  # fmt: skip
+_UNITS = {
+    "D": "days|天数|日数|多少[天日]|几[天日]",
+    "M": "months|月数|个月",
+    "Y": "years|年数|年限|几年|多少年",
+    "W": "weeks|周数",
+    "H": "hours|小时",
+}
 _PERCENTAGE = r"%|percent|per cent|\bpct\b|百分|比例|[利税费]率"
 _SUM = (
     r"\b(?:amount|price|fees?|sum|costs?|salary|rent|deposit|value|charges?|dollars?|usd|eur|gbp|how much|damages)\b"
@@ -118,7 +130,9 @@ def is_money(form: schema_types.Shape) -> bool:
     return members.keys() == {"amount", "currency"} and members["amount"] in ("number", "integer")
 
 
-def _questions(name: str, schema: Json, path: tuple[str, ...], inherited: str, within: str) -> Iterator[Question]:
+def _questions(
+    name: str, schema: Json, path: tuple[str, ...], inherited: str, within: str
+) -> Iterator[Question]:
     forms = schema_types.value_branches(schema)
     outline = schema_types.outline(schema)
     notes = [schema] if isinstance(schema, dict) else []
@@ -128,7 +142,9 @@ def _questions(name: str, schema: Json, path: tuple[str, ...], inherited: str, w
         raise UnreadableShapeError("it has no single type, or is an object with no properties")
     form = forms[0]
     question = Question(path, name, description, form, Kind.TEXT, within)
-    if ITEM in path and (isinstance(outline, list) or (isinstance(outline, dict) and path[-1] != ITEM and not is_money(form))):
+    if ITEM in path and (
+        isinstance(outline, list) or (isinstance(outline, dict) and path[-1] != ITEM and not is_money(form))
+    ):
         raise UnreadableShapeError("it has a list or an object inside the items of a list")
     if isinstance(outline, list):
         yield from _questions(name, schema_types.item_schema(form), (*path, ITEM), description, within)

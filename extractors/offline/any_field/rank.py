@@ -26,13 +26,27 @@ from clausebook.text.durations import months_and_hours
 
 JUDGED = (Kind.YES_OR_NO, Kind.CHOICE)
 WHOLE_PASSAGE = (*JUDGED, Kind.CLAUSE)
-_GROUPS = {Kind.TEXT: "text", Kind.NAME: "name", Kind.CLAUSE: "clause", Kind.YES_OR_NO: "yes_or_no", Kind.CHOICE: "choice"}  # fmt: skip
+_GROUPS = {
+    Kind.TEXT: "text",
+    Kind.NAME: "name",
+    Kind.CLAUSE: "clause",
+    Kind.YES_OR_NO: "yes_or_no",
+    Kind.CHOICE: "choice",
+}
 _READ_CLOSELY = 3
 _MOST_OPTIONS_TESTED = 6
 _SURROUNDINGS_WIDTH = 512
 
 FROM_MODELS = (
-    *("relevance", "relevance_behind", "relevant", "read_closely", "answer", "answer_above_none", "answer_share"),
+    *(
+        "relevance",
+        "relevance_behind",
+        "relevant",
+        "read_closely",
+        "answer",
+        "answer_above_none",
+        "answer_share",
+    ),
     *("answer_exact", "source_answer", "borne_out", "denied", "yes_borne_out", "yes_denied", "settled"),
 )
 FROM_EXAMPLES = (
@@ -40,17 +54,48 @@ FROM_EXAMPLES = (
     *("like_usual_surroundings", "like_same_value", "share_same_value"),
 )
 FEATURES = (
-    *("any", "coverage", "coverage_behind", "title_coverage", "heading", "title_heading", "previous", "first_choice"),
+    *(
+        "any",
+        "coverage",
+        "coverage_behind",
+        "title_coverage",
+        "heading",
+        "title_heading",
+        "previous",
+        "first_choice",
+    ),
     *("short", "length", "opening", "position", "crowded", "repeated", "near_before", "near_after", "around"),
-    *("title_near", "next_to", "closest", "first_in_passage", "largest", "smallest", "own_words", "value_length"),
-    *("value_frequency", "role_asked", "yes", "negated_term", "negated_passage", "option_words", "option_behind"),
-    *(f"source_{name}" for name in ("party", "role", "organisation", "capitals", "place", "labelled", "phrase")),
+    *(
+        "title_near",
+        "next_to",
+        "closest",
+        "first_in_passage",
+        "largest",
+        "smallest",
+        "own_words",
+        "value_length",
+    ),
+    *(
+        "value_frequency",
+        "role_asked",
+        "yes",
+        "negated_term",
+        "negated_passage",
+        "option_words",
+        "option_behind",
+    ),
+    *(
+        f"source_{name}"
+        for name in ("party", "role", "organisation", "capitals", "place", "labelled", "phrase")
+    ),
     *("source_part_of_name", "source_other_quantity", "source_working_days"),
     *FROM_MODELS,
     *FROM_EXAMPLES,
 )
 _COLUMNS = {name: at for at, name in enumerate(FEATURES)}
-_NEGATION = re.compile(r"\b(?:not|no|never|neither|nor|cannot|nothing|non|prohibit\w*|waive\w*)\b|[不无非]|禁止", re.I)
+_NEGATION = re.compile(
+    r"\b(?:not|no|never|neither|nor|cannot|nothing|non|prohibit\w*|waive\w*)\b|[不无非]|禁止", re.I
+)
 
 
 def group_of(question: Question) -> str:
@@ -135,9 +180,14 @@ class _Describer:
         self.shortlist, self.contract, self.question = shortlist, shortlist.contract, shortlist.question
         contract, question = self.contract, self.question
         self.outputs = contract.outputs
-        needed = {RELEVANCE, *([ENTAILMENT] if question.kind in JUDGED else [ANSWERS] * (question.kind is not Kind.CLAUSE))}
+        needed = {
+            RELEVANCE,
+            *([ENTAILMENT] if question.kind in JUDGED else [ANSWERS] * (question.kind is not Kind.CLAUSE)),
+        }
         # The models that read pairs of texts know only English.
-        self.by_models = question.is_english and not contract.is_chinese and needed <= self.outputs.models.prepared.keys()
+        self.by_models = (
+            question.is_english and not contract.is_chinese and needed <= self.outputs.models.prepared.keys()
+        )
         phrases = question.kind in (Kind.TEXT, Kind.NAME)
         offered = cache(lambda passage: propose.candidates(contract, question, passage))
         described, recalled = (list(only), []) if only else shortlist.best(lambda at: phrases or offered(at))
@@ -152,11 +202,17 @@ class _Describer:
         self.close: list[int] = []
         self.answers: dict[int, Floats] = {}
         if self.by_models:
-            self.relevance = {at: self.outputs.relevance(question.asked, self._headed(at)) for at in self.passages}
+            self.relevance = {
+                at: self.outputs.relevance(question.asked, self._headed(at)) for at in self.passages
+            }
             ranked = sorted(described, key=lambda at: -self.relevance[at] - 8 * shortlist.by_words[at])
-            self.close = list(dict.fromkeys(ranked[: _READ_CLOSELY - (question.kind is Kind.CHOICE)] + recalled[:1]))
+            self.close = list(
+                dict.fromkeys(ranked[: _READ_CLOSELY - (question.kind is Kind.CHOICE)] + recalled[:1])
+            )
         if question.kind not in WHOLE_PASSAGE:
-            self.answers = {at: self.outputs.answer(question.asked, contract.passage_text(at)) for at in self.close}
+            self.answers = {
+                at: self.outputs.answer(question.asked, contract.passage_text(at)) for at in self.close
+            }
         if phrases:
             found += [one for at, read in self.answers.items() for one in propose.answers(contract, at, read)]
         self.sources: dict[tuple[Hashable, int], set[str]] = {}
@@ -172,11 +228,17 @@ class _Describer:
         rows = np.zeros((len(self.candidates), len(FEATURES)), np.float32)
         of_passage = {at: self._of_passage(at) for at in self.passages}
         for row, candidate in zip(rows, self.candidates, strict=True):
-            own = self._of_judgement(candidate) if self.question.kind in WHOLE_PASSAGE else self._of_span(candidate)
+            own = (
+                self._of_judgement(candidate)
+                if self.question.kind in WHOLE_PASSAGE
+                else self._of_span(candidate)
+            )
             for name, value in (of_passage[candidate.passage] | own | self._of_examples(candidate)).items():
                 row[_COLUMNS[name]] = value
         if len(rows):
-            nearness = rows[:, [_COLUMNS[name] for name in ("near_before", "near_after", "around")]].sum(axis=1)
+            nearness = rows[:, [_COLUMNS[name] for name in ("near_before", "near_after", "around")]].sum(
+                axis=1
+            )
             options = rows[:, _COLUMNS["option_words"]]
             passages = np.array([candidate.passage for candidate in self.candidates])
             for own_rows in (passages == at for at in set(passages.tolist())):
@@ -186,7 +248,10 @@ class _Describer:
         return Table(self.candidates, rows, self.by_models, self.shortlist.examples is not None, words)
 
     def _headed(self, passage: int) -> str:
-        heading, text = self.contract.passages[passage].heading, " ".join(self.contract.passage_text(passage).split())
+        heading, text = (
+            self.contract.passages[passage].heading,
+            " ".join(self.contract.passage_text(passage).split()),
+        )
         return text if heading in text else f"{heading}. {text}"
 
     def _of_passage(self, at: int) -> dict[str, float]:
@@ -210,7 +275,11 @@ class _Describer:
         if self.by_models:
             relevance = self.relevance[at]
             behind = relevance - max(self.relevance.values())
-            features |= {"relevance": relevance / 5, "relevant": max(relevance, 0) / 5, "relevance_behind": behind / 5}
+            features |= {
+                "relevance": relevance / 5,
+                "relevant": max(relevance, 0) / 5,
+                "relevance_behind": behind / 5,
+            }
             features["read_closely"] = at in self.close and self.question.kind is not Kind.CLAUSE
         if shortlist.examples:
             nearest, few, centre = 4 * shortlist.likeness[at]
@@ -273,14 +342,19 @@ class _Describer:
         contract, (start, end) = self.contract, candidate.span
         passage = contract.passages[candidate.passage].span
         sides = []
-        for words, edge in ((contract.word_range(passage.start, start), start), (contract.word_range(end, passage.end), end + 6 // contract.width)):
+        for words, edge in (
+            (contract.word_range(passage.start, start), start),
+            (contract.word_range(end, passage.end), end + 6 // contract.width),
+        ):
             fading = np.exp(-np.abs(contract.offsets[words] - edge) * contract.width / reach)
             sides.append((match.by_word[:, contract.words[words]] * fading).max(axis=1, initial=0))
         return sides[0], sides[1]
 
     def _of_answer(self, candidate: Candidate, read: Floats) -> dict[str, float]:
         base = self.contract.passages[candidate.passage].span.start
-        own = np.flatnonzero((read[:, 1] > candidate.span.start - base) & (read[:, 0] < candidate.span.end - base))
+        own = np.flatnonzero(
+            (read[:, 1] > candidate.span.start - base) & (read[:, 0] < candidate.span.end - base)
+        )
         if not len(own):
             return {}
         first, last = own[0], own[-1]
@@ -290,7 +364,8 @@ class _Describer:
         return {
             "answer": max(around, -20) / 10 + 1,
             "answer_above_none": 1 / (1 + math.exp(-around / 2)),
-            "answer_share": start_shares[max(first - 12, 0) : last + 1].sum() * end_shares[first : last + 13].sum(),
+            "answer_share": start_shares[max(first - 12, 0) : last + 1].sum()
+            * end_shares[first : last + 13].sum(),
             "answer_exact": math.sqrt(start_shares[first] * end_shares[last]),
         }
 
@@ -310,9 +385,14 @@ class _Describer:
             term, passage = self._negations(at)
             features |= {"yes": sign, "negated_term": agrees * term, "negated_passage": agrees * passage}
         if question.kind in JUDGED and at in self.close and len(question.options) <= _MOST_OPTIONS_TESTED:
-            verdict = self.outputs.entailment(" ".join(self.contract.passage_text(at).split()), question.statement(option))
+            verdict = self.outputs.entailment(
+                " ".join(self.contract.passage_text(at).split()), question.statement(option)
+            )
             against, for_, neither = np.exp(verdict / 2 - np.logaddexp.reduce(verdict / 2))
-            features |= {"borne_out": 2 * (for_ if sign > 0 else against), "denied": 2 * (against if sign > 0 else for_)}
+            features |= {
+                "borne_out": 2 * (for_ if sign > 0 else against),
+                "denied": 2 * (against if sign > 0 else for_),
+            }
             features |= {"yes_borne_out": sign * for_, "yes_denied": sign * against, "settled": 1 - neither}
         return features
 
@@ -340,7 +420,10 @@ class _Describer:
             features["like_same_value"] = 4 * (likeness[alike].max(initial=0) - likeness.max())
         else:
             likeness = examples.surroundings @ surroundings_vector(self.shortlist, *candidate.span)
-            features |= {"like_surroundings": 2 * likeness.max(), "like_usual_surroundings": 4 * likeness.mean()}
+            features |= {
+                "like_surroundings": 2 * likeness.max(),
+                "like_usual_surroundings": 4 * likeness.mean(),
+            }
         return features
 
     def _words(self, candidate: Candidate) -> tuple[Any, Floats]:
@@ -353,4 +436,6 @@ class _Describer:
             if isinstance(candidate.value, str):
                 own += [(hashed(f"<{candidate.value[:2]}"), 0.4), (hashed(f"{candidate.value[-2:]}>"), 0.4)]
         extra = np.array(own, np.float64).reshape(-1, 2)
-        return np.append(hashes, extra[:, 0].astype(np.int64)), np.append(strengths, extra[:, 1]).astype(np.float32)
+        return np.append(hashes, extra[:, 0].astype(np.int64)), np.append(strengths, extra[:, 1]).astype(
+            np.float32
+        )

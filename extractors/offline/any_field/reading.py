@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from clausebook.extractors import schema_types
 from clausebook.extractors.engine import Field
 from clausebook.extractors.offline.any_field import decide, rank
 from clausebook.extractors.offline.any_field.indexed import IndexedContract
@@ -12,7 +13,6 @@ from clausebook.extractors.offline.any_field.reader import Reader
 from clausebook.extractors.offline.any_field.shortlist import ExamplePassages, Shortlist
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.validation import allows, problem_with
-from clausebook.extractors import schema_types
 from clausebook.facts import Fact, Finding, Json, State, pointer_to
 
 
@@ -43,7 +43,11 @@ def indexed(case: Case, reader: Reader) -> IndexedContract:
 
 def read_field(contract: IndexedContract, field: Field, learned: Learned | None = None) -> Finding:
     finding = _FieldReader(contract, learned).read(questions(field), field.definition, 0)
-    if finding.value is not None and finding.value != [] and (problem := problem_with(field.definition, finding.value)):
+    if (
+        finding.value is not None
+        and finding.value != []
+        and (problem := problem_with(field.definition, finding.value))
+    ):
         return Finding.held_back(finding.facts, f"It does not fit the schema: {problem}")
     return finding
 
@@ -89,7 +93,11 @@ class _FieldReader:
             members = {first.path[-1]: fact.value}
             confidence = fact.confidence
             for question in others:
-                own = [f for f, _ in self._facts(question, only=[passage]) if f.state.supported and f.span == fact.span]
+                own = [
+                    f
+                    for f, _ in self._facts(question, only=[passage])
+                    if f.state.supported and f.span == fact.span
+                ]
                 members[question.path[-1]] = own[0].value if own else None
                 if own and confidence and own[0].confidence:
                     confidence = min(confidence, own[0].confidence)
@@ -99,7 +107,9 @@ class _FieldReader:
             items.append(item)
         return Finding.of_items(items)
 
-    def _facts(self, question: Question, many: bool = False, only: list[int] | None = None) -> list[tuple[Fact, int]]:
+    def _facts(
+        self, question: Question, many: bool = False, only: list[int] | None = None
+    ) -> list[tuple[Fact, int]]:
         if not self.contract.passages:
             return []
         lesson = self.lessons.get(question.path)
@@ -113,4 +123,8 @@ class _FieldReader:
 
 def _object(members: Mapping[str, Json], form: schema_types.Shape) -> dict[str, Json]:
     """A member with no value is null, or is left out where null is not allowed."""
-    return {name: value for name, value in members.items() if value is not None or allows(form["properties"][name], None)}
+    return {
+        name: value
+        for name, value in members.items()
+        if value is not None or allows(form["properties"][name], None)
+    }

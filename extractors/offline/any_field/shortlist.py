@@ -18,11 +18,12 @@ BY_WORDS, BY_EXAMPLES = 7, 3
 _MOST_TRIED = 150
 _NEIGHBOURS = 3
 
-_EMPTY_WORDS = frozenset(
+_ENGLISH = (
     "the an of to in on by for at as or and is are be been being it its this that these those with from under "
     "whether how many much what which who whom whose when where does do has have had there if any some such than "
-    "can will shall must may true false null else whatever rather name agreement contract clause provision".split()
-) | {"是否", "多少", "合同", "约定", "全称", "名称", "条款"}
+    "can will shall must may true false null else whatever rather name agreement contract clause provision"
+)
+_EMPTY_WORDS = {*_ENGLISH.split(), "是否", "多少", "合同", "约定", "全称", "名称", "条款"}
 """They say how a question is put, and not what it is about."""
 
 
@@ -56,7 +57,9 @@ class WordMatch:
         found = (self.by_passage**2).sum(axis=1)
         weights = np.log((len(self.contract.passages) + 6) / (found + 1.5))
         # A pair of Chinese characters that is nowhere in the contract is seldom a word at all.
-        weights *= np.where([is_han(term) for term in self.terms] & (found == 0), 0.25, 1) if self.terms else 1
+        weights *= (
+            np.where([is_han(term) for term in self.terms] & (found == 0), 0.25, 1) if self.terms else 1
+        )
         shares: Floats = weights / max(weights.sum(), 1e-9)
         return shares
 
@@ -68,12 +71,16 @@ class WordMatch:
 
     @cached_property
     def heading_coverage(self) -> Floats:
-        shares = {heading: self.of_text(heading)[0] for heading in {p.heading for p in self.contract.passages}}
+        shares = {
+            heading: self.of_text(heading)[0] for heading in {p.heading for p in self.contract.passages}
+        }
         return np.array([shares[passage.heading] for passage in self.contract.passages], np.float32)
 
     def of_text(self, text: str) -> tuple[float, float]:
         """For a few of the contract's words: the share of the terms that they have, and of them that are terms."""
-        ids = [self._ids[word] for _, word in words_in(text) if word in self._ids and word not in _EMPTY_WORDS]
+        ids = [
+            self._ids[word] for _, word in words_in(text) if word in self._ids and word not in _EMPTY_WORDS
+        ]
         if not (ids and self.terms):
             return 0.0, 0.0
         matches = self.by_word[:, ids]
@@ -117,7 +124,9 @@ class ExamplePassages:
 
 
 class Shortlist:
-    def __init__(self, contract: IndexedContract, question: Question, examples: ExamplePassages | None) -> None:
+    def __init__(
+        self, contract: IndexedContract, question: Question, examples: ExamplePassages | None
+    ) -> None:
         self.contract, self.question, self.examples = contract, question, examples
         options = " ".join(words for _, words in question.options)
         self.match = WordMatch(contract, f"{question.title} {question.wording} {options}")
@@ -125,7 +134,9 @@ class Shortlist:
         lengths = np.diff(contract.edges)
         both = self.match.coverage + 0.4 * self.title_match.coverage
         headings = self.match.heading_coverage + 0.4 * self.title_match.heading_coverage
-        self.by_words: Floats = (both + 0.4 * headings) / (1 + lengths / 250) * np.minimum(1, 0.4 + lengths / 15)
+        self.by_words: Floats = (
+            (both + 0.4 * headings) / (1 + lengths / 250) * np.minimum(1, 0.4 + lengths / 15)
+        )
         self.likeness = examples.likeness(contract) if examples else np.zeros((len(lengths), 3), np.float32)
         self.by_examples: Floats = self.likeness[:, 1] + self.likeness[:, 2]
 

@@ -62,7 +62,9 @@ class LocalModels:
     prepared: Mapping[Model, Prepared] = field(default_factory=dict)
 
     @classmethod
-    def load(cls, models: Sequence[Model], setting: str | None, announce: Announce, download: bool = True) -> Self:
+    def load(
+        cls, models: Sequence[Model], setting: str | None, announce: Announce, download: bool = True
+    ) -> Self:
         """All of these models, or else none. `setting` is the value of `local_models`."""
         if not models:
             return cls()
@@ -70,7 +72,9 @@ class LocalModels:
             announce("Reading your own fields by words alone, as local_models is set to words.")
             return cls()
         try:
-            return cls({model: prepare(model, models_folder(setting), announce, download) for model in models})
+            return cls(
+                {model: prepare(model, models_folder(setting), announce, download) for model in models}
+            )
         except ModelUnavailableError as error:
             announce(f"{error} Reading your own fields by words alone, which is less accurate.")
             return cls()
@@ -107,7 +111,9 @@ def fetch_all(folder: Path, announce: Announce) -> None:
                 for name, source in _from_hub(model, announce, download=True).items():
                     Path(shutil.copyfile(source, target / f"{name}.partial")).replace(target / name)
         except OSError as error:
-            raise ModelUnavailableError(f"The {model} cannot be put in {folder}: {error.strerror}.") from error
+            raise ModelUnavailableError(
+                f"The {model} cannot be put in {folder}: {error.strerror}."
+            ) from error
         announce(f"The {model} ({model.licence}) is in {target}.")
 
 
@@ -133,7 +139,9 @@ def _from_hub(model: Model, announce: Announce, download: bool) -> dict[str, Pat
         return files
     if not download:
         command = "search" if model.output is Output.VECTOR else "run"
-        raise ModelUnavailableError(f"The {model} has not been downloaded; `clausebook {command}` fetches it.")
+        raise ModelUnavailableError(
+            f"The {model} has not been downloaded; `clausebook {command}` fetches it."
+        )
     try:
         # Unlike a download, this request is not retried, so a machine with no network hears at once.
         size = sum(

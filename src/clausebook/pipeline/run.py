@@ -161,7 +161,7 @@ def open_run(
         if not dry:
             stack.enter_context(workspace.held_for_a_run())
         database = stack.enter_context(Database(workspace))
-        job, root = order.job, storable(order.root)
+        job, root = order.job.with_models(watcher.note, download=not dry), storable(order.root)
         with database.transaction() as tx:
             job = job.following([*job.conventions, *corrections.pinned(tx, job.schema.name)])
             since = runs.redo_since(tx, root, job.schema.name, job.engine.name) if order.redo else 0

@@ -34,7 +34,9 @@ def load_embedder(
     folder: Path | None = None,
 ) -> Embedder:
     """Load a model by its Hugging Face name or from a folder. Once it is here, no connection is opened."""
-    model = EMBEDDER if name_or_folder == EMBEDDER.name else replace(EMBEDDER, name=name_or_folder, licence="")
+    model = (
+        EMBEDDER if name_or_folder == EMBEDDER.name else replace(EMBEDDER, name=name_or_folder, licence="")
+    )
     return prepare(model, folder, announce, download).vectors()
 
 
