@@ -3,6 +3,7 @@
 Rules work in the copy's offsets. `ContractText.span` and `quote` give the document's own.
 """
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ HAS_HAN = lazy(f"[{HAN}]")
 _WIDE = lazy(f"[{HAN}，、；（）“”]")
 _ODD_SPACE = lazy(r"\s(?:\s+|(?<! ))")
 _SPACED_OUT = lazy(rf"(?<![{HAN}][{HAN}])(?<=[{HAN}])[ \u3000]+(?=[{HAN}])")
+_LABEL_LINE = lazy(rf"[{HAN}]{{1,4}}[方人][一二三\d]?(?:[（(][^（）()\n]{{1,12}}[）)])?[：:]")
 _LONGEST_QUOTE = 600
 
 
@@ -29,10 +31,15 @@ INSTRUMENT = r"(?:agreement|contract|amendment|addendum|lease|licen[cs]e|deed|nd
 
 _SEARCHED = 30_000
 _JOINING = lazy(
-    r"\b(?:between|among(?:st)?)\b|parties ?:|(?:entered into|made)(?: and entered into)? by\b(?!,? (?:and|&) )"
+    r"\b(?:between|among(?:st)?)\b|parties ?:|parties(?= \(1\) )"
+    r"|(?:entered into|made)(?: and entered into)? by\b(?!,? (?:and|&) )"
 )
-_MAKING = lazy(rf"{INSTRUMENT}|\b(?:made|entered|dated|effective)\b|parties ?:")
+_MAKING = lazy(rf"{INSTRUMENT}|\b(?:made|entered|dated|effective)\b|parties ?:|parties\Z")
 _NOT_MAKING = lazy(r"\bwhereas\b|(?:conflict|inconsistenc|discrepanc|difference|dispute)\w* between\Z")
+_NAMES_NOBODY = lazy(
+    r" (?:the parties on|(?:owner|contractor|buyer|seller|landlord|licensor)(?:,| and) (?:the )?[a-z]+(?:or|er|ant|ee|ion)\b)"
+)
+"""A title's "between Owner and Contractor"."""
 _DESCRIBING = lazy(r'\([^()]{0,60}"|\(herein|\(the |, an? [a-z .]{0,40}(?:corporation|company)')
 _SELF_NAMING = lazy(rf'\bthis [^.]{{0,120}}{INSTRUMENT}|"{INSTRUMENT}"')
 _BODY = lazy(
@@ -132,6 +139,8 @@ def layout(case: Case) -> Layout:
     else:
         joining, start = None, greeting.end() if greeting else 0
         anchor = start + 150
+    if joining:
+        anchor = _last_listed(contract, joining)
     body = _BODY.search(low, anchor, anchor + 1800)
     end = body.start() if body else min(len(low), anchor + 1200)
     if closing := _CLOSING.search(low, anchor, end):
@@ -139,6 +148,20 @@ def layout(case: Case) -> Layout:
     signatures = _signatures(low, end)
     exhibits = next((zone.end for zone in signatures if _EXECUTED.search(low, *zone)), len(low))
     return Layout(Span(start, end), joining, greeting.start() if greeting else None, signatures, exhibits)
+
+
+def _last_listed(contract: ContractText, joining: int) -> int:
+    """Near the end of the list of parties, however long: its last numbered item, or its one sentence."""
+    at, number = joining, 1
+    while item := re.compile(rf"(?<!\S)\(?{number}[.)] ").search(
+        contract.low, at, at + (600 if number > 1 else 40)
+    ):
+        if number > 1 and _BODY.search(contract.low, at, item.start()):
+            break
+        at, number = item.end(), number + 1
+    end = min(contract.sentence(joining, joining + 1).end, joining + _SEARCHED)
+    body = _BODY.search(contract.low, at, end)
+    return max(at, (body.start() if body else end) - 1000)
 
 
 def _carry(offset: int, origin: list[int], target: list[int]) -> int:
@@ -158,7 +181,7 @@ def _tidyings(case: Case) -> Iterator[tuple[int, int, str]]:
         line_end = text.find("\n", start, end)
         if line_end < 0:
             yield start, end, "\t" if "\t" in space[0] else " "
-        elif end == len(text) or line_ends_paragraph(text, line_end, end):
+        elif end == len(text) or line_ends_paragraph(text, line_end, end) or _LABEL_LINE.match(text, end):
             yield start, end, "\n"
         else:
             yield start, end, "" if chinese and _WIDE.search(text, max(0, start - 1), end + 1) else " "
@@ -170,7 +193,7 @@ def _joining(contract: ContractText) -> int | None:
     for word in _JOINING.finditer(low, 0, _SEARCHED):
         start, end = word.span()
         before = low[max(0, start - 400) : end]
-        if not _MAKING.search(before) or _NOT_MAKING.search(before):
+        if not _MAKING.search(before) or _NOT_MAKING.search(before) or _NAMES_NOBODY.match(low, end):
             continue
         early = start < 1500
         if _DESCRIBING.search(low, end, end + 400) and (early or _SELF_NAMING.search(before)):

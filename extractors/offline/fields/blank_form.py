@@ -4,6 +4,7 @@ import re
 
 from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline.case import Case, all_blanks
+from clausebook.extractors.offline.fields.parties import found_parties
 from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Fact, Finding, Span, State
 from clausebook.text.normalise import fold
@@ -14,10 +15,16 @@ _NAMES_A_PARTY = lazy(r"name|party|company|customer|provider|supplier|名称", r
 _SIGNING = ("in witness whereof", "以下无正文")
 _PREAMBLE = 2_500
 _MANY_BLANKS = 8
+_SURELY_NAMED = 0.75
 
 
 def blank_form(case: Case) -> Finding:
-    """A form lacks a party's name and more, or lacks a great deal. An open date alone does not make one."""
+    """A form lacks a party's name and more, or lacks a great deal. An open date alone does not make one.
+
+    Once it names two parties it has been filled in, however many of its options were left open.
+    """
+    if sum(bool(party.name) and party.confidence >= _SURELY_NAMED for party in case.once(found_parties)) > 1:
+        return Finding.absent()
     signing = [at for words in _SIGNING if (at := fold(case.text).find(words)) >= 0]
     body = case.text[: min(signing, default=None)]
     gaps = [gap for gap in case.once(all_blanks) if gap.end <= len(body)]

@@ -7,6 +7,7 @@ from clausebook.extractors.offline.contract_text import ContractText, layout
 from clausebook.extractors.offline.parties.chinese import chinese_parties
 from clausebook.extractors.offline.parties.english import english_parties
 from clausebook.extractors.offline.parties.party import Party
+from clausebook.extractors.offline.parties.roles import is_role
 from clausebook.facts import Fact, Finding, State
 
 
@@ -38,9 +39,11 @@ def parties(case: Case) -> Finding:
 
 
 def _role_in_quote(case: Case, party: Party) -> str | None:
-    """A letter's "you" is an alias, but no role that the quote could show."""
+    """The first alias that is a role and not a short name, if the quote can show it."""
     quote = "".join(party.span.of(case.text).split())
-    return next((alias for alias in party.aliases if alias.replace(" ", "") in quote), None)
+    low = case.once(ContractText).low
+    roles = (alias for alias in party.aliases if is_role(alias, party.name or "", low))
+    return next((role for role in roles if role.replace(" ", "") in quote), None)
 
 
 FIELDS = (FieldSpec("parties", parties, signs=(signs.PREAMBLE,), in_opening=True, in_signatures=True),)

@@ -6,64 +6,89 @@ from dataclasses import replace
 
 from clausebook.extractors.offline.contract_text import BLANK, ContractText
 from clausebook.extractors.offline.parties.party import WITHOUT_A_NAME, Party
+from clausebook.extractors.offline.parties.roles import CHINESE_ROLE, STEM
 from clausebook.extractors.offline.patterns import lazy
 from clausebook.text.normalise import HAN, fold
 
-_STEM = "[甲乙丙丁戊]方"
-_ROLE = (
-    "(?:委托|受托|出租|承租|出卖|买受|转让|受让|许可|被许可|发包|承包|出借|借款|贷款|保证|担保|披露|接收|接受|采购"
-    "|供货|供应|销售|购买|服务|定作|承揽|托运|承运|寄存|保管|代理|经销|授权|被授权|投资|开发|供餐|购餐)[方人商]"
-    "|[买卖供需]方|用人单位|劳动者|员工|客户"
-)
+_COUNT = r"(?:[一二三四五六七八九十]|\d\d?)?"
 _NOTE = r"(?: ?\([^()\n]{1,24}\))"
 _LABEL = lazy(
-    rf"(?<![{HAN}])(?:{_STEM}|{_ROLE})(?:名称|姓名|全称| ?party [a-d])?(?:/[{HAN}]{{2,4}})?{_NOTE}{{0,2}}"
+    rf"(?:(?<![{HAN}])|(?<=合同|协议)(?={STEM}))(?P<role>(?:{STEM}|{CHINESE_ROLE}){_COUNT})"
+    rf"(?:名称|姓名|全称| ?party [a-d])?(?:/[{HAN}]{{2,4}})?{_NOTE}{{0,2}}"
     r"(?: ?[:|]+ ?|(?= (?:单位|公司)?(?:名称|姓名)))"
 )
-_ALIAS = lazy(f"{_STEM}|{_ROLE}")
+_ALIAS = lazy(f"{STEM}|{CHINESE_ROLE}")
 _SHORT_NAME = lazy(r" ?\((?:以下|下)?(?:简称|称)?为?[^()]{0,30}\)")
-_CALLED = lazy(rf'\((?:以下|下)?(?:简称|称)?为?:? ?"?(?:{_STEM}|{_ROLE})"?[^()]{{0,16}}\)')
+_CALLED = lazy(
+    rf'\((?:以下|下)?(?:简?[称稱])?为?:? ?["「]?(?:{STEM}|{CHINESE_ROLE})["」]?[^()]{{0,16}}\)'
+    r'|\((?:[^()]{0,60},)?(?:(?:以下|下文?)(?:简|合|统)?[称稱]为?:? ?["「]?|["「])(?P<short>[^()"」]{1,12})["」]?\)'
+)
+_RECITALS = lazy("鉴于|鑒於|第一条|如下[:。]")
+_BETWEEN = lazy(
+    r"(?:合同|协议)书?(?:[^,。]{0,30}?)由(?P<names>[^,。:]{6,300}?)(?:于[^。]{0,30}|在[^。]{0,20}|双方|共同)*(?:签订|签署|订立)"
+)
+_LISTED_NAME = lazy(
+    r"(?:(?:^|(?<=[^、]))[、与和及])?(?P<name>.+?)(?=、|(?<=[司心学院所行社厂店局)])[与和及]|$)"
+)
 _BODY = (
     "公司|企业|中心|大学|学院|学校|[小中]学|医院|研究[院所]|事务所|[银支分]行|合作社|委员会|协会"
-    "|集团|工作室|政府|[厂店局社部]"
+    "|集团|集團|工作室|政府|办事处|办公室|管委会|村委会|基金会|幼儿园|大队|酒店|农场|商行|[馆站厅处]|[厂店局社部]"
 )
 _ORGANISATION = lazy(
     rf"(?:[{HAN}a-z\d·&-]|\([{HAN}]{{2,6}}\)){{2,40}}(?:{_BODY})(?:\((?:有限|普通|特殊普通)合伙\))?"
 )
 _PERSON = lazy(rf"[{HAN}]{{2,4}}(?:·[{HAN}]{{1,8}})*(?![{HAN}:])")
 _FOREIGN = lazy(r"[a-z][a-z\d .,&'-]{2,80}[a-z.]")
-_NEXT_LABEL = lazy(rf"{_STEM}|法定代表|住所|地址|统一社会|身份证|联系|电话|授权代表|签[订署约字]|日期|盖章")
+_NEXT_LABEL = lazy(rf"{STEM}|法定代表|住所|地址|统一社会|身份证|联系|电话|授权代表|签[订署约字]|日期|盖章")
 _PROSE = lazy("^(?:应|须|指|系|为)|应当|负责|有权|..的")
 _NAME_LABEL = lazy(r"\s?(?:单位|公司|企业)?(?:名称|姓名) ?[:|]+ ?")
 _LEAD_IN = lazy(
-    r"(?:.*[。;]|[^,]*?(?:由|[双各]方:))?[ ,、]*(?:以?及|[与和](?=.{2,}))?(?: ?\(\d\)|\d[.、])? ?"
+    r"(?:.*[。;]|[^,]*?(?:由|[双各]方:))?[ ,、]*(?:以?及|聘请|委托|[与和與向](?=.{2,}))?(?: ?\(\d\d?\)|\d\d?[.、])? ?"
+)
+
+_HEADING = rf"(?:{STEM}|{CHINESE_ROLE})(?:[（(][^（）()\n]{{1,12}}[）)])?"
+_ROLES_ACROSS = lazy(
+    rf"(?m)^(?:[^\t\n]{{0,6}}\t)??(?P<roles>{_HEADING}(?:\t{_HEADING})+)\n(?:[^\t\n]{{0,4}}(?:名称|姓名|全称)[^\t\n]{{0,6}}\t)?(?P<names>.+)"
 )
 
 _AFTER_A_LABEL = 0.95
 _IN_PROSE = 0.85
+_NEXT_IN_A_LIST = 120
 
 
 def chinese_parties(contract: ContractText) -> list[Party]:
     parties: list[Party] = []
-    for party in sorted([*_labelled(contract), *_called(contract)], key=lambda party: party.span.start):
-        same = (
-            p for p in parties if set(p.aliases) & set(party.aliases) or (p.name and p.name == party.name)
-        )
+    found = [*_labelled(contract), *_under_headings(contract)]
+    found += _called(contract, any_alias=len(found) < 2)
+    for party in sorted(found or _listed(contract), key=lambda party: party.span.start):
+        same = (p for p in parties if _is_same(p, party, parties[-1]))
         known = next(same, None)
         if known is None:
-            if party.name or len(parties) < 2 or re.match(_STEM, party.aliases[0]):
+            if party.name or len(parties) < 2 or re.match(STEM, party.role or ""):
                 parties.append(party)
         elif party.name and not known.name:
             parties[parties.index(known)] = replace(party, aliases=_ordered(*known.aliases, *party.aliases))
         elif party.name == known.name:
             parties[parties.index(known)] = replace(known, aliases=_ordered(*known.aliases, *party.aliases))
     # Where the contract has 甲方 and 乙方, a label such as 保证人 or 客户 further on is not a party to it.
-    last = max((party.span.end for party in parties if re.match(_STEM, party.aliases[0])), default=None)
+    last = max((party.span.end for party in parties if re.match(STEM, party.role or "")), default=None)
     return [party for party in parties if last is None or party.span.start < last + 300]
 
 
+def _is_same(known: Party, party: Party, latest: Party) -> bool:
+    """Two names share a role only where they stand together: later, it is whoever signs for the party."""
+    if known.name and party.name:
+        is_another = party.span.start < latest.span.end + _NEXT_IN_A_LIST and party.role == latest.role
+        if known.name == party.name or is_another:
+            return known.name == party.name
+    numbered = party.role != known.role and all(
+        re.search(r"[^方人商]$", p.role or "") for p in (known, party)
+    )
+    return bool(set(known.aliases) & set(party.aliases)) and not numbered
+
+
 def _ordered(*aliases: str) -> tuple[str, ...]:
-    return tuple(sorted(dict.fromkeys(aliases), key=lambda alias: not re.match(_STEM, alias)))
+    return tuple(sorted(dict.fromkeys(aliases), key=lambda alias: not re.match(STEM, alias)))
 
 
 def _labelled(contract: ContractText) -> Iterator[Party]:
@@ -77,12 +102,16 @@ def _labelled(contract: ContractText) -> Iterator[Party]:
         following = _NEXT_LABEL.search(low, start, start + len(line))
         limit = following.start() if following else start + len(line)
         on_next_line = "\n" in contract.text[label.end() - 1 : label.end()] and not name_label
+        if _ALIAS.fullmatch(low[start:limit].strip(" |")):
+            continue
         name = _ORGANISATION.match(low, start, limit)
         if name and _PROSE.search(name[0]):
             continue
         if not name and not on_next_line:
             name = _PERSON.match(low, start, limit) or _FOREIGN.match(low, start, limit)
-        aliases = _ALIAS.findall(label[0]) + re.findall(rf"\(([{HAN}]{{1,4}}[方人商])\)", label[0])
+        aliases = [label["role"], *_ALIAS.findall(label[0])] + re.findall(
+            rf"\(([{HAN}]{{1,4}}[方人商])\)", label[0]
+        )
         if name:
             end = name.end()
             if short := _SHORT_NAME.match(low, end):
@@ -90,6 +119,9 @@ def _labelled(contract: ContractText) -> Iterator[Party]:
                 end = short.end()
             written = contract.text[name.start() : name.end()]
             yield Party(written, _ordered(*aliases), contract.span(label.start(), end), _AFTER_A_LABEL)
+            while low.startswith("、", end) and (name := _name_at(low, end + 1, limit)):
+                end, written = name.end(), contract.text[name.start() : name.end()]
+                yield Party(written, _ordered(*aliases), contract.span(label.start(), end), _AFTER_A_LABEL)
         elif on_next_line or not low[start:limit].strip() or low.startswith((BLANK, "("), start):
             end = start + 1 if low.startswith(BLANK, start) else label.start() + len(label[0].rstrip())
             yield Party(
@@ -97,20 +129,56 @@ def _labelled(contract: ContractText) -> Iterator[Party]:
             )
 
 
-def _called(contract: ContractText) -> Iterator[Party]:
-    """Names given in running text: 由某某公司，一家……公司（以下简称“甲方”）与……"""
+def _name_at(low: str, start: int, end: int) -> re.Match[str] | None:
+    return _ORGANISATION.match(low, start, end) or _PERSON.match(low, start, end)
+
+
+def _under_headings(contract: ContractText) -> Iterator[Party]:
+    """A table with the roles across its top, and the names in the row below or in the row 名称."""
+    for table in _ROLES_ACROSS.finditer(contract.text):
+        roles = [_ALIAS.findall(cell) for cell in table["roles"].split("\t")]
+        start = table.start("names")
+        for aliases, cell in zip(roles, table["names"].split("\t"), strict=False):
+            if name := _name_at(contract.low, start, start + len(cell)):
+                span = contract.span(table.start("roles"), name.end())
+                yield Party(contract.text[start : name.end()], _ordered(*aliases), span, _AFTER_A_LABEL)
+            start += len(cell) + 1
+
+
+def _called(contract: ContractText, any_alias: bool) -> Iterator[Party]:
+    """Names given in running text: 由某某公司，一家……公司（以下简称“甲方”）与……
+
+    A name with a mere short name counts only before the recitals, and only if `any_alias`.
+    """
     low, taken = contract.low, 0
+    recitals = _RECITALS.search(low)
     for called in _CALLED.finditer(low, 0, 3000):
         start = max(taken, contract.text.rfind("\n", 0, called.start()) + 1)
         taken = called.end()
+        in_opening = any_alias and (not recitals or called.start() < recitals.start())
+        if not in_opening and (called["short"] or not (any_alias or re.search(STEM, called[0]))):
+            continue
         if lead_in := _LEAD_IN.match(low[start : called.start()]):
             start += lead_in.end()
-        name = _ORGANISATION.match(low, start, called.start()) or _PERSON.match(low, start, called.start())
+        name = _ORGANISATION.match(low, start, called.start())
+        if not name and not called["short"]:
+            name = _PERSON.match(low, start, called.start())
         if (
             name
             and not _ALIAS.match(name[0])
             and not _PROSE.search(name[0])
             and not low.startswith(":", taken)
         ):
-            aliases = _ordered(*_ALIAS.findall(called[0]))
+            short = contract.text[called.start("short") : called.end("short")]
+            aliases = (short,) if short else _ordered(*_ALIAS.findall(called[0]))
             yield Party(contract.text[start : name.end()], aliases, contract.span(start, taken), _IN_PROSE)
+
+
+def _listed(contract: ContractText) -> Iterator[Party]:
+    """Names with no alias at all: 本协议由甲公司、乙公司与丙公司签订。"""
+    if not (sentence := _BETWEEN.search(contract.low, 0, 1500)):
+        return
+    for item in _LISTED_NAME.finditer(contract.low, *sentence.span("names")):
+        if (name := _name_at(contract.low, *item.span("name"))) and not re.search("[双各]方", name[0]):
+            written = contract.text[name.start() : name.end()]
+            yield Party(written, (), contract.span(*sentence.span()), _IN_PROSE)

@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from clausebook.extractors.offline.contract_text import BLANK, ContractText, Layout
 from clausebook.extractors.offline.cues import ENOUGH, confidence
+from clausebook.extractors.offline.parties.english_labels import labelled_names
 from clausebook.extractors.offline.parties.english_names import (
     BRACKET,
     UNNAMED,
@@ -20,14 +21,23 @@ from clausebook.extractors.offline.parties.english_names import (
     set_off_name,
 )
 from clausebook.extractors.offline.parties.party import WITHOUT_A_NAME, Party
+from clausebook.extractors.offline.parties.roles import ROLE
 from clausebook.extractors.offline.patterns import lazy
 
-_LISTED = frozenset({"follows between", "follows and", "labelled as a party"})
+_LISTED = frozenset({"follows between", "follows and", "follows a listed name", "labelled as a party"})
 
-_ITEM = r"(?:\(?(?:\d|[a-c]|i{1,3})[.)] )?(?:the undersigned,? |(?:mr|mrs|ms|dr)\.? )?"
-_AFTER_BETWEEN = lazy(rf"[ :,]*{_ITEM}")
-_AFTER_AND = lazy(rf"(?:\band[,:]?(?: -)?|[;&]|\)[,.]?| (?=\(\d\))) ?{_ITEM}(?:the )?\Z")
-_NEXT_PARTY = lazy(rf"[),;] and:? {_ITEM}|\); {_ITEM}")
+_NUMBER = r"\(?(?:\d\d?|[a-z]|[ivx]{2,5})\) |(?:\d\d?|[a-c]|i{1,3})\. "
+_ITEM = rf'(?:{_NUMBER})?(?:the undersigned,? |(?:mr|mrs|ms|dr)\.? )?"?'
+_AFTER_BETWEEN = lazy(rf"[ :,]*(?:the following parties: ?)?{_ITEM}")
+_AFTER_AND = lazy(
+    rf"(?:\band[,:]?(?: -)?|in favou?r of|[;&]|\)[,.]?| (?=\(\d\d?\)|(?:[2-9]|\d\d)\. )) ?{_ITEM}(?:the )?\Z"
+)
+_NEXT_PARTY = lazy(rf"[),;] and:? {_ITEM}|\)[;,] (?!and\b){_ITEM}|\) (?=\(\d\d?\)){_ITEM}")
+_ANOTHER_PARTY = lazy(rf"[),;] (?i:and):?\s(?:{_NUMBER})?(?:the )?[A-Z{BLANK}]")
+_AFTER_A_COMMA = lazy(r"(?:, an? [^,()]{3,70}|, as [^,()]{3,40})?, ")
+_CAPACITY = lazy(
+    rf"(?:, an? [^,()]{{3,70}})?,? (?:in its capacity )?as (?:the )?(?P<role>{ROLE})\b(?! [a-z]*agent)"
+)
 _AFTER_EMPLOYMENT = lazy(
     r"(?:employ\w+|services?|associate|engagement),? (?:[\w/]+ ){0,3}(?:with|by|of|to) \Z"
 )
@@ -58,7 +68,9 @@ _WEIGHTS = {
     "has a legal form": 1.5,
     "follows between": 3.0,
     "follows and": 3.0,
+    "follows a listed name": 3.0,
     "labelled as a party": 4.5,
+    "fills a form's place for a party": 1.5,
     "is a company in the list": 1.0,
     "is described": 1.5,
     "is given an alias": 2.0,
@@ -101,6 +113,7 @@ class _Entity:
     """The mention that gives it an alias, else the one in the preamble, else its first."""
     seen: set[str] = field(default_factory=set)
     aliases: list[str] = field(default_factory=list)
+    introduced_from: int | None = None
     introduced_until: int = 0
 
     def call(self, *aliases: str) -> None:
@@ -116,8 +129,9 @@ class _NameEvidence:
         self.signers: list[Name] = []
         """People who sign, and not under "By:" for a company; those with no office come first."""
         self._read_opening()
+        self._read_labels()
         for zone in parts.signatures[:6]:
-            self._read_signatures(list(names(contract.text, zone.start, min(zone.end, zone.start + 4000))))
+            self._read_signatures(list(names(contract.text, zone.start, min(zone.end, zone.start + 30_000))))
         self.signers.sort(key=lambda name: bool(_OFFICE.search(contract.low, name.end, name.end + 25)))
         self.entities = list(self._entities.values())
 
@@ -127,7 +141,11 @@ class _NameEvidence:
         if joining and (lead := _AFTER_BETWEEN.match(low, joining)):
             leads = [lead, *_NEXT_PARTY.finditer(low, joining, self._parts.preamble.end)]
             starts = [lead.end() + 4 * text.startswith("the ", lead.end()) for lead in leads]
-            set_off = [set_off_name(text, start, may_hold_and=start != starts[0]) for start in starts]
+            # The first "and" joins the parties, unless a later one does.
+            later_and = bool(
+                _ANOTHER_PARTY.search(text, joining, self._contract.sentence(joining, joining + 1).end)
+            )
+            set_off = [set_off_name(text, start, later_and or start != starts[0]) for start in starts]
         whole = [name for name in set_off if name]
         others = (
             n
@@ -141,11 +159,20 @@ class _NameEvidence:
         for name in self._opening_names():
             entity = self._entities.setdefault(name.key, _Entity(name))
             seen = self._seen_at(name)
+            if (
+                subjects
+                and "preamble" in seen
+                and name.is_organisation
+                and self._next_in_list(*subjects[-1], name)
+            ):
+                seen.add("follows a listed name")
             well_shaped = name.is_person or name.is_organisation
             if label := "itself" in seen and well_shaped and label_before(self._contract, name.start):
                 seen.add("labelled as a party")
                 entity.call(label)
-            introduced = seen & {*_LISTED, "is the employer"}
+            introduced = seen & {*_LISTED, "is the employer"} or (
+                name.is_organisation and "is described" in seen
+            )
             if "itself" in seen and (introduced or name.has_legal_form or self._takes_alias(name, subjects)):
                 subjects.append((name, entity))
             if ("preamble" in seen and "preamble" not in entity.seen) or (
@@ -158,6 +185,48 @@ class _NameEvidence:
                 name, entity, subjects[index][0].start if index < len(subjects) else name.end + 450
             )
         self._share_aliases(subjects)
+        for name, entity in subjects:
+            if entity.seen & _LISTED and (capacity := _CAPACITY.match(self._contract.low, name.end)):
+                entity.seen.add("is given an alias")
+                entity.call(self._contract.text[capacity.start("role") : capacity.end()])
+
+    def _next_in_list(self, earlier: Name, entity: _Entity, name: Name) -> bool:
+        between = self._contract.low[earlier.end : name.start]
+        return bool(entity.seen & _LISTED and name.has_legal_form and _AFTER_A_COMMA.fullmatch(between))
+
+    def _read_labels(self) -> None:
+        """Where a sentence has listed the parties, a label further on can only give one of them its role."""
+        listed = sum(
+            bool(e.seen & _LISTED and (e.aliases or e.name.has_legal_form)) for e in self._entities.values()
+        )
+        roles: set[str | None] = set()
+        labels = labelled_names(self._contract)
+        labelled_first = len({label.name.key for label in labels if label.name.start < self._window[1]})
+        for label in labels:
+            known = self._known(label.name)
+            in_opening = label.name.start < self._window[1]
+            if not in_opening:
+                listed = max(listed, labelled_first)
+            is_new = in_opening or label.role is None or label.role not in roles
+            has_place = in_opening and (label.name.is_organisation or listed < 2)
+            if not known and not (is_new and (has_place or listed < 2)):
+                continue
+            entity = known or self._entities.setdefault(label.name.key, _Entity(label.name))
+            if listed < 2 or has_place:
+                entity.seen |= {"itself", "labelled as a party", "fills a form's place for a party"}
+                self._drop_parts_of(label.name, entity)
+            if label.role and not entity.aliases and (label.role.lower() != "company" or in_opening):
+                entity.call(label.role)
+                if label.name.key == entity.name.key:
+                    entity.name, entity.introduced_from = label.name, label.start
+            roles.add(label.role)
+
+    def _drop_parts_of(self, name: Name, whole: _Entity) -> None:
+        self._entities = {
+            key: entity
+            for key, entity in self._entities.items()
+            if entity is whole or not name.start <= entity.name.start < name.end
+        }
 
     def _share_aliases(self, subjects: list[tuple[Name, _Entity]]) -> None:
         """In 'A and B (together, "Tenant")' the alias is A's as well."""
@@ -251,7 +320,7 @@ class _NameEvidence:
                 if before.rstrip(" _").endswith("/s/") and not re.search(r"\bby\W*/s/[ _]*\Z", before):
                     printed = (n for n in found[index + 1 : index + 5] if n.is_person and n.resembles(name))
                     self.signers.append(next(printed, name))
-            elif known or name.has_legal_form:
+            elif known or name.has_legal_form or (name.is_organisation and _SIGNS_FOR.search(before)):
                 on_behalf = _SIGNS_FOR.search(before)
                 signs = on_behalf or (
                     _SIGNS_BELOW.match(low, name.end) and not _SIGNS_FOR_ANOTHER.search(before)
@@ -306,22 +375,28 @@ def _needed(entity: _Entity, chosen: list[_Entity]) -> float:
     """Once the preamble has listed two parties, one more must be in that list or sign."""
     if len(chosen) < 2:
         return ENOUGH
-    if sum(bool(other.seen & _LISTED) for other in chosen) >= 2:
+    introduced = [other for other in chosen if "opening" in other.seen]
+    if sum(bool(other.seen & _LISTED) for other in introduced) >= 2:
         return _ENOUGH_FOR_A_THIRD if entity.seen & {*_LISTED, "signs"} else _ENOUGH_FOR_A_THIRD + 1
-    only_signatures = not any("opening" in other.seen for other in chosen)
+    only_signatures = "signs" in entity.seen and not any(o.seen & _LISTED or o.aliases for o in introduced)
     return ENOUGH if only_signatures else _ENOUGH_FOR_A_THIRD
 
 
 def _same(a: _Entity, b: _Entity) -> bool:
     each_listed = a.seen & _LISTED and b.seen & _LISTED and a.aliases and b.aliases and a.aliases != b.aliases
     is_alias = not a.name.has_legal_form and a.name.text.lower() in map(str.lower, b.aliases)
-    return is_alias or (a.name.resembles(b.name) and not each_listed)
+    # "Alder Holdings Ltd" and "New Alder Holdings Ltd" in one list are two parties.
+    in_one_list = (
+        a.name.has_legal_form and b.name.has_legal_form and "follows a listed name" in a.seen | b.seen
+    )
+    return is_alias or (a.name.resembles(b.name) and not each_listed and not in_one_list)
 
 
 def _party(contract: ContractText, entity: _Entity, personal: bool, one_of_many: bool) -> Party:
     if "is addressed" in entity.seen:
         entity.call("you")
-    span = contract.quote(entity.name.start, max(entity.name.end, entity.introduced_until))
+    start = entity.name.start if entity.introduced_from is None else entity.introduced_from
+    span = contract.quote(start, max(entity.name.end, entity.introduced_until))
     sure = confidence(_score(entity, personal) - _DOUBT)
     confirmed = entity.seen & {"signs", "signs in person", "is described"}
     if one_of_many or not confirmed or entity.name.words[-1] in _OFTEN_SHORTENED:

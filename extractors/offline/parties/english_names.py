@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from clausebook.extractors.offline.contract_text import BLANK, ContractText
+from clausebook.extractors.offline.parties.roles import ROLES
 from clausebook.extractors.offline.patterns import lazy
 from clausebook.extractors.offline.places import ADJECTIVES, NAMES
 from clausebook.text.legal_forms import ABBREVIATED_FORMS, LEGAL_FORMS
@@ -25,13 +26,11 @@ _ORGANISATION_WORDS = _words(
     "telephone engineering manufacturing marketing sons gas electric loan savings supply media energy "
     "department ministry bureau school schools"
 )
-ROLES = _words(
-    "company corporation employee employer executive consultant contractor recipient discloser disclosing "
-    "receiving party parties buyer seller purchaser supplier vendor customer client provider licensor licensee "
-    "distributor reseller landlord tenant lessor lessee lender borrower director officer participant "
-    "counterparty associate agent sponsor manufacturer franchisee franchisor owner shareholder stockholder "
-    "investor advisor adviser grantee indemnitee developer member affiliate affiliates subsidiaries service"
+_BODIES = _words(
+    "corporation city town county regents trustees banc board commission office agency institution district "
+    "government borough village chamber society federation academy museum church estate"
 )
+"""With the words above, those that a name goes on from with "of" or "for"."""
 _NEVER_IN_A_NAME = _words(
     "agreement agreements contract amendment addendum this that these between among by whereas witnesseth "
     "recitals exhibit schedule section article dated date effective made entered into is are hereinafter "
@@ -44,7 +43,7 @@ _NEVER_IN_A_NAME = _words(
     "employee"
 )
 _NEVER_SET_OFF = _words("agreement this between dated effective undersigned each")
-_LINKS = _words("of for de du la van von der y & +")
+_LINKS = _words("of for de du la van von der den del della di da dos bin al y & +")
 _LONGER_FORMS = {("corporation", "of"), ("limited", "partnership"), ("gmbh", "&")}
 _GENERATIONS = _words("jr sr ii iii iv")
 _SHORT_FORMS = _words("st intl mfg bros no")
@@ -53,14 +52,25 @@ _ADDRESS_WORDS = _words(
 )
 
 _TOKEN = lazy(
-    r"\((?:[A-Z][A-Za-z.]{0,14} ?){1,2}\)|[^\W_](?:[\w¢!]|[.&/+*-](?=\w)|['’](?!s (?:\(|[a-z]))(?=\w))*\.?|[&+]"
+    r"\((?:[A-Z][A-Za-z.]{0,14} ?){1,2}\)|[^\W_](?:[\w¢!]|[.&/+*-](?=\w)|['’](?!s (?:\(|[a-z]))(?=\w)"
+    r"|(?<=s)['’](?= [A-Z]))*\.?|[&+]"
 )
-_CAPITALISED = r"(?:[A-Z\dÀ-Þ]|[a-z](?=-?[A-Z\d]))[\w.'’&/*+!-]*"
-_JOINED = rf"(?: (?:of|for|de|the|and|[&/-]|\((?:[A-Z][a-z]\w+|UK|US|USA|HK|PTY)\)(?= [A-Z(]))){{0,2}} {_CAPITALISED}"
+_CAPITALISED = r"(?:[A-Z\dÀ-ÞĀ-ſ]|[a-z]{1,4}(?=-?[A-Z\d])|[a-z](?=-[a-z]{3}))[\w.'’&/*+!-]*"
+_JOINED = (
+    rf"(?: (?:{'|'.join(sorted(_LINKS - {'+'}))}|the|and|[/-]"
+    rf"|\((?:[A-Z][a-z]\w+|UK|US|USA|HK|PTY|U\.S\.)\)(?= [A-Z(]))){{0,2}} {_CAPITALISED}"
+)
 _FORM = rf"(?:,? (?i:{'|'.join(sorted(LEGAL_FORMS, key=len, reverse=True))}|l\.l\.c|l\.p|n\.a|s\.a)\b\.?)"
+_WHOLE = (
+    rf"{_CAPITALISED}(?:,(?= [A-Z]\w+,? (?:&|and) [A-Z]\w+{_FORM}))?(?:{_JOINED}){{0,11}}{_FORM}{{0,3}}"
+    r"(?:(?:(?<=COMPANY)|(?<=Company)|(?<=JSC)|(?<=OOO)) [“\"«][A-Z][^”\"»]{1,40}[”\"»])?"
+)
 _SET_OFF = lazy(
-    rf"{_CAPITALISED}(?:{_JOINED}){{0,9}}{_FORM}{{0,3}}"
-    r"(?=,? an? [A-Za-z]|,? ?\((?:the|here|[\"“])|,? (?:with|having|whose|located) )"
+    rf"{_WHOLE}(?=,? an? [A-Za-z]|,? ?\((?:the|here|[\"“‘])|,? (?:with|having|whose|located|t/a|of \d|of {BLANK}) ?)"
+)
+_IN_A_CELL = lazy(rf"[ _]*(?P<name>{_WHOLE})(?=[ _]*(?:[\n\t|,;(]|\Z)| (?:of|with|having|whose) )")
+_TITLE_FOLLOWS = lazy(
+    r" (?i:agreement|contract|attachment)\b|(?i:(?<=march|april)|(?<=june|july)|(?<=august)) \d"
 )
 
 
@@ -143,7 +153,8 @@ def names(text: str, start: int, end: int) -> Iterator[Name]:
         if _can_start(tokens[index][0]):
             while last - index < 12 and (step := _continues(text, tokens, index, last)):
                 last += step
-            if name := _name(text, tokens[index : last + 1]):
+            name = _name(text, tokens[index : last + 1])
+            if name and (name.has_legal_form or not _TITLE_FOLLOWS.match(text, name.end)):
                 yield name
         index = last + 1
 
@@ -153,19 +164,42 @@ def set_off_name(text: str, start: int, may_hold_and: bool) -> Name | None:
     match = _SET_OFF.match(text, start, start + 200)
     if not match or (not may_hold_and and " and " in match[0].lower()):
         return None
-    tokens = list(_TOKEN.finditer(text, *match.span()))
+    return _whole_name(text, *match.span())
+
+
+def name_in_cell(text: str, start: int, end: int) -> Name | None:
+    """The name that a table's cell or a form's line opens with, if only a description or nothing follows."""
+    match = _IN_A_CELL.match(text, start, min(end, start + 200))
+    name = match and _whole_name(text, *match.span("name"))
+    if not name or name.has_legal_form:
+        return name or None
+    return (
+        name
+        if _NEVER_IN_A_NAME.isdisjoint(name.words) and not re.search(r"\d{3}|^\d|^n/a$", name.text.lower())
+        else None
+    )
+
+
+def _whole_name(text: str, start: int, end: int) -> Name | None:
+    tokens = list(_TOKEN.finditer(text, start, end))
     words = [_plain(token[0]) for token in tokens]
-    runs_on = any(word in LEGAL_FORMS and following not in LEGAL_FORMS for word, following in pairwise(words))
-    if runs_on or not _NEVER_SET_OFF.isdisjoint(words):
+    runs_on = any(
+        word in LEGAL_FORMS and following not in LEGAL_FORMS and (word, following) not in _LONGER_FORMS
+        for word, following in pairwise(words)
+    )
+    if not tokens or runs_on or not _NEVER_SET_OFF.isdisjoint(words):
         return None
-    return _name(text, tokens)
+    name = _name(text, tokens)
+    if name and text[end - 1] in '”"»':
+        return Name(name.start, end, text[name.start : end], name.words)
+    return name
 
 
 def aliases_in(contract: ContractText, bracket: re.Match[str]) -> list[str]:
     spans = [quoted.span(1) for quoted in _QUOTED.finditer(contract.low, *bracket.span())]
     quoted_next = contract.low.startswith((' ("', ' (the "'), bracket.end())
     if not spans and not quoted_next and (bare := _UNQUOTED.match(contract.text, bracket.start())):
-        spans = [bare.span(1)]
+        spans = [] if bare[1].lower() in NAMES else [bare.span(1)]
     written = (" ".join(contract.text[start:end].split()).removeprefix("the ") for start, end in spans)
     return [alias for alias in written if alias and not _NOT_A_PARTY.search(alias.lower())]
 
@@ -228,17 +262,18 @@ def _continues(text: str, tokens: list[re.Match[str]], first: int, last: int) ->
     if next_word == "and":
         if not (beyond and linked) or word in ROLES:
             return 0
-        return 2 * (_plain(beyond[0]) in _ORGANISATION_WORDS | LEGAL_FORMS)
+        is_generic = _plain(beyond[0]) in _ORGANISATION_WORDS | LEGAL_FORMS
+        return 2 * (is_generic or _never_apart(text, tokens, first, last))
     if next_word in _LINKS:
         is_address = beyond and beyond[0][0].isdigit()
-        of_a_body = next_word not in ("of", "for") or word in _ORGANISATION_WORDS | {
-            "corporation",
-            "city",
-            "town",
-            "county",
-            "regents",
-            "trustees",
-        }
+        of_a_body = next_word not in ("of", "for") or word in _ORGANISATION_WORDS or word in _BODIES
+        if beyond and _plain(beyond[0]) in ("the", "der", "den", "la") and last + 3 < len(tokens):
+            joins = text[beyond.end() : tokens[last + 3].start()] == " " and _is_name_word(
+                tokens[last + 3][0]
+            )
+            return 3 * (
+                joins and (next_word in ("van", "von", "de") or word in ("regents", "trustees", "university"))
+            )
         return 2 * bool(linked and of_a_body and not is_address)
     if following[0][0] == "(":
         # "Acme (Tianjin) Trading Co., Ltd." has a place in brackets, where "Jo Lee (Employee)" has an alias.
@@ -248,6 +283,18 @@ def _continues(text: str, tokens: list[re.Match[str]], first: int, last: int) ->
     if following[0].rstrip(".").isdigit():
         return int(bool(beyond and _plain(beyond[0]) in LEGAL_FORMS))
     return int(_is_name_word(following[0]) and next_word != "the")
+
+
+def _never_apart(text: str, tokens: list[re.Match[str]], first: int, last: int) -> bool:
+    """Whether the words on both sides of "and" end in a legal form, recur, and stand together every time."""
+    form = next((token for token in tokens[last + 3 : last + 7] if _plain(token[0]) in LEGAL_FORMS), None)
+    if not form:
+        return False
+    whole, right = (
+        text[token.start() : form.end()].rstrip(".") for token in (tokens[first], tokens[last + 2])
+    )
+    together, apart = (len(re.findall(re.escape(words), text, re.IGNORECASE)) for words in (whole, right))
+    return 1 < together == apart
 
 
 def _repeats(text: str, start: int, end: int) -> bool:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from clausebook.text.normalise import HAN
-from clausebook.text.numbers import HAN_ONE_TO_TEN
+from clausebook.text.numbers import HAN_ONE_TO_TEN, written
 
 _COUNT = rf"[零〇{HAN_ONE_TO_TEN}百千\d]{{1,8}}"
 _DECIMAL = r"[1-9]\d?\d?(?:\.\d\d?){1,5}"
@@ -16,7 +16,7 @@ _MARKER = re.compile(
       (?P<article>第[ ]?{_COUNT}[ ]?条)(?![第的和至或]|规定|约定|所)
     | (?P<chapter>第[ ]?{_COUNT}[ ]?(?:章|节|部分))
     | (?i:section|clause|article|§)\s{{0,3}}(?P<named>{_DECIMAL}|\d{{1,3}}|[IVXL]{{1,7}})\b
-        (?!\.?\d)(?:[ ]{{0,3}}[.:–—-])?{_OPENS}
+        (?!\.?\d|[ ]?\([A-Z][a-z])(?:[ ]{{0,3}}[.:–—-])?{_OPENS}
     | (?P<decimal>{_DECIMAL})(?!\.?\d)(?![ ]?{_UNIT})(?:\.?(?=\s)|\.?{_OPENS})
     | (?P<number>[1-9]\d?\d?)(?:[.．](?=\s)|[.．]{_OPENS}|、|(?=[ \t]+[A-Z][A-Za-z ,&'’-]{{3,60}}(?:\n\n|$)))
     | (?P<counted>[{HAN_ONE_TO_TEN}]{{1,3}})、
@@ -27,6 +27,12 @@ _MARKER = re.compile(
     """,
     re.VERBOSE,
 )
+_SUCCESSIVE = {
+    (written(n, form), written(n + 1, form))
+    for form in ("decimal", "lowerLetter", "lowerRoman", "chineseCounting")
+    for n in range(1, 40)
+}
+_CHECK_BOXES = tuple("□☐☑☒√")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +44,7 @@ class Marker:
 
 
 def marker_at(text: str, start: int = 0, end: int | None = None) -> Marker | None:
+    start += text.startswith(_CHECK_BOXES, start)
     match = _MARKER.match(text, start, len(text) if end is None else end)
     if match is None or match.lastgroup is None:
         return None
@@ -56,7 +63,9 @@ class Outline:
     def enter(self, marker: Marker) -> None:
         kind = self._kind(marker)
         kinds = [kind for kind, _ in self._levels]
-        if kind in ("article", "chapter", "decimal", "named"):
+        if kind == "decimal" and self._counts_within_article(marker.label):
+            del self._levels[1:]
+        elif kind in ("article", "chapter", "decimal", "named"):
             self._levels.clear()
         elif kind in kinds:
             del self._levels[kinds.index(kind) :]
@@ -76,6 +85,13 @@ class Outline:
     @property
     def citation(self) -> str | None:
         return _citation(self._levels)
+
+    def _counts_within_article(self, decimal: str) -> bool:
+        """Whether 1.1 comes under the "1." of 第五条, so that every article may have a 1.1 of its own."""
+        if len(self._levels) < 2 or self._levels[0][0] not in ("article", "counted"):
+            return False
+        kind, label = self._levels[1]
+        return kind in ("number", "decimal") and label.split(".")[0] == decimal.split(".", maxsplit=1)[0]
 
     def _nests(self, kind: str, label: str) -> bool:
         """Whether a new kind of marker starts a list in the present clause, as "1." does under 第五条."""
@@ -104,6 +120,11 @@ class Outline:
         if len(label) == 1 and (letter, chr(ord(label) - 1)) in self._levels:
             return letter  # The (i) after (h).
         return f"{form} {case} roman" if not label.lower().strip("ivx") else letter
+
+
+def follows(label: str, earlier: str) -> bool:
+    """Whether one item's label comes straight after another's: (b) after (a), (iv) after (iii), （三） after （二）."""
+    return (earlier.lower(), label.lower()) in _SUCCESSIVE and label.isupper() == earlier.isupper()
 
 
 def _citation(levels: list[tuple[str, str]]) -> str | None:

@@ -11,6 +11,7 @@ UNMISTAKABLE_FORMS = ABBREVIATED_FORMS | {
 LEGAL_FORMS = UNMISTAKABLE_FORMS | {
     "lc", "lllp", "ag", "sa", "sas", "sarl", "srl", "spa", "nv", "bv", "ab", "as", "asa", "oy", "oyj", "aps",
     "kg", "kgaa", "se", "kk", "na", "pc", "pllc", "ulc", "ltda", "fsb", "sl", "gie",
+    "limitada", "eirl", "berhad", "tbk", "a/s", "sro", "kft", "zrt", "pjsc", "jsc", "fze", "fzco", "wll", "cic",
 }  # fmt: skip
 """Every form, in lower case and without full stops."""
 LIMITED_COMPANY = "(?:股份)?有限(?:责任)?公司"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from clausebook.facts import Span
-from clausebook.text.clause_numbers import Marker, Outline, marker_at
+from clausebook.text.clause_numbers import Marker, Outline, follows, marker_at
 from clausebook.text.numbers import HAN_ONE_TO_TEN
 from clausebook.text.sentences import line_ends_paragraph, sentences, trimmed
 
@@ -19,7 +19,7 @@ _LINE_BREAK = re.compile(r"\n\s*")
 _RUN_ON_CLAUSE = re.compile(
     rf"""[.:;。]["”)]?(?:
         [ ]++(?=(?:(?:Section|SECTION|ARTICLE)[ ](?:\d\d?(?:\.\d\d?)?|[IVX]{{1,6}})\.?
-                  |\d\d?\.(?:\d\d?\.?){{0,4}})[ ]++["“(]?[A-Z])
+                  |\d\d?\.(?:\d\d?\.?){{0,4}})[ ]++(?:["“]?[A-Z]|\([A-Z](?![a-z])))
       | [ ]{{2,}}+(?=\((?:[a-z]|[ivx]{{2,5}})\)[ ])
       | (?<=。)[ ]*+(?=第[{HAN_ONE_TO_TEN}百]{{1,5}}条[ ])
     )""",
@@ -33,6 +33,15 @@ _ANNEX = re.compile(
 _SIGNATURES = re.compile(r"(?i:in witness whereof|as witness the|\[signature page)|[（(]以下无正文")
 _TITLE = re.compile(r"(?:AGREEMENT|CONTRACT|TERMS|CONDITIONS|ADDENDUM|RECITALS|FORM|合同书?|协议书?)\Z")
 _HEADING_END = re.compile(r"[.:：。](?:\s|$)|[：。]|\n")
+_CONTENTS = re.compile(r"(?i:(?:table\s+of\s+)?contents|index)\b|目\s*录")
+_PROSE = re.compile(r"\b(?:shall|will|must|may|means|agrees?|is|are|has|have)\b|[a-z]{3} [a-z]+\.\Z|[。；]")
+_LABEL = rf"[(（](?P<label>[a-zA-Z]|[ivx]{{2,6}}|\d\d?|[{HAN_ONE_TO_TEN}]{{1,3}})[)）]"
+_CITED_ITEM = re.compile(_LABEL)
+_ITEM_IN_LINE = re.compile(
+    rf"(?:(?P<stop>[:;,.：；，。—])\s*|\s(?=(?:and|or|to|not|shall|will)\s))(?:[a-z/]{{2,6}}\s+)?{_LABEL}"
+)
+_FIRST_LABELS = ("a", "i", "1", "A", "一")
+_LONGEST_LIST = 6000
 _SMALL_WORDS = frozenset({
     "a", "an", "the", "and", "or", "of", "to", "in", "on", "by", "for", "at", "as", "not", "no", "etc", "with",
     "from", "upon", "under", "into", "this", "against", "after",
@@ -52,6 +61,32 @@ class Passage:
 def clause_at(passages: Sequence[Passage], offset: int) -> str | None:
     index = bisect_right(passages, offset, key=lambda passage: passage.start)
     return passages[index - 1].clause if index else None
+
+
+def item_at(text: str, offset: int) -> str | None:
+    """Like `clause_at`, but down to an item that runs on in its paragraph: the (b) of "1.2 ...: (a) ...; (b) ..."."""
+    cut = passages(text)
+    index = bisect_right(cut, offset, key=lambda passage: passage.start) - 1
+    if index < 0 or not (clause := cut[index].clause):
+        return None
+    while index and cut[index - 1].clause == clause and offset - cut[index - 1].start < _LONGEST_LIST:
+        index -= 1
+    own = [item[0] for item in _CITED_ITEM.finditer(clause)]
+    items, opened, in_sentence = list(own), cut[index].start, False
+    for item in _ITEM_IN_LINE.finditer(text, opened, offset + 8):
+        label, bracket = item["label"], item.start("label") - 1
+        if bracket > offset or (own and items == own and label == own[-1][1:-1]):
+            continue
+        level = next((at for at in reversed(range(len(items))) if follows(label, items[at][1:-1])), None)
+        if level is not None or label in _FIRST_LABELS:
+            # A list that starts again is another list, and not one inside the last.
+            again = in_sentence and len(sentences(text, opened, bracket)) > 1
+            kept = items[:level] if level is not None else items[:-1] if again else items
+            items = [*kept, f"（{label}）" if label[0] in HAN_ONE_TO_TEN else f"({label})"]
+            opened, in_sentence = item.end(), item["stop"] not in (".", "。")
+    if items == own or (in_sentence and len(sentences(text, opened, offset + 1)) > 1):
+        return clause
+    return clause.removesuffix("".join(own)) + "".join(items)
 
 
 @lru_cache(maxsize=32)
@@ -90,17 +125,21 @@ def _cited(text: str) -> Iterator[tuple[Passage, bool]]:
     """Each paragraph with its citation, and whether it is only a heading."""
     outline = Outline()
     annex: str | None = None
+    last_in_body: str | None = None
     headings: dict[int, str] = {}
     after_heading = seen_body = in_item = False
     for start, end in _paragraphs(text):
         marker = marker_at(text, start, end)
         heading, is_heading = _heading(text, marker.end if marker else start, end, marker)
+        if annex and marker and _resumes(marker, last_in_body) and not outline.depth:
+            annex = None  # The annexes were only listed.
         if marker:
             depth, in_item = _enter(outline, marker, text, end), True
             headings = {level: words for level, words in headings.items() if 0 < level < depth}
             if heading:
                 headings[depth] = heading
         elif seen_body and end - start <= _MAX_HEADING and (named := _annex(text, start, end)):
+            last_in_body = last_in_body if annex else outline.clause
             outline.clear()
             annex, headings, is_heading = named, {0: text[start:end]}, True
         elif _SIGNATURES.match(text, start) or (is_heading and not after_heading and _is_title(heading)):
@@ -114,7 +153,21 @@ def _cited(text: str) -> Iterator[tuple[Passage, bool]]:
         clause = ", ".join(part for part in (annex, cited) if part) or None
         yield Passage(start, end, clause, headings[max(headings)] if headings else None), is_heading
         after_heading = is_heading
-        seen_body = seen_body or (marker is not None and not is_heading and end - start > _MAX_HEADING // 3)
+        if _CONTENTS.fullmatch(text, start, end) and start < len(text) / 10:
+            seen_body = False
+        elif not seen_body and outline.depth and not is_heading and end - start > _MAX_HEADING // 3:
+            # A table of contents has numbers and long lines too, but says nothing.
+            seen_body = _PROSE.search(text, start, end) is not None
+
+
+def _resumes(marker: Marker, last: str | None) -> bool:
+    """Whether this is the clause after the last one of the body: 8 or 8.1 after 7.4, or 7.5."""
+    if not last or not re.fullmatch(r"[\d.]+", marker.label) or not re.fullmatch(r"[\d.]+", last):
+        return False
+    (top, *rest), (last_top, *last_rest) = marker.label.split("."), last.split(".")
+    return follows(top, last_top) or bool(
+        top == last_top and rest and last_rest and follows(rest[0], last_rest[0])
+    )
 
 
 def _enter(outline: Outline, marker: Marker, text: str, end: int) -> int:

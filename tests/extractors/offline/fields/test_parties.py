@@ -48,7 +48,7 @@ def named(text):
             "This Agreement is made between Alder Mills, Inc. (f/k/a Old Mills, Inc.), a subsidiary of Oak "
             'Holdings Ltd. ("Alder"), and ON TIME NOW, LLC, a Texas company ("Carrier").\n'
             'WHEREAS, Carrier works for Pine Stores Corp., a Utah corporation ("Pine").',
-            [("Alder Mills, Inc.", "Alder"), ("ON TIME NOW, LLC", "Carrier")],
+            [("Alder Mills, Inc.", None), ("ON TIME NOW, LLC", "Carrier")],
         ),
         (
             "THIS DEED is dated 1 May 2024\n\nPARTIES:\n\n(1) Wren Analytics Limited, registered in England with "
@@ -67,8 +67,8 @@ def named(text):
             'This Agreement is made among Alder Mills, Inc. ("Alder"), Birch Grain LLC ("Birch") and the '
             'University of Upper Vale, a public body ("University").',
             [
-                ("Alder Mills, Inc.", "Alder"),
-                ("Birch Grain LLC", "Birch"),
+                ("Alder Mills, Inc.", None),
+                ("Birch Grain LLC", None),
                 ("University of Upper Vale", "University"),
             ],
         ),
