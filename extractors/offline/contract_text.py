@@ -37,7 +37,8 @@ _JOINING = lazy(
 _MAKING = lazy(rf"{INSTRUMENT}|\b(?:made|entered|dated|effective)\b|parties ?:|parties\Z")
 _NOT_MAKING = lazy(r"\bwhereas\b|(?:conflict|inconsistenc|discrepanc|difference|dispute)\w* between\Z")
 _NAMES_NOBODY = lazy(
-    r" (?:the parties on|(?:owner|contractor|buyer|seller|landlord|licensor)(?:,| and) (?:the )?[a-z]+(?:or|er|ant|ee|ion)\b)"
+    r" (?:the parties on|(?:owner|contractor|buyer|seller|landlord|licensor)"
+    r"(?:,| and) (?:the )?[a-z]+(?:or|er|ant|ee|ion)\b)"
 )
 """A title's "between Owner and Contractor"."""
 _DESCRIBING = lazy(r'\([^()]{0,60}"|\(herein|\(the |, an? [a-z .]{0,40}(?:corporation|company)')

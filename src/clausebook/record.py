@@ -1,6 +1,6 @@
 """Makes a record from findings. It is valid or absent, and never patched up to be valid."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from clausebook.documents.document import Document
@@ -8,10 +8,10 @@ from clausebook.extractors import validation
 from clausebook.extractors.fields import conform
 from clausebook.extractors.playbook.rules import SEVERITIES
 from clausebook.extractors.schema import Schema
-from clausebook.facts import BY_A_PERSON, Fact, Finding, Json, State, Status, pointer_to
+from clausebook.facts import BY_A_PERSON, Fact, Finding, Json, Span, State, Status, pointer_to
 from clausebook.job import Job
 from clausebook.store.results import PlacedFact, Result
-from clausebook.text.passages import Passage, clause_at, passages
+from clausebook.text.passages import item_at
 
 _OCR_DISCOUNT = 0.85
 _MOST_REASONS = 3
@@ -33,9 +33,8 @@ def result_of(job: Job, document: Document, settled: Settled) -> Result:
         job, document, {name: _for_this_reading(each, document) for name, each in settled.findings.items()}
     )
     record, problem = _record(job.schema, findings)
-    clauses = passages(document.text)
     own = {field.name: findings[field.name] for field in job.schema.fields}
-    facts = [_place(name, fact, document, clauses) for name, finding in own.items() for fact in finding.facts]
+    facts = [_place(name, fact, document) for name, finding in own.items() for fact in finding.facts]
     # A playbook input is no field of the schema, but its failure is the document's.
     failed = {name: finding for name, finding in findings.items() if finding.failed}
     unresolved = {name: finding for name, finding in own.items() if finding.unresolved}
@@ -114,7 +113,7 @@ def _reasons(unresolved: Mapping[str, Finding]) -> list[str]:
     return reasons[:_MOST_REASONS] + (["See facts for the rest."] if len(reasons) > _MOST_REASONS else [])
 
 
-def _place(field: str, fact: Fact, document: Document, clauses: Sequence[Passage]) -> PlacedFact:
+def _place(field: str, fact: Fact, document: Document) -> PlacedFact:
     origin = fact.origin or "playbook"
     pointer = pointer_to(field) + fact.pointer
     placed = PlacedFact(
@@ -123,7 +122,17 @@ def _place(field: str, fact: Fact, document: Document, clauses: Sequence[Passage
     if fact.span is None:
         return placed
     start, end = fact.span
-    page, clause = document.page_at(start), clause_at(clauses, start)
+    page, clause = (
+        document.page_at(start),
+        item_at(document.text, _own_start(fact.value, fact.span, document.text)),
+    )
     return replace(
         placed, quote=fact.span.of(document.text), page=page, clause=clause, char_start=start, char_end=end
     )
+
+
+def _own_start(value: Json, quote: Span, text: str) -> int:
+    """Where a list item's own words start. Its quote may start at the lead-in, which has another number."""
+    words = value.get("text") if isinstance(value, dict) else None
+    at = text.rfind(words, *quote) if isinstance(words, str) and words else -1
+    return max(at, quote.start)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from clausebook.text.passages import MAX_LENGTH, clause_at, passages
+from clausebook.text.passages import MAX_LENGTH, clause_at, item_at, passages
 from clausebook.text.sentences import sentences
 
 PARTS = [
@@ -104,3 +104,43 @@ def test_numbering_after_a_title_or_an_annex_is_not_cited_under_the_last_clause(
     }
     text = "\n\n".join(cited)
     assert {words: clause_at(passages(text), text.index(words)) for words in cited} == cited
+
+
+@pytest.mark.parametrize(
+    ("text", "cited"),
+    [
+        ("1.2 The Supplier shall:\n\n(a) pack the goods; and\n\n(b) HERE insure them.", "1.2(b)"),
+        ("1.2 The Supplier shall: (a) pack the goods; and (b) HERE insure them.", "1.2(b)"),
+        ("1.2 The Supplier shall (a) pack: (i) boxes, and (ii) HERE crates; (b) insure them.", "1.2(a)(ii)"),
+        ("1.2 (a) The Supplier packs the goods. (b) It insures them. HERE It pays for that.", "1.2(b)"),
+        ("1.2 The Supplier shall: (a) pack; and (b) insure. HERE The Buyer pays.", "1.2"),
+        ("1.2 Subject to clause 4(a), within five (5) days HERE it shall pay.", "1.2"),
+        ("四、乙方应当：（一）包装；（二）投保；（三）HERE送货。", "四（三）"),
+        ("第五条 义务\n\n1.甲方的义务\n\n1.1甲方应当HERE付款。", "第五条(1.1)"),
+        (
+            "5.6 These survive: Section 1.4 (Feedback) and the rest.\n\n(a) It is so.\n\n(b) HERE too.",
+            "5.6(b)",
+        ),
+    ],
+)
+def test_an_item_is_cited_by_its_own_number(text, cited):
+    assert item_at(text, text.index("HERE")) == cited
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Contents\n\n1. Supply of the goods, delivery and passing of risk 2\n\nSchedule 1 Prices 9\n\n",
+        "1. Supply of the goods, delivery and passing of risk ..... 2\n\nSchedule 1 Prices\n\n",
+        "1. These schedules are attached to it and form part of it:\n\nSchedule 1 Prices\n\n",
+    ],
+)
+def test_a_list_of_schedules_does_not_put_the_body_inside_one(opening):
+    text = (
+        f"{opening}2. The Supplier shall deliver the goods to the Buyer's mill.\n\n"
+        "Schedule 1\n\n1. The price is fixed for the whole of the first year."
+    )
+    assert [item_at(text, text.index(words)) for words in ("The Supplier", "The price")] == [
+        "2",
+        "Schedule 1, 1",
+    ]

@@ -109,9 +109,11 @@ def _labelled(contract: ContractText) -> Iterator[Party]:
             continue
         if not name and not on_next_line:
             name = _PERSON.match(low, start, limit) or _FOREIGN.match(low, start, limit)
-        aliases = [label["role"], *_ALIAS.findall(label[0])] + re.findall(
-            rf"\(([{HAN}]{{1,4}}[方人商])\)", label[0]
-        )
+        aliases = [
+            label["role"],
+            *_ALIAS.findall(label[0]),
+            *re.findall(rf"\(([{HAN}]{{1,4}}[方人商])\)", label[0]),
+        ]
         if name:
             end = name.end()
             if short := _SHORT_NAME.match(low, end):

@@ -21,7 +21,7 @@ from clausebook.extractors.offline.parties.english_names import (
     set_off_name,
 )
 from clausebook.extractors.offline.parties.party import WITHOUT_A_NAME, Party
-from clausebook.extractors.offline.parties.roles import ROLE
+from clausebook.extractors.offline.parties.roles import ROLE, is_role
 from clausebook.extractors.offline.patterns import lazy
 
 _LISTED = frozenset({"follows between", "follows and", "follows a listed name", "labelled as a party"})
@@ -215,9 +215,14 @@ class _NameEvidence:
             if listed < 2 or has_place:
                 entity.seen |= {"itself", "labelled as a party", "fills a form's place for a party"}
                 self._drop_parts_of(label.name, entity)
-            if label.role and not entity.aliases and (label.role.lower() != "company" or in_opening):
+            # "Company:" in a signature block only says where the signer works.
+            is_heading = (label.role or "").lower() == "company" and (None in roles or not in_opening)
+            has_role = any(is_role(alias, entity.name.text, self._contract.low) for alias in entity.aliases)
+            if not label.role and "is given an alias" not in entity.seen:
+                entity.aliases = [alias for alias in entity.aliases if alias.lower() != "company"]
+            elif label.role and not has_role and not is_heading:
                 entity.call(label.role)
-                if label.name.key == entity.name.key:
+                if label.name.key.endswith(entity.name.key):
                     entity.name, entity.introduced_from = label.name, label.start
             roles.add(label.role)
 
@@ -357,7 +362,9 @@ def _score(entity: _Entity, personal: bool) -> float:
         "only related to a party": "itself" not in seen,
         "is a company in the list": name.has_legal_form and seen & _LISTED and "is described" not in seen,
         "has a legal form": name.has_legal_form,
-        "not the shape of a name": not (name.is_person or name.is_organisation),
+        "not the shape of a name": not (
+            name.is_person or name.is_organisation or "labelled as a party" in seen
+        ),
         "only an attention line": name.is_person and "is addressed" in seen and not personal,
     }
     return sum(_WEIGHTS.get(cue, 0.0) for cue in seen | {cue for cue, holds in inferred.items() if holds})

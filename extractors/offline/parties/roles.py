@@ -53,6 +53,7 @@ def is_role(alias: str, name: str, text: str) -> bool:
     own = set(re.findall(r"[\w-]+", name.lower()))
     if re.fullmatch(rf"(?:{ROLE})(?: [a-j\d])?", alias):
         return own.isdisjoint(set(describing) - _DESCRIBE_A_ROLE - ROLES)
-    return (
-        bool(re.search(r"\w{3}(?:or|ee|er|ant|ist)s?$", head)) and head not in own and f"the {alias}" in text
+    does_something = re.search(r"\w{3}(?:or|ee|er|ant|ist)s?$", head) and head not in own
+    return bool(does_something) and any(
+        f"the {alias} {verb} " in text for verb in ("shall", "will", "may", "agrees")
     )

@@ -34,6 +34,7 @@ _SIGNATURES = re.compile(r"(?i:in witness whereof|as witness the|\[signature pag
 _TITLE = re.compile(r"(?:AGREEMENT|CONTRACT|TERMS|CONDITIONS|ADDENDUM|RECITALS|FORM|合同书?|协议书?)\Z")
 _HEADING_END = re.compile(r"[.:：。](?:\s|$)|[：。]|\n")
 _CONTENTS = re.compile(r"(?i:(?:table\s+of\s+)?contents|index)\b|目\s*录")
+_PAGE_NUMBER = re.compile(r"(?:[ ]{3}|\t|[.…]{3}[ ]?)\d{1,3}(?!\S)")
 _PROSE = re.compile(r"\b(?:shall|will|must|may|means|agrees?|is|are|has|have)\b|[a-z]{3} [a-z]+\.\Z|[。；]")
 _LABEL = rf"[(（](?P<label>[a-zA-Z]|[ivx]{{2,6}}|\d\d?|[{HAN_ONE_TO_TEN}]{{1,3}})[)）]"
 _CITED_ITEM = re.compile(_LABEL)
@@ -191,7 +192,7 @@ def _depth(outline: Outline) -> int:
 
 def _annex(text: str, start: int, end: int) -> str | None:
     named = _ANNEX.match(text, start, end)
-    if named is None or text[end - 1] in ".;,。；":
+    if named is None or text[end - 1] in ".;,。；" or _PAGE_NUMBER.search(text, named.end() + 2, end):
         return None
     kind, _, number = named[0].partition(" ")
     return f"{kind.title()} {number}".strip()

@@ -220,3 +220,106 @@ def test_name_with_a_second_usual_spelling_is_kept_as_written_and_less_sure():
     )
     assert long.value["name"] == "Alder Mills, Incorporated"
     assert REVIEW_BELOW < long.confidence < 0.9 <= short.confidence
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Thistle and Marrow Bank of Oregon, N.A.", "Pellucid Freight GmbH & Co. KG", "Quorrel",
+        "Maria van der Hoek", "Centre for Soil Testing and Advice", "Secretary of State for Harbours",
+        "The Regents of the University of Upper Vale", "e-larch, Inc.", "Growers' Supply West, Inc.",
+        "Wren, Tern & Ibis LLP", "City of Upper Vale", "José Núñez de la Vega",
+    ],
+)  # fmt: skip
+def test_a_name_is_whole_in_either_place(name):
+    for first, second in ((name, "Alder Mills, Inc."), ("Alder Mills, Inc.", name)):
+        text = f'This Agreement is made between {first} ("Customer") and {second} ("Supplier").'
+        assert named(text) == [(first, "Customer"), (second, "Supplier")]
+
+
+TREES = "Alder Birch Cedar Damson Elder Fennel Gorse Hazel Ivy Juniper Kale Larch Maple Nettle"
+COMPANIES = [f"{tree} Holdings Ltd" for tree in TREES.split()]
+REGISTERED = "a company incorporated in England whose registered office is at 1 High Street, London EC1A 1AA"
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [
+        ";\n\n".join(f"({n}) {name}, {REGISTERED}" for n, name in enumerate(COMPANIES, 1)),
+        "\n\n".join(f"{n}. {name}, {REGISTERED}." for n, name in enumerate(COMPANIES, 1)),
+        ", ".join(f'{name}, {REGISTERED} ("{name.split()[0]}")' for name in COMPANIES),
+        f"{', '.join(COMPANIES[:-1])} and {COMPANIES[-1]}",
+    ],
+    ids=["bracketed numbers", "numbers", "described", "bare"],
+)
+def test_any_number_of_parties_is_read(listing):
+    text = f"This Agreement is made among:\n\n{listing}.\n\nWHEREAS, they buy from Oak Stores Ltd."
+    assert named(text) == [(name, None) for name in COMPANIES]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "BUYER: {0}\tSELLER: {1}",
+        "Buyer name: {0}\nSeller name: {1}",
+        "Buyer\tSeller\n{0}\t{1}",
+        "Buyer\tSeller\nSignature\nPrint Name\tAna Ruiz\tTom Okafor\nCompany\t{0}\t{1}",
+        "Name\tRole\tAddress\n{0}\tBuyer\t4 Quay Street\n{1}\tSeller\t9 Hill Road",
+        "Buyer:\nSignature:\nCompany: {0}\nSeller:\nSignature:\nCompany: {1}",
+        "AGREEMENT made BETWEEN the Buyer: {0}\n4 Quay Street\nand the Seller:\n{1}\n9 Hill Road",
+    ],
+)
+def test_parties_are_read_from_labels_and_tables(form):
+    names = "Quorrel", "Thistle and Marrow Software Ltd"
+    case = case_of(f"ORDER FORM\n\n{form.format(*names)}\n\nPilot: {{pilot}}\nName: [Name of contact]\n")
+    found = [(party["name"], party["role"].title()) for party in case.finding("parties").value]
+    assert found == list(zip(names, ("Buyer", "Seller"), strict=True))
+    assert not case.finding("blank_form").value
+
+
+@pytest.mark.parametrize(
+    ("called", "role"),
+    [
+        (' ("Birch" or the "Licensee")', "Licensee"),
+        (", as Administrative Agent", "Administrative Agent"),
+        (' (the "Repairer")', "Repairer"),
+        (' ("Birch")', None),
+        (' ("Birch Company")', None),
+        (' ("Spain")', None),
+        (" (Singapore)", None),
+    ],
+)
+def test_a_role_is_no_short_name_and_no_country(called, role):
+    text = f'This Agreement is between Alder Mills, Inc. ("Buyer") and Birch Grain LLC{called}. The Repairer shall act.'
+    assert named(text)[1] == ("Birch Grain LLC", role)
+
+
+@pytest.mark.parametrize(
+    ("text", "parties"),
+    [
+        ("债权人：青禾银行\n保证人一：周明\n保证人二：陈静", "青禾银行 债权人 周明 保证人一 陈静 保证人二"),
+        ("甲方：青禾中学\n乙方：周明、陈静", "青禾中学 甲方 周明 乙方 陈静 乙方"),
+        ("项目\t甲方\t乙方\n名称\t青禾食品有限公司\t周明", "青禾食品有限公司 甲方 周明 乙方"),
+        (
+            "本协议由青禾有限公司（“青禾”）与白鹭有限公司（“白鹭”）订立。",
+            "青禾有限公司 None 白鹭有限公司 None",
+        ),
+        ("本协议由青禾有限公司、白鹭有限公司与周明签订。", "青禾有限公司 None 白鹭有限公司 None 周明 None"),
+        (
+            "青禾有限公司（以下称“客户”）聘请白鹭有限公司（以下称“顾问”）。",
+            "青禾有限公司 客户 白鹭有限公司 顾问",
+        ),
+        (
+            "(1) 青禾有限公司（下稱「業主」）；及\n(2) 白鷺有限公司（下稱「租客」）。",
+            "青禾有限公司 業主 白鷺有限公司 租客",
+        ),
+    ],
+)
+def test_chinese_parties_are_read_from_lists_tables_and_prose(text, parties):
+    assert " ".join(f"{name} {role}" for name, role in named(f"合作协议\n{text}")) == parties
+
+
+def test_an_official_form_with_its_options_left_open_is_not_blank():
+    form = "委托合同\n甲方（委托人）：{}\n联系人：______\n乙方（受托人）：{}\n" + "其他：______\n" * 9
+    assert case_of(form.format("______", "______")).finding("blank_form").value
+    assert not case_of(form.format("青禾食品有限公司", "周明")).finding("blank_form").value
