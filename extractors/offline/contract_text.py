@@ -151,6 +151,12 @@ def layout(case: Case) -> Layout:
     return Layout(Span(start, end), joining, greeting.start() if greeting else None, signatures, exhibits)
 
 
+def listing_at(contract: ContractText, joining: int) -> Span:
+    """The sentence that lists the parties, which may start on the line after "between:"."""
+    first = joining + 2 * contract.low.startswith(": ", joining)
+    return contract.sentence(first, first + 1)
+
+
 def _last_listed(contract: ContractText, joining: int) -> int:
     """Near the end of the list of parties, however long: its last numbered item, or its one sentence."""
     at, number = joining, 1
@@ -160,7 +166,7 @@ def _last_listed(contract: ContractText, joining: int) -> int:
         if number > 1 and _BODY.search(contract.low, at, item.start()):
             break
         at, number = item.end(), number + 1
-    end = min(contract.sentence(joining, joining + 1).end, joining + _SEARCHED)
+    end = min(listing_at(contract, joining).end, joining + _SEARCHED)
     body = _BODY.search(contract.low, at, end)
     return max(at, (body.start() if body else end) - 1000)
 

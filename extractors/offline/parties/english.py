@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from clausebook.extractors.offline.contract_text import BLANK, ContractText, Layout
+from clausebook.extractors.offline.contract_text import BLANK, ContractText, Layout, listing_at
 from clausebook.extractors.offline.cues import ENOUGH, confidence
-from clausebook.extractors.offline.parties.english_labels import labelled_names
+from clausebook.extractors.offline.parties.english_labels import Labelled, labelled_names
 from clausebook.extractors.offline.parties.english_names import (
     BRACKET,
     UNNAMED,
@@ -142,9 +142,7 @@ class _NameEvidence:
             leads = [lead, *_NEXT_PARTY.finditer(low, joining, self._parts.preamble.end)]
             starts = [lead.end() + 4 * text.startswith("the ", lead.end()) for lead in leads]
             # The first "and" joins the parties, unless a later one does.
-            later_and = bool(
-                _ANOTHER_PARTY.search(text, joining, self._contract.sentence(joining, joining + 1).end)
-            )
+            later_and = bool(_ANOTHER_PARTY.search(text, joining, listing_at(self._contract, joining).end))
             set_off = [set_off_name(text, start, later_and or start != starts[0]) for start in starts]
         whole = [name for name in set_off if name]
         others = (
@@ -216,15 +214,25 @@ class _NameEvidence:
                 entity.seen |= {"itself", "labelled as a party", "fills a form's place for a party"}
                 self._drop_parts_of(label.name, entity)
             # "Company:" in a signature block only says where the signer works.
-            is_heading = (label.role or "").lower() == "company" and (None in roles or not in_opening)
-            has_role = any(is_role(alias, entity.name.text, self._contract.low) for alias in entity.aliases)
-            if not label.role and "is given an alias" not in entity.seen:
-                entity.aliases = [alias for alias in entity.aliases if alias.lower() != "company"]
-            elif label.role and not has_role and not is_heading:
-                entity.call(label.role)
-                if label.name.key.endswith(entity.name.key):
-                    entity.name, entity.introduced_from = label.name, label.start
+            is_heading = (label.role or "").lower() == "company" and (
+                not in_opening
+                or any(other.name == label.name and other is not label for other in labels)
+                or None in roles
+            )
+            if not is_heading:
+                self._take_role(label, entity)
             roles.add(label.role)
+
+    def _take_role(self, label: Labelled, entity: _Entity) -> None:
+        """The label gives the role, and so the quote, unless a definition in brackets has given one."""
+        if "is given an alias" not in entity.seen:
+            entity.aliases = [alias for alias in entity.aliases if alias.lower() != "company"]
+        elif any(is_role(alias, entity.name.text, self._contract.low) for alias in entity.aliases):
+            return
+        if label.role:
+            entity.call(label.role)
+            if entity.introduced_from is None and label.name.key.endswith(entity.name.key):
+                entity.name, entity.introduced_from = label.name, label.start
 
     def _drop_parts_of(self, name: Name, whole: _Entity) -> None:
         self._entities = {
@@ -252,7 +260,7 @@ class _NameEvidence:
         if parts.preamble.start <= name.start < parts.preamble.end:
             seen.add("preamble")
         if parts.joining and parts.joining <= name.start < parts.preamble.end:
-            listing = contract.sentence(parts.joining, parts.joining + 1)
+            listing = listing_at(contract, parts.joining)
             in_list = name.start < listing.end or "\n" in contract.text[max(0, name.start - 9) : name.start]
             if _AFTER_BETWEEN.fullmatch(contract.low[parts.joining : name.start].removesuffix("the ")):
                 seen.add("follows between")

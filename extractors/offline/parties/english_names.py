@@ -305,7 +305,7 @@ def _name(text: str, tokens: list[re.Match[str]]) -> Name | None:
     words = tuple(_plain(token[0]) for token in tokens)
     core = [word for word in words if word not in LEGAL_FORMS and word not in ("the", "a", "company")]
     place = " ".join(core).removesuffix(" liability")
-    is_place = place in NAMES or place in ADJECTIVES
+    is_place = place in NAMES or place in ADJECTIVES or f"england and {place}" in NAMES
     if (
         not core
         or is_place

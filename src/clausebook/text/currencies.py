@@ -77,7 +77,7 @@ _IN_THIS_CASE = {
     **{"RM": ("MYR",), "Rp": ("IDR",), "R": ("ZAR",), "Php": ("PHP",), "kr": CROWNS, "Kr": CROWNS},
 }
 _MEANINGS = {names: (code,) for code, names in _NAMES.items()} | _SHARED
-_CODES = {code.lower(): (code,) for code in _ISO_CODES.split()}
+_CODES: dict[str, tuple[str, ...]] = {code.lower(): (code,) for code in _ISO_CODES.split()}
 _SIGN = re.compile(
     rf"(?<![a-z](?=[a-z]))(?=[^\s,.\d])(?:(?P<name>{'|'.join(_MEANINGS)})|[a-z]{{3}}|r[mp]|kr|r(?= ?\d))"
     r"(?:(?![a-z])|(?<![a-z]))"

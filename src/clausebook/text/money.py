@@ -17,7 +17,7 @@ _DECIMAL_COMMA = {
 }
 _THREE_DECIMALS = {"BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND"}
 
-_SCALES = {
+_SCALES: dict[str, int] = {
     word: 10**power
     for power, words in {
         3: "k thousand thousands thou ths tsd",

@@ -248,7 +248,7 @@ REGISTERED = "a company incorporated in England whose registered office is at 1 
         ";\n\n".join(f"({n}) {name}, {REGISTERED}" for n, name in enumerate(COMPANIES, 1)),
         "\n\n".join(f"{n}. {name}, {REGISTERED}." for n, name in enumerate(COMPANIES, 1)),
         ", ".join(f'{name}, {REGISTERED} ("{name.split()[0]}")' for name in COMPANIES),
-        f"{', '.join(COMPANIES[:-1])} and {COMPANIES[-1]}",
+        f"{', '.join(COMPANIES[:-1])} and {COMPANIES[-1]}, all of Leeds",
     ],
     ids=["bracketed numbers", "numbers", "described", "bare"],
 )
