@@ -7,6 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from clausebook.extractors.grounding.locate import Evidence
+from clausebook.extractors.grounding.support import Slot, judge
+from clausebook.facts import Span, State
 from clausebook.text.blanks import blanks, redactions
 from clausebook.text.dates import dates
 from clausebook.text.durations import durations, same_duration
@@ -178,3 +181,13 @@ def test_a_struck_out_value_is_a_redaction_and_no_blank(mark):
 )
 def test_a_blank_or_a_divider_is_no_redaction(text):
     assert redactions(text) == []
+
+
+@pytest.mark.parametrize(
+    ("quote", "right", "wrong"),
+    [("$1.2 bln", 1_200_000_000, 1.2), ("EUR 2,5 Mio.", 2_500_000, 2.5), ("35 USD million", 35_000_000, 35)],
+)
+def test_grounding_accepts_the_whole_sum_and_not_its_figures(quote, right, wrong):
+    text = f"The price is {quote}"
+    states = [judge(n, Slot("fee", {}), Span(0, len(text)), Evidence(text)).state for n in (right, wrong)]
+    assert states == [State.FOUND, State.UNVERIFIED]
