@@ -217,4 +217,8 @@ def _phrases(text: str) -> list[tuple[int, int, str]]:
                 found[start, end] = (
                     "part_of_name" if crosses or goes_on or end - start < 6 else "organisation"
                 )
-    return [(start, end, source) for (start, end), source in found.items()]
+    return [
+        (start, end, source)
+        for (start, end), source in found.items()
+        if re.search(r"[^\W_]", text[start:end])
+    ]

@@ -68,6 +68,14 @@ def grounded(contract: IndexedContract, question: Question, choice: Choice) -> F
     return Fact(verdict.state, shown, verdict.span, confidence, verdict.reason)
 
 
+def doubtful_none(contract: IndexedContract, table: Table, scores: Floats, none: float) -> Fact:
+    """No value is likely enough to keep, and yet the contract probably states one."""
+    nearest = contract.passages[table.candidates[int(np.argmax(scores))].passage].span
+    return Fact(
+        State.NOT_FOUND, None, nearest, round(none, 2), "This passage may state it, but no value is clear."
+    )
+
+
 def _overlap(one: Candidate, other: Candidate) -> bool:
     whole = one.span == other.span and one.value != other.value and not one.source
     return not whole and one.span.start < other.span.end and other.span.start < one.span.end

@@ -13,7 +13,7 @@ from clausebook.extractors.offline.any_field.reader import Reader
 from clausebook.extractors.offline.any_field.shortlist import ExamplePassages, Shortlist
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.validation import allows, problem_with
-from clausebook.facts import Fact, Finding, Json, State, pointer_to
+from clausebook.facts import REVIEW_BELOW, Fact, Finding, Json, State, pointer_to
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class _FieldReader:
             replace(fact, pointer=pointer_to(name) + fact.pointer)
             for name, member in members.items()
             for fact in member.facts
-            if fact.state is not State.NOT_FOUND
+            if fact.span
         )
         if not any(fact.state.supported for fact in facts):
             return Finding(None, facts) if facts else Finding.absent()
@@ -117,7 +117,9 @@ class _FieldReader:
         shortlist = Shortlist(self.contract, question, lesson.passages if lesson else None)
         table = rank.table(shortlist, only, with_words=lesson is not None)
         scores = rank.scores(table, question, lesson.shift if lesson else None)
-        choices, _ = decide.choose(table, scores, question, many)
+        choices, none = decide.choose(table, scores, question, many)
+        if not (choices or many) and round(none, 2) < REVIEW_BELOW:
+            return [(decide.doubtful_none(self.contract, table, scores, none), 0)]
         return [(decide.grounded(self.contract, question, one), one.candidate.passage) for one in choices]
 
 

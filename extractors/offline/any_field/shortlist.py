@@ -21,7 +21,8 @@ _NEIGHBOURS = 3
 _ENGLISH = (
     "the an of to in on by for at as or and is are be been being it its this that these those with from under "
     "whether how many much what which who whom whose when where does do has have had there if any some such than "
-    "can will shall must may true false null else whatever rather name agreement contract clause provision"
+    "can will shall must may true false null else whatever rather name agreement contract clause provision "
+    "amount percent percentage pct days months years long number"
 )
 _EMPTY_WORDS = {*_ENGLISH.split(), "是否", "多少", "合同", "约定", "全称", "名称", "条款"}
 """They say how a question is put, and not what it is about."""
@@ -130,7 +131,7 @@ class Shortlist:
         self.contract, self.question, self.examples = contract, question, examples
         options = " ".join(words for _, words in question.options)
         self.match = WordMatch(contract, f"{question.title} {question.wording} {options}")
-        self.title_match = WordMatch(contract, question.title)
+        self.title_match = WordMatch(contract, f"{question.title} {question.within}")
         lengths = np.diff(contract.edges)
         both = self.match.coverage + 0.4 * self.title_match.coverage
         headings = self.match.heading_coverage + 0.4 * self.title_match.heading_coverage

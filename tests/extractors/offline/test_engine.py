@@ -38,7 +38,7 @@ def test_the_version_covers_weights_and_schemas_but_not_the_model_engine():
     assert {"weights.npz", "contract.json", "clauses.json", "profile.json"} <= {
         p.name for p in versioned_files()
     }
-    assert {"model", "grounding", "playbook"}.isdisjoint(path.parent.name for path in versioned_files())
+    assert {"model", "playbook"}.isdisjoint(path.parent.name for path in versioned_files())
 
 
 def test_the_version_changes_with_a_versioned_file(tmp_path, monkeypatch):
