@@ -228,9 +228,10 @@ def cuad_training(data: Path) -> Iterator[LabelledField]:
                 for span in spans
                 for value in _stated(kind, span.of(text), row["answers"].get(category))
             )
-            # A clause with no value of the kind says nothing either way, unless the category is the field itself.
-            if values or not spans or category == "expiration_date":
-                labels.append(Label(row["file"], text, values, spans if values else ()))
+            labels.append((not spans, Label(row["file"], text, values, spans if values else ())))
+        # A contract that has the clause and no value in it is the hardest "none", so up to six of those come first.
+        hard = [label for silent, label in labels if not (silent or label.values)][:6]
+        labels = hard + [label for silent, label in labels if silent or label.values]
         yield LabelledField(_field(name, kind, description), labels)
 
 
@@ -298,7 +299,11 @@ def _value(kind: str, chinese: bool, chance: random.Random) -> tuple[Json, str]:
 def written_training(data: Path, contracts: int = 12) -> Iterator[LabelledField]:
     """Fictional wordings. The English ones are set among the paragraphs of CUAD's short contracts."""
     chance = random.Random(0)
-    hosts = [text for row, text in _cuad(data) if not set_aside(row["file"]) and 8000 < len(text) < 16_000]
+    hosts = [
+        text
+        for row, text in _cuad(data)
+        if not set_aside(row["file"]) and 20_000 < len(text) < 40_000 and text.count("$") > 5
+    ]
     source = re.sub(r"(?m)^#.*\n", "", (HERE / "own_fields_wordings.txt").read_text(encoding="utf-8")).strip()
     blocks = [block.strip().splitlines() for block in re.split(r"\n(?=\S)", source)]
     for chinese in (False, True):
@@ -318,7 +323,7 @@ def written_training(data: Path, contracts: int = 12) -> Iterator[LabelledField]
             )
             stated = {}
             for name, kind, _, wordings in own:
-                if chance.random() < 0.65:
+                if chance.random() < 0.55:
                     answer, _, wording = chance.choice(wordings).rpartition(" => ")
                     value, words = _value(kind, chinese, chance)
                     value = json.loads(answer) if kind == "boolean" else answer or value

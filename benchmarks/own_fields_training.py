@@ -35,7 +35,7 @@ SAMPLE = {"clause": (8, 10), "yes_or_no": (9, 7)}
 def rows_of(labelled: sets.LabelledField, index, chance: random.Random) -> Iterator[tuple[str, Row]]:
     """Each drawn contract with no example, and then with the passages of a few of the others."""
     (question,) = questions(labelled.field)
-    stated, silent = SAMPLE.get(rank.group_of(question), (14, 9))
+    stated, silent = SAMPLE.get(rank.group_of(question), (14, 14))
     labels = [one for one in labelled.labels if one.values][:stated]
     labels += [one for one in labelled.labels if not one.values][:silent]
     placed = Placed(question, [(index(one.text), one.example) for one in labels])

@@ -322,6 +322,11 @@ def _number(value: Decimal, slot: Slot, quote: Span, evidence: Evidence) -> Verd
     units = [
         unit for unit, names in _UNIT_NAMES.items() if re.search(rf"(?:^|_)(?:{names})s(?:_|$)", slot.name)
     ]
+    units = units or [
+        unit
+        for unit, names in _UNIT_NAMES.items()
+        if re.search(rf"\b(?:how many|number of|in) (?:{names})s\b", slot.about, re.IGNORECASE)
+    ]
     if units and evidence.mentions(durations, quote):
         # `notice_days: 3` is not what "three months" says, and `term_months: 24` is what "two years" does.
         return _duration(f"P{value.normalize():f}{units[0]}", quote, evidence)

@@ -11,6 +11,7 @@ from clausebook.extractors.offline.any_field.indexed import IndexedContract
 from clausebook.extractors.offline.any_field.model_outputs import Floats
 from clausebook.extractors.offline.any_field.questions import Kind, Question
 from clausebook.facts import Json, Span
+from clausebook.text.blanks import blanks, redactions
 from clausebook.text.durations import durations, months_and_hours
 from clausebook.text.legal_forms import CHINESE_FORM, LEGAL_FORMS
 from clausebook.text.money import amounts
@@ -24,6 +25,7 @@ _ANSWERS = 3
 @dataclass(frozen=True)
 class Candidate:
     value: Json
+    """None for a place where the value is struck out or left blank."""
     passage: int
     span: Span
     """The words that give the value; for a judgement, the whole passage."""
@@ -35,6 +37,11 @@ class Candidate:
 
 _PERCENT_AFTER = re.compile(r"\)?\s{0,3}(?:[%％]|per\s?cent)", re.IGNORECASE)
 _FRACTION_BEFORE = re.compile(r"(?:(\d{1,2})[ -])?([1-7])/([2348])\s?(?:%|percent)|(?<![\d.])\.\d{1,3}\s?%")
+_HIDDEN = {
+    Kind.SUM: r"(?:[$€£¥￥]|USD|EUR|\bof)\s*\0(?!\s*(?:%|percent|\w*\s*(?:day|month|year)))|\0\s*(?:dollars|万?元)",
+    Kind.PERCENTAGE: r"\0\W{0,3}(?:[%％]|per\s?cent)",
+    Kind.DURATION: r"\0\W{0,3}(?:\w+ )?(?:days|weeks|months|years|[日天]内|个月)",
+}
 _CAPITALISED = r"[A-Z][\w&'’-]*(?:\.[A-Za-z]+)*"
 _FORMS = "|".join(r"\.?".join(form) for form in sorted(LEGAL_FORMS, key=lambda form: (-len(form), form)))
 _PHRASE = re.compile(
@@ -59,6 +66,12 @@ _HAN_LEAD = re.compile(
 )
 
 
+_NEVER_IN_A_NAME = re.compile(
+    r"收到|接到|子公司|本公司|^公司|确[定认]|[的了是系]|[\d年月]日|[招投中]标人|签[订署]|近日|公告|合同"
+)
+_WEAK_ENDING = re.compile(r"(?<!有限)(?<!责任)(?<!股份)(?<!集团)(?<![总分网])公司$|[处部站厅]$")
+
+
 def candidates(contract: IndexedContract, question: Question, passage: int) -> list[Candidate]:
     whole = contract.passages[passage].span
     match question.kind:
@@ -69,7 +82,12 @@ def candidates(contract: IndexedContract, question: Question, passage: int) -> l
         case Kind.CHOICE:
             return [Candidate(value, passage, whole) for value, _ in question.options]
         case Kind.TEXT | Kind.NAME:
-            found = [(None, *phrase) for phrase in contract.mentions(_phrases, passage)]
+            found = [
+                (None, start, end, source)
+                for start, end, source in contract.mentions(_phrases, passage)
+                # A longer run of Chinese is no person's name, and an organisation's has its own source.
+                if not (question.kind is Kind.NAME and source == "phrase" and end - start > 3)
+            ]
         case _:
             found = list(_quantities(contract, question, passage))
     as_written = question.form.get("type") == "string" and question.form.get("format") not in (
@@ -82,7 +100,7 @@ def candidates(contract: IndexedContract, question: Question, passage: int) -> l
     return [
         Candidate(written(span.of(contract.text)) if as_written else value, passage, span, source)
         for value, span, source in spans
-    ]
+    ] + list(_hidden(contract, question, passage))
 
 
 def answers(contract: IndexedContract, passage: int, scores: Floats) -> Iterator[Candidate]:
@@ -118,6 +136,17 @@ def parties(contract: IndexedContract, passages: list[int]) -> Iterator[Candidat
 def written(words: str) -> str:
     """On one line. Chinese takes no space where a line was wrapped."""
     return re.sub(rf"(?<=[{HAN}]) (?=[{HAN}])", "", " ".join(words.split()))
+
+
+def _hidden(contract: IndexedContract, question: Question, passage: int) -> Iterator[Candidate]:
+    """Without these as rivals, some other figure would be taken for one that is struck out."""
+    if question.kind not in _HIDDEN:
+        return
+    base, text = contract.passages[passage].span.start, contract.passage_text(passage)
+    for start, end in (*contract.mentions(redactions, passage), *contract.mentions(blanks, passage)):
+        around = f"{text[max(start - 6, 0) : start]}\0{text[end : end + 24]}"
+        if re.search(_HIDDEN[question.kind], around, re.IGNORECASE):
+            yield Candidate(None, passage, Span(base + start, base + end))
 
 
 def _quantities(
@@ -205,12 +234,20 @@ def _phrases(text: str) -> list[tuple[int, int, str]]:
             found[start, match.end()] = "organisation" if _ENDS_IN_FORM.search(match[0]) else "capitals"
     for run in _HAN_RUN.finditer(text) if re.search(f"[{HAN}]", text) else ():
         leads = [run.start() + lead.end() for lead in _HAN_LEAD.finditer(run[0])]
+        line_starts = [run.start() + gap.end() for gap in re.finditer(r"\s", run[0])]
         ends = [run.start() + body.end() for body in _HAN_BODY.finditer(run[0])]
-        for start in (run.start(), *leads):
+        for start in (run.start(), *leads, *line_starts):
             if 2 <= run.end() - start <= 40:
                 found.setdefault((start, run.end()), "phrase")
             for end in (end for end in ends if 4 <= end - start <= 40):
-                crosses = any(start < lead < end for lead in leads)
+                if _NEVER_IN_A_NAME.search(name := text[start:end]):
+                    continue
+                # "和" joins two names only after the end of the first.
+                crosses = any(
+                    start < lead < end and (text[lead - 1] not in "和与及同向" or lead - 1 in ends)
+                    for lead in leads
+                )
+                crosses = crosses or bool(_WEAK_ENDING.search(name))
                 goes_on = any(
                     0 < later - end <= 8 and not any(end < lead < later for lead in leads) for later in ends
                 )

@@ -1,6 +1,6 @@
 """Step 4: from scores to values with a confidence, each grounded as a language model's answer would be."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,10 @@ from clausebook.extractors.offline.any_field.model_outputs import Floats
 from clausebook.extractors.offline.any_field.questions import Kind, Question
 from clausebook.extractors.offline.any_field.rank import Table, same
 from clausebook.extractors.validation import allows
-from clausebook.facts import Fact, State
+from clausebook.facts import REVIEW_BELOW, Fact, State
+from clausebook.text.blanks import redactions
+from clausebook.text.durations import DurationMention, durations
+from clausebook.text.money import AmountMention, amounts
 
 KEEP_FROM = 0.3
 """A less likely value is left out. Between this and `REVIEW_BELOW` it is kept, and goes to review."""
@@ -39,7 +42,11 @@ def choose(
         held = pooled.get(key, Choice(table.candidates[row], 0))
         pooled[key] = Choice(held.candidate, held.probability + float(shares[row]))
     ranked = sorted(pooled.values(), key=lambda choice: -choice.probability)
-    allowed = [choice for choice in ranked[:30] if allows(question.form, choice.candidate.value)]
+    allowed = [
+        choice
+        for choice in ranked[:30]
+        if choice.candidate.value is None or allows(question.form, choice.candidate.value)
+    ]
     if not allowed:
         return [], none
     best = allowed[0]
@@ -54,18 +61,29 @@ def choose(
                 kept.append(Choice(choice.candidate, chance))
         return kept, none
     least = max(KEEP_FROM, none) if question.kind is Kind.YES_OR_NO else KEEP_FROM
-    return [best] if best.probability >= least else [], none
+    # Rivals that differ only in where they start or end agree that the answer is there.
+    support = sum(
+        choice.probability
+        for choice in allowed
+        if choice is best or _overlap(choice.candidate, best.candidate)
+    )
+    return [best] if support >= least else [], none
 
 
 def grounded(contract: IndexedContract, question: Question, choice: Choice) -> Fact:
     candidate = choice.candidate
     quote = candidate.quote or contract.passages[candidate.passage].span
+    if candidate.value is None:
+        struck_out = redactions(candidate.span.of(contract.text))
+        return Fact(State.REDACTED if struck_out else State.BLANK, span=quote)
     value = candidate.value["amount"] if isinstance(candidate.value, dict) else candidate.value
     slot = Slot(question.name, question.form, question.description)
     verdict = judge(value, slot, quote, contract.evidence)
-    confidence = round(min(choice.probability, _SUREST), 2) if verdict.state.supported else None
+    doubt = _doubt(contract, question, candidate)
+    surest = REVIEW_BELOW - 0.05 if doubt else _SUREST
+    confidence = round(min(choice.probability, surest), 2) if verdict.state.supported else None
     shown = None if verdict.state is State.BLANK else candidate.value
-    return Fact(verdict.state, shown, verdict.span, confidence, verdict.reason)
+    return Fact(verdict.state, shown, verdict.span, confidence, verdict.reason or doubt)
 
 
 def doubtful_none(contract: IndexedContract, table: Table, scores: Floats, none: float) -> Fact:
@@ -76,6 +94,17 @@ def doubtful_none(contract: IndexedContract, table: Table, scores: Floats, none:
     )
 
 
+def _doubt(contract: IndexedContract, question: Question, candidate: Candidate) -> str | None:
+    """Why a sum or a period may have been read only in part."""
+    start = candidate.span.start - contract.passages[candidate.passage].span.start
+    found: Sequence[AmountMention | DurationMention] = ()
+    if question.kind is Kind.SUM:
+        found = contract.mentions(amounts, candidate.passage)
+    elif question.kind is Kind.DURATION:
+        found = contract.mentions(durations, candidate.passage)
+    return next((mention.doubt for mention in found if mention.start == start), None)
+
+
 def _overlap(one: Candidate, other: Candidate) -> bool:
-    whole = one.span == other.span and one.value != other.value and not one.source
+    whole = one.span == other.span and one.value != other.value and not one.source and not other.source
     return not whole and one.span.start < other.span.end and other.span.start < one.span.end

@@ -145,6 +145,11 @@ class Placed:
         self._spans = [self._spans_of(at) for at in range(len(examples))]
         self.places = [self._places(at) for at in range(len(examples))]
         """For each example; None where its value was not found."""
+        is_number = question.form.get("type") in ("number", "integer")
+        if is_number and 2 * self.places.count(None) > sum(map(bool, self.values)):
+            # The description suggested a sum or the like, and the examples show plain numbers.
+            self.question = replace(question, kind=Kind.NUMBER, unit=None)
+            self.places = [self._places(at) for at in range(len(examples))]
         found = [(at, *place) for at, places in enumerate(self.places) for place in places or ()]
         self.passages = None
         if found:
@@ -172,6 +177,8 @@ class Placed:
         return Row(table, np.array([*right, not self.values[at]]))
 
     def is_right(self, at: int, candidate: Candidate, anywhere: bool = False) -> bool:
+        if candidate.value is None:
+            return not self.values[at]
         spans, kind = self._spans[at], self.question.kind
         there = any(
             _shared(span, candidate.span) >= min(80, _length(span) / 2, _length(candidate.span) / 2)

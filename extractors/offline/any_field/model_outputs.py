@@ -73,7 +73,7 @@ class ModelOutputs:
 
     def relevance(self, question: str, passage: str) -> float:
         return float(
-            self._once(RELEVANCE, (question, passage), lambda m: _pairs(m).classes(question, passage)[0])[0]
+            self._once(RELEVANCE, (question, passage), lambda m: _pairs(m).classes(question, passage))[0]
         )
 
     def answer(self, question: str, passage: str) -> Floats:
@@ -84,9 +84,7 @@ class ModelOutputs:
 
     def entailment(self, passage: str, statement: str) -> Floats:
         """Scores for contradiction, entailment and neither."""
-        return self._once(
-            ENTAILMENT, (passage, statement), lambda m: _pairs(m).classes(passage, statement)[0]
-        )
+        return self._once(ENTAILMENT, (passage, statement), lambda m: _pairs(m).classes(passage, statement))
 
     def like_words(self, terms: Sequence[str], words: Sequence[str]) -> Floats:
         """Rows of a term's position, a word's position and their likeness, for the pairs that are alike."""

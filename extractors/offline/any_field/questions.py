@@ -100,7 +100,10 @@ _UNITS = {
     "W": "weeks|周数",
     "H": "hours|小时",
 }
-_PERCENTAGE = r"%|percent|per cent|\bpct\b|百分|比例|[利税费]率"
+_PERCENTAGE = (
+    r"%|percent|per cent|\bpct\b|(?:interest|royalty|tax|discount|commission) rate|rate of interest"
+    r"|百分|比例|[利税费]率"
+)
 _SUM = (
     r"\b(?:amount|price|fees?|sum|costs?|salary|rent|deposit|value|charges?|dollars?|usd|eur|gbp|how much|damages)\b"
     r"|金额|[总单]价|价[格款]|[租押]金|保证金|违约金|费|工资|薪|报酬|元"
@@ -181,14 +184,15 @@ def _options(forms: list[schema_types.Shape]) -> Iterator[tuple[Json, str]]:
 def _about_a_number(question: Question) -> Question:
     """The name is the surer guide, as a description may mention other quantities."""
     for words in (question.title.lower(), question.description.lower()):
-        cues: list[tuple[str, Kind, str | None]] = [(_PERCENTAGE, Kind.PERCENTAGE, None)]
-        cues += [(rf"(?<![a-z])(?:{cue})", Kind.DURATION, unit) for unit, cue in _UNITS.items()]
-        for cue, kind, unit in cues:
-            if re.search(cue, words):
-                sum_ = re.search(_SUM, words)
-                leads = sum_ and sum_.start() < 16 and not re.search(_COUNT, words)
-                if not (leads and kind is Kind.DURATION and words != question.title.lower()):
-                    return replace(question, kind=kind, unit=unit)
+        if re.search(_PERCENTAGE, words):
+            return replace(question, kind=Kind.PERCENTAGE)
+        # "The fee for the first two years" asks for no length of time.
+        opens_with_a_sum = words != question.title.lower() and re.search(_SUM, words[:20])
+        for unit, cue in _UNITS.items():
+            if re.search(rf"(?<![a-z])(?:{cue})", words) and (
+                re.search(_COUNT, words) or not opens_with_a_sum
+            ):
+                return replace(question, kind=Kind.DURATION, unit=unit)
     both = f"{question.title} {question.description}".lower()
     is_sum = re.search(_SUM, both) and not re.search(_COUNT, both)
     return replace(question, kind=Kind.SUM if is_sum else Kind.NUMBER)

@@ -62,7 +62,8 @@ FEATURES = (
         "heading",
         "title_heading",
         "previous",
-        "first_choice",
+        "rank",
+        "place_asked",
     ),
     *("short", "length", "opening", "position", "crowded", "repeated", "near_before", "near_after", "around"),
     *(
@@ -96,6 +97,10 @@ _COLUMNS = {name: at for at, name in enumerate(FEATURES)}
 _NEGATION = re.compile(
     r"\b(?:not|no|never|neither|nor|cannot|nothing|non|prohibit\w*|waive\w*)\b|[不无非]|禁止", re.I
 )
+
+
+_ASKS_FOR_A_PLACE = re.compile(r"\b(?:where|place|city|town|country|location|address)\b|地[点址]|哪里", re.I)
+_BEFORE_A_PLACE = re.compile(r"(?:\b(?:in|at|to|be)\s+(?:the\s+)?|[:：为在于至]\s*)$", re.I)
 
 
 def group_of(question: Question) -> str:
@@ -190,7 +195,12 @@ class _Describer:
         )
         phrases = question.kind in (Kind.TEXT, Kind.NAME)
         offered = cache(lambda passage: propose.candidates(contract, question, passage))
-        described, recalled = (list(only), []) if only else shortlist.best(lambda at: phrases or offered(at))
+
+        def usable(passage: int) -> object:
+            # A model can find an answer where no pattern proposes one, and a party may go by its role.
+            return (phrases and not contract.is_chinese) or offered(passage)
+
+        described, recalled = (list(only), []) if only else shortlist.best(usable, not self.by_models)
         if not only and phrases:
             described.append(0)  # Titles and names are often given with no word about what they are.
         listed = list(dict.fromkeys(described + recalled))
@@ -257,12 +267,13 @@ class _Describer:
     def _of_passage(self, at: int) -> dict[str, float]:
         shortlist, contract = self.shortlist, self.contract
         start, end = contract.passages[at].span
-        best = shortlist.by_words[self.passages].max()
+        # Measured against the whole contract: if its best passage offers no value, the others seldom have it.
+        best = shortlist.by_words.max()
         features = {
             "any": 1,
             "coverage": 2 * shortlist.match.coverage[at],
             "coverage_behind": shortlist.by_words[at] / max(best, 1e-6) - 1,
-            "first_choice": shortlist.by_words[at] == best,
+            "rank": math.log1p((shortlist.by_words > shortlist.by_words[at]).sum()) / 2,
             "title_coverage": shortlist.title_match.coverage[at],
             "heading": 2 * shortlist.match.heading_coverage[at],
             "title_heading": shortlist.title_match.heading_coverage[at],
@@ -283,7 +294,7 @@ class _Describer:
             features["read_closely"] = at in self.close and self.question.kind is not Kind.CLAUSE
         if shortlist.examples:
             nearest, few, centre = 4 * shortlist.likeness[at]
-            most = shortlist.by_examples[self.passages].max()
+            most = shortlist.by_examples.max()
             features |= {"like_nearest": nearest, "like_few": few, "like_centre": centre}
             features["like_behind"] = shortlist.by_examples[at] / max(most, 1e-6) - 1
             features["like_best"] = shortlist.by_examples[at] == most
@@ -319,6 +330,14 @@ class _Describer:
             features["own_words"] = match.of_text(value)[1]
             features["value_length"] = math.log(len(value) * contract.width / 20)
             features["value_frequency"] = math.log(max(contract.text.count(value, 0, 100_000), 1)) / 2
+            before = contract.text[max(candidate.span.start - 8, 0) : candidate.span.start]
+            is_place = _BEFORE_A_PLACE.search(before) and sources & {
+                "capitals",
+                "place",
+                "labelled",
+                "phrase",
+            }
+            features["place_asked"] = bool(is_place and _ASKS_FOR_A_PLACE.search(self.question.wording))
             features["role_asked"] = self._roles.get(same(value), 0)
         elif self.question.kind is Kind.SUM and isinstance(size := same(value), float):
             sizes = [each for each in self._repeats if isinstance(each, float)]
@@ -428,7 +447,11 @@ class _Describer:
 
     def _words(self, candidate: Candidate) -> tuple[Any, Floats]:
         hashes, strengths = self.contract.terms(candidate.passage)
-        own = [] if self.question.kind is Kind.CLAUSE else [(value_hash(candidate.value), 0.5)]
+        own = (
+            []
+            if self.question.kind is Kind.CLAUSE or candidate.value is None
+            else [(value_hash(candidate.value), 0.5)]
+        )
         if self.question.kind in JUDGED:
             hashes, strengths = np.concatenate([hashes, hashes ^ own[0][0]]), np.tile(strengths, 2)
         elif own:

@@ -13,7 +13,7 @@ from clausebook.extractors.offline.any_field.reader import Reader
 from clausebook.extractors.offline.any_field.shortlist import ExamplePassages, Shortlist
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.validation import allows, problem_with
-from clausebook.facts import REVIEW_BELOW, Fact, Finding, Json, State, pointer_to
+from clausebook.facts import REVIEW_BELOW, Fact, Finding, Json, pointer_to
 
 
 @dataclass(frozen=True)
@@ -90,6 +90,9 @@ class _FieldReader:
         item_form = schema_types.branch_for(schema_types.item_schema(form), {})
         items = []
         for fact, passage in found:
+            if fact.value is None:
+                items.append(fact)
+                continue
             members = {first.path[-1]: fact.value}
             confidence = fact.confidence
             for question in others:

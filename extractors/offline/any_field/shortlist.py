@@ -141,15 +141,19 @@ class Shortlist:
         self.likeness = examples.likeness(contract) if examples else np.zeros((len(lengths), 3), np.float32)
         self.by_examples: Floats = self.likeness[:, 1] + self.likeness[:, 2]
 
-    def best(self, usable: Callable[[int], object]) -> tuple[list[int], list[int]]:
-        """The best passages by words, and by examples, of those that have something to offer."""
-        recalled = _best(self.by_examples, usable, BY_EXAMPLES) if self.examples else []
-        return _best(self.by_words, usable, BY_WORDS), recalled
+    def best(self, usable: Callable[[int], object], cheap: bool) -> tuple[list[int], list[int]]:
+        """The best passages by words, and by examples, of those that have something to offer.
+
+        More are taken when they are `cheap`, as no model will read them.
+        """
+        times = 2 if cheap else 1
+        recalled = _best(self.by_examples, usable, times * BY_EXAMPLES) if self.examples else []
+        return _best(self.by_words, usable, times * BY_WORDS), recalled
 
 
 def _best(scores: Floats, usable: Callable[[int], object], count: int) -> list[int]:
     order: Iterable[int] = np.argsort(-scores, kind="stable")[:_MOST_TRIED].tolist()
-    return list(islice((at for at in order if scores[at] > 0 and usable(at)), count))
+    return list(islice((at for at in order if usable(at)), count))
 
 
 def surroundings(contract: IndexedContract, start: int, end: int) -> Sequence[tuple[int, float]]:

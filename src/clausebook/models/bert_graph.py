@@ -78,14 +78,13 @@ class _Bert:
         if output is Output.SPAN:
             return {self.exact_dense(hidden, "qa_outputs"): ["batch", "tokens", 2]}
         mean = self.node("ReduceMean", hidden, self.constant([1]), keepdims=0)
-        vector: dict[str, list[str | int]] = {mean: ["batch", self.config["hidden_size"]]}
         if output is Output.VECTOR:
-            return vector
+            return {mean: ["batch", self.config["hidden_size"]]}
         pooler, classifier = (
             ("classifier.dense", "classifier.out_proj") if self.roberta else ("pooler.dense", "classifier")
         )
         scores = self.exact_dense(self.node("Tanh", self.exact_dense(mean, pooler)), classifier)
-        return {scores: ["batch", "classes"], **vector}
+        return {scores: ["batch", "classes"]}
 
     def embeddings(self, ids: str, segments: str | None = None) -> str:
         table, scale = _quantized(self.weight("embeddings.word_embeddings.weight"), 127)

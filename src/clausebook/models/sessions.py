@@ -40,10 +40,10 @@ class PairSession:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(PAIR_TOKENS)
 
-    def classes(self, first: str, second: str) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        """A score for each class, and the hidden state that the scores were read from."""
-        _, (scores, state) = self._run(first, second)
-        return scores[0], state[0]
+    def classes(self, first: str, second: str) -> NDArray[np.float32]:
+        """A score for each class."""
+        scores: NDArray[np.float32] = self._run(first, second)[1][0][0]
+        return scores
 
     def span(self, question: str, passage: str) -> NDArray[np.float32]:
         """A row for each of the passage's tokens: its two offsets, and its scores as an answer's start and end.

@@ -256,3 +256,18 @@ def test_one_template_is_not_asked_about_twice_before_another():
     open_ = [(template, 0.3), (template, 0.31), ("Laundry costs extra each week.", 0.45)]
     assert most_instructive(open_, []) == [0, 2, 1]
     assert most_instructive(open_, [template])[0] == 2
+
+
+def test_a_struck_out_sum_is_not_replaced_by_its_neighbour():
+    finding = read(CHARTER.replace("$4,200", "$[***]"), CASES[0][1])
+    assert (finding.value, finding.facts[0].state) == (None, State.REDACTED)
+
+
+def test_a_sum_that_may_be_misread_goes_to_review():
+    (fact,) = read(CHARTER.replace("$4,200", "250.000 USD"), CASES[0][1]).facts
+    assert fact.confidence < 0.5
+    assert fact.reason
+
+
+def test_a_unit_in_the_description_converts_a_period():
+    assert read(CHARTER, field("kept", "integer", "How many months the survey report is kept.")).value == 24

@@ -137,10 +137,13 @@ def test_a_download_is_announced_first_and_happens_once(folder, tmp_path):
     assert lines[-2:] == ["(1, 32)", "(1, 32)"]
 
 
+@pytest.mark.long
 def test_the_default_model_matches_clauses_across_languages():
     try:
-        embedder = load_embedder(download=False)
+        embedder = load_embedder()
     except ModelUnavailableError as error:
+        if "CI" in os.environ:
+            raise
         pytest.skip(str(error))
     twins = {
         "The buyer pays the invoice within thirty days.": "买方应在三十日内支付发票款项。",
