@@ -28,10 +28,12 @@ def overlaps(first: Span, second: Span) -> bool:
 
 
 def place(fact: Fact, text: str) -> Span:
-    """Where an obligation's own words stand: its quote may begin earlier, at a lead-in."""
+    """Where an obligation's own words stand: its quote and its text may begin earlier, at a lead-in."""
     assert fact.span is not None
-    start = text.rindex(fact.value["text"], *fact.span)
-    return Span(start, start + len(fact.value["text"]))
+    words, quote = fact.value["text"], fact.span.of(text)
+    while not quote.endswith(words):
+        words = words[1:]
+    return Span(fact.span.end - len(words), fact.span.end)
 
 
 def score(contract: Json, text: str, find_party_b: bool, misses: bool) -> Counter[str]:

@@ -11,8 +11,29 @@ from clausebook.facts import Finding
 from clausebook.text.legal_forms import without_legal_form
 from clausebook.text.normalise import fold
 
+NOT_YOUR_OWN = "The one party that is not your own."
+SETTLE_IT = "Name your own organisation with `clausebook own` to settle it."
+
+NAMES_PARTY_B = re.compile(r"乙\s*方|\bparty\s+b\b", re.IGNORECASE)
+
 _LONG_ENOUGH_TO_MISSPELL = 12
 _SHORT_FOR = {"intl": "international", "mfg": "manufacturing", "bros": "brothers", "svcs": "services"}
+_ROLES = (
+    # From the party that most surely performs, to the one that most surely is performed for. A distributor
+    # performs for its supplier, and a subcontractor for the contractor.
+    r"sub-?(?:contractor|licensee|tenant|lessee|distributor|advis[eo]r)|分包",
+    r"recipient|receiving party|employee|executive|licensee|distributor|reseller|dealer|franchisee|tenant|lessee"
+    r"|borrower|debtor|接[收受]方|承租|劳动者|借款|经销|被许可|被特许",
+    r"consultant|contractor|supplier|vendor|provider|seller|manufacturer|developer|agent|advis[eo]r|carrier|servicer"
+    r"|manager|promoter|representative|broker|operator|transporter|builder|endorser|guarantor|agency|producer"
+    r"|administrator|custodian|underwriter|affiliate|\byou\b|undersigned|counterparty"
+    r"|受托|承包|承揽|承运|供[方货应]|卖方|出卖|服务[方商]|代理",
+    "",
+    r"company|corporation|\bbank\b|\bfunds?\b|\btrust\b|issuer",
+    r"customer|client|buyer|purchaser|owner|landlord|lessor|lender|employer|licensor|franchisor|sponsor|principal"
+    r"|disclos|shipper|subscriber|委托|发包|出租|买方|买受|需方|采购|用人|贷款|披露|许可",
+)
+_NO_ROLE = _ROLES.index("")
 _NUMBERING = re.compile(r"\d+|\b(?:[ivx]+|[a-z])$")
 
 
@@ -34,6 +55,24 @@ def own_side(findings: Mapping[str, Finding], own_parties: Sequence[str]) -> Sid
     party_b = findings["party_b"].value if "party_b" in findings else None
     named = party_called(party_b, roles) if isinstance(party_b, str) else None
     return Side(tuple(name for name in roles if name != named) if named else (), known=False)
+
+
+def is_called_party_b(role: str) -> bool:
+    return any(name_key(alias) in ("乙方", "partyb") for alias in aliases_in(role))
+
+
+def performers(roles: Mapping[str, str]) -> list[str]:
+    """The parties that perform, going by their roles. Empty unless the roles set some apart."""
+    ranks = {name: _rank(name, fold(role)) for name, role in roles.items()}
+    best = [name for name, rank in ranks.items() if rank == min(ranks.values())]
+    return best if len(best) < len(ranks) else []
+
+
+def _rank(name: str, role: str) -> int:
+    # "Larch Bank" is short for a name, and no role.
+    if role and len(role.split()) > 1 and name_key(role) in name_key(name):
+        return _NO_ROLE
+    return next((rank for rank, words in enumerate(_ROLES) if words and re.search(words, role)), _NO_ROLE)
 
 
 def roles_in(findings: Mapping[str, Finding]) -> dict[str, str]:

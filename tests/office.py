@@ -31,6 +31,10 @@ _READINGS = {
     ),
     "law": (r"the laws of ([\w ]+)\.", str),
     "fee": (r"a fee of \$(\d+)", int),
+    "duties": (
+        r"(Supplier shall deliver[^.]+\.)",
+        lambda text: [{"party": "Supplier", "text": text, "kind": "duty", "deadline": None}],
+    ),
     "obligations": (
         r"(Supplier shall deliver[^.]+\.)",
         lambda text: [{"text": text, "kind": "duty", "deadline": None}],

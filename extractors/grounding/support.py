@@ -138,6 +138,8 @@ class Verdict:
 
 def judge(value: Json, slot: Slot, quote: Span, evidence: Evidence) -> Verdict:
     """`found` if the quote states the value, `derived` if the value is a fair judgement of it."""
+    if slot.form.get("x-judgement"):
+        return Verdict(State.DERIVED, quote)
     if isinstance(value, str):
         verdict = _string(value, slot, quote, evidence)
         if verdict.state is State.FOUND and not is_on_topic(slot.name, quote, evidence.text):

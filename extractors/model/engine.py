@@ -1,11 +1,11 @@
 """The model engine, for any schema and provider: asks part by part, and repairs a bad reply a few times."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from clausebook.digest import digest
 from clausebook.documents.document import Document
+from clausebook.extractors.duties import as_asked
 from clausebook.extractors.engine import Field, ModelCaller, Preferences, Progress, Task, Working
 from clausebook.extractors.fields import spec_of
 from clausebook.extractors.grounding.claims import Claim, ground
@@ -13,6 +13,7 @@ from clausebook.extractors.grounding.locate import Evidence
 from clausebook.extractors.model.merge import merge
 from clausebook.extractors.model.reply import ParsedReply, read_reply
 from clausebook.extractors.model.request import Part, WindowShares, divide, halve, recall_tokens, text_of
+from clausebook.extractors.sides import NAMES_PARTY_B, SETTLE_IT, is_own, party_called, performers, roles_in
 from clausebook.extractors.state_block import Pinned
 from clausebook.facts import Convention, Finding, Json, Span, State
 from clausebook.llm.tokens import estimate_tokens
@@ -30,7 +31,6 @@ _PARTY_FIELDS = ("party_b", "parties")
 REVISION = 1
 """Raise this when a change to prompts or grounding would alter results. Stored ones become stale."""
 
-_NAMES_PARTY_B = re.compile(r"乙\s*方|\bparty\s+b\b", re.IGNORECASE)
 _GUESS = 0.4
 
 
@@ -41,6 +41,8 @@ class ModelEngine:
     window: Callable[[], Window]
     """Asked only when there is work, since looking a model up means importing litellm."""
     preferences: Preferences
+    accepted: tuple[str, ...] = ()
+    """The workspace's own organisations. A record allows for them as it is made, so they outdate nothing."""
     paid = True
 
     @property
@@ -59,21 +61,22 @@ class ModelEngine:
         self._shares(task).check()
 
     def extract(self, document: Document, task: Task, caller: ModelCaller) -> dict[str, Finding]:
+        task = replace(task, fields=[as_asked(field) for field in task.fields])
         requests = _DocumentRequests(document, task, self._shares(task), self.preferences, caller)
         if task.excerpts:
             findings = requests.read(task.excerpts, State.NOT_FOUND)
         else:
             findings = requests.read((Span(0, len(document.text)),), State.NOT_STATED)
-        if "party_b" in findings and not (
-            self.preferences.own_parties or _NAMES_PARTY_B.search(document.text)
-        ):
-            findings["party_b"] = _as_a_guess(findings["party_b"])
+        if "party_b" in findings and not NAMES_PARTY_B.search(document.text):
+            roles = roles_in({**task.known, **findings})
+            if not _is_settled(findings["party_b"].value, roles, self.preferences.own_parties):
+                findings["party_b"] = _as_a_guess(findings["party_b"])
         return findings
 
     def _shares(self, task: Task) -> WindowShares:
-        return WindowShares(
-            self.window(), Pinned(task.fields, task.conventions, task.goal, self.preferences.own_parties)
-        )
+        own = (*self.preferences.own_parties, *self.accepted)
+        fields = [as_asked(field) for field in task.fields]
+        return WindowShares(self.window(), Pinned(fields, task.conventions, task.goal, own))
 
 
 class _DocumentRequests:
@@ -222,7 +225,14 @@ def _findings(problems: dict[str, str]) -> list[str]:
     ]
 
 
+def _is_settled(party_b: Json, roles: dict[str, str], own_parties: Sequence[str]) -> bool:
+    """By the user's side, or by the parties' roles."""
+    if own_parties and (not roles or any(is_own(name, own_parties) for name in roles)):
+        return True
+    return isinstance(party_b, str) and party_called(party_b, roles) in performers(roles)
+
+
 def _as_a_guess(party_b: Finding) -> Finding:
-    reason = "The contract does not say who party B is. Set own_parties to settle it."
+    reason = f"The contract does not say who party B is. {SETTLE_IT}"
     facts = [replace(f, confidence=_GUESS, reason=reason) if f.state.supported else f for f in party_b.facts]
     return replace(party_b, facts=tuple(facts))

@@ -44,6 +44,8 @@ class Job:
     client: Client | None
     settings: Settings
     conventions: Sequence[Convention] = ()
+    accepted: tuple[str, ...] = ()
+    """Those of `settings.own_parties` that the workspace keeps, and no setting gave."""
 
     @cached_property
     def computed(self) -> tuple[Field, ...]:
@@ -59,9 +61,15 @@ class Job:
             self.playbook.check_fields([*fields, *built_in_fields()])
             needed += self.playbook.needs
         needed += [name for f in fields.values() if is_built_in(f) for name in spec_of(f.name).depends_on]
+        needed += ["parties"] * ("duties" in self.shipped)
         for name in needed:
             fields[name] = fields.get(name) or built_in_fields()[name]
         return tuple(fields.values())
+
+    @cached_property
+    def shipped(self) -> frozenset[str]:
+        """The schema's fields that are built in, word for word."""
+        return frozenset(field.name for field in self.schema.fields if ships_with_clausebook(field))
 
     @cached_property
     def implied(self) -> frozenset[str]:
@@ -102,7 +110,7 @@ class Job:
         """Equal for two jobs that would make the same record of the same reading."""
         playbook = self.playbook.digest if self.computed else None
         parts = (self.schema.definition, self.definitions, self.contexts, self.engine.identity, playbook)
-        return digest(*parts, self.focused, _release())
+        return digest(*parts, self.accepted, self.focused, _release())
 
     @cached_property
     def stored_schema(self) -> StoredSchema:
@@ -114,6 +122,7 @@ class Job:
         # A built-in schema grows by optional fields alone, so the records of an earlier release stay valid.
         shape = digest(_required_part(allowed) if self._is_built_in else allowed)
         settings = self.settings.model_dump(mode="json", include={"playbook", "own_parties", "date_order"})
+        settings["own_parties"] = [name for name in settings["own_parties"] if name not in self.accepted]
         return StoredSchema(self.schema.name, self.schema.definition, shape, columns, settings)
 
     def price(self, prompt_tokens: int, completion_tokens: int) -> float | None:
@@ -135,7 +144,21 @@ class Job:
         return replace(self, engine=engine)
 
     def following(self, conventions: Sequence[Convention]) -> "Job":
-        return replace(self, conventions=tuple(conventions))
+        # A model is asked for all duties where it was once asked for party B's, and is told the same of them.
+        more = [replace(each, field="duties") for each in conventions if each.field == "obligations"]
+        return replace(self, conventions=(*conventions, *(more if "duties" in self.shipped else ())))
+
+    def owning(self, names: Sequence[str]) -> "Job":
+        """With the organisations that were accepted in the workspace joined to the setting's."""
+        if not (accepted := tuple(name for name in names if name not in self.settings.own_parties)):
+            return self
+        settings = self.settings.model_copy(update={"own_parties": (*self.settings.own_parties, *accepted)})
+        engine = self.engine
+        if isinstance(engine, ModelEngine):
+            engine = replace(engine, accepted=accepted)
+        elif isinstance(engine, OfflineEngine):
+            engine = replace(engine, preferences=preferences(settings))
+        return replace(self, engine=engine, settings=settings, accepted=accepted)
 
 
 def job_for(settings: Settings, schema: Schema | None = None) -> Job:

@@ -11,6 +11,17 @@ class Failure:
     reason: str
 
 
+@dataclass(frozen=True)
+class Proposal:
+    """An organisation that is likely the user's own. `clausebook own NAME` accepts it."""
+
+    name: str
+    contracts: int
+    """How many it is a party to."""
+    of: int
+    """How many have parties."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Summary:
     """What a run did. `done`, `needs_review`, `failed` and `pending` add up to `documents`."""
@@ -39,6 +50,7 @@ class Summary:
     """US dollars; None where the model's price is unknown."""
     seconds: float
     results: Path
+    proposal: Proposal | None = None
 
     @property
     def ok(self) -> bool:

@@ -1,7 +1,5 @@
 """Which of the parties is party B."""
 
-import re
-
 from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline import signs
 from clausebook.extractors.offline.case import Case
@@ -9,65 +7,87 @@ from clausebook.extractors.offline.contract_text import ContractText, layout
 from clausebook.extractors.offline.fields.parties import found_parties
 from clausebook.extractors.offline.parties.party import Party
 from clausebook.extractors.offline.patterns import lazy
+from clausebook.extractors.sides import NOT_YOUR_OWN, SETTLE_IT, is_called_party_b, is_own, performers
 from clausebook.facts import REVIEW_BELOW, Fact, Finding, State
-from clausebook.text.legal_forms import UNMISTAKABLE_FORMS
+from clausebook.text.legal_forms import without_legal_form
 from clausebook.text.normalise import fold
 
 _GUESS = REVIEW_BELOW - 0.1
-_SAFE_GUESS = REVIEW_BELOW + 0.05
-"""Still visibly a guess, but not one for the review queue: a person would have nothing to change."""
+_BY_ROLE, _BY_WORDING = 0.8, 0.6
+_MUTUAL_GUESS = REVIEW_BELOW + 0.05
+"""Still visibly a guess, but not one for the review queue: both sides have the same duties."""
 
-_PERFORMS = lazy(
-    r"recipient|receiving party|employee|executive|consultant|contractor|supplier|vendor|provider|licensee"
-    r"|distributor|reseller|tenant|lessee|borrower|counterparty|\byou\b|undersigned|接[收受]方|受托|承租|承包|供[方货应]|卖方|劳动者"
-)
 _MUTUAL = lazy(
     r"\b(?:mutual|two[ -]way|reciprocal|bilateral) (?:non|confiden)|(?:双向|相互|双方)保密协议"
     r"|\b(?:each|either) (?:party|of the parties)[^.]{0,120}(?:disclos|furnish|provid|access)[^.]{0,120}\bother\b"
+)
+_SEARCHED = 20_000
+_TO = r"(?: hereby)? (?:to |unto )?(?:the )?$"
+_AS_OBJECT = (
+    (3, lazy(rf"\b(?:appoints?|engages?|retains?|hires?|employs?)(?: the services of)?{_TO}")),
+    (1, lazy(rf"\bgrants?{_TO}")),
+    (1, lazy(rf"\b(?:pay|compensate){_TO}")),
+)
+"""Words just before the name of the party that performs, each with its worth."""
+_AS_SUBJECT = (
+    (
+        2,
+        lazy(
+            r" (?:shall|will|agrees to|(?:desires|wishes|is willing) to) (?:\w+ ){0,2}?"
+            r"(?:(?:provide|perform|render|furnish)\b[^.;]{0,50}\bservices|manufacture|supply|develop|serve as|act as)"
+        ),
+    ),
+    (-2, lazy(r" (?:shall|will|agrees to|desires to|wishes to) (?:purchase|buy|engage|retain|sponsor)\b")),
 )
 
 
 def party_b(case: Case) -> Finding:
     found = case.once(found_parties)
     for party in found:
-        if any(alias.lower() in ("乙方", "party b") for alias in party.aliases):
+        if is_called_party_b("/".join(party.aliases)):
             if party.name:
                 return Finding.of(Fact(State.FOUND, party.name, party.span, party.confidence))
             return _chosen(party, party.confidence, "The contract does not name it, so it goes by its role.")
-    others = [party for party in found if not _is_own(party, case.preferences.own_parties)]
-    if len(others) == 1 < len(found):
-        return _chosen(others[0], others[0].confidence, "The one party that is not your own.")
-    if others and len(others) < len(found):
-        return _chosen(others[0], _GUESS, "A guess: the first of several parties that are not your own.")
     if len(found) < 2:
         return Finding.absent(reason="Fewer than two parties were found.")
-    first, second = found[:2]
-    reason = "A guess: the second party named. Set own_parties to settle it."
-    mutual = _MUTUAL.search(case.once(ContractText).low, 0, case.once(layout).preamble.end + 1000)
-    safe = len(found) == 2 and not _performs(first) and (mutual or _performs(second))
-    return _chosen(second, _SAFE_GUESS if safe else _GUESS, reason)
+    others = [party for party in found if not is_own(party.name or "", case.preferences.own_parties)] or found
+    if len(others) == 1:
+        return _chosen(others[0], others[0].confidence, NOT_YOUR_OWN)
+    by_role = performers({party.label: "/".join(party.aliases) for party in others})
+    performing = [party for party in others if party.label in by_role]
+    # Several borrowers are one side.
+    if performing and (len(performing) == 1 or set(performing[0].aliases) & set(performing[1].aliases)):
+        return _chosen(performing[0], _BY_ROLE, "The party that performs, going by the parties' roles.")
+    low = case.once(ContractText).low
+    if len(found) == 2 and _MUTUAL.search(low, 0, case.once(layout).preamble.end + 1000):
+        return _chosen(
+            found[1], _MUTUAL_GUESS, f"A guess: the second party to a mutual contract. {SETTLE_IT}"
+        )
+    scores = {party: _performing(party, low) for party in performing or others}
+    best, second = sorted(scores, key=lambda party: -scores[party])[:2]
+    if scores[best] > scores[second]:
+        confidence = _BY_WORDING if scores[best] - scores[second] > 1 else _GUESS
+        return _chosen(best, confidence, "The party that is engaged, licensed or paid to perform.")
+    if performing or len(others) < len(found):
+        return _chosen(best, _GUESS, "A guess: the first of several parties that fit.")
+    return _chosen(found[1], _GUESS, f"A guess: the second party named. {SETTLE_IT}")
+
+
+def _performing(party: Party, low: str) -> int:
+    """How plainly the contract engages this party, where it gives the parties no roles."""
+    names = {fold(name) for name in (*party.aliases, without_legal_form(party.label)) if len(name) > 1}
+    met = set()
+    for name in names:
+        at = low.find(name, 0, _SEARCHED)
+        while at >= 0:
+            met |= {cue for cue in _AS_OBJECT if cue[1].search(low, max(0, at - 40), at)}
+            met |= {cue for cue in _AS_SUBJECT if cue[1].match(low, at + len(name))}
+            at = low.find(name, at + 1, _SEARCHED)
+    return sum(worth for worth, _ in met)
 
 
 def _chosen(party: Party, confidence: float, reason: str) -> Finding:
     return Finding.of(Fact(State.DERIVED, party.label, party.span, min(confidence, party.confidence), reason))
-
-
-def _performs(party: Party) -> bool:
-    return bool(_PERFORMS.search(" ".join(party.aliases).lower()))
-
-
-def _is_own(party: Party, own_parties: tuple[str, ...]) -> bool:
-    """Whether a setting names this party, with or without its legal form: "Acme" is "Acme Tools, Inc."."""
-    name = _bare(party.name or "")
-    for own in filter(None, map(_bare, own_parties)):
-        if f"{name} ".startswith(f"{own} ") or (not own.isascii() and own in name):
-            return True
-    return False
-
-
-def _bare(name: str) -> str:
-    plain = fold(name).replace(".", "").replace("&", " and ")
-    return " ".join(word for word in re.findall(r"\w+", plain) if word not in {"the", *UNMISTAKABLE_FORMS})
 
 
 FIELDS = (

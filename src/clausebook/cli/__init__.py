@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from clausebook.cli import ask, evaluate, export, mcp, memory, review, run, search, status
+from clausebook.cli import ask, evaluate, export, mcp, memory, own, review, run, search, status
 from clausebook.cli.terminal import complain
 from clausebook.errors import ClausebookError, UsageError
 
@@ -24,6 +24,7 @@ for command in (
     status.status,
     status.sql,
     status.state,
+    own.own,
     memory.pin,
     memory.unpin,
     review.correct,

@@ -28,7 +28,7 @@ def export(
         Option(
             "--table",
             metavar="NAME",
-            help="For CSV and Parquet: contracts (the default), obligations, risks, deadlines or evidence.",
+            help="For CSV and Parquet: contracts (the default), obligations, duties, risks, deadlines or evidence.",
         ),
     ] = None,
     schema: ResultsOption = None,

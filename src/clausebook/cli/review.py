@@ -32,7 +32,7 @@ _ADVICE = {
     "no_record": "Give the missing value with `clausebook correct FILE FIELD VALUE`.",
     "unread_pages": "Read those pages in the original, or put a better copy in its place and run again.",
     "failed": "The next run tries this again.",
-    "guess": "Setting own_parties settles all such guesses at once.",
+    "guess": "`clausebook own NAME` settles all such guesses at once.",
 }
 
 

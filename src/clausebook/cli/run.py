@@ -104,6 +104,14 @@ def summary_lines(summary: Summary) -> list[str]:
             lines.append(f"  {one_line(named)}")
         if len(summary.failures) > _MOST_FAILURES:
             lines.append(f"  and {len(summary.failures) - _MOST_FAILURES:,} more: see `clausebook status`")
+    if proposal := summary.proposal:
+        name = one_line(proposal.name)
+        lines += [
+            "",
+            f"{name} is a party to {proposal.contracts:,} of {counted(proposal.of, 'contract')}. If that is you, "
+            "say so once, and party B and the risks are read from your side:",
+            f"  {_command(summary, 'own')} {'-- ' * name.startswith('-')}{shlex.quote(name)}",
+        ]
     found = [f"Results  {_short(summary.results)}", f"Try      {_query_to_try(summary)}"]
     return [*lines, "", *spending_lines(summary), *found]
 
@@ -149,12 +157,16 @@ def _query_to_try(summary: Summary) -> str:
     query = "SELECT name, field, value, page FROM facts WHERE value IS NOT NULL LIMIT 20"
     if summary.schema == "contract":
         query = "SELECT name, party_b, effective_date, term, risk_level FROM contract"
+    return f'{_command(summary, "sql")} "{query}"'
+
+
+def _command(summary: Summary, name: str) -> str:
     # `make run` works without the virtual environment being active, and so should this.
     script = Path(sys.executable).with_name("clausebook")
     program = (
         "clausebook" if shutil.which("clausebook") or not script.exists() else shlex.quote(_short(script))
     )
-    return f'{program} sql --workspace {shlex.quote(_short(summary.results.parent))} "{query}"'
+    return f"{program} {name} --workspace {shlex.quote(_short(summary.results.parent))}"
 
 
 def _short(path: Path) -> str:

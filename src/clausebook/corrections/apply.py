@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from clausebook.corrections import similar
+from clausebook.corrections.sides import settle_sides
 from clausebook.documents.document import Document
 from clausebook.extractors.engine import Field, Task
 from clausebook.extractors.fields import spec_of
 from clausebook.extractors.grounding.locate import Locator
 from clausebook.extractors.offline.engine import OfflineEngine
 from clausebook.extractors.validation import allows
-from clausebook.facts import WAITS_FOR_REFRESH, Fact, Finding, State, pointer_to
+from clausebook.facts import BY_A_PERSON, WAITS_FOR_REFRESH, Fact, Finding, State, pointer_to
 from clausebook.job import Job, key_for, preferences, ships_with_clausebook
 from clausebook.process_pool import Pool, WorkerLostError
 from clausebook.record import Settled
@@ -19,6 +20,7 @@ from clausebook.store.checkpoints import Checkpoint
 from clausebook.store.corrections import Correction, current_revision, earlier_hashes, standing
 from clausebook.store.database import Transaction, as_json
 from clausebook.store.files import File
+from clausebook.store.sides import Inherited, inherited
 
 _DOUBTED_CONFIDENCE = 0.3
 
@@ -32,6 +34,8 @@ class FileCorrections:
     findings: Mapping[str, Finding] = field(default_factory=dict)
     """For each of `own`, what takes the place of the engine's finding."""
     others: Sequence[Correction] = ()
+    inherited: Inherited | None = None
+    """For an amendment, the party B of its base."""
 
     @property
     def settled(self) -> dict[str, Finding]:
@@ -56,7 +60,11 @@ class StandingCorrections:
     ) -> list[FileCorrections]:
         if not self._is_assumed and (revision := current_revision(tx)) != self._revision:
             self._revision, self._standing = revision, standing(tx)
-        return [self._on(tx, job, *pair) for pair in zip(each_file, documents, strict=True)]
+        bases = inherited(tx, [file.path for file in each_file]) if "party_b" in job.definitions else {}
+        return [
+            replace(self._on(tx, job, file, document), inherited=bases.get(file.path))
+            for file, document in zip(each_file, documents, strict=True)
+        ]
 
     def _on(self, tx: Transaction, job: Job, file: File, document: Document) -> FileCorrections:
         revision = self._revision
@@ -93,6 +101,12 @@ def settle(
     for name in outdated:
         reason = f"It was read for another {' and '.join(spec_of(name).depends_on)}. The next run asks the model again."
         findings[name] = Finding.outdated(findings[name], reason)
+    by_a_model = "duties" in held and held["duties"].origin != OfflineEngine.name
+    findings |= settle_sides(
+        job, document.text, findings, corrections.settled, corrections.inherited, by_a_model
+    )
+    if "obligations" in findings and "obligations" not in held:
+        held = {**held, "obligations": held["duties"]}
     doubts = []
     for correction in corrections.others:
         name = correction.field
@@ -214,4 +228,5 @@ def _rules_can_use(name: str, job: Job) -> bool:
 
 
 def _with_origin(origin: str, finding: Finding) -> Finding:
-    return replace(finding, facts=tuple(replace(fact, origin=origin) for fact in finding.facts))
+    facts = (fact if fact.origin in BY_A_PERSON else replace(fact, origin=origin) for fact in finding.facts)
+    return replace(finding, facts=tuple(facts))

@@ -15,7 +15,7 @@ from clausebook.job import Job, stored_job
 from clausebook.process_pool import Pool
 from clausebook.record import Settled, assessed
 from clausebook.settings import Settings
-from clausebook.store import checkpoints, files, results
+from clausebook.store import checkpoints, files, results, sides
 from clausebook.store.database import Database, Transaction
 from clausebook.store.files import File, FileStatus
 from clausebook.workspace import storable
@@ -100,9 +100,10 @@ class FindingsLoader:
 
     def _job(self, tx: Transaction, schema: str) -> Job:
         stored = results.stored_schemas(tx)[schema]
-        key = digest(schema, stored.definition, stored.settings)
+        accepted = sides.own_parties(tx)
+        key = digest(schema, stored.definition, stored.settings, accepted)
         if key not in self._jobs:
-            self._jobs[key] = stored_job(stored, self._settings)
+            self._jobs[key] = stored_job(stored, self._settings).owning(accepted)
         return self._jobs[key]
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from clausebook.corrections import examples, similar
 from clausebook.corrections.edit import Editor, schema_at
 from clausebook.corrections.findings import FindingsLoader, StoredFindings
+from clausebook.corrections.own_party import follow_bases
 from clausebook.corrections.propagate import commit
 from clausebook.digest import digest
 from clausebook.errors import UsageError
@@ -131,6 +132,7 @@ class Reviewer:
             changed, self._loader, self._changed = self._changed, None, False
             if changed:
                 publish_changes(self._database)
+                follow_bases(self._database, self._settings)
 
     def _without_a_length(
         self, loader: FindingsLoader, stored: StoredFindings, kind: str, why: str | None, place: Span | None

@@ -36,8 +36,8 @@ def export(results: Published, file: Path, table: str | None = None) -> str:
         raise UsageError(f"{file.name} must end in one of: {', '.join(f'.{each}' for each in _WRITERS)}.")
     if table and kind not in ("csv", "parquet"):
         raise UsageError("--table is for .csv and .parquet files, which hold one table each.")
-    if table and table not in SHEETS:
-        raise UsageError(f"There is no table {table} to export. Use one of: {', '.join(SHEETS)}.")
+    if table and table not in results.exported_tables():
+        raise UsageError(f"There is no table {table} to export. Use one of: {', '.join(results.exported_tables())}.")
     with replacing(file) as draft:
         return _WRITERS[kind](results, table or SHEETS[0], draft)
 

@@ -65,7 +65,9 @@ def _marks(results: Published, sheet: str, columns: Sequence[str]) -> _Marks:
         return lambda row: {}
     doubts = results.doubts()
     members = list(results.members(sheet).values())[FIRST_FIELD:]
-    fields = [field for field, names in zip(results.fields(), members, strict=False) for _ in names or [""]]
+    fields = [
+        field for field, names in zip(results.sheet_fields(), members, strict=False) for _ in names or [""]
+    ]
     with_facts = results.paths_with_facts()
 
     def marks(row: Sequence[Any]) -> dict[int, str]:

@@ -70,7 +70,7 @@ class _Prompts:
             "1. Call get_contract for its facts. Where a key term is doubtful or not found, read the text.\n"
             "2. Call search_memory for its parties, and run_status with show=state for our conventions.\n"
             "3. Write: parties and key terms; renewal and notice dates; risks, worst first; the other side's "
-            f"main obligations; and what a person must check.\n{_CARE}"
+            f"each party's key duties; and what a person must check.\n{_CARE}"
         )
 
     def weekly_report(

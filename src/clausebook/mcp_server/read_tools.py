@@ -114,7 +114,7 @@ class ContractTools:
         page: Annotated[int, Field(ge=0, description="Only this page's text.")] = 0,
         offset: Offset = 0,
     ) -> Result:
-        """One contract's extracted facts (parties, dates, risks, obligations) with quote and page, or its text.
+        """One contract's extracted facts (parties, dates, risks, duties) with quote and page, or its text.
         Use it when you know which contract. A fact that is not_found may still be in the text.
         """
         with self._database.transaction() as tx:
@@ -134,10 +134,13 @@ class ContractTools:
         sizes = Counter(fact["field"] for fact in facts)
         if field and field not in sizes:
             raise UsageError(f"{file.name} has no field {field}. It has: {', '.join(sizes) or 'none yet'}.")
-        # Long lists go last, so that the first page has the key terms.
+        # Long lists go last, so that the first page has the key terms, and the key duties come next.
         chosen = sorted(
             (fact for fact in facts if field in ("", fact["field"])),
-            key=lambda fact: (fact["schema"] != facts[0]["schema"], max(sizes[fact["field"]], _LONG_LIST)),
+            key=lambda fact: (
+                fact["schema"] != facts[0]["schema"],
+                _LONG_LIST + 0.5 if _is_key_duty(fact) else max(sizes[fact["field"]], _LONG_LIST),
+            ),
         )
         shown = [*_quoted_once(_fact(fact, len(records) > 1) for fact in chosen[offset:])]
         about |= {"records": records, "fields": dict(sizes), "total": len(chosen)}
@@ -147,7 +150,8 @@ class ContractTools:
         """Run one DuckDB SELECT on the results. Use it to count, filter, sort or list across contracts.
         Tables, each with name (the file): contract(title, parties, party_b, effective_date, expiry_date, term,
         governing_law, contract_value, risk_level, status), facts(field, value, state, quote, page),
-        obligations(text, kind, deadline, page), risks(rule, severity, reason, page), deadlines(kind, due_date,
+        obligations(text, kind, deadline, page), duties(party, text, topic, importance, page),
+        risks(rule, severity, reason, page), deadlines(kind, due_date,
         days_left, certainty, page), review_queue, documents. SHOW TABLES and DESCRIBE give the rest. NULL means
         unknown. Select name and page to cite them, and use ORDER BY when paging.
         """
@@ -155,6 +159,10 @@ class ContractTools:
         rows = select(self._workers, workspace, sql, offset, self._caps)
         note = "A run is going on. These tables follow it about once a minute."
         return ({"note": note} if workspace.is_running() else {}) | _paged("rows", rows, offset, MOST_ROWS)
+
+
+def _is_key_duty(fact: dict[str, Json]) -> bool:
+    return isinstance(fact["value"], dict) and fact["value"].get("importance") == "key"
 
 
 def one_file(tx: Transaction, name: str) -> File:

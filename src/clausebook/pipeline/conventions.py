@@ -9,7 +9,7 @@ from clausebook.extractors.schema import BUILT_IN, built_in, built_in_fields, lo
 from clausebook.extractors.state_block import Pinned
 from clausebook.facts import Convention
 from clausebook.settings import Settings
-from clausebook.store import corrections, results, runs
+from clausebook.store import corrections, results, runs, sides
 from clausebook.store.database import Database, Transaction
 from clausebook.store.public.publish import publish_changes
 from clausebook.store.runs import StoredRun
@@ -69,6 +69,7 @@ def snapshot(database: Database, settings: Settings) -> Snapshot:
         run = last_run(tx, database.workspace)
         stored = results.stored_schemas(tx)[run.schema] if run else None
         schema = parse_schema(stored.name, stored.definition) if stored else load_schema(settings.schema_)
-        pinned = Pinned(schema.fields, corrections.pinned(tx, schema.name), schema.goal, settings.own_parties)
+        own = tuple(dict.fromkeys((*settings.own_parties, *sides.own_parties(tx))))
+        pinned = Pinned(schema.fields, corrections.pinned(tx, schema.name), schema.goal, own)
         in_flight = {path: Working(**working) for path, working in runs.in_flight(tx).items()}
         return Snapshot(schema.name, pinned, corrections.pinned(tx), run, in_flight)

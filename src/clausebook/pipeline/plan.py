@@ -62,6 +62,8 @@ def fields(job: Job, policy: Policy, stored: Stored) -> Plan:
     # Offline checkpoints hold the rules' own values. Corrections are laid over them when the record is made.
     plan = Plan(stored.corrections.settled if job.engine.paid else {})
     for wanted in sorted(job.fields, key=lambda each: bool(spec_of(each.name).depends_on)):
+        if job.engine.paid and _is_a_view(job, wanted.name, plan):
+            continue
         candidates, inputs = by_field.get(wanted.name, []), spec_of(wanted.name).depends_on
         key = key_for(job, wanted.name, plan.known if inputs else {})
         waiting = any(each.name in inputs and each.name not in plan.corrected for each in plan.missing)
@@ -78,6 +80,12 @@ def fields(job: Job, policy: Policy, stored: Stored) -> Plan:
         else:
             plan.missing.append(wanted)
     return plan
+
+
+def _is_a_view(job: Job, name: str, plan: Plan) -> bool:
+    """Once a model has been asked for all duties, party B's are taken from them when the record is made."""
+    has_duties = "duties" in plan.held or any(each.name == "duties" for each in plan.missing)
+    return name == "obligations" and has_duties and {name, "duties"} <= job.shipped
 
 
 def _is_added(job: Job, name: str, stored: Stored) -> bool:

@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 from weakref import WeakValueDictionary
 
 from clausebook.corrections.apply import StandingCorrections
+from clausebook.corrections.own_party import follow_bases, propose
 from clausebook.facts import Status
 from clausebook.job import Job, job_for
 from clausebook.llm.budget import Budget
@@ -23,7 +24,7 @@ from clausebook.pipeline.progress import Tally, Watcher
 from clausebook.pipeline.read import Reader
 from clausebook.pipeline.recall import Recall
 from clausebook.settings import Settings
-from clausebook.store import corrections, files, results, runs
+from clausebook.store import corrections, files, results, runs, sides
 from clausebook.store.database import Database, GroupCommit, StoreError, Transaction
 from clausebook.store.files import File
 from clausebook.store.public.publish import publish, publish_changes
@@ -121,6 +122,7 @@ class Run:
         if self._summary:
             return self._summary
         self.pools.drain()
+        proposal = None
         stopped, counts, spent = self.pools.stopped, self.tally.counts, runs.Spending(0, 0, 0, 0, None)
         try:
             with self.database.transaction() as tx:
@@ -128,6 +130,10 @@ class Run:
                 runs.save_counts(tx, self.id, counts)
                 runs.end_run(tx, self.id, "stopped" if stopped else "finished", stopped)
             publish(self.database)
+            if not stopped:
+                follow_bases(self.database, self.job.settings)
+                paths = {item.file.path for item in self.inventory.items}
+                proposal = propose(self.database.workspace, paths, self.job.settings.own_parties)
             self.published = True
         except StoreError as error:
             stopped = stopped or str(error)
@@ -143,6 +149,7 @@ class Run:
             **asdict(spent),
             seconds=round(time.monotonic() - self.began, 1),
             results=self.database.workspace.results,
+            proposal=proposal,
         )
         return self._summary
 
@@ -164,6 +171,7 @@ def open_run(
         job, root = order.job.with_models(watcher.note, download=not dry), storable(order.root)
         with database.transaction() as tx:
             job = job.following([*job.conventions, *corrections.pinned(tx, job.schema.name)])
+            job = job.owning(sides.own_parties(tx))
             since = runs.redo_since(tx, root, job.schema.name, job.engine.name) if order.redo else 0
         policy, budget = Policy(order.refresh, since), Budget(job.settings, job.price)
         pools = Pools(job, budget)

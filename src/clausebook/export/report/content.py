@@ -89,6 +89,8 @@ def _cell(facts: Sequence[CitedFact], status: str) -> list[Json]:
     if first.pointer.count("/") == 1:
         size = _LEVELS.index(first.value) if first.value in _LEVELS else size_of(first.value)
         return [state, _brief(in_words(first.value)), *([] if size is None else [size])]
+    if key := sum(_importance(fact) == "key" for fact in supported):
+        return [state, f"{key} key, of {len(supported)}", len(supported)]
     items = [in_words(_headline(fact)) for fact in supported]
     if any(len(item) > _LONGEST_ITEM or _SENTENCE.search(item) for item in items):
         return [state, f"{len(items)} item{'s' * (len(items) > 1)}", len(items)]
@@ -120,13 +122,35 @@ def _evidence(fact: CitedFact, text: str, reach: int) -> dict[str, Json]:
     }
     if fact.char_start is not None and fact.char_end is not None:
         quote = Span(fact.char_start, fact.char_end)
-        shown["value"] = harmless(in_words(_beyond(quote.of(text), fact)))
+        shown["value"] = harmless(_duty(fact, quote.of(text)) or in_words(_beyond(quote.of(text), fact)))
         start, end = around(quote, text, reach)
         before = "…" * (start > 0) + text[start : quote.start]
         after = text[quote.end : end] + "…" * (end < len(text))
         shown["passage"] = [harmless(part.replace("\n\n", "\n")) for part in (before, quote.of(text), after)]
         shown |= {"page": fact.page, "place": harmless(place_in_words(fact.page, fact.clause))}
     return shown
+
+
+def _importance(fact: CitedFact) -> Json:
+    return fact.value.get("importance") if fact.field == "duties" and isinstance(fact.value, dict) else None
+
+
+def _duty(fact: CitedFact, quote: str) -> str | None:
+    """Who is bound and how, where the words of the duty may not say: an item of a list has no "shall not"."""
+    value = fact.value
+    if fact.field not in ("duties", "obligations") or not isinstance(value, dict) or not fact.state.supported:
+        return None
+    if value.get("kind") not in ("duty", "prohibition") or "text" not in value:
+        return None
+    labels = (
+        value.get("party"),
+        value.get("importance"),
+        value["kind"],
+        value.get("topic"),
+        value.get("deadline"),
+    )
+    heading = " · ".join(str(label).replace("_", " ") for label in labels if label)
+    return heading if value["text"] == quote else f"{heading}: {value['text']}"
 
 
 def _beyond(quote: str, fact: CitedFact) -> Json:

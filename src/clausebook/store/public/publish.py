@@ -196,7 +196,8 @@ def _replace_contracts(tx: Transaction, schemas: Sequence[StoredSchema], paths: 
 
 
 def _tables(schemas: Sequence[StoredSchema]) -> list[Table]:
-    return [*_STORED, _VERSIONS, *map(table_for, schemas)]
+    own = [table_for(schema) for schema in schemas]
+    return [*(table for table in _STORED if all(table.place != each.place for each in own)), _VERSIONS, *own]
 
 
 def _prepare(tx: Transaction, schemas: Sequence[StoredSchema]) -> None:

@@ -63,6 +63,14 @@ class Published:
             self._rows(f"SELECT field, description FROM internal.fields WHERE {self._ours} ORDER BY rowid")
         )
 
+    def sheet_fields(self) -> list[str]:
+        """Those that the contracts sheet has columns for."""
+        return [field for field in self.fields() if field not in self._exported_apart()]
+
+    def exported_tables(self) -> list[str]:
+        """The workbook keeps to `SHEETS`. A CSV or Parquet file may hold the duties instead."""
+        return [*SHEETS, *self._exported_apart()]
+
     def sheet(self, name: str) -> tuple[Sequence[str], Iterator[tuple[Any, ...]]]:
         relation = self._sheet(name)
         return relation.columns, plain_rows(relation)
@@ -134,12 +142,14 @@ class Published:
         if name == "contracts":
             own = {row[0].lower() for row in self._rows(f"DESCRIBE {identifier(self.schema)}")}
             more = ", ".join(f"r.{c} AS {'record_' * (c in own)}{c}" for c in ("stale", "reason"))
+            left_out = ", ".join(["path, name", _OF_THE_RECORD, *self._exported_apart()])
             return self._connection.sql(
-                f"SELECT t.name, t.status, t.unresolved_fields, t.* EXCLUDE (path, name, {_OF_THE_RECORD}), {more}, "
+                f"SELECT t.name, t.status, t.unresolved_fields, t.* EXCLUDE ({left_out}), {more}, "
                 f"t.path FROM {identifier(self.schema)} t JOIN {records} r USING (path) ORDER BY t.path"
             )
         source, left_out, order = {
             "obligations": ("obligations", "status", "t.path, t.rowid"),
+            "duties": ("duties", "status", "t.path, t.rowid"),
             "risks": ("risks", "status", "t.path, t.rowid"),
             "deadlines": (f"deadlines_on('{self.today}')", "status", "due_date NULLS LAST, t.path, kind"),
             "evidence": ("facts", "position", "t.path, position"),
@@ -148,6 +158,12 @@ class Published:
             f"SELECT t.* EXCLUDE (path, schema, {left_out}), r.status, r.unresolved_fields, t.path "
             f"FROM {source} t JOIN {records} r USING (path) WHERE {self._ours} ORDER BY {order}"
         )
+
+    def _exported_apart(self) -> list[str]:
+        """All the duties of a contract are too long for a cell. A user's own field of that name stays one."""
+        sql = "SELECT 1 FROM duckdb_columns() WHERE table_name = ? AND column_name = ? AND data_type LIKE ?"
+        has = self._connection.execute(sql, [self.schema, "duties", "STRUCT(party %importance %"]).fetchall()
+        return ["duties"] if has and self.schema != "duties" else []
 
     def _rows(self, sql: str) -> list[Any]:
         return self._connection.execute(sql).fetchall()

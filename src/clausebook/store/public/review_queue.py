@@ -20,9 +20,12 @@ from clausebook.store.public.columns import (
 
 _DOUBTS = f"""
     SELECT *, CASE WHEN state IN ('unverified', 'conflicting', 'failed') THEN state
-                   WHEN field = 'party_b' AND state = 'derived' THEN 'guess' ELSE 'low_confidence' END AS problem
+                   WHEN field = 'party_b' AND (state = 'derived' OR reason LIKE '%to settle it.') THEN 'guess'
+                   WHEN field = 'obligations' AND state = 'not_found' THEN 'no_duties'
+                   ELSE 'low_confidence' END AS problem
     FROM {CURRENT_FACTS} WHERE state IN ('unverified', 'conflicting', 'failed')
         OR (state IN ('found', 'derived') AND confidence < {REVIEW_BELOW})
+        OR (field = 'obligations' AND state = 'not_found' AND confidence < {REVIEW_BELOW})
     UNION ALL BY NAME
     SELECT path, name, schema, result_id, reason, -1 AS position,
         CASE WHEN result_id IN (FROM partly_read) THEN 'unread_pages' ELSE 'no_record' END AS problem
@@ -30,15 +33,23 @@ _DOUBTS = f"""
     WHERE result_id IN (FROM partly_read) OR (status = 'needs_review' AND record IS NULL)
 """
 # What keeps a record from being done comes before a value that is only weak. The guess at party B, which
-# most NDAs have and one setting settles, comes after everything else.
-_TIER = "CASE problem WHEN 'guess' THEN 3 WHEN 'low_confidence' THEN 2 ELSE 1 END"
-_DOUBT = "CASE WHEN problem IN ('guess', 'low_confidence') THEN 1 - confidence ELSE 1 END"
+# one answer settles for all contracts, is asked once, after everything else.
+_TIER = "CASE problem WHEN 'guess' THEN 3 WHEN 'low_confidence' THEN 2 WHEN 'no_duties' THEN 2 ELSE 1 END"
+_DOUBT = "CASE WHEN problem IN ('guess', 'low_confidence', 'no_duties') THEN 1 - confidence ELSE 1 END"
 _RISK = "CASE risk_level WHEN 'high' THEN 2 WHEN 'low' THEN 1 ELSE 1.4 END"
 # Deadlines and money hang on some fields. The playbook's verdicts settle once their inputs do.
 _STAKE = """CASE WHEN origin = 'playbook' THEN 0.7
     WHEN field IN ('effective_date', 'expiry_date', 'term', 'renewal_term', 'notice_period', 'contract_value',
         'term_kind', 'automatic_renewal', 'max_renewals', 'fees')
     THEN 1.3 ELSE 1 END"""
+_ONE_GUESS = """
+    FROM internal.doubts WHERE problem <> 'guess'
+    UNION ALL
+    SELECT * REPLACE (concat(reason, CASE WHEN count(*) OVER () > 1
+        THEN ' Party B is a guess in ' || count(*) OVER () || ' contracts; this one stands for all.' END) AS reason)
+    FROM internal.doubts WHERE problem = 'guess'
+    QUALIFY row_number() OVER (ORDER BY page IS NULL, path, schema) = 1
+"""
 
 REVIEW_QUEUE = Table(
     "review_queue",
@@ -57,7 +68,8 @@ REVIEW_QUEUE = Table(
         *OFFSETS,
         ORIGIN,
         Column(
-            "problem", "conflicting, unverified, failed, no_record, unread_pages, low_confidence or guess."
+            "problem",
+            "conflicting, unverified, failed, no_record, unread_pages, low_confidence, no_duties or guess.",
         ),
         Column("risk_level", "The contract's, if it has one."),
         Column("rank", "The place in the queue, from 1."),
@@ -66,7 +78,7 @@ REVIEW_QUEUE = Table(
         SELECT *, row_number() OVER (
             ORDER BY {_TIER}, ({_DOUBT}) * ({_RISK}) * ({_STAKE}) DESC, path, schema, field IS NULL, position
         ) AS rank
-        FROM internal.doubts
+        FROM ({_ONE_GUESS})
     ) ORDER BY rank""",
 )
 DOUBTS = Table.internal(

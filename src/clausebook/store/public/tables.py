@@ -94,7 +94,7 @@ TABLES = (
     CHANGES,
     Table(
         "obligations",
-        "What party B must or must not do.",
+        "What party B must or must not do: its part of `duties`, key duties first.",
         (
             PATH,
             NAME,
@@ -107,6 +107,27 @@ TABLES = (
             STATUS,
         ),
         _items_of("obligations", "text"),
+    ),
+    Table(
+        "duties",
+        "What each party must or must not do: a row for each duty and party bound, key duties first.",
+        (
+            PATH,
+            NAME,
+            SCHEMA,
+            Column("party", "Who is bound, by the name in `parties`, else by role.", "value->>'party'"),
+            Column("text", "The duty. A prohibited item has its lead-in.", "value->>'text'"),
+            Column("kind", "duty or prohibition.", "value->>'kind'"),
+            Column(
+                "topic", "payment, delivery, minimum_commitment, exclusivity and so on.", "value->>'topic'"
+            ),
+            Column("importance", "key (up to ten for a party), normal or routine.", "value->>'importance'"),
+            Column("deadline", "The time limit with its trigger.", "value->>'deadline'"),
+            *CITATION,
+            CONFIDENCE,
+            STATUS,
+        ),
+        _items_of("duties", "party"),
     ),
     Table(
         "risks",
@@ -214,7 +235,10 @@ TABLES = (
 MACROS = (CHANGES_BETWEEN,)
 
 RESERVED_NAMES = frozenset(
-    {table.name for table in TABLES if not table.is_internal}
+    {table.name for table in TABLES if not table.is_internal and table.name != "duties"}
     | {"review_queue", "deadlines", "amendments", "internal", "memories", "recalls"}
 )
-"""Names that a user's schema cannot have, since its table would take the place of one of ours."""
+"""Names that a user's schema cannot have, since its table would take the place of one of ours.
+
+The first release allowed a schema called `duties`, so that one does take the place of ours.
+"""

@@ -70,7 +70,7 @@ CONTRACTS = {
 """,
         {
             "title": "产品购销合同",
-            "party_b": "天津滨河建设工程有限公司",
+            "party_b": "河北铁岭山钢管有限公司",
             "effective_date": "2024-06-12",
             "expiry_date": "2024-12-31",
             "contract_value": {"amount": 450000, "currency": "CNY"},
@@ -215,7 +215,7 @@ T for the Services.
 """,
         {
             "title": "Consulting Services Agreement",
-            "party_b": "John O'Neill",
+            "party_b": "Northwind Advisory Ltd",
             "effective_date": "2025-02-10",
             "expiry_date": "2025-08-09",
             "term": "P6M",

@@ -200,8 +200,6 @@ def test_the_contracts_own_party_b_outranks_the_setting():
     ("title", "first", "second", "reviewed"),
     [
         ("Agreement", "Alder", "Birch", True),
-        ("Agreement", "Supplier", "Buyer", True),
-        ("Agreement", "Buyer", "Supplier", False),
         ("Mutual Non-Disclosure Agreement", "Alder", "Birch", False),
     ],
 )
@@ -211,6 +209,29 @@ def test_the_second_named_is_a_guess_reviewed_unless_it_is_safe(title, first, se
     assert (fact.value, fact.state) == ("Birch Grain LLC", "derived")
     assert fact.confidence < 0.6
     assert (fact.confidence < REVIEW_BELOW) == reviewed
+
+
+@pytest.mark.parametrize(
+    ("performer", "other", "words"),
+    [
+        ("Supplier", "Buyer", ""),
+        ("Distributor", "Supplier", ""),
+        ("Subcontractor", "Contractor", ""),
+        ("Licensee", "Licensor", ""),
+        ("Tenant", "Landlord", ""),
+        ("Borrower", "Bank", ""),
+        ("Alder", "Customer", ""),
+        ("Alder", "Birch", "Birch hereby engages Alder to mill its grain."),
+    ],
+)
+def test_party_b_is_the_one_who_performs_in_either_order(performer, other, words):
+    named = [f'Alder Mills, Inc. ("{performer}")', f'Birch Grain LLC ("{other}")']
+    for order in (named, named[::-1]):
+        (fact,) = (
+            case_of(f"This Agreement is between {' and '.join(order)}. {words}").finding("party_b").facts
+        )
+        assert fact.value == "Alder Mills, Inc."
+        assert fact.confidence >= REVIEW_BELOW
 
 
 def test_name_with_a_second_usual_spelling_is_kept_as_written_and_less_sure():

@@ -113,7 +113,11 @@ def test_each_item_under_a_lead_in_is_an_obligation(listing):
 def test_item_takes_the_lead_ins_not_and_quotes_it():
     text = ENGLISH + "Supplier shall not:\n\n(a) bleach the flour; or\n\n(b) reuse a sack."
     last = case_of(text).finding("obligations").facts[-1]
-    assert last.value == {"text": "reuse a sack.", "kind": "prohibition", "deadline": None}
+    assert last.value == {
+        "text": "Supplier shall not: reuse a sack.",
+        "kind": "prohibition",
+        "deadline": None,
+    }
     assert last.span.of(text).startswith("Supplier shall not:")
 
 
@@ -129,7 +133,11 @@ def test_list_within_an_item_is_split_too():
         "Supplier agrees as follows:\n\n1. Prices are in dollars.\n\n"
         "2. Supplier shall not: (a) bleach; or (b) blend.\n\n3. To keep the mill clean."
     )
-    assert texts_in(ENGLISH + listing) == ["bleach", "blend.", "To keep the mill clean."]
+    assert texts_in(ENGLISH + listing) == [
+        "Supplier shall not: bleach",
+        "Supplier shall not: blend.",
+        "To keep the mill clean.",
+    ]
 
 
 def test_sentence_cut_by_a_page_break_stays_whole():

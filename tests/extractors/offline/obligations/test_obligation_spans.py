@@ -39,7 +39,7 @@ def test_every_value_lies_within_its_quote(preamble, pieces):
             assert 0 <= fact.span.start < fact.span.end <= len(text)
             if name == "obligations":
                 assert fact.value["text"].strip()
-                assert fact.value["text"] in fact.span.of(text)
+                assert re.split("[:：] ?", fact.value["text"])[-1] in fact.span.of(text)
                 assert (fact.value["deadline"] or "") in fact.span.of(text)
 
 
@@ -52,4 +52,6 @@ def test_samples_give_the_obligations_marked_in_their_sources(source):
     marked = re.findall(r"\{\{(.*?)\}\}", source.read_text(encoding="utf-8"))
     found = texts_in(read(DATA / "contracts" / source.stem, ReadOptions(ocr=False)).text)
     assert marked
-    assert list(map(letters, found)) == list(map(letters, marked))
+    assert len(found) == len(marked)
+    # A prohibited item begins with its lead-in.
+    assert [each for each in marked if not any(letters(text).endswith(letters(each)) for text in found)] == []
