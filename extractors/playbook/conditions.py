@@ -1,10 +1,12 @@
 """One test on one field. Its answer is yes, no, or that the facts cannot tell."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
 
+from clausebook.extractors.playbook.aspects import ASPECTS, aspect
+from clausebook.extractors.playbook.clause_sides import ClauseSides
 from clausebook.facts import Fact, Finding, Json, State
 from clausebook.text.durations import Duration
 from clausebook.text.normalise import comparable
@@ -16,7 +18,15 @@ ORDERINGS: dict[str, Callable[[float, float], bool]] = {
     "at_most": operator.le,
 }
 LISTINGS = ("one_of", "not_one_of", "contains")
-TESTS = ("is", *ORDERINGS, *LISTINGS)
+TESTS = ("is", "against", *ORDERINGS, *LISTINGS)
+AGAINST = {
+    "us": ("us", "both"),
+    "them": ("them", "both"),
+    "both": ("both",),
+    "only_us": ("us",),
+    "only_them": ("them",),
+}
+"""Each value of the test `against`, and the sides that pass it."""
 
 
 @dataclass(frozen=True)
@@ -38,8 +48,18 @@ class Condition:
     def field(self) -> str:
         return self.path.partition(".")[0]
 
-    def check(self, finding: Finding | None) -> CheckResult:
-        held = values_at(self.path, finding)
+    def check(self, findings: Mapping[str, Finding], sides: ClauseSides) -> CheckResult:
+        is_aspect = self.path in ASPECTS
+        finding = aspect(self.path, sides.text, findings) if is_aspect else findings.get(self.field)
+        result = self._check(finding, values_at(self.field if is_aspect else self.path, finding))
+        if self.test != "against" or not result.evidence:
+            return result
+        side = sides.side_of(sides.read(self.field, result.evidence))
+        if side is None:
+            return CheckResult(None, remark=f"the side that {self.field} works against cannot be told")
+        return result if side in AGAINST[self.operand] else CheckResult(False)
+
+    def _check(self, finding: Finding | None, held: list[tuple[Json, Fact]]) -> CheckResult:
         try:
             evidence = tuple(fact for value, fact in held if self._passes(value))
         except TypeError:
@@ -60,7 +80,7 @@ class Condition:
         return CheckResult(None, remark=f"{self.field} is redacted")
 
     def _passes(self, value: Json) -> bool:
-        if self.test == "is":
+        if self.test in ("is", "against"):
             return value is not False
         if self.test == "contains":
             return any(_contains(_plain(value), _plain(words)) for words in self.operand)

@@ -14,8 +14,9 @@ from pathlib import Path
 from typing import NoReturn
 
 from clausebook.errors import UsageError
-from clausebook.extractors.playbook.conditions import LISTINGS, TESTS, Condition, measure
-from clausebook.extractors.playbook.rules import KIND, PLACEHOLDER, SEVERITIES, Playbook, Rule, suggest
+from clausebook.extractors.playbook.aspects import ASPECTS
+from clausebook.extractors.playbook.conditions import AGAINST, LISTINGS, TESTS, Condition, measure
+from clausebook.extractors.playbook.rules import KIND, PLACEHOLDER, SEVERITIES, SIDES, BySide, Playbook, Rule, suggest
 from clausebook.facts import Json
 
 _RULE_KEYS = ("id", "severity", "reason", "when", "kinds", "except_kinds")
@@ -106,7 +107,8 @@ def _refuse_syntax(whole: _Place, error: tomllib.TOMLDecodeError) -> NoReturn:
 def _rule(table: dict[str, Json], place: _Place) -> Rule:
     place.only(table, _RULE_KEYS)
     for key in ("id", "severity", "reason"):
-        if not isinstance(table.get(key), str) or not table[key].strip():
+        by_side = key == "severity" and isinstance(table.get(key), dict)
+        if not by_side and not (isinstance(table.get(key), str) and table[key].strip()):
             place.refuse(f'this rule needs a line such as {key} = "...".')
     tests = _as_list(table.get("when", []))
     if not tests or not all(isinstance(test, dict) for test in tests):
@@ -115,10 +117,20 @@ def _rule(table: dict[str, Json], place: _Place) -> Rule:
     for path in PLACEHOLDER.findall(table["reason"]):
         if path.partition(".")[0] not in {condition.field for condition in when}:
             place.refuse(f"the reason shows {{{path}}}, a field that this rule does not test.")
-    severity = place.choose("a severity", table["severity"], SEVERITIES)
+    severity = _severity(table["severity"], place)
     return Rule(
         table["id"].strip(), severity, table["reason"].strip(), when, _kinds(table, place), place.of()
     )
+
+
+def _severity(given: Json, place: _Place) -> str | BySide:
+    if not isinstance(given, dict):
+        return place.choose("a severity", given, SEVERITIES)
+    place.only(given, (*SIDES, "ordinary"))
+    if not {"us", "them"} <= given.keys():
+        place.refuse('a severity by side needs both, such as { us = "high", them = "low" }.', "severity")
+    by_side = {side: place.choose("a severity", word, SEVERITIES) for side, word in given.items()}
+    return BySide(**{"both": by_side["us"]} | by_side)
 
 
 def _kinds(table: dict[str, Json], place: _Place) -> tuple[str, ...] | None:
@@ -149,7 +161,12 @@ def _conditions(test: dict[str, Json], place: _Place) -> list[Condition]:
 
 def _check_properties(path: str, place: _Place) -> None:
     """A misspelt property would read as absent in every contract."""
+    if path in ASPECTS:
+        return
     name, *steps = path.split(".")
+    aspects = [each.partition(".")[2] for each in ASPECTS if each.startswith(f"{name}.")]
+    if aspects and steps:
+        place.refuse(f"{name} has no {steps[0]}. {suggest(steps[0], aspects)}", path)
     definition = _built_in_fields().get(name, {})
     for step in steps:
         properties = definition.get("items", definition).get("properties", {})
@@ -162,6 +179,8 @@ def _check_properties(path: str, place: _Place) -> None:
 def _operand(test: str, operand: Json, place: _Place) -> Json:
     if test == "is":
         return place.choose("a value for `is`", operand, ("present", "absent"))
+    if test == "against":
+        return place.choose("a side", re.sub(r"(?<=\w)[ -](?=\w)", "_", str(operand)), AGAINST)
     if test in LISTINGS:
         values = _as_list(operand)
         if not values or any(isinstance(value, dict | list) or not str(value).strip() for value in values):

@@ -2,27 +2,45 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 from clausebook.documents.document import Document
 from clausebook.errors import UsageError
+from clausebook.extractors.playbook.clause_sides import ClauseSides, Reading
 from clausebook.extractors.playbook.conditions import CheckResult, Condition, doubt_about, in_words, values_at
 from clausebook.facts import Fact, Finding, State
 
 SEVERITIES = ("low", "medium", "high")
+SIDES = ("us", "both", "them")
 KIND = "contract_kind"
 PLACEHOLDER = re.compile(r"\{([^{}\s]+)\}")
 
-# A level that more facts could only raise is kept, and listed for review.
-_LOWER_BOUND_CONFIDENCE = 0.4
+# A level that more facts could raise, or that rests on a side that cannot be told, is kept and listed for review.
+_IN_DOUBT = 0.4
+
+
+@dataclass(frozen=True)
+class BySide:
+    """A severity that depends on whom the clause works against."""
+
+    us: str
+    both: str
+    them: str
+    ordinary: str = SEVERITIES[-1]
+    """The most that the mild form of the clause gets."""
+
+    def of(self, side: str | None, ordinary: bool) -> str:
+        """A side that cannot be told is taken for the worst."""
+        severity: str = getattr(self, side) if side else max(self.us, self.both, self.them, key=_gravity)
+        return min(severity, self.ordinary, key=_gravity) if ordinary else severity
 
 
 @dataclass(frozen=True)
 class Rule:
     id: str
-    severity: str
+    severity: str | BySide
     reason: str
     when: tuple[Condition, ...]
     kinds: tuple[str, ...] | None = None
@@ -34,24 +52,56 @@ class Rule:
     def needs(self) -> tuple[str, ...]:
         return (*([] if self.kinds is None else [KIND]), *(condition.field for condition in self.when))
 
-    def apply(self, findings: Mapping[str, Finding]) -> Fact | None:
+    @property
+    def takes_sides(self) -> bool:
+        return isinstance(self.severity, BySide) or any(each.test == "against" for each in self.when)
+
+    def apply(self, findings: Mapping[str, Finding], sides: ClauseSides) -> Fact | None:
         """The risk; an unresolved fact if the rule cannot be checked; None if it is not tripped."""
         waiting = {name for name in self.needs if name in findings and findings[name].waits}
-        answers = [each.check(findings.get(each.field)) for each in self.when if each.field not in waiting]
-        answers += [] if KIND in waiting else [self._covers(findings.get(KIND))]
-        if any(answer.holds is False for answer in answers):
+        covered = CheckResult(True) if KIND in waiting else self._covers(findings.get(KIND))
+        if covered.holds is False:
             return None
+        answers = []
+        for condition in (each for each in self.when if each.field not in waiting):
+            answers.append(condition.check(findings, sides))
+            if answers[-1].holds is False:
+                return None
         if waiting:
             return Fact(State.NOT_FOUND, reason=f"Rule {self.id} is new, and waits for `run --refresh`.")
-        if doubts := [str(answer.remark) for answer in answers if answer.holds is None]:
+        if doubts := [str(answer.remark) for answer in (*answers, covered) if answer.holds is None]:
             reason = f"Rule {self.id} could not be checked: {'; '.join(dict.fromkeys(doubts))}."
             return Fact(_unresolved_state(self.needs, findings), reason=reason)
-        evidence = [answer.evidence[0] for answer in answers if answer.evidence]
+        return self._risk(answers, findings, sides)
+
+    def _risk(self, answers: list[CheckResult], findings: Mapping[str, Finding], sides: ClauseSides) -> Fact:
+        readings = [
+            sides.read(condition.field, answer.evidence)
+            for condition, answer in zip(self.when, answers, strict=True)
+            if answer.evidence
+        ]
+        clause = next((each for each in readings if each.against), None)
+        clause = clause or next((each for each in readings if each.fact.span), None)
+        side = sides.side_of(clause) if clause and self.takes_sides else None
+        severity, reason = self.severity, self._explain(answers, findings)
+        mild = False
+        if isinstance(severity, BySide):
+            graded = severity.of(side, bool(clause and clause.ordinary))
+            severity, mild = graded, graded != severity.of(side, ordinary=False)
+        if self.takes_sides and readings:
+            said = f"{reason.rstrip('.。')}{', in the ordinary way' * mild}."
+            reason = f"{said} {_side_in_words(side, clause, sides)}"
+        details = {
+            "against": list(clause.against) if clause and clause.against else None,
+            "side": side,
+            "none_found": not readings,
+        }
         return Fact(
             State.DERIVED,
-            {"rule": self.id, "severity": self.severity, "reason": self._explain(answers, findings)},
-            span=next((fact.span for fact in evidence if fact.span), None),
-            confidence=min((f.confidence for f in evidence if f.confidence is not None), default=None),
+            {"rule": self.id, "severity": severity, "reason": reason},
+            span=clause.fact.span if clause else None,
+            confidence=min((r.fact.confidence for r in readings if r.fact.confidence is not None), default=None),
+            details=details,
         )
 
     def _covers(self, kind: Finding | None) -> CheckResult:
@@ -98,10 +148,12 @@ class Playbook:
                         f" built-in one. {suggest(name, available)}"
                     )
 
-    def assess(self, document: Document, findings: Mapping[str, Finding]) -> dict[str, Finding]:
-        """`risks`, gravest first, and `risk_level`."""
-        by_severity = sorted(self.rules, key=lambda rule: -SEVERITIES.index(rule.severity))
-        facts = [fact for rule in by_severity if (fact := rule.apply(findings))]
+    def assess(
+        self, document: Document, findings: Mapping[str, Finding], own_parties: Sequence[str] = ()
+    ) -> dict[str, Finding]:
+        """`risks` and `risk_level`. The gravest risks come first, and what was found before what was not."""
+        sides = ClauseSides(document, findings, own_parties)
+        facts = sorted((fact for rule in self.rules if (fact := rule.apply(findings, sides))), key=_order)
         doubts = [doubt for name in self.needs if (doubt := doubt_about(name, findings.get(name)))]
         if document.unread_pages:
             doubts.append(f"no text was read from page {', '.join(map(str, document.unread_pages))}")
@@ -111,8 +163,35 @@ class Playbook:
         )
         return {
             "risks": Finding.of_items(facts, State.NOT_STATED if read_in_full else State.NOT_FOUND),
-            "risk_level": _level(facts, "; ".join(doubts), _unresolved_state(self.needs, findings)),
+            "risk_level": self._level(facts, sides, "; ".join(doubts), _unresolved_state(self.needs, findings)),
         }
+
+    def _level(self, facts: list[Fact], sides: ClauseSides, doubts: str, unresolved: State) -> Finding:
+        risks = [fact for fact in facts if fact.state.supported]
+        level = risks[0].value["severity"] if risks else "low"
+        if doubts and level == "low":
+            return Finding.absent(unresolved, f"The risk level is unknown: {doubts}.")
+        behind = {fact.value["rule"]: fact for fact in risks if fact.value["severity"] == level}
+        said = [f"Rule{'s' * (len(behind) > 1)} {', '.join(behind)}."] if behind else []
+        said = said or ["No rule of the playbook was tripped."]
+        if any(fact.details["side"] in ("us", "them") for fact in risks) and not sides.ours.known:
+            said.append(
+                f"Your side is taken to be {' and '.join(sides.ours.parties)}, opposite party B. "
+                "Set own_parties to settle it."
+            )
+        if any(fact.state is State.NOT_FOUND for fact in facts):
+            said.append("New rules wait for `run --refresh`, and may raise it.")
+        # Any one risk of that severity sets the level, so the level takes the highest confidence.
+        sureness = {id_: fact.confidence for id_, fact in behind.items()}
+        for rule in self.rules:
+            if level != "low" and rule.id in behind and rule.takes_sides and not behind[rule.id].details["side"]:
+                sureness[rule.id] = _IN_DOUBT
+        surest = max(sureness, key=lambda id_: sureness[id_] or 1.0, default=None)
+        span, confidence = (behind[surest].span, sureness[surest]) if surest else (None, None)
+        if doubts and level == "medium":
+            said.append(f"It may be higher: {doubts}.")
+            confidence = _IN_DOUBT
+        return Finding.of(Fact(State.DERIVED, level, span, confidence, " ".join(said)))
 
 
 def suggest(word: object, choices: Collection[str]) -> str:
@@ -120,21 +199,26 @@ def suggest(word: object, choices: Collection[str]) -> str:
     return f"Did you mean {close[0]}?" if close else f"Use one of: {', '.join(choices)}."
 
 
-def _level(facts: list[Fact], doubts: str, unresolved: State) -> Finding:
-    gravest = next((fact for fact in facts if fact.state.supported), None)
-    level = gravest.value["severity"] if gravest else "low"
-    if doubts and level == "low":
-        return Finding.absent(unresolved, f"The risk level is unknown: {doubts}.")
-    if gravest is None:
-        return Finding.of(Fact(State.DERIVED, level, reason="No rule of the playbook was tripped."))
-    if doubts and level == "medium":
-        reason = f"It may be higher: {doubts}."
-        return Finding.of(Fact(State.DERIVED, level, gravest.span, _LOWER_BOUND_CONFIDENCE, reason))
-    # Any one risk of that severity sets the level, so the level takes the highest confidence.
-    peers = [fact for fact in facts if fact.state.supported and fact.value["severity"] == level]
-    surest = max(peers, key=lambda fact: 1.0 if fact.confidence is None else fact.confidence)
-    reason = f"Rule {surest.value['rule']}."
-    return Finding.of(Fact(State.DERIVED, level, surest.span, surest.confidence, reason))
+def _gravity(severity: str) -> int:
+    return SEVERITIES.index(severity)
+
+
+def _order(fact: Fact) -> tuple[int, bool]:
+    return (-_gravity(fact.value["severity"]), fact.details["none_found"]) if fact.value else (1, False)
+
+
+def _side_in_words(side: str | None, clause: Reading | None, sides: ClauseSides) -> str:
+    if side == "both":
+        return "It works against both sides."
+    if clause is None or not clause.against:
+        return "Whom it works against could not be told."
+    names = " and ".join(clause.against)
+    if side is None:
+        return f"It works against {names}. Which side is yours could not be told."
+    if sides.ours.known:
+        return f"It works against {names}, {'your side' if side == 'us' else 'so it protects you'}."
+    taken = "taken to be your side, opposite party B" if side == "us" else "party B, so it is taken to protect you"
+    return f"It works against {names}, {taken}."
 
 
 def _unresolved_state(needs: Collection[str], findings: Mapping[str, Finding]) -> State:

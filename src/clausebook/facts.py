@@ -66,6 +66,8 @@ class Fact:
     """JSON Pointer from the field's value to this piece of it; empty for the whole value."""
     origin: str | None = None
     """What gave it. Engines leave this to the pipeline."""
+    details: Json = None
+    """What is known of it that the record has no place for, such as whom a risk works against."""
 
 
 @dataclass(frozen=True, slots=True)

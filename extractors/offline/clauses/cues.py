@@ -219,6 +219,17 @@ OTHERS = (
     r"\b(?:any other|another|other|third).(?:\w+ )?(?:part|person|compan|entit|custom|client|distrib|licen)"
 )
 CONTROL = r"change (?:of|in) (?:the )?(?:control|ownership)"
+CONTROL_PASSES = (
+    r"\b(?:control|ownership|majority|controlling (?:interest|stake))\b~\b(?:passes|changes|is (?:transferred|acquired|sold))\b"
+    r"|\b(?:is|be|being|been) (?:acquired|taken over|bought|purchased) by|\b(?:comes?|falls?|passes) under (?:the )?control"
+    r"|\b(?:acquires?|gains?|obtains?|takes?|assumes?) (?:\w+ ){0,3}(?:control|controlling (?:interest|stake))(?: of| over| in|,)"
+    r"|\bceases? to (?:be (?:an? )?(?:\S+ )?(?:controlled|owned|subsidiary)|(?:own|control)\b)|\bbecomes? controlled by"
+    r"|\b(?:merges|consolidates|amalgamates)\b|\bsells? (?:all or )?substantially all"
+    r"|(?:%|percent|per cent|majority|half)~\b(?:voting|shares|stock|equity)\b~\b(?:transferred|sold|acquired|hands)"
+    r"|\b(?:acqui|transfer|sale|sells?)~(?:%|percent|per cent|majority|half)~\b(?:voting|shares|stock|equity)\b"
+    r"|\bchanges? (?:of|in|to) ~(?:ownership|shareholding|control)\b"
+)
+ENDS = r"\b(?:terminat|terminable|cancel|(?:end|rescind|withdraw from) (?:this|the) (?:agreement|contract|lease|licen)|be ended)"
 SOLD = r"(?:merge|substantially all|acquired|acquisition|voting)"
 AT_LEAST = r"(?:minimum|at least|(?:not|no) (?:less|fewer) than)"
 AT_MOST = r"(?:exceed|maximum|up to|more than|excess of|limited to)"
