@@ -52,7 +52,9 @@ def judged(data: Path, row: Json, parties: list[Json]) -> Iterator[Judged]:
         if name and risk.span and any(_overlaps(risk.span, clause["span"]) for clause in of_type):
             wanted = {party for clause in of_type for party in clause["against"]}
             given = as_labelled(risk.details["against"] or ())
-            yield Judged("rows of `risks` that quote a labelled clause", name, given, wanted, risk.span.of(case.text))
+            yield Judged(
+                "rows of `risks` that quote a labelled clause", name, given, wanted, risk.span.of(case.text)
+            )
     sides = ClauseSides(document, findings, ())
     for clause in labels:
         span = Span(*clause["span"])
@@ -68,16 +70,22 @@ def _overlaps(span: Span, other: list[int]) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds cuad/")
-    parser.add_argument("--tuning", action="store_true", help="use the development labels, and show the errors")
+    parser.add_argument(
+        "--tuning", action="store_true", help="use the development labels, and show the errors"
+    )
     arguments = parser.parse_args()
     part = "development" if arguments.tuning else "set-aside"
     parties = {row["file"]: row["parties"] for row in rows("duties", part)}
-    found = [one for row in rows("against", part) for one in judged(arguments.data, row, parties[row["file"]])]
+    found = [
+        one for row in rows("against", part) for one in judged(arguments.data, row, parties[row["file"]])
+    ]
     for measure in sorted({one.measure for one in found}, reverse=True):
         own = [one for one in found if one.measure == measure]
         right = Counter(one.type for one in own if one.given == one.labelled)
         untold = sum(not one.given for one in own)
-        print(f"{measure}: {right.total()} of {len(own)} right ({right.total() / len(own):.0%}), {untold} not told")
+        print(
+            f"{measure}: {right.total()} of {len(own)} right ({right.total() / len(own):.0%}), {untold} not told"
+        )
         for name, count in Counter(one.type for one in own).most_common():
             print(f"  {name:30} {right[name]} of {count}")
         for one in own if arguments.tuning else ():

@@ -14,15 +14,19 @@ from clausebook.text.sentences import sentence_at
 _LIABILITY = r"\b(?:liabilit(?:y|ies)|liable|damages|recover[y ])"
 _NO_MORE = (
     r"(?:\bexceed|\bin excess of|\b(?:greater|more) than (?!\S+ (?:\S+ )?(?:days|months|years?)\b)|\bcapped\b"
-    r"|(?<!not )(?<!not be )\blimited(?:,? in (?:the )?\w+,?)? to~(?:[$£€¥\d*]|amount|sum\b|fees?\b|price|paid|payable|greater|lesser|value|charges|cost|refund|million|thousand))"
+    r"|(?<!not )(?<!not be )\blimited(?:,? in (?:the )?\w+,?)? to~"
+    r"(?:[$£€¥\d*]|amount|sum\b|fees?\b|price|paid|payable|greater|lesser|value|charges|cost|refund|million|thousand))"
 )
 _MAXIMUM = (
-    rf"{_LIABILITY}~~{_NO_MORE}|\b(?:maximum|aggregate|total|cumulative) (?:\w+ ){{0,2}}liability~~(?:[$£€¥]|amount|fees|paid|exceed|limited to)"
+    rf"{_LIABILITY}~~{_NO_MORE}"
+    r"|\b(?:maximum|aggregate|total|cumulative) (?:\w+ ){0,2}liability~~(?:[$£€¥]|amount|fees|paid"
+    r"|exceed|limited to)"
     r"|\b(?:liability cap|cap on liability)\b~[$£€¥\d]"
     r"|(?:责任|赔偿)[^；;]{0,60}?(?:不[得应]?超过|不高于|为上?限|(?:上限|限额)为)"
 )
 _PLAIN_MAXIMUM = (
-    r"^(?!.*insur).*\b(?:maximum|aggregate|total|cumulative|entire) (?:\w+ ){0,2}liability~~(?:exceed|limited to|capped)"
+    r"^(?!.*insur).*\b(?:maximum|aggregate|total|cumulative|entire) (?:\w+ ){0,2}liability"
+    r"~~(?:exceed|limited to|capped)"
     r"|^(?!.*insur).*no event~~\bliability~~exceed"
 )
 _NAMES_LIABILITY = HintedPattern("liability", hints="liability", reach=12)
@@ -30,7 +34,8 @@ _LATE_FEE = (
     r"^(?!.*\b(?:no|without|waives?)\b(?: \w+){0,2} (?:late|interest)).*?"
     r"(?:\blate (?:payment )?(?:fee|charge|penalt)|\bservice credits?\b~[%$£€\d]"
     r"|\b(?:late|overdue|past due|when due|due date|unpaid)\b~~\b(?:interest|charge)\b~(?:%|percent|per cent)"
-    r"|\binterest\b~~\b(?:late|overdue|past due|when due)\b|(?:逾期|迟延|延迟|拖欠)~(?:利息|罚息|滞纳金|[千万百]分之|%|‰))"
+    r"|\binterest\b~~\b(?:late|overdue|past due|when due)\b"
+    r"|(?:逾期|迟延|延迟|拖欠)~(?:利息|罚息|滞纳金|[千万百]分之|%|‰))"
 )
 _NAMES_LATENESS = HintedPattern(
     r"\blate\b|overdue|past due|when due|unpaid|service credit|逾期|迟延|延迟|拖欠",
@@ -39,7 +44,8 @@ _NAMES_LATENESS = HintedPattern(
 )
 _FOREIGN = lazy(
     "香港|澳门|台湾|境外|涉外|外国|美元|欧元|港[币元]|日元|英镑|株式会社|信用证|國|與|約"
-    r"|(?:美国|英国|德国|法国|日本|韩国|新加坡|开曼|维尔京)[^，。；\n]{0,20}(?:公司|注册|法律)|\b(?:USD|EUR|HKD|FOB|CIF|Inc|Ltd|LLC|GmbH)\b"
+    r"|(?:美国|英国|德国|法国|日本|韩国|新加坡|开曼|维尔京)[^，。；\n]{0,20}(?:公司|注册|法律)"
+    r"|\b(?:USD|EUR|HKD|FOB|CIF|Inc|Ltd|LLC|GmbH)\b"
 )
 _OPENING = 2000
 

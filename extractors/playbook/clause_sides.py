@@ -36,7 +36,8 @@ _AS_OBJECT = lazy(
     r"|grants?|appoints?|provides?) |(?:[向与对经给为予于和同]|通知|告知|授权|委托|支付|赔偿|获得|取得|损害))\Z"
 )
 _ACTS = lazy(
-    r"(?: \([^)]{0,150}\)|,[^.;]{0,120}?,| (?:and|or|nor) (?:any|its|all|each)\b[^.;]{0,70}?)? (?:\w+ly |hereby |hereto |further |also )*"
+    r"(?: \([^)]{0,150}\)|,[^.;]{0,120}?,| (?:and|or|nor) (?:any|its|all|each)\b[^.;]{0,70}?)?"
+    r" (?:\w+ly |hereby |hereto |further |also )*"
     r"(?:shall|will|may|must|can|is|are|has|have|does|do|be|not|agree|undertake|reserve|\w+s)\b"
     rf"|(?!的|书面|同意|事先)[{HAN}]"
 )
@@ -59,9 +60,15 @@ class Reading:
 class ClauseSides:
     """One contract, as its clauses bear on its parties. Nothing is worked out until a rule is tripped."""
 
-    def __init__(self, document: Document, findings: Mapping[str, Finding], own_parties: Sequence[str]) -> None:
+    def __init__(
+        self, document: Document, findings: Mapping[str, Finding], own_parties: Sequence[str]
+    ) -> None:
         # A schema may lack the parties, or hold them in a shape of its own. The rules then read them, for nothing.
-        known = {name: findings[name] for name in _ABOUT_PARTIES if name in findings and _is_usable(name, findings[name])}
+        known = {
+            name: findings[name]
+            for name in _ABOUT_PARTIES
+            if name in findings and _is_usable(name, findings[name])
+        }
         self._case = Case(document, Preferences(tuple(own_parties)), known)
         self.text = document.text
         self._own_parties = own_parties
@@ -71,7 +78,9 @@ class ClauseSides:
         side = own_side({name: self._case.finding(name) for name in _ABOUT_PARTIES}, self._own_parties)
         if side.parties or not self._named.party_b:
             return side
-        return Side(tuple(party for party in self._named.parties if party != self._named.party_b), known=False)
+        return Side(
+            tuple(party for party in self._named.parties if party != self._named.party_b), known=False
+        )
 
     def side_of(self, reading: Reading) -> str | None:
         """Whether it works against "us", "them" or "both"."""
@@ -90,12 +99,19 @@ class ClauseSides:
             return Reading(facts[0])
         each = [self._read(wording, fact) for fact in facts[:_MOST_CLAUSES]]
         everyone = set(self._named.parties)
-        mirrored = {party for one in each if set(one.against) != everyone for party in one.against} >= everyone
+        mirrored = {
+            party for one in each if set(one.against) != everyone for party in one.against
+        } >= everyone
         each = [
-            replace(one, ordinary=is_ordinary(field, one.sentence, mirrored or set(one.against) in (everyone, set())))
+            replace(
+                one,
+                ordinary=is_ordinary(field, one.sentence, mirrored or set(one.against) in (everyone, set())),
+            )
             for one in each
         ]
-        worst = min(each, key=lambda one: (self.side_of(one) not in ("us", "both"), not one.against, one.ordinary))
+        worst = min(
+            each, key=lambda one: (self.side_of(one) not in ("us", "both"), not one.against, one.ordinary)
+        )
         return replace(worst, against=self._in_order({party for one in each for party in one.against}))
 
     @property
@@ -106,7 +122,10 @@ class ClauseSides:
         if fact.span is None:
             return Reading(fact)
         masked = {span: self._masked(span) for span in self._sentences(fact.span)}
-        tiers = ([span for span, words in masked.items() if with_gaps(sign).search(words)] for sign in wording.binds)
+        tiers = (
+            [span for span, words in masked.items() if with_gaps(sign).search(words)]
+            for sign in wording.binds
+        )
         binding = next(filter(None, tiers), [])
         meant = {span: self._against(wording, masked[span]) for span in binding or masked}
         if not any(meant.values()) and meant:
@@ -116,7 +135,9 @@ class ClauseSides:
         if not against and wording.mutual_by_default:
             against = set(self._named.parties)
         if binding:
-            start, end = max(binding, key=lambda span: (bool(meant[span] & set(self.ours.parties)), bool(meant[span])))
+            start, end = max(
+                binding, key=lambda span: (bool(meant[span] & set(self.ours.parties)), bool(meant[span]))
+            )
             fact = replace(fact, span=Span(max(start, fact.span.start), min(end, fact.span.end)))
         return Reading(fact, self._in_order(against), " ".join(masked[span] for span in meant))
 
@@ -127,8 +148,9 @@ class ClauseSides:
         found: list[Span] = []
         for span in sentences(self.text, min(start, quote.start), max(end, last)):
             if found and not found[-1].of(self.text).rstrip("\"”')）").endswith((*".!?。！？",)):
-                span = Span(found.pop().start, span.end)
-            found.append(span)
+                found[-1] = Span(found[-1].start, span.end)
+            else:
+                found.append(span)
         return [span for span in found if span.end > quote.start and span.start < last]
 
     def _masked(self, span: Span) -> str:

@@ -16,7 +16,16 @@ from typing import NoReturn
 from clausebook.errors import UsageError
 from clausebook.extractors.playbook.aspects import ASPECTS
 from clausebook.extractors.playbook.conditions import AGAINST, LISTINGS, TESTS, Condition, measure
-from clausebook.extractors.playbook.rules import KIND, PLACEHOLDER, SEVERITIES, SIDES, BySide, Playbook, Rule, suggest
+from clausebook.extractors.playbook.rules import (
+    KIND,
+    PLACEHOLDER,
+    SEVERITIES,
+    SIDES,
+    BySide,
+    Playbook,
+    Rule,
+    suggest,
+)
 from clausebook.facts import Json
 
 _RULE_KEYS = ("id", "severity", "reason", "when", "kinds", "except_kinds")

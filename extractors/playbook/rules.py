@@ -100,7 +100,9 @@ class Rule:
             State.DERIVED,
             {"rule": self.id, "severity": severity, "reason": reason},
             span=clause.fact.span if clause else None,
-            confidence=min((r.fact.confidence for r in readings if r.fact.confidence is not None), default=None),
+            confidence=min(
+                (r.fact.confidence for r in readings if r.fact.confidence is not None), default=None
+            ),
             details=details,
         )
 
@@ -163,7 +165,9 @@ class Playbook:
         )
         return {
             "risks": Finding.of_items(facts, State.NOT_STATED if read_in_full else State.NOT_FOUND),
-            "risk_level": self._level(facts, sides, "; ".join(doubts), _unresolved_state(self.needs, findings)),
+            "risk_level": self._level(
+                facts, sides, "; ".join(doubts), _unresolved_state(self.needs, findings)
+            ),
         }
 
     def _level(self, facts: list[Fact], sides: ClauseSides, doubts: str, unresolved: State) -> Finding:
@@ -184,7 +188,12 @@ class Playbook:
         # Any one risk of that severity sets the level, so the level takes the highest confidence.
         sureness = {id_: fact.confidence for id_, fact in behind.items()}
         for rule in self.rules:
-            if level != "low" and rule.id in behind and rule.takes_sides and not behind[rule.id].details["side"]:
+            if (
+                level != "low"
+                and rule.id in behind
+                and rule.takes_sides
+                and not behind[rule.id].details["side"]
+            ):
                 sureness[rule.id] = _IN_DOUBT
         surest = max(sureness, key=lambda id_: sureness[id_] or 1.0, default=None)
         span, confidence = (behind[surest].span, sureness[surest]) if surest else (None, None)
@@ -217,7 +226,11 @@ def _side_in_words(side: str | None, clause: Reading | None, sides: ClauseSides)
         return f"It works against {names}. Which side is yours could not be told."
     if sides.ours.known:
         return f"It works against {names}, {'your side' if side == 'us' else 'so it protects you'}."
-    taken = "taken to be your side, opposite party B" if side == "us" else "party B, so it is taken to protect you"
+    taken = (
+        "taken to be your side, opposite party B"
+        if side == "us"
+        else "party B, so it is taken to protect you"
+    )
     return f"It works against {names}, {taken}."
 
 

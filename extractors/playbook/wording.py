@@ -49,19 +49,26 @@ _BAN = (
     rf"|(?:shall|will|agrees?),? [^.;]{{0,90}}?,? not\b|(?:neither|no event|no circumstances)\b)|{_NOT_ZH}"
 )
 _BANNED = Way(_BAN)
-_MUST = Way(r"\b(?:shall|will|must|agrees?|undertakes?|covenants?|guarantees?|commits?)\b|应|须|承诺|保证|负有")
+_MUST = Way(
+    r"\b(?:shall|will|must|agrees?|undertakes?|covenants?|guarantees?|commits?)\b|应|须|承诺|保证|负有"
+)
 _MAY = Way(r"\b(?:may|can|right to|entitled)\b|有权|可以", favours=True)
 _RIVAL = rf"{COMPETE}|\b(?:rival|similar|same (?:business|field|type|kind))|竞争|竞业|同类|相同|类似|相似"
 _END = rf"(?:{ENDS}|解除|终止)"
 _ENDED_BY = (
-    Way(rf"(?:terminated|terminable|cancell?ed|ended)\b(?:(?!{PARTY}).){{0,120}}?\bby {_WHO}(?!')", favours=True),
+    Way(
+        rf"(?:terminated|terminable|cancell?ed|ended)\b(?:(?!{PARTY}).){{0,120}}?\bby {_WHO}(?!')",
+        favours=True,
+    ),
     Way(rf"(?:option|election|discretion) of {_WHO}", favours=True),
     Way(rf"\b(?:may|can|right|entitled|option|ability|permitted|free|elect\w*)\b~~{_END}", favours=True),
     Way(rf"(?:有权|可以?)~{_END}", favours=True),
 )
 _ASSIGN = r"(?:assign|transfer|delegat|转让|转包|转委托|转租)"
 _NO_ASSIGNMENT = (
-    Way(rf"(?:assigned|assignable|transferred|transferable|delegated)\b(?:(?!consent|approv).){{0,110}}?\bby {_WHO}"),
+    Way(
+        rf"(?:assigned|assignable|transferred|transferable|delegated)\b(?:(?!consent|approv).){{0,110}}?\bby {_WHO}"
+    ),
     Way(rf"^(?:(?!{_ASSIGN}).)*?\b(?:neither|no) {_WHO}(?!')~~{_ASSIGN}"),
     Way(rf"(?:rights|obligations|duties|interests?) of {_WHO}~~(?:not|no|nor)\b~\bbe {_ASSIGN}"),
     Way(rf"{_WHOSE} (?:rights|obligations|duties)~~\bnot\b~(?:be {_ASSIGN}|assignable)"),
@@ -76,11 +83,16 @@ _NO_ASSIGNMENT = (
 )
 _EXCEPT = r"\b(?:except(?:ing)?|excluding|other than|save|apart from|with the exception)\b"
 _SAME_PHRASE = r"(?:(?!\b(?:no event|no circumstances|neither|liable|(?:shall|will) not)\b).)"
-_UNLIMITED = r"\b(?:unlimited|uncapped|without (?:any )?(?:limit|cap)\b|no (?:limit|cap)\b)|无限|不设|无上限|没有上限"
+_UNLIMITED = (
+    r"\b(?:unlimited|uncapped|without (?:any )?(?:limit|cap)\b|no (?:limit|cap)\b)|无限|不设|无上限|没有上限"
+)
 _OUTSIDE_THE_CAP = (
     rf"(?:{LIMIT}|foregoing|section|clause|provision)~~(?:not (?:apply|limit)|inapplicable)"
     rf"|\b(?:nothing|none of)\b~~(?:limit|exclu|restrict|appl)|(?:limits|excludes)~liabilit|不适用|不受|除~外|不在此限"
 )
+_IN_THE_EXCEPTION = rf"(?:{_OUTSIDE_THE_CAP}|{_EXCEPT}){_SAME_PHRASE}{{0,200}}?"
+_FAULT = r"(?:breach\w*|negligence|misconduct|obligations?|infringement|payable|owed)"
+_NO_FAULT = r"(?:intellectual|proprietary|confidential\b|rights|total|aggregate|maximum|entire)"
 _PAYMENT = r"(?:liquidated|penalt|\bfees?\b|charge|credit|\bpay|违约金|罚金|罚款|赔偿金|解约金|滞纳金|定金)"
 
 _WORDINGS = {
@@ -97,7 +109,8 @@ _WORDINGS = {
             Way(r"(?:授予|授权|指定|委托|许可|聘请)~(?:独家|独占|排他|唯一)"),
             Way(
                 r"\b(?:be|is|are|remain|become|have|has|act as|serve as|hold|enjoy|receive)\b"
-                r"(?: \S+){0,4} (?:exclusiv(?:e|ity)|sole)\b|(?:享有|拥有|取得|获得|为|是|作为)~(?:独家|独占|排他|唯一)",
+                r"(?: \S+){0,4} (?:exclusiv(?:e|ity)|sole)\b"
+                r"|(?:享有|拥有|取得|获得|为|是|作为)~(?:独家|独占|排他|唯一)",
                 favours=True,
             ),
             _BANNED,
@@ -109,7 +122,8 @@ _WORDINGS = {
         (
             rf"{_END}~~(?:without (?:\w+ )?(?:cause|reason)|convenience|(?:any|no) reason|any time)"
             rf"|(?:without cause|any reason|any time|随时|无需理由|无理由)~{_END}"
-            rf"|^(?!.*(?:\bif\b|event|breach|default|insolv|bankrupt|fail|违|逾期)).*(?:may|right to|ability|有权|可)~{_END}",
+            rf"|^(?!.*(?:\bif\b|event|breach|default|insolv|bankrupt|fail|违|逾期))"
+            rf".*(?:may|right to|ability|有权|可)~{_END}",
             _END,
         ),
         (*_ENDED_BY, Way(rf"notice (?:from|by) {_WHO}", favours=True), Way(_END, favours=True)),
@@ -161,7 +175,8 @@ _WORDINGS = {
     ),
     "liquidated_damages": Wording(
         (
-            r"(?:\bpa(?:y|id)|entitled|liable|deduct|retain|forfeit)~~(?:liquidated|penalt|(?:termination|cancellation) (?:fee|charge))"
+            r"(?:\bpa(?:y|id)|entitled|liable|deduct|retain|forfeit)"
+            r"~~(?:liquidated|penalt|(?:termination|cancellation) (?:fee|charge))"
             r"|违约金|罚金|滞纳金",
             r"\bpa(?:y|id)",
             _PAYMENT,
@@ -169,7 +184,7 @@ _WORDINGS = {
         (
             Way(rf"\b(?:requires?|demand|charge|charges) {_WHO}(?!')"),
             Way(rf"\b(?:paid|payable|owed|due) (?:by|from) {_WHO}"),
-            Way(rf"\b(?:shall|will|must|to)\b(?: \w+){{0,3}} (?:pay|owe|forfeit|credit|refund|liable|charged)\b"),
+            Way(r"\b(?:shall|will|must|to)\b(?: \w+){0,3} (?:pay|owe|forfeit|credit|refund|liable|charged)\b"),
             Way(rf"有权(?:(?!要求{PARTY}).){{0,40}}?(?:要求其|收取|扣除|扣减|没收|加收|计收)", favours=True),
             Way(r"(?:支付|承担|偿付|交纳|缴纳|赔付|返还)(?=[^，；]{0,40}(?:金|罚款))"),
             Way(r"\b(?:entitled|deduct|retain|recover|receive|charge|withhold|keep)\b", favours=True),
@@ -183,7 +198,7 @@ _WORDINGS = {
         (
             Way(rf"\b(?:if|should|event(?: that)?),?(?: [^,]{{0,60}},)? {_WHO}(?!')"),
             Way(rf"\b(?:charged|offered|provided|granted|given|sold) by {_WHO}"),
-            Way(r"\b(?:entitled|receive|enjoy|be (?:given|offered|granted|treated)|is given)\b|享有|享受", favours=True),
+            Way(r"\b(?:entitled|receive|enjoy|(?:be|is) (?:given|offered|granted|treated))\b|享有|享受", favours=True),
             Way(r"\b(?:represents|warrants|offer|grants?|gives?|treat)\b|给予|提供"),
             _MUST,
             Way(rf"\b(?:to|paid by|payable by) {_WHO}", favours=True),
@@ -195,8 +210,8 @@ _WORDINGS = {
             Way(rf"{_WHOSE} (?:\w+ ){{0,2}}liabilit~~(?:{_UNLIMITED})"),
             Way(rf"liability of {_WHO}~~(?:{_UNLIMITED})"),
             Way(_UNLIMITED),
-            Way(rf"(?:{_OUTSIDE_THE_CAP}|{_EXCEPT}){_SAME_PHRASE}{{0,200}}?{_WHOSE} (?!(?:\w+ ){{0,3}}?(?:intellectual|proprietary|confidential|rights|total|aggregate|maximum|entire))"),
-            Way(rf"(?:{_OUTSIDE_THE_CAP}|{_EXCEPT}){_SAME_PHRASE}{{0,200}}?(?:breach\w*|negligence|misconduct|obligations?|infringement|payable|owed) (?:of|by) {_WHO}"),
+            Way(rf"{_IN_THE_EXCEPTION}{_WHOSE} (?!(?:\w+ ){{0,3}}?{_NO_FAULT})"),
+            Way(rf"{_IN_THE_EXCEPTION}{_FAULT} (?:of|by) {_WHO}"),
             Way(rf"{_WHO}(?:因|违反|故意|的?保密|侵犯)"),
             Way(rf"{_WHOSE} (?:\w+,? ){{0,4}}liabilit"),
             Way(rf"liability of {_WHO}"),
@@ -226,9 +241,13 @@ _GRAVE = {
 }
 """What the ordinary form lacks: it only limits a territory, asks for notice or consent, or charges for late payment."""
 
-_CARVED_OUT_BY_LAW = r"fraud|death|injury|negligen|wil+ful|intentional|\blaw\b|\bfees\b|failure to pay|故意|重大过失|欺诈|人身|死亡"
+_CARVED_OUT_BY_LAW = (
+    r"fraud|death|injury|negligen|wil+ful|intentional|\blaw\b|\bfees\b|failure to pay"
+    "|故意|重大过失|欺诈|人身|死亡"
+)
 _CARVED_OUT_BY_CHOICE = (
-    r"indemn|confidential|infring|intellectual|\bdata\b|privacy|warrant|breach|\blicen|保密|知识产权|侵权|侵犯|数据|违[约反]"
+    r"indemn|confidential|infring|intellectual|\bdata\b|privacy|warrant|breach|\blicen|保密|知识产权|侵权"
+    r"|侵犯|数据|违[约反]"
     rf"|(?:{_EXCEPT}|apply to)~\b(?:sections?|clauses?|articles?|paragraphs?) \d"
 )
 

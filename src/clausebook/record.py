@@ -52,7 +52,7 @@ def assessed(job: Job, document: Document, findings: Mapping[str, Finding]) -> d
     """The findings, with the playbook's for those of its fields that no person has set."""
     if not job.computed:
         return dict(findings)
-    computed = job.playbook.assess(document, findings)
+    computed = job.playbook.assess(document, findings, job.settings.own_parties)
     if "risks" in findings and not findings["risks"].unresolved:
         computed["risk_level"] = _level_of(findings["risks"])
     return {field.name: conform(computed[field.name], field) for field in job.computed} | dict(findings)
@@ -117,7 +117,14 @@ def _place(field: str, fact: Fact, document: Document) -> PlacedFact:
     origin = fact.origin or "playbook"
     pointer = pointer_to(field) + fact.pointer
     placed = PlacedFact(
-        field, pointer, fact.value, fact.state, origin, confidence=fact.confidence, reason=fact.reason
+        field,
+        pointer,
+        fact.value,
+        fact.state,
+        origin,
+        confidence=fact.confidence,
+        reason=fact.reason,
+        details=fact.details,
     )
     if fact.span is None:
         return placed

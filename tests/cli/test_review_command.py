@@ -64,7 +64,7 @@ def test_conflict_comes_before_a_guess_and_is_settled_by_choosing(office, review
             f"SUPPLY AGREEMENT\n\nThis fictional Agreement is effective as of {day} between {parties}\n\n{more}",
         )
 
-    compete = "Birchwood Tools, Inc. shall not compete with Quillfeather Stores LLC anywhere in the world."
+    compete = "Each party shall not compete with the other party anywhere in the world."
     add("a-sure.txt", "March 3, 2026")
     add("b-unsure.txt", "03/04/2026")
     add("c-risky.txt", "05/06/2026", f"1. Non-Competition. {compete}")

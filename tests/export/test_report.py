@@ -94,9 +94,9 @@ def test_table_is_filtered_by_words_by_state_and_by_the_chart(show):
     assert names(page) == ["consulting-agreement-form.docx"]
 
     page.click("#clear")
-    page.click("#levels [title=high]")
+    page.click("#levels [title=medium]")
     assert [(name,) for name in names(page)] == samples().sql(
-        "SELECT name FROM contract WHERE risk_level = 'high'"
+        "SELECT name FROM contract WHERE risk_level = 'medium' ORDER BY name"
     )
     assert names(page)
 

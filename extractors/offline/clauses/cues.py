@@ -220,16 +220,22 @@ OTHERS = (
 )
 CONTROL = r"change (?:of|in) (?:the )?(?:control|ownership)"
 CONTROL_PASSES = (
-    r"\b(?:control|ownership|majority|controlling (?:interest|stake))\b~\b(?:passes|changes|is (?:transferred|acquired|sold))\b"
-    r"|\b(?:is|be|being|been) (?:acquired|taken over|bought|purchased) by|\b(?:comes?|falls?|passes) under (?:the )?control"
-    r"|\b(?:acquires?|gains?|obtains?|takes?|assumes?) (?:\w+ ){0,3}(?:control|controlling (?:interest|stake))(?: of| over| in|,)"
+    r"\b(?:control|ownership|majority|controlling (?:interest|stake))\b"
+    r"~\b(?:passes|changes|is (?:transferred|acquired|sold))\b"
+    r"|\b(?:is|be|being|been) (?:acquired|taken over|bought|purchased) by"
+    r"|\b(?:comes?|falls?|passes) under (?:the )?control"
+    r"|\b(?:acquires?|gains?|obtains?|takes?|assumes?) (?:\w+ ){0,3}"
+    r"(?:control|controlling (?:interest|stake))(?: of| over| in|,)"
     r"|\bceases? to (?:be (?:an? )?(?:\S+ )?(?:controlled|owned|subsidiary)|(?:own|control)\b)|\bbecomes? controlled by"
     r"|\b(?:merges|consolidates|amalgamates)\b|\bsells? (?:all or )?substantially all"
     r"|(?:%|percent|per cent|majority|half)~\b(?:voting|shares|stock|equity)\b~\b(?:transferred|sold|acquired|hands)"
     r"|\b(?:acqui|transfer|sale|sells?)~(?:%|percent|per cent|majority|half)~\b(?:voting|shares|stock|equity)\b"
     r"|\bchanges? (?:of|in|to) ~(?:ownership|shareholding|control)\b"
 )
-ENDS = r"\b(?:terminat|terminable|cancel|(?:end|rescind|withdraw from) (?:this|the) (?:agreement|contract|lease|licen)|be ended)"
+ENDS = (
+    r"\b(?:terminat|terminable|cancel|be ended"
+    r"|(?:end|rescind|withdraw from) (?:this|the) (?:agreement|contract|lease|licen))"
+)
 SOLD = r"(?:merge|substantially all|acquired|acquisition|voting)"
 AT_LEAST = r"(?:minimum|at least|(?:not|no) (?:less|fewer) than)"
 AT_MOST = r"(?:exceed|maximum|up to|more than|excess of|limited to)"
@@ -422,18 +428,52 @@ FORMS = (
 
 EXCEPT = r"\b(?:except|other than|save|provided|but)\b"
 
+_RESTRAIN = (
+    r"(?:prohibit|restrict|prevent|preclud|limit|bar\b|barred|restrain|constru|deem|interpret|appl[yi]"
+    r"|oblig|requir|bound)"
+)
+_REAL_BAN = (
+    rf"(?:\b(?:not|never|neither|nor)\b(?! (?:\w+,? ){{0,4}}{_RESTRAIN})|\bno event|\brefrain|\bonly\b|\bcannot\b"
+    r"|(?<!not )(?<!not be )(?<!party is )(?<!party shall be )\b(?:prohibited|barred|precluded)\b"
+    r"|(?<!without )(?:with|subject to|upon)~\b(?:consent|approval))"
+)
+_TRADE = r"(?:compete|develop|sell|market|engage|work|provide|offer|buy|purchase|deal|distribute|manufacture|carry|appoint)"
+_PERMISSION = (
+    rf"^(?!.*{_REAL_BAN}).*(?:\b(?:free|at liberty|permitted|allowed|entitled|the right|may)\b"
+    rf"(?:,? \w+){{0,6}}?,? {_TRADE}\b"
+    rf"|\b(?:nothing|not|neither|no)\b~{_RESTRAIN})"
+)
+"""A sentence that allows a party to trade, or denies that it is restrained, and bans nothing."""
+
 # These overrule the model where its training set has too little: NDAs, and British drafting.
 DENIALS = {
     "third_party_beneficiary": rf"^(?!.*{EXCEPT}).*\b(?:no|nothing)\b~~beneficiar",
-    "minimum_commitment": r"\bno minimum|\bnot~any minimum",
+    "minimum_commitment": r"\bno minimum|\bnot~any minimum"
+    rf"|^(?!.*{EXCEPT}).*\b(?:nothing|no obligation|not (?:be )?(?:oblig|requir|commit))~~\b(?:any|a) minimum",
     "liquidated_damages": r"\b(?:no|without(?: any)?) (?:liquidated damages|termination (?:fee|charge))",
-    "non_compete": rf"^(?!.*{WONT}).*\b(?:nothing|free to|reserves|may already)\b~~{COMPETE}"
-    rf"|\bnothing~construed as~~{WONT}~~{COMPETE}|\bis not (?:bound by|a party to|subject to)~~{COMPETE}",
+    "non_compete": rf"{_PERMISSION}|^(?!.*{WONT}).*\b(?:nothing|free to|reserves|may already)\b~~{COMPETE}"
+    rf"|\bnothing~construed as~~{WONT}~~{COMPETE}|\bis not (?:bound by|a party to|subject to)~~{COMPETE}"
+    rf"|^(?!.*\b(?:engage|employ|own|solicit)\b).*\buse[d ]~(?:information|material)~~{COMPETE}",
+    "exclusivity": rf"^(?!.*\bexclusive (?:right|licen|distrib))(?:{_PERMISSION})"
+    rf"|^(?!.*{EXCEPT})(?:.*\b(?:is|are) not (?:an? |the )?exclusive\b|.*\b(?:nothing|no)\b~exclusivity)",
+    "anti_assignment": rf"^(?!.*(?:{NOT}|{EXCEPT}|notice|notif)).*\b(?:may|free to)~assign~~(?:without~consent|freely)"
+    rf"|^(?!.*(?:{NOT}|{EXCEPT})).*\bfreely (?:assign|transfer)",
+    "change_of_control": rf"^(?!.*{EXCEPT}).*{CONTROL}~(?:shall|will|does) not (?:affect|give|entitle"
+    r"|require|be a ground)"
+    r"|\bcontrol of (?:the )?(?:defen[cs]e|goods|products|premises|site|claim)",
+    "most_favored_nation": r"\b(?:no|nothing|not)\b~most.favou?red",
     "cap_on_liability": r"^(?!.*\b(?:liable|liability)\b).*\bnot\b~exclusive remed",
     "termination_for_convenience": r"terminate (?:\w+ ){0,3}(?:discussions|negotiations)"
-    r"|\bnothing~confer~~(?:employ|service)",
+    r"|\bnothing~confer~~(?:employ|service)"
+    rf"|^(?!.*(?:{EXCEPT}|until|before|prior|during|unless|notice)).*(?:\bneither|\bnot)\b~terminat~"
+    r"(?:convenience|without cause)",
 }
 """Sentences that share a type's words and say something else, often the opposite."""
+
+_MAY_END = (
+    rf"(?:\b(?:may|right to|entitled to|can)\b~{ENDS}|\b(?:agreement|contract) (?:shall |will )?"
+    r"(?:\w+ly )?(?:terminate|end)s?\b)"
+)
 
 TEXTBOOK = {
     "uncapped_liability": r"\b(?:nothing|neither party)\b~(?:limit|exclud)~liability~\b(?:for|under|arising)\b"
@@ -443,6 +483,15 @@ TEXTBOOK = {
     "liquidated_damages": r"\b(?:pay|liable|entitled|deduct)~~(?:as|by way of) liquidated damages"
     r"|\b(?:shall|will|must) pay~(?:liquidated damages|(?:contractual )?penalty of)",
     "non_compete": rf"{WONT},? (?:directly or indirectly,? )?(?:to )?compete with",
+    "change_of_control": rf"^(?!.*\b(?:means|assign))(?=.*{_MAY_END})(?=.*(?:{CONTROL}|{CONTROL_PASSES}))",
+    "termination_for_convenience": rf"\b(?:may|right to|can)\b~{ENDS}~(?:for (?:its )?convenience"
+    r"|without cause|for any reason)",
+    "minimum_commitment": r"\b(?:shall|will|must|agrees to|commits to) (?:buy|purchase|order|spend)~"
+    r"(?:at least|a minimum of|(?:not|no) (?:less|fewer) than)(?!~\bdays\b)",
+    "exclusivity": r"\b(?:shall|will|must) (?:buy|purchase|obtain|source|procure)~(?:exclusively|only|solely) from"
+    r"|\b(?:appoints?|shall be|will be)~\b(?:its|the|'s|’s) (?:sole and )?exclusive "
+    r"(?:supplier|distributor|provider|reseller)",
+    "anti_assignment": rf"{WONT}~\bassign (?:or \w+ )?this (?:agreement|contract|lease)",
     "most_favored_nation": r"most.favou?red.(?:nation|customer)",
     "unlimited_all_you_can_eat_license": r"(?:licen|right to)~~unlimited number of (?:users|copies|seats)",
     "non_disparagement": rf"{WONT}~\bdisparage\b",

@@ -151,9 +151,9 @@ class ContractTools:
         Tables, each with name (the file): contract(title, parties, party_b, effective_date, expiry_date, term,
         governing_law, contract_value, risk_level, status), facts(field, value, state, quote, page),
         obligations(text, kind, deadline, page), duties(party, text, topic, importance, page),
-        risks(rule, severity, reason, page), deadlines(kind, due_date,
-        days_left, certainty, page), review_queue, documents. SHOW TABLES and DESCRIBE give the rest. NULL means
-        unknown. Select name and page to cite them, and use ORDER BY when paging.
+        risks(rule, severity, reason, against, none_found, page), deadlines(kind, due_date, days_left, certainty,
+        page), review_queue, documents. SHOW TABLES and DESCRIBE give the rest. NULL means unknown. Select name and
+        page to cite them, and use ORDER BY when paging.
         """
         workspace = self._database.workspace
         rows = select(self._workers, workspace, sql, offset, self._caps)
@@ -317,6 +317,7 @@ def _fact(fact: dict[str, Json], with_schema: bool) -> Result:
         clause=fact["clause"],
         confidence=fact["confidence"] and round(fact["confidence"], 2),
         reason=brief(fact["reason"], 400),
+        **{name: (fact["details"] or {}).get(name) or None for name in ("against", "none_found")},
     )
 
 

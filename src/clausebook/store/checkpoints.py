@@ -141,7 +141,10 @@ def drop_replies(tx: Transaction, text_shas: Sequence[str], engine: str, only_re
 
 
 def encode(finding: Finding) -> str:
-    facts = [[f.state, f.value, f.span, f.confidence, f.reason, f.pointer, f.origin] for f in finding.facts]
+    facts = [
+        [f.state, f.value, f.span, f.confidence, f.reason, f.pointer, f.origin, *filter(None, [f.details])]
+        for f in finding.facts
+    ]
     return as_json([finding.value, facts])
 
 

@@ -26,6 +26,7 @@ class PlacedFact:
     char_end: int | None = None
     confidence: float | None = None
     reason: str | None = None
+    details: Json = None
 
 
 @dataclass(frozen=True)
@@ -231,7 +232,9 @@ def _store(
         row |= {"path": file.path, "schema": schema.name, "digest": content}
         rows.append(row | {"id": ids[index], "run_id": run_id, "created_at": tx.now})
         all_facts += [
-            fact | {"result_id": ids[index], "position": position, "value": _json_or_null(fact["value"])}
+            fact
+            | {"result_id": ids[index], "position": position}
+            | {name: _json_or_null(fact[name]) for name in ("value", "details")}
             for position, fact in enumerate(facts)
         ]
     tx.insert("results", rows)

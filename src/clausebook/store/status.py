@@ -86,7 +86,19 @@ def latest_reading(tx: Transaction, path: str, schema: str) -> ReadStatus:
 
 ID_LENGTH = 12
 _RECORD = ("schema", "status", "reason", "stale")
-_FACT = ("schema", "field", "pointer", "value", "state", "quote", "page", "clause", "confidence", "reason")
+_FACT = (
+    "schema",
+    "field",
+    "pointer",
+    "value",
+    "state",
+    "quote",
+    "page",
+    "clause",
+    "confidence",
+    "reason",
+    "details",
+)
 
 WEEKLY: Mapping[str, str] = {
     "What changed": "SELECT name, cause, list(field) FILTER (field NOTNULL) AS fields FROM changes "
@@ -130,4 +142,7 @@ def facts_of(tx: Transaction, file: File) -> list[dict[str, Json]]:
         "JOIN facts USING (result_id) ORDER BY schema <> 'contract', schema, position"
     )
     facts = [dict(zip(_FACT, row, strict=True)) for row in tx.rows(sql, file.path)]
-    return [fact | {"value": fact["value"] and json.loads(fact["value"])} for fact in facts]
+    return [
+        fact | {name: fact[name] and json.loads(fact[name]) for name in ("value", "details")}
+        for fact in facts
+    ]

@@ -11,8 +11,9 @@ from clausebook.facts import REVIEW_BELOW, Fact, Finding, Span, State
 
 DATA = Path(__file__).parents[3] / "data"
 DEFAULT = load_playbook(None)
-TEXT = Document("Some contract.")
-CLAUSE = Span(5, 13)
+TEXT = Document("Liability is capped at $9. Rival goods are banned.")
+CLAUSE = Span(0, 26)
+BAN = Finding.of_items([Fact(State.FOUND, "Rival goods are banned.", Span(27, 50), 0.9)])
 
 
 def found(value):
@@ -24,12 +25,11 @@ def listed(*values):
 
 
 def assess(document=TEXT, **changes):
-    """The default playbook on a supply contract that trips nothing, but for the changes."""
+    """The default playbook on a license that trips nothing, but for the changes."""
     findings = dict.fromkeys(DEFAULT.needs, Finding.absent()) | {
-        "contract_kind": found("supply"),
+        "contract_kind": found("license"),
         "governing_law": found("Ohio"),
         "cap_on_liability": listed("Liability is capped."),
-        "liquidated_damages": listed("Delay costs $5 a day."),
     }
     return DEFAULT.assess(document, findings | changes)
 
@@ -44,9 +44,9 @@ def test_contract_that_trips_nothing_is_low():
 
 
 def test_gravest_risk_comes_first_sets_the_level_and_cites_its_clause():
-    result = assess(governing_law=Finding.absent(), non_compete=listed("No rivals."))
+    result = assess(governing_law=Finding.absent(), non_compete=BAN)
     assert rules(result) == ["non-compete", "no-governing-law"]
-    assert [fact.span for fact in result["risks"].facts] == [CLAUSE, None]
+    assert [fact.span for fact in result["risks"].facts] == [BAN.facts[0].span, None]
     assert result["risk_level"].value == "high"
 
 
@@ -59,7 +59,7 @@ def test_absence_says_how_sure_it_is(state, words):
     assert risk["reason"] == f"Governing law: {words}"
 
 
-@pytest.mark.parametrize(("kind", "flagged"), [("nda", []), ("services", ["no-liability-cap"])])
+@pytest.mark.parametrize(("kind", "flagged"), [("nda", []), ("license", ["no-liability-cap"])])
 def test_rule_covers_only_its_kinds(kind, flagged):
     assert rules(assess(contract_kind=found(kind), cap_on_liability=listed())) == flagged
 
@@ -93,18 +93,18 @@ def test_missing_inputs_fail_the_level():
 
 
 def test_unread_page_is_never_low():
-    level = assess(Document("Some contract.", (0, 5), unread_pages=(2,)))["risk_level"]
+    level = assess(Document(TEXT.text, (0, 5), unread_pages=(2,)))["risk_level"]
     assert level.value is None
     assert "page 2" in level.facts[0].reason
 
 
 def test_medium_with_a_failed_input_goes_to_review_and_high_stands():
-    failed = {"uncapped_liability": Finding.absent(State.FAILED), "governing_law": Finding.absent()}
+    failed = {"uncapped_liability": Finding.absent(State.FAILED), "blank_form": found(True)}
     result = assess(**failed)
     assert result["risks"].failed
     assert result["risk_level"].value == "medium"
     assert result["risk_level"].facts[0].confidence < REVIEW_BELOW
-    assert assess(**failed, non_compete=listed("No rivals."))["risk_level"].value == "high"
+    assert assess(**failed, non_compete=BAN)["risk_level"].value == "high"
 
 
 @pytest.mark.parametrize(

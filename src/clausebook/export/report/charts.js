@@ -36,9 +36,17 @@ function drawRisk() {
     byId("levels"),
     shown.map((level) => bar(level, levels.get(level) ?? 0, most, level, (contract) => contract.level === level)),
   );
-  const rules = [...tally(contracts.flatMap((contract) => contract.rules))].sort((a, b) => b[1] - a[1]);
-  const bars = rules.map(([rule, count]) => bar(rule, count, rules[0][1], "rule", (each) => each.rules.includes(rule)));
-  fill(byId("rules"), bars.length ? bars : [make("p", { className: "quiet" }, "None.")]);
+  const found = ruleBars("rules");
+  const noneFound = ruleBars("noneFound");
+  fill(byId("rules"), [
+    ...(found.length ? found : [make("p", { className: "quiet" }, "None.")]),
+    ...(noneFound.length ? [make("h3", {}, "None found"), ...noneFound] : []),
+  ]);
+}
+
+function ruleBars(list) {
+  const rules = [...tally(contracts.flatMap((contract) => contract[list]))].sort((a, b) => b[1] - a[1]);
+  return rules.map(([rule, count]) => bar(rule, count, rules[0][1], "rule", (each) => each[list].includes(rule)));
 }
 
 function listed(group, items, line, whenEmpty) {

@@ -26,7 +26,11 @@ _CITES = {"notice": "notice_period", "renewal": "renewal_term", "expiry": "expir
 def content_of(results: Published) -> dict[str, Json]:
     described = results.fields()
     fields = sorted(described, key=lambda field: field != "risk_level")
-    by_path = {dossier.path: _contract(dossier, fields) for dossier in results.dossiers()}
+    found, missing = (results.rules_by_path(none_found) for none_found in (False, True))
+    by_path = {
+        each.path: _contract(each, fields, found.get(each.path, []), missing.get(each.path, []))
+        for each in results.dossiers()
+    }
     paths = sorted(by_path)
     numbers = {path: number for number, path in enumerate(paths)}
     root = _common_folder(paths)
@@ -48,11 +52,16 @@ def content_of(results: Published) -> dict[str, Json]:
     }
 
 
-def _contract(dossier: PublishedRecord, fields: Sequence[str]) -> dict[str, Json]:
+def _contract(
+    dossier: PublishedRecord, fields: Sequence[str], rules: Sequence[str], none_found: Sequence[str]
+) -> dict[str, Json]:
     facts: dict[str, list[CitedFact]] = {field: [] for field in fields}
     for fact in dossier.facts:
         facts[fact.field].append(fact)
-    risks = [fact.value for fact in facts.get("risks", ()) if fact.state.supported]
+    cells = {field: _cell(each, dossier.status) for field, each in facts.items()}
+    if none_found:
+        apart = ["; ".join(rules), f"(none found: {'; '.join(none_found)})"]
+        cells["risks"][1] = _brief(" ".join(apart).strip())
     level = next((fact.value for fact in facts.get("risk_level", ()) if fact.state.supported), None)
     stale = "This result is stale: run again with --refresh." if dossier.stale else None
     evidence = [
@@ -68,8 +77,9 @@ def _contract(dossier: PublishedRecord, fields: Sequence[str]) -> dict[str, Json
         "reason": harmless(dossier.reason or ""),
         "remarks": [harmless(remark) for remark in (stale, dossier.notes) if remark],
         "level": level if level in _LEVELS else "unknown",
-        "rules": [harmless(str(risk["rule"])) for risk in risks if isinstance(risk, dict) and "rule" in risk],
-        "cells": [_cell(each, dossier.status) for each in facts.values()],
+        "rules": [*map(harmless, rules)],
+        "noneFound": [*map(harmless, none_found)],
+        "cells": [*cells.values()],
         "evidence": b64encode(packed).decode(),
     }
 

@@ -116,6 +116,13 @@ class Published:
             f"WHERE {self._ours} ORDER BY due_date NULLS LAST, path, kind"
         )
 
+    def rules_by_path(self, none_found: bool) -> dict[str, list[str]]:
+        """The rules that each contract trips by what was found in it, or by what was not."""
+        chosen = f"{self._ours} AND none_found = {none_found}"
+        return dict(
+            self._rows(f"SELECT path, list(rule ORDER BY rowid) FROM risks WHERE {chosen} GROUP BY path")
+        )
+
     def amendments(self) -> list[dict[str, Any]]:
         return self._dicts(f"FROM amendments WHERE {self._ours} ORDER BY path, parent_path")
 
@@ -154,8 +161,10 @@ class Published:
             "deadlines": (f"deadlines_on('{self.today}')", "status", "due_date NULLS LAST, t.path, kind"),
             "evidence": ("facts", "position", "t.path, position"),
         }[name]
+        # Programs may read columns by place, so those that a release added come last.
+        added = ", against, none_found" * (name == "risks")
         return self._connection.sql(
-            f"SELECT t.* EXCLUDE (path, schema, {left_out}), r.status, r.unresolved_fields, t.path "
+            f"SELECT t.* EXCLUDE (path, schema, {left_out}{added}), r.status, r.unresolved_fields, t.path{added} "
             f"FROM {source} t JOIN {records} r USING (path) WHERE {self._ours} ORDER BY {order}"
         )
 

@@ -142,6 +142,16 @@ TABLES = (
             *CITATION,
             CONFIDENCE,
             STATUS,
+            Column(
+                "against",
+                "The parties that it works against. NULL where that cannot be told.",
+                "(details->'against')::VARCHAR[]",
+            ),
+            Column(
+                "none_found",
+                "It rests on a clause that was not found, and not on one that was.",
+                "coalesce((details->>'none_found')::BOOLEAN, quote IS NULL)",
+            ),
         ),
         _items_of("risks", "rule"),
     ),
