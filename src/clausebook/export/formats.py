@@ -37,7 +37,9 @@ def export(results: Published, file: Path, table: str | None = None) -> str:
     if table and kind not in ("csv", "parquet"):
         raise UsageError("--table is for .csv and .parquet files, which hold one table each.")
     if table and table not in results.exported_tables():
-        raise UsageError(f"There is no table {table} to export. Use one of: {', '.join(results.exported_tables())}.")
+        raise UsageError(
+            f"There is no table {table} to export. Use one of: {', '.join(results.exported_tables())}."
+        )
     with replacing(file) as draft:
         return _WRITERS[kind](results, table or SHEETS[0], draft)
 

@@ -120,7 +120,9 @@ class Published:
         """The rules that each contract trips by what was found in it, or by what was not."""
         chosen = f"{self._ours} AND none_found = {none_found}"
         return dict(
-            self._rows(f"SELECT path, list(rule ORDER BY rowid) FROM risks WHERE {chosen} GROUP BY path")
+            self._rows(
+                f"SELECT path, list(rule ORDER BY rowid) FROM {self._risks()} WHERE {chosen} GROUP BY path"
+            )
         )
 
     def amendments(self) -> list[dict[str, Any]]:
@@ -157,7 +159,7 @@ class Published:
         source, left_out, order = {
             "obligations": ("obligations", "status", "t.path, t.rowid"),
             "duties": ("duties", "status", "t.path, t.rowid"),
-            "risks": ("risks", "status", "t.path, t.rowid"),
+            "risks": (self._risks(), "status, rowid", "t.path, t.rowid"),
             "deadlines": (f"deadlines_on('{self.today}')", "status", "due_date NULLS LAST, t.path, kind"),
             "evidence": ("facts", "position", "t.path, position"),
         }[name]
@@ -167,6 +169,12 @@ class Published:
             f"SELECT t.* EXCLUDE (path, schema, {left_out}{added}), r.status, r.unresolved_fields, t.path{added} "
             f"FROM {source} t JOIN {records} r USING (path) WHERE {self._ours} ORDER BY {order}"
         )
+
+    def _risks(self) -> str:
+        """A file that release 0.1.0 published lacks two columns, until the next run."""
+        if "against" in self._connection.table("risks").columns:
+            return "(SELECT *, rowid FROM risks)"
+        return "(SELECT *, rowid, NULL::VARCHAR[] AS against, quote IS NULL AS none_found FROM risks)"
 
     def _exported_apart(self) -> list[str]:
         """All the duties of a contract are too long for a cell. A user's own field of that name stays one."""
