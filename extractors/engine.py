@@ -9,6 +9,8 @@ from clausebook.facts import Convention, Finding, Json, Span
 from clausebook.messages import Reply, Request
 from clausebook.text.dates import DateOrder
 
+FILLED_BY = "x-filled-by"
+
 
 @dataclass(frozen=True)
 class Field:
@@ -22,6 +24,11 @@ class Field:
     @property
     def description(self) -> str:
         return str(self.definition.get("description", ""))
+
+    @property
+    def by_people(self) -> bool:
+        """Only people fill it in: no engine is asked for it, and its values are no examples."""
+        return self.definition.get(FILLED_BY) == "people"
 
 
 @dataclass(frozen=True)

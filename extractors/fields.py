@@ -43,6 +43,10 @@ class FieldSpec:
     in_opening: bool = False
     in_signatures: bool = False
 
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return (*self.depends_on, *self.derived_from)
+
 
 @cache
 def specs() -> dict[str, FieldSpec]:

@@ -17,7 +17,7 @@ from referencing.jsonschema import DRAFT202012
 from clausebook.documents.plain_text import decode
 from clausebook.errors import ClausebookError, UsageError
 from clausebook.extractors import schema_types, validation
-from clausebook.extractors.engine import Field
+from clausebook.extractors.engine import FILLED_BY, Field
 from clausebook.facts import Json, pointer_to
 
 BUILT_IN = ("contract", "clauses")
@@ -96,7 +96,18 @@ def parse_schema(name: str, definition: Json) -> Schema:
     except SchemaError as error:
         raise _BrokenError(f"at {pointer_to(*error.absolute_path) or '/'}: {error.message}") from None
     _check_spelling(definition)
-    return Schema(name, definition, _fields(_resolve(definition)))
+    fields = _fields(_resolve(definition))
+    for field in fields:
+        schema_types.map_subschemas(field.definition, _check_no_part_is_marked)
+    return Schema(name, definition, fields)
+
+
+def _check_no_part_is_marked(schema: Json) -> Json:
+    if isinstance(schema, dict) and FILLED_BY in schema:
+        raise _BrokenError(f'"{FILLED_BY}" marks a whole field, so it goes directly in a top-level property')
+    return (
+        schema_types.map_subschemas(schema, _check_no_part_is_marked) if isinstance(schema, dict) else schema
+    )
 
 
 def _parse_json(text: str) -> Json:
@@ -121,6 +132,13 @@ def _check_spelling(schema: Json) -> Json:
         return schema
     if schema.get("nullable") is True:
         raise _BrokenError('"nullable" is not JSON Schema; add "null" to the type, as in ["string", "null"]')
+    if schema.get(FILLED_BY, "people") != "people":
+        raise _BrokenError(
+            f'"{FILLED_BY}" can only be "people"; leave it out for a field that an engine reads'
+        )
+    for keyword in schema.keys() - {FILLED_BY}:
+        if re.fullmatch(r"(x[-_]?)?filled[-_]?by", keyword, re.IGNORECASE):
+            raise _BrokenError(f'"{keyword}" is not a keyword; did you mean "{FILLED_BY}"?')
     words = [("keyword", keyword, _KEYWORDS) for keyword in schema if not keyword.startswith("x-")]
     if "format" in schema:
         words.append(("format", schema["format"], _FORMATS))

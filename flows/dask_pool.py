@@ -27,8 +27,11 @@ from prefect_dask.task_runners import DaskTaskRunner
 from clausebook.documents import formats
 from clausebook.documents.document import MEGABYTE, Document, Progress, ReadOptions
 from clausebook.errors import RunStoppedError
-from clausebook.extractors.offline.engine import rules_version
+from clausebook.extractors.offline.engine import OfflineEngine, rules_version
+from clausebook.models.catalogue import Model, models_folder
+from clausebook.models.fetch import LocalModels, ModelUnavailableError, Prepared, prepare
 from clausebook.process_pool import ProcessPool
+from clausebook.settings import load_settings
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,33 @@ class Call:
     timeout: float
 
     def do(self, workers: ProcessPool) -> Any:
-        return workers.call(self.function, *self.args, timeout=self.timeout)
+        args = [_on_this_machine(each) if isinstance(each, OfflineEngine) else each for each in self.args]
+        return workers.call(self.function, *args, timeout=self.timeout)
+
+
+def _on_this_machine(engine: OfflineEngine) -> OfflineEngine:
+    """The run's paths need not be there on a worker, which then uses its own copies of the same models."""
+    models = {
+        model: ready
+        if ready.graph.is_file() and ready.tokenizer.is_file()
+        else _own_copy(model, ready.fingerprint)
+        for model, ready in engine.models.prepared.items()
+    }
+    shared = engine.cache and engine.cache.parent.is_dir()
+    return replace(engine, models=LocalModels(models), cache=engine.cache if shared else None)
+
+
+@cache
+def _own_copy(model: Model, fingerprint: str) -> Prepared:
+    try:
+        ready = prepare(model, models_folder(load_settings().local_models), logging.getLogger(__name__).info)
+    except ModelUnavailableError as error:
+        raise RunStoppedError(f"A Dask worker lacks a local model. {error}") from None
+    if ready.fingerprint != fingerprint:
+        raise RunStoppedError(
+            f"A Dask worker has another version of the {model}. Give each the same local_models."
+        )
+    return ready
 
 
 DaskJob = Read | Call

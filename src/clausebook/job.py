@@ -1,6 +1,7 @@
 """What a run is asked to do, settled and checked before any work starts."""
 
-from collections.abc import Callable, Mapping, Sequence
+import dataclasses
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import PackageNotFoundError, version
@@ -46,11 +47,28 @@ class Job:
     conventions: Sequence[Convention] = ()
     accepted: tuple[str, ...] = ()
     """Those of `settings.own_parties` that the workspace keeps, and no setting gave."""
+    examples: Mapping[str, Sequence[int]] = dataclasses.field(default_factory=dict)
+    """By field, the ids of the corrections that the offline engine learns from."""
 
     @cached_property
     def computed(self) -> tuple[Field, ...]:
         """The schema's fields that the playbook gives. No engine is asked for them."""
-        return tuple(f for f in self.schema.fields if f.name in _FROM_THE_PLAYBOOK and is_built_in(f))
+        given = [f for f in self.schema.fields if f.name in _FROM_THE_PLAYBOOK and is_built_in(f)]
+        return tuple(f for f in given if not f.by_people)
+
+    @cached_property
+    def by_people(self) -> tuple[Field, ...]:
+        return tuple(field for field in self.schema.fields if field.by_people)
+
+    @property
+    def all_fields(self) -> tuple[Field, ...]:
+        """Those that a person can set."""
+        return (*self.fields, *self.computed, *self.by_people)
+
+    @cached_property
+    def learnable(self) -> tuple[Field, ...]:
+        engine = self.engine
+        return tuple(f for f in self.fields if engine.learns(f)) if isinstance(engine, OfflineEngine) else ()
 
     @cached_property
     def fields(self) -> tuple[Field, ...]:
@@ -64,7 +82,7 @@ class Job:
         needed += ["parties"] * ("duties" in self.shipped)
         for name in needed:
             fields[name] = fields.get(name) or built_in_fields()[name]
-        return tuple(fields.values())
+        return tuple(field for field in fields.values() if not field.by_people)
 
     @cached_property
     def shipped(self) -> frozenset[str]:
@@ -99,11 +117,15 @@ class Job:
 
     @cached_property
     def definitions(self) -> dict[str, str]:
-        return {field.name: digest(field.definition) for field in (*self.fields, *self.computed)}
+        return {field.name: digest(field.definition) for field in self.all_fields}
 
     @cached_property
     def contexts(self) -> dict[str, str]:
-        return {field.name: self.engine.context(field, self.conventions) for field in self.fields}
+        """A field's examples are in its context alone, so that a new one has no other field redone."""
+        plain = {field.name: self.engine.context(field, self.conventions) for field in self.fields}
+        return {
+            name: digest(each, ids) if (ids := self.taught(name)) else each for name, each in plain.items()
+        }
 
     @cached_property
     def digest(self) -> str:
@@ -136,12 +158,14 @@ class Job:
             correction.schema == self.schema.name or correction.definition == definition
         )
 
-    def with_models(self, announce: Callable[[str], None], download: bool) -> "Job":
-        """With the local models that the offline engine needs for the user's own fields."""
-        if not isinstance(self.engine, OfflineEngine):
-            return self
-        engine = self.engine.with_models(self.fields, self.settings.local_models, announce, download)
-        return replace(self, engine=engine)
+    def taught(self, name: str) -> list[int]:
+        """The ids of the examples that bear on a field: its own, and those of its inputs."""
+        if not self.examples:
+            return []
+        return sorted({id_ for each in (name, *spec_of(name).inputs) for id_ in self.examples.get(each, ())})
+
+    def learning_from(self, examples: Mapping[str, Sequence[Correction]]) -> "Job":
+        return replace(self, examples={name: [c.id for c in each] for name, each in examples.items()})
 
     def following(self, conventions: Sequence[Convention]) -> "Job":
         # A model is asked for all duties where it was once asked for party B's, and is told the same of them.
@@ -161,28 +185,32 @@ class Job:
         return replace(self, engine=engine, settings=settings, accepted=accepted)
 
 
-def job_for(settings: Settings, schema: Schema | None = None) -> Job:
-    schema = schema or load_schema(settings.schema_)
+def offline_job(settings: Settings, schema: Schema) -> Job:
+    """Not checked against what the offline engine can read, so it also serves to teach a model's fields."""
     if schema.name in RESERVED_NAMES:
         raise UsageError(
             f"The schema {settings.schema_} would get the table {schema.name}, which Clausebook uses itself. "
             "Give the file another name."
         )
+    playbook = load_playbook(settings.playbook)
+    return Job(schema, playbook, OfflineEngine(preferences(settings)), None, settings)
+
+
+def job_for(settings: Settings, schema: Schema | None = None) -> Job:
+    job = offline_job(settings, schema or load_schema(settings.schema_))
     if settings.scheduler and not find_spec("prefect_dask"):
         raise UsageError("--scheduler needs the dask extra. Install it with: pip install 'clausebook[dask]'")
-    playbook = load_playbook(settings.playbook)
     if settings.model == "offline":
-        job = Job(schema, playbook, OfflineEngine(preferences(settings)), None, settings)
         job.engine.check(job.task)
         return job
     client = Client(_model(settings))
     engine = ModelEngine(settings.model, settings.api_base, client.window, preferences(settings))
-    return Job(schema, playbook, engine, client, settings)
+    return replace(job, engine=engine, client=client)
 
 
 def stored_job(stored: StoredSchema, settings: Settings) -> Job:
     """Enough of the last job under a schema to remake its records from their checkpoints."""
-    settings = Settings(workspace=settings.workspace, **stored.settings)
+    settings = Settings(workspace=settings.workspace, local_models=settings.local_models, **stored.settings)
     schema = parse_schema(stored.name, stored.definition)
     return Job(schema, load_playbook(settings.playbook), OfflineEngine(preferences(settings)), None, settings)
 

@@ -15,6 +15,9 @@ from clausebook.text.passages import item_at
 
 _OCR_DISCOUNT = 0.85
 _MOST_REASONS = 3
+_NOT_FILLED_IN = Finding.of(
+    Fact(State.NOT_FOUND, reason="Only people fill this in, and nobody has.", origin="nobody")
+)
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ def result_of(job: Job, document: Document, settled: Settled) -> Result:
 
 def assessed(job: Job, document: Document, findings: Mapping[str, Finding]) -> dict[str, Finding]:
     """The findings, with the playbook's for those of its fields that no person has set."""
+    findings = {field.name: _NOT_FILLED_IN for field in job.by_people} | dict(findings)
     if not job.computed:
         return dict(findings)
     computed = job.playbook.assess(document, findings, job.settings.own_parties)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from clausebook.facts import Json
+
 
 @dataclass(frozen=True)
 class Failure:
@@ -20,6 +22,25 @@ class Proposal:
     """How many it is a party to."""
     of: int
     """How many have parties."""
+
+
+@dataclass(frozen=True)
+class ValueChange:
+    name: str
+    """The file's."""
+    old: Json
+    new: Json
+
+
+@dataclass(frozen=True)
+class Learning:
+    """A field that the offline engine read with its examples, and what that changed."""
+
+    field: str
+    examples: int
+    changed: int
+    """Contracts whose value is now another."""
+    first_changes: tuple[ValueChange, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +72,9 @@ class Summary:
     seconds: float
     results: Path
     proposal: Proposal | None = None
+    learned: tuple[Learning, ...] = ()
+    weak_values: int = 0
+    """Values of low confidence under this schema, in fields that an answer in `review` would teach."""
 
     @property
     def ok(self) -> bool:

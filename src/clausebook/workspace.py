@@ -36,6 +36,11 @@ class Workspace:
     def page_cache(self) -> Path:
         return self.private / "pages"
 
+    @property
+    def model_outputs(self) -> Path:
+        """What the local models made of each text."""
+        return self.private / "model_outputs"
+
     def create(self) -> None:
         try:
             if not self.folder.exists() or not any(self.folder.iterdir()):

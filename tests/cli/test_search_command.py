@@ -4,6 +4,8 @@ import pytest
 
 from tests.memory.tiny_bert import write_tiny_bert
 
+WEIGHED = "Before they leave the yard of the carrier in winter, widgets are weighed"
+
 
 @pytest.fixture
 def search(office, cli):
@@ -35,3 +37,15 @@ def test_a_local_model_is_used_and_a_missing_one_is_done_without(search, monkeyp
     coverage = json.loads(search("--index", "--json").out)
     assert coverage["embedded"] == coverage["slices"] > 0
     assert search("Oregon").err == ""
+
+
+def test_contracts_are_listed_a_line_each_and_facts_are_shown_in_words(office, cli):
+    office.add("long.txt", more="".join(f"2.{n} {WEIGHED}.\n\n" for n in range(80)))
+    office.add("short.txt", more=f"2.1 {WEIGHED} by an independent surveyor.\n\n")
+    office.run(model="offline", schema="contract")
+    at = ("--workspace", office.workspace.folder)
+    first, second = cli("search", "widgets", "--by-contract", "--limit", 2, *at).out.splitlines()
+    assert first.startswith("1. long.txt, clause 2.")
+    assert second.startswith("2. short.txt, clause 2.1 (")
+    assert second.endswith("independent surveyor.")
+    assert "- parties: Birchwood Tools, Inc. (Supplier) (found)" in cli("search", "Birchwood", *at).out

@@ -7,18 +7,23 @@ import subprocess
 import sys
 import threading
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
 import pytest
 
-from clausebook.documents.document import ReadOptions
+from clausebook.documents.document import Document, ReadOptions
+from clausebook.extractors.engine import Field, Preferences, Task
+from clausebook.extractors.offline.engine import OfflineEngine
 from clausebook.flows import dask_pool
 from clausebook.flows.launch import launch
+from clausebook.models.catalogue import EMBEDDER
+from clausebook.models.fetch import LocalModels, Prepared
 from clausebook.pipeline.progress import Watcher
 from clausebook.settings import load_settings
 from tests.flows.test_extraction import latest_flow_run
-from tests.office import wait_until
+from tests.office import contract, wait_until
 
 SAMPLES = Path(__file__).parents[2] / "data" / "contracts"
 FACTS = "SELECT * FROM facts ORDER BY ALL"
@@ -96,6 +101,23 @@ def test_scheduler_that_cannot_be_used_leaves_the_files_pending(office):
     summary = office.run_flow(scheduler="nonsense://127.0.0.1")
     assert "run without --scheduler" in summary.stopped
     assert (summary.pending, summary.failed) == (1, 0)
+
+
+def test_worker_without_the_runs_paths_looks_for_its_own_models(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAUSEBOOK_LOCAL_MODELS", str(tmp_path))
+    elsewhere = tmp_path / "another machine"
+    by_words = OfflineEngine(Preferences(), cache=elsewhere / "cache")
+    ready = Prepared("embedder", "0", elsewhere / "graph", elsewhere / "tokenizer")
+    task = Task([Field("fee", {"type": "integer", "description": "The fee that the buyer pays."})])
+    calls = [
+        dask_pool.Call(OfflineEngine.extract, (engine, Document(contract()), task), 60)
+        for engine in (by_words, replace(by_words, models=LocalModels({EMBEDDER: ready})))
+    ]
+    found, refused = pickle.loads(dask_pool.run_batch(dask_pool.pack(calls, ReadOptions())))
+    dask_pool._workers().close()
+    dask_pool._workers.cache_clear()
+    assert (found["fee"].value, elsewhere.exists()) == (900, False)
+    assert "A Dask worker lacks a local model" in str(refused)
 
 
 def test_worker_with_other_rules_does_no_work(monkeypatch):

@@ -83,6 +83,8 @@ def test_labels_load_as_people_save_them(office, text, encoding):
         ("file,law\na.txt,Utah\na.txt,Iowa", "already labelled"),
         ("file,start\na.txt,03/04/2026", "line 2: .*YYYY-MM-DD"),
         ("file,supplier\na.txt,Birchwood Tools, Inc.", "line 2 has more cells"),
+        ("file,start\na.txt,46084", "format the cell as a date"),
+        ("file,law\na.txt,#REF!", "line 2 has a formula's error"),
         ("file,colour\na.txt,red", "none of the labelled fields"),
         ('[\n{"file": "a.txt"}]', "one object on each line"),
         ("law\nUtah", '"file" column'),

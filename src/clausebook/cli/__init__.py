@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from clausebook.cli import ask, evaluate, export, mcp, memory, own, review, run, search, status
+from clausebook.cli import ask, evaluate, export, mcp, memory, models, own, review, run, search, status, teach
 from clausebook.cli.terminal import complain
 from clausebook.errors import ClausebookError, UsageError
 
@@ -30,6 +30,7 @@ for command in (
     review.correct,
     review.confirm,
     review.review,
+    teach.teach,
     search.search,
     export.export,
     export.report,
@@ -40,6 +41,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(memory.app, name="memory")
+app.add_typer(models.app, name="models")
 
 
 def main() -> None:

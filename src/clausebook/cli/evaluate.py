@@ -14,15 +14,19 @@ if TYPE_CHECKING:
     from clausebook.evaluation.evaluate import Evaluation
     from clausebook.evaluation.scoring import Score
 
+LabelsArgument = Annotated[
+    Path, Argument(metavar="LABELS", help="JSONL, or a CSV or XLSX with a row for each file.")
+]
+FolderOption = Annotated[
+    Path | None, Option(metavar="PATH", help="Where the files are. [default: beside LABELS]")
+]
 _WIDEST_VALUE = 120
 
 
 def evaluate(
     context: Context,
-    labels: Annotated[Path, Argument(metavar="LABELS", help="JSONL, or a CSV with a row for each file.")],
-    folder: Annotated[
-        Path | None, Option(metavar="PATH", help="Where the files are. [default: beside LABELS]")
-    ] = None,
+    labels: LabelsArgument,
+    folder: FolderOption = None,
     schema: options.SchemaOption = None,
     model: options.ModelOption = None,
     api_base: options.ApiBaseOption = None,
@@ -32,11 +36,14 @@ def evaluate(
     max_cost: options.MaxCostOption = None,
     max_tokens: options.MaxTokensOption = None,
     redo: options.RedoOption = False,
+    untaught: Annotated[
+        bool, Option("--untaught", help="Without what the offline engine has learned from other contracts.")
+    ] = False,
     no_ocr: options.NoOcrOption = False,
     workspace: options.WorkspaceOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Score an engine against labels, without corrections or memory, and list its misses."""
+    """Score an engine against labels, and list its misses. Corrections of the labelled files do not count."""
     from clausebook.cli.progress import watching
     from clausebook.evaluation import evaluate as evaluation
     from clausebook.evaluation.labels import read_labels
@@ -44,9 +51,9 @@ def evaluate(
 
     settings = load_settings(**setting_flags(context))
     with watching() as watcher:
-        result = evaluation.evaluate(read_labels(labels, folder), settings, watcher, redo)
+        result = evaluation.evaluate(read_labels(labels, folder), settings, watcher, redo, not untaught)
     if result.ignored:
-        complain(f"Not in the schema, and not scored: {', '.join(result.ignored)}")
+        complain(f"Not read by an engine under this schema, and not scored: {', '.join(result.ignored)}")
     if as_json:
         say_json(_as_json(result))
     else:
@@ -64,6 +71,7 @@ def _as_json(result: "Evaluation") -> dict[str, object]:
         "fields": {name: _figures(score) for name, score in result.scores.items()},
         "total": _figures(result.total),
         "held_back": {"wrong": held.returned - held.right, "right": held.right},
+        "examples": result.examples,
         "misses": [*map(asdict, result.misses)],
         "run": {name: value for name, value in asdict(result.summary).items() if name != "results"},
     }
@@ -91,6 +99,8 @@ def _print(result: "Evaluation") -> None:
     say_table(("field", "precision", "recall", "F1", "right", "returned", "labelled"), rows)
     held, summary = result.held_back, result.summary
     say(f"\nHeld back for review: {held.returned - held.right} wrong, {held.right} right")
+    if result.examples:
+        say(f"Taught   {counted(result.examples, 'example')} from other contracts; --untaught goes without")
     reused = (
         f" ({summary.reused:,} from an earlier evaluation; --redo measures them afresh)"
         if summary.reused

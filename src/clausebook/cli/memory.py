@@ -138,15 +138,23 @@ def forget(
     workspace: options.WorkspaceOption = None,
 ) -> None:
     """Erase an entry from the workspace, for good."""
+    from clausebook.corrections import learning
     from clausebook.memory import Memory
+    from clausebook.store.public.publish import publish_changes
 
     with options.opened(workspace) as (_, database):
         memory = Memory(database)
-        example = any(e.id == id_ and e.collection == Collection.CORRECTIONS for e in memory.listed(True))
+        example = next(
+            (e for e in memory.listed(True) if e.id == id_ and e.collection == Collection.CORRECTIONS), None
+        )
+        if example and isinstance(example.data, dict):
+            learning.forget(database, example.data["correction"])
+            publish_changes(database)
         say(f"Erased {', '.join(map(str, memory.forget(id_)))}.")
     if example:
         complain(
-            "The example is gone. The correction that it came from stays, and so does the contract's text."
+            "The example is gone, and the next run goes without it. "
+            "The correction that it came from stays, and so does the contract's text."
         )
 
 

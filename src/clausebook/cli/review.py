@@ -3,6 +3,7 @@
 import json
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,12 +11,12 @@ from typer import Argument, Option
 
 from clausebook.cli import options
 from clausebook.cli.terminal import cell_text, complain, counted, one_line, say, say_json
-from clausebook.corrections.queue import Question, questions
 from clausebook.errors import UsageError
 from clausebook.export.display import around, in_words, place_in_words
 from clausebook.facts import Json, Span
 
 if TYPE_CHECKING:
+    from clausebook.corrections.queue import Question
     from clausebook.corrections.reviewer import Change, Reviewer
 
 FileArgument = Annotated[str, Argument(metavar="FILE", help="The file's name or path.")]
@@ -45,10 +46,11 @@ def review(
 ) -> None:
     """Walk through what is in doubt, worst first: accept, correct or skip. With --json: list it."""
     from clausebook.cli.options import opened
-    from clausebook.store.public.reader import review_queue, text_of
+    from clausebook.corrections.queue import in_teaching_order, questions
+    from clausebook.store.public.reader import text_of
 
     with opened(workspace) as (settings, database), ExitStack() as stack:
-        queue = review_queue(database.workspace, schema)
+        queue = in_teaching_order(database, settings, schema)
         if as_json:
             say_json(queue)
             return
@@ -72,9 +74,11 @@ def review(
                 skipped.add(question.key)
             else:
                 # A change remakes the record, so other items may have moved or been settled with it.
-                waiting = questions(review_queue(database.workspace, schema))
+                waiting = questions(in_teaching_order(database, settings, schema))
     done = ", ".join(f"{outcomes[each]} {each}" for each in ("accepted", "corrected", "skipped"))
     say(f"\n{done}. {counted(len(waiting), 'item')} still in the queue.")
+    if reviewer.has_taught:
+        say("The next run learns from your answers, which may settle others.")
 
 
 def correct(
@@ -85,7 +89,7 @@ def correct(
         str | None, Option(metavar="TEXT", help="The words that state it. Else they are looked for.")
     ] = None,
     undo: Annotated[
-        bool, Option("--undo", help="Take back the field's latest correction or confirmation.")
+        bool, Option("--undo", help="Take back the field's latest correction, confirmation or label.")
     ] = False,
     why: Why = None,
     who: Who = None,
@@ -101,9 +105,11 @@ def correct(
     with opened(workspace) as (settings, database):
         reviewer = Reviewer(database, settings, who)
         if value is None:
-            _tell("Undone", reviewer.undo(file, field, schema=schema))
+            change = reviewer.undo(file, field, schema=schema)
         else:
-            _tell("Corrected", reviewer.correct(file, field, value, schema=schema, why=why, quote=quote))
+            change = reviewer.correct(file, field, value, schema=schema, why=why, quote=quote)
+    _tell("Undone" if undo else "Corrected", change)
+    _tell_of_learning([change])
 
 
 def confirm(
@@ -124,9 +130,10 @@ def confirm(
         raise UsageError(f"{file} has no value that can be confirmed. Give one with `clausebook correct`.")
     for change in changes:
         _tell("Confirmed", change)
+    _tell_of_learning(changes)
 
 
-def _show(question: Question, text: str, left: int) -> None:
+def _show(question: "Question", text: str, left: int) -> None:
     from rich.console import Console
     from rich.padding import Padding
     from rich.text import Text
@@ -150,6 +157,8 @@ def _show(question: Question, text: str, left: int) -> None:
         if row["value"] is not None:
             label = f"[{number}] " if len(question.rows) > 1 else "Value: "
             console.print(Text.assemble("\n", label, (one_line(in_words(row["value"])), "bold cyan")))
+        elif row["state"] == "not_found":
+            console.print(Text.assemble("\nValue: ", ("not stated", "bold cyan")))
         if row["char_start"] is not None:
             if any(later["char_start"] == row["char_start"] for later in question.rows[number:]):
                 continue  # Two readings of the same words are shown above them once.
@@ -168,7 +177,7 @@ def _show(question: Question, text: str, left: int) -> None:
             console.print("    It has no quote in the document.")
 
 
-def _answer(question: Question, reviewer: "Reviewer") -> str | None:
+def _answer(question: "Question", reviewer: "Reviewer") -> str | None:
     """What became of it, or None to stop."""
     rivals = {str(n): row for n, row in enumerate(question.rows, 1) if row["value"] is not None}
     rivals = rivals if len(question.rows) > 1 else {}
@@ -212,7 +221,15 @@ def _ask(prompt: str) -> str | None:
         return None
 
 
+def _tell_of_learning(changes: Sequence["Change"]) -> None:
+    if any(change.is_example for change in changes):
+        say("The next run applies this to the other contracts.")
+
+
 def _tell(verb: str, change: "Change") -> None:
+    if not change.has_result:
+        say(one_line(f"{verb}: the label for {change.field} of {change.file.name} is no longer an example."))
+        return
     shown = counted(len(change.value), "item") if isinstance(change.value, list) else cell_text(change.value)
     shown = "not stated" if change.value is None else shown
     say(one_line(f"{verb}: {change.field} of {change.file.name} is {shown}"))

@@ -13,9 +13,11 @@ from typer import Argument, Context, Exit, Option
 
 from clausebook.cli import options
 from clausebook.cli.terminal import complain, counted, one_line, say, say_json
+from clausebook.export.display import in_words, shortened
 from clausebook.summary import Estimate, Summary
 
 _MOST_FAILURES = 20
+_WIDEST_VALUE = 40
 _SETTING_FLAGS = (
     "schema", "model", "api_base", "concurrency", "context_window", "reading", "max_cost", "max_tokens",
     "scheduler", "workspace",
@@ -93,6 +95,10 @@ def summary_lines(summary: Summary) -> list[str]:
     lines += [
         f"  {label:<10}{n:>6,}  {hint}".rstrip() for label, n, hint in counts + [c for c in seldom if c[1]]
     ]
+    lines += _learning_lines(summary)
+    if summary.weak_values:
+        weak = counted(summary.weak_values, "value")
+        lines += ["", f"{weak} of low confidence: `clausebook review` asks first what would teach the most."]
     if summary.failures:
         lines += ["", "Failed:"]
         for failure in summary.failures[:_MOST_FAILURES]:
@@ -114,6 +120,20 @@ def summary_lines(summary: Summary) -> list[str]:
         ]
     found = [f"Results  {_short(summary.results)}", f"Try      {_query_to_try(summary)}"]
     return [*lines, "", *spending_lines(summary), *found]
+
+
+def _learning_lines(summary: Summary) -> list[str]:
+    lines = []
+    for each in summary.learned:
+        examples = counted(each.examples, "example") if each.examples else "its examples taken out"
+        changed = f", which changed {counted(each.changed, 'contract')}" if each.changed else ""
+        lines.append(f"  {each.field}: read with {examples}{changed}")
+        for change in each.first_changes:
+            old, new = (shortened(in_words(v), _WIDEST_VALUE) or "none" for v in (change.old, change.new))
+            lines.append(f"    {change.name}: {old} → {new}")
+    if any(each.changed > len(each.first_changes) for each in summary.learned):
+        lines.append("  All are in the changes table, with the cause 'learning'.")
+    return ["", "Learned:", *map(one_line, lines)] if lines else []
 
 
 def spending_lines(summary: Summary) -> list[str]:

@@ -9,20 +9,25 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from clausebook.cli import options
-from clausebook.cli.terminal import cell_text, complain, one_line, say, say_json
+from clausebook.cli.terminal import complain, one_line, say, say_json
 from clausebook.errors import ClausebookError, UsageError
+from clausebook.export.display import in_words, place_in_words, shortened
 
 if TYPE_CHECKING:
     from clausebook.search.clauses import Hit
 
 LimitOption = Annotated[int, Option("--limit", metavar="N", min=1, max=1000, help="How many to show.")]
 _WIDEST_VALUE = 100
+_WIDEST_PASSAGE = 300
 _SECONDS_BETWEEN_LINES = 2
 
 
 def search(
     query: Annotated[str | None, Argument(metavar="QUERY", help="In any language.")] = None,
     limit: LimitOption = 5,
+    by_contract: Annotated[
+        bool, Option("--by-contract", help="List contracts, a line each with its best passage.")
+    ] = False,
     index: Annotated[
         bool, Option("--index", help="Embed every clause first. It can be stopped and taken up again.")
     ] = False,
@@ -38,7 +43,7 @@ def search(
     with options.opened(workspace) as (settings, database), indexing() as (announce, progress):
         clauses = ClauseSearch(database, Meaning.from_settings(settings, announce))
         coverage = clauses.index(progress) if index else None
-        found = None if query is None else clauses.search(query, limit, progress)
+        found = None if query is None else clauses.search(query, limit, progress, by_contract=by_contract)
     if found is None:
         assert coverage is not None
         counts = f"{coverage.embedded:,} of {coverage.slices:,} slices are embedded."
@@ -48,6 +53,8 @@ def search(
         return
     if as_json:
         say_json([*map(asdict, found.hits)])
+    elif found.hits and by_contract:
+        say("\n".join(_in_a_line(number, hit) for number, hit in enumerate(found.hits, 1)))
     elif found.hits:
         say("\n\n".join(_described(number, hit) for number, hit in enumerate(found.hits, 1)))
     if not found.coverage.slices:
@@ -84,15 +91,23 @@ def indexing() -> Iterator[tuple[Callable[[str], None], Callable[[str, int, int]
 
 
 def _described(number: int, hit: "Hit") -> str:
-    place = [hit.name, hit.page and f"page {hit.page}", hit.clause and f"clause {hit.clause}"]
+    lines = [_heading(number, hit), f"   {_match(hit)}"]
+    for fact in hit.facts:
+        value = shortened(in_words(fact.value), _WIDEST_VALUE) or "no value"
+        lines.append(f"   - {fact.field}: {value} ({fact.state})")
+    return "\n".join(map(one_line, lines))
+
+
+def _in_a_line(number: int, hit: "Hit") -> str:
+    return one_line(f"{_heading(number, hit)}: {shortened(_match(hit), _WIDEST_PASSAGE)}")
+
+
+def _heading(number: int, hit: "Hit") -> str:
+    place = ", ".join(filter(None, (hit.name, place_in_words(hit.page, hit.clause))))
+    return f"{number}. {place} ({hit.score:.2f})"
+
+
+def _match(hit: "Hit") -> str:
     before = "" if hit.text.startswith(hit.match) else "… "
     after = "" if hit.text.endswith(hit.match) else " …"
-    lines = [
-        f"{number}. {', '.join(map(str, filter(None, place)))} ({hit.score:.2f})",
-        f"   {before}{' '.join(hit.match.split())}{after}",
-    ]
-    for fact in hit.facts:
-        value = cell_text(fact.value)
-        short = value if len(value) <= _WIDEST_VALUE else value[:_WIDEST_VALUE] + "…"
-        lines.append(f"   - {fact.field}: {short} ({fact.state})")
-    return "\n".join(map(one_line, lines))
+    return f"{before}{' '.join(hit.match.split())}{after}"

@@ -11,6 +11,7 @@ from clausebook.cli.terminal import complain, one_line, say, say_csv, say_json, 
 from clausebook.errors import UsageError
 
 if TYPE_CHECKING:
+    from clausebook.pipeline.accuracy import FieldStanding
     from clausebook.store.runs import StoredRun
 
 _MOST_PROBLEMS = 50
@@ -49,23 +50,30 @@ def read(
 
 
 def status(workspace: options.WorkspaceOption = None, as_json: options.JsonOption = False) -> None:
-    """Count the workspace's documents by status, and list those that failed or need review."""
+    """Count the workspace's documents by status, and each field's examples and accuracy; list what is amiss."""
     from clausebook.cli.options import opened
+    from clausebook.cli.progress import Lines
+    from clausebook.pipeline.accuracy import field_standings
     from clausebook.pipeline.conventions import last_run
     from clausebook.store import runs
     from clausebook.store import status as overview
 
-    with opened(workspace) as (_, database), database.transaction() as tx:
-        counts, problems = overview.counts_by_schema(tx), overview.problems(tx)
-        run = last_run(tx, database.workspace)
-        spent = asdict(runs.spending(tx, run.id)) if run else {}
+    with opened(workspace) as (settings, database):
+        with database.transaction() as tx:
+            counts, problems = overview.counts_by_schema(tx), overview.problems(tx)
+            run = last_run(tx, database.workspace)
+            spent = asdict(runs.spending(tx, run.id)) if run else {}
+        fields = field_standings(database, settings, Lines())
     if as_json:
         listed = {"schemas": [*map(asdict, counts)], "problems": [*map(asdict, problems)]}
-        say_json(listed | {"last_run": run and _run_as_json(run) | spent})
+        say_json(listed | {"last_run": run and _run_as_json(run) | spent, "fields": [*map(asdict, fields)]})
         return
     say_table(("schema", "done", "to review", "failed", "pending", "stale"), map(astuple, counts))
     say()
     say("\n".join(_run_lines(run)))
+    if fields:
+        say()
+        say_table(("schema", "field", "examples", "accuracy, each left out"), map(_field_row, fields))
     if problems:
         say()
         shown = [(each.name, each.schema, each.status, each.reason) for each in problems[:_MOST_PROBLEMS]]
@@ -123,6 +131,11 @@ def sql(
         say_csv(found.columns, found.rows)
     else:
         say_table(found.columns, found.rows)
+
+
+def _field_row(standing: "FieldStanding") -> tuple[object, ...]:
+    accuracy = standing.note or f"{standing.accuracy:.0%} ({standing.right} of {standing.examples})"
+    return standing.schema, standing.field, standing.examples, accuracy
 
 
 def _run_lines(run: "StoredRun | None") -> list[str]:

@@ -7,7 +7,7 @@ from clausebook.corrections import similar
 from clausebook.corrections.sides import settle_sides
 from clausebook.documents.document import Document
 from clausebook.extractors.engine import Field, Task
-from clausebook.extractors.fields import spec_of
+from clausebook.extractors.fields import is_built_in, spec_of
 from clausebook.extractors.grounding.locate import Locator
 from clausebook.extractors.offline.engine import OfflineEngine
 from clausebook.extractors.validation import allows
@@ -17,7 +17,7 @@ from clausebook.process_pool import Pool, WorkerLostError
 from clausebook.record import Settled
 from clausebook.store import files
 from clausebook.store.checkpoints import Checkpoint
-from clausebook.store.corrections import Correction, current_revision, earlier_hashes, standing
+from clausebook.store.corrections import LABEL, Correction, current_revision, earlier_hashes, standing
 from clausebook.store.database import Transaction, as_json
 from clausebook.store.files import File
 from clausebook.store.sides import Inherited, inherited
@@ -70,7 +70,7 @@ class StandingCorrections:
         revision = self._revision
         if not self._standing:
             return FileCorrections(revision)
-        fields = {each.name: each for each in (*job.fields, *job.computed)}
+        fields = {each.name: each for each in job.all_fields}
         relevant = [each for each in self._standing if job.shares_field(each)]
         earlier = earlier_hashes(tx, file.path)
         own: dict[str, Correction] = {}
@@ -78,7 +78,13 @@ class StandingCorrections:
             own.setdefault(each.field, each)
         own = {name: each for name, each in own.items() if not _has_lapsed(each, own, job)}
         findings = {name: _finding(tx, each, fields[name], file, document) for name, each in own.items()}
-        return FileCorrections(revision, own, findings, [each for each in relevant if each.field not in own])
+        others = [each for each in relevant if each.field not in own and casts_doubt(each)]
+        return FileCorrections(revision, own, findings, others)
+
+
+def casts_doubt(said: Correction) -> bool:
+    """Whether it sends contracts with the same clause to review. A label is no verdict on an engine's reading."""
+    return said.kind != LABEL and not said.forgotten
 
 
 def settle(
@@ -110,14 +116,26 @@ def settle(
     doubts = []
     for correction in corrections.others:
         name = correction.field
-        untaught = name in held and correction.id not in held[name].taught and name not in doubts
-        if untaught and (marked := _doubted(findings[name], correction, document)):
+        lesson = _still_in_doubt(correction, held[name]) if name in held and name not in doubts else None
+        if lesson and (marked := _doubted(findings[name], lesson, document)):
             findings[name] = marked
             doubts.append(name)
     stamped = {name: _with_origin(held[name].origin, finding) for name, finding in findings.items()}
     unread = _with_origin("upgrade", Finding.absent(reason=WAITS_FOR_REFRESH))
     added = {each.name: unread for each in job.fields if each.name not in held}
     return Settled(added | stamped | dict(corrections.findings), doubts, rules_lost or bool(outdated))
+
+
+def _still_in_doubt(correction: Correction, checkpoint: Checkpoint) -> Correction | None:
+    """What is left of a correction's warning, for an engine that may have had it as an example."""
+    if correction.id not in checkpoint.taught:
+        return correction
+    if checkpoint.origin != OfflineEngine.name:
+        return None
+    # One example may not be enough. But where the right value was in the misread sentence, quoting that is no fault.
+    return replace(
+        correction, misread=[each for each in correction.misread if each not in correction.overlooked]
+    )
 
 
 def _doubted(finding: Finding, correction: Correction, document: Document) -> Finding | None:
@@ -169,7 +187,7 @@ def _has_lapsed(said: Correction, own: Mapping[str, Correction], job: Job) -> bo
     if any(each.name == said.field for each in job.computed):
         inputs = [*own]
     later = [own[name] for name in inputs if name in own and own[name].id > said.id]
-    return any(each.was != as_json(each.finding.value) and each.kind == "correction" for each in later)
+    return any(each.was != as_json(each.finding.value) and each.kind != "confirmation" for each in later)
 
 
 def _is_of(correction: Correction, file: File) -> bool:
@@ -190,7 +208,8 @@ def _finding(
             f"{changed} changed since {correction.who} gave {as_json(said.value)[:80]}. "
             "Confirm that, correct it again, or undo the correction to take the engine's value."
         )
-        return Finding.of(Fact(State.CONFLICTING, said.value, reason=reason, origin=correction.kind))
+        origin = "correction" if correction.kind == LABEL else correction.kind
+        return Finding.of(Fact(State.CONFLICTING, said.value, reason=reason, origin=origin))
     if correction.text_sha == file.text_sha:
         return said
     # The same bytes, by another reader: the value stands, and its quote is looked for again.
@@ -208,9 +227,16 @@ def _derive_again(
     """Runs the offline rules with the corrected values. If they are lost (True), their old values go to review."""
     again = [f for f in job.fields if f.name in held and held[f.name].origin == OfflineEngine.name]
     known = {f.name: corrected[f.name] for f in again if f.name in corrected and _rules_can_use(f.name, job)}
-    task = Task([field for field in again if field.name not in corrected], known)
     if not known:
         return {}, False
+    # A user's own field builds on no other. One that was learned keeps its reading, unless its input has changed.
+    learned = {
+        f.name: held[f.name].finding
+        for f in again
+        if held[f.name].taught and known.keys().isdisjoint(spec_of(f.name).inputs)
+    }
+    usable = {name: finding for name, finding in learned.items() if _rules_can_use(name, job)}
+    task = Task([f for f in again if is_built_in(f) and f.name not in {*corrected, *learned}], usable | known)
     rules = OfflineEngine(preferences(job.settings))
     try:
         return pool.call(rules.extract, document, task, timeout=job.read_options.max_seconds), False

@@ -116,11 +116,17 @@ class Editor:
         near = next((fact.span for fact in finding.facts if fact.span), None)
         if had and had.state.supported and not self.quote:
             span, state = had.span, had.state
-        elif span := self.quote or cite(self.field, value, schema_at(self.field, steps), self.evidence, near):
+        elif span := self.quote or self._cite(value, steps, near):
             state = State.FOUND
         else:
             span, state = had.span if had else None, State.DERIVED
         return Fact(state, value, span, 1.0, self.reason, origin=self.origin)
+
+    def _cite(self, value: Json, steps: Sequence[str], near: Span | None) -> Span | None:
+        """What only people fill in is seldom from the contract, and would match its words by chance."""
+        if self.field.by_people:
+            return None
+        return cite(self.field, value, schema_at(self.field, steps), self.evidence, near)
 
     def _checked(self, finding: Finding) -> Finding:
         if finding.value not in (None, []) and (

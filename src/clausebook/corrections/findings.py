@@ -10,12 +10,14 @@ from clausebook.digest import digest
 from clausebook.documents.document import Document
 from clausebook.errors import UsageError
 from clausebook.extractors.engine import Field
+from clausebook.extractors.schema import schema_name
 from clausebook.facts import Finding
 from clausebook.job import Job, stored_job
 from clausebook.process_pool import Pool
 from clausebook.record import Settled, assessed
 from clausebook.settings import Settings
-from clausebook.store import checkpoints, files, results, sides
+from clausebook.store import checkpoints, corrections, files, results, sides
+from clausebook.store.corrections import LABEL, Correction
 from clausebook.store.database import Database, Transaction
 from clausebook.store.files import File, FileStatus
 from clausebook.workspace import storable
@@ -33,6 +35,10 @@ class StoredFindings:
     checkpoint_ids: Sequence[int]
     corrections: FileCorrections
     settled: Settled
+    read_offline: bool
+
+    def is_learned(self, name: str) -> bool:
+        return self.read_offline and any(field.name == name for field in self.job.learnable)
 
     def field(self, name: str) -> Field:
         return _field(self.job, name)
@@ -56,6 +62,8 @@ class FindingsLoader:
         """The file and the schema that a person means."""
         with self.database.transaction() as tx:
             file = _file(tx, name)
+            if schema and schema not in results.stored_schemas(tx):
+                schema = schema_name(Path(schema))
             schema = self._schema_with(tx, file, field, schema)
         for found in self.of([file], self._standing, schema):
             return found
@@ -80,9 +88,9 @@ class FindingsLoader:
                                 (file, job, document, ids, held, standing.for_file(tx, job, file, document))
                             )
             for file, job, document, ids, held, said in loaded:
-                yield StoredFindings(
-                    file, job, document, ids, said, settle(job, document, held, said, self._pool)
-                )
+                settled = settle(job, document, held, said, self._pool)
+                offline = all(each.origin == job.engine.name for each in held.values())
+                yield StoredFindings(file, job, document, ids, said, settled, offline)
 
     def _schema_with(self, tx: Transaction, file: File, field: str | None, schema: str | None) -> str:
         jobs = [self._job(tx, each) for each in results.schemas_of(tx, file.path) if schema in (None, each)]
@@ -93,7 +101,9 @@ class FindingsLoader:
         having = having or [job for job in jobs if field in job.definitions]
         if not having:
             known = ", ".join(each.name for job in jobs for each in job.schema.fields)
-            raise UsageError(f"{file.name} has no field {field}. It has: {known}.")
+            raise UsageError(
+                f"{file.name} has no field {field}. It has: {known}. A new field needs a run first."
+            )
         if len({digest(_field(job, field).definition) if field else job.schema.name for job in having}) > 1:
             raise UsageError(f"Choose one with --schema: {', '.join(job.schema.name for job in having)}.")
         return having[0].schema.name
@@ -107,8 +117,30 @@ class FindingsLoader:
         return self._jobs[key]
 
 
+def taught_only(tx: Transaction, name: str, field: str, schema: str | None) -> Correction | None:
+    """The standing label of a file that is not among the results."""
+    given = Path(name).expanduser()
+    path = storable(given.parent.resolve() / given.name)
+    schemas = (schema, schema_name(Path(schema))) if schema else results.stored_schemas(tx)
+    found = [
+        each
+        for each in corrections.standing(tx)
+        if each.kind == LABEL
+        and each.field == field
+        and each.schema in schemas
+        and (each.path == path or Path(each.path).name == storable(name))
+    ]
+    known = files.files_named(tx, storable(name), path) if found else []
+    if any(each.schema in results.schemas_of(tx, file.path) for file in known for each in found):
+        return None
+    if len(found) > 1:
+        choices = ", ".join(f"{each.path} under {each.schema}" for each in found)
+        raise UsageError(f"Several labels fit. Give the path and the --schema of one: {choices}.")
+    return next(iter(found), None)
+
+
 def _field(job: Job, name: str) -> Field:
-    return next(field for field in (*job.fields, *job.computed) if field.name == name)
+    return next(field for field in job.all_fields if field.name == name)
 
 
 def _file(tx: Transaction, name: str) -> File:

@@ -1,4 +1,4 @@
-"""Commits a correction or its undoing, together with the records that it changes.
+"""Commits corrections or their undoing, together with the records that they change.
 
 The records are made first, with the database left to others. One short transaction then saves it all, unless
 another person or a run has changed what they were made from.
@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from clausebook.corrections import similar
-from clausebook.corrections.apply import StandingCorrections
+from clausebook.corrections.apply import StandingCorrections, casts_doubt
 from clausebook.corrections.findings import FindingsLoader, StoredFindings
 from clausebook.record import result_of
 from clausebook.store import corrections, files, results, similar_contracts
@@ -29,50 +29,55 @@ class _Remade:
 
 
 def commit(
-    loader: FindingsLoader, correction: Correction, undo: bool = False
-) -> tuple[Correction, list[str]]:
-    """Gives the correction with its id, and the paths of the other contracts that it sends to review."""
-    while (committed := _try_to_commit(loader, correction, undo)) is None:
+    loader: FindingsLoader, said: Sequence[Correction], undo: bool = False
+) -> tuple[Sequence[Correction], list[str]]:
+    """Gives the corrections with their ids, and the paths of the other contracts that they send to review."""
+    while (committed := _try_to_commit(loader, said, undo)) is None:
         pass
-    correction, remade, late = committed
+    said, remade, late = committed
     # A run finished these meanwhile, without the correction. What it finishes from now on has it.
     while late:
         with loader.database.transaction() as tx:
             revision = corrections.current_revision(tx)
-        more = [_remake(each, correction) for each in loader.of(late, StandingCorrections())]
+        more = [_remake(each, said) for each in loader.of(late, StandingCorrections())]
         with loader.database.transaction() as tx:
             if revision == corrections.current_revision(tx):
                 _save(loader.database, tx, more)
                 remade, late = remade + more, []
-    return correction, sorted({each.remade.file.path for each in remade if each.sent_to_review})
+    return said, sorted({each.remade.file.path for each in remade if each.sent_to_review})
 
 
 def _try_to_commit(
-    loader: FindingsLoader, correction: Correction, undo: bool
-) -> tuple[Correction, list[_Remade], list[File]] | None:
+    loader: FindingsLoader, said: Sequence[Correction], undo: bool
+) -> tuple[Sequence[Correction], list[_Remade], list[File]] | None:
     database = loader.database
     with database.transaction() as tx:
         revision, last_result = corrections.current_revision(tx), results.last_id(tx)
         before = corrections.standing(tx)
         if undo:
-            after = corrections.standing(tx, without=correction.id)
+            after = corrections.standing(tx, without=[each.id for each in said])
         else:
-            correction = corrections.with_id(tx, correction)
-            after = [correction, *(each for each in before if each.subject != correction.subject)]
-        own = corrections.files_of(tx, correction)
+            said = corrections.with_ids(tx, said)
+            replaced = {each.subject for each in said}
+            after = [*reversed(said), *(each for each in before if each.subject not in replaced)]
+        own, fields = corrections.files_of(tx, said), {each.field for each in said}
         old_ids, new_ids = {each.id for each in before}, {each.id for each in after}
-        ended = [similar.doubt(each) for each in before if each.id not in new_ids]
-        doubted = similar_contracts.with_reason(tx, correction.field, ended)
+        doubted: set[str] = set()
+        for field in fields:
+            ended = [similar.doubt(c) for c in before if c.id not in new_ids and c.field == field]
+            doubted.update(similar_contracts.with_reason(tx, field, ended))
     standing = StandingCorrections(assumed=after)
     with ThreadPoolExecutor(1) as thread:  # The search goes on while a worker starts and runs the rules.
-        search = thread.submit(_suspects, database, [each for each in after if each.id not in old_ids])
-        remade = [_remake(each, correction) for each in loader.of(own, standing)]
+        search = thread.submit(
+            _suspects, database, [c for c in after if c.id not in old_ids and casts_doubt(c)]
+        )
+        remade = [_remake(each, said) for each in loader.of(own, standing)]
     with database.transaction() as tx:
         others = files.read_files_at(tx, {*search.result(), *doubted} - {file.path for file in own})
     remade += [
-        _remake(each, correction)
+        _remake(each, said)
         for each in loader.of(others, standing)
-        if each.file.path in doubted or correction.field in each.settled.doubted
+        if each.file.path in doubted or fields.intersection(each.settled.doubted)
     ]
     with database.transaction() as tx:
         late = results.paths_changed_since(tx, last_result)
@@ -80,18 +85,18 @@ def _try_to_commit(
             return None
         if not all(_is_current(tx, each) for each in remade if each.remade.file in own):
             return None
-        (corrections.undo if undo else corrections.save)(tx, correction)
+        (corrections.undo if undo else corrections.save)(tx, said)
         remade = [each for each in remade if each.remade.file.path not in late]
         _save(database, tx, remade)
-        return correction, remade, files.read_files_at(tx, late)
+        return said, remade, files.read_files_at(tx, late)
 
 
-def _remake(found: StoredFindings, correction: Correction) -> _Remade:
-    settled, mark = found.settled, similar.doubt(correction)
+def _remake(found: StoredFindings, said: Sequence[Correction]) -> _Remade:
+    settled, marks = found.settled, {similar.doubt(each) for each in said}
     result = result_of(found.job, found.document, settled)
-    facts = settled.findings[correction.field].facts if correction.field in settled.doubted else ()
+    facts = [fact for name in settled.doubted for fact in settled.findings[name].facts]
     remade = RemadeResult(found.file, result, found.checkpoint_ids, settled.waits_for_a_run)
-    return _Remade(found.job.stored_schema, remade, any(fact.reason == mark for fact in facts))
+    return _Remade(found.job.stored_schema, remade, any(fact.reason in marks for fact in facts))
 
 
 def _is_current(tx: Transaction, each: _Remade) -> bool:

@@ -1,20 +1,22 @@
 """Takes what a person says of a file's field: a correction, a confirmation or an undo."""
 
 import getpass
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 
-from clausebook.corrections import examples, similar
+from clausebook.corrections import examples, learning, similar
 from clausebook.corrections.edit import Editor, schema_at
-from clausebook.corrections.findings import FindingsLoader, StoredFindings
+from clausebook.corrections.findings import FindingsLoader, StoredFindings, taught_only
 from clausebook.corrections.own_party import follow_bases
 from clausebook.corrections.propagate import commit
 from clausebook.digest import digest
 from clausebook.errors import UsageError
 from clausebook.extractors.grounding.locate import Evidence
 from clausebook.extractors.parse_value import NotAValueError, kind_of_term, typed_value
-from clausebook.extractors.schema_types import outline
+from clausebook.extractors.schema_types import branch_for, item_schema, outline
 from clausebook.facts import BY_A_PERSON, Finding, Json, Span, steps_of
 from clausebook.process_pool import ProcessPool
 from clausebook.settings import Settings
@@ -37,6 +39,10 @@ class Change:
     """The paths of other contracts that read the same clause the same way."""
     unquoted: bool = False
     """No words of the contract were found for a value that was just given."""
+    is_example: bool = False
+    """The next offline run learns from this change."""
+    has_result: bool = True
+    """False for a file that was only taught."""
 
 
 class Reviewer:
@@ -46,10 +52,12 @@ class Reviewer:
         """The offline rules run in `pool`. Without one, each batch starts a worker of its own if it needs one."""
         self._database = database
         self._settings = settings
-        self._who = storable(who or _user())
+        self.who = storable(who or _user())
         self._pool = pool
         self._loader: FindingsLoader | None = None
         self._changed = False
+        self.has_taught = False
+        """Whether the offline engine has an example from this reviewer."""
 
     def correct(
         self,
@@ -74,31 +82,35 @@ class Reviewer:
                 return self._without_a_length(loader, stored, kind, why, place)
 
             def edit(editor: Editor, finding: Finding) -> Finding:
-                given = typed_value(
-                    storable(value), schema_at(editor.field, steps), self._settings.date_order
-                )
+                given = _typed(storable(value), schema_at(editor.field, steps), self._settings)
                 return replace(editor, quote=place).set(finding, steps, given)
 
-            return self._record(loader, stored, name, "correction", why, edit)
+            return self._record(loader, stored, name, "correction", why, edit, pointed=bool(place))
 
     def confirm(
         self, file: str, field: str | None = None, *, schema: str | None = None, why: str | None = None
     ) -> list[Change]:
-        """With no field: each one that has something to accept, except those that the playbook computes."""
+        """With no field: each one that has something to accept, except those that no engine reads."""
         name, steps = _name_and_steps(field) if field else (None, [])
         with self.batch() as loader:
             stored = loader.named(file, name, schema)
 
             def accept(name: str) -> Change:
                 return self._record(
-                    loader, stored, name, "confirmation", why, lambda e, found: e.accept(found, steps)
+                    loader,
+                    stored,
+                    name,
+                    "confirmation",
+                    why,
+                    lambda e, found: e.accept(found, steps),
+                    pointed=True,
                 )
 
             if name:
                 return [accept(name)]
             changes = []
             for each in stored.job.schema.fields:
-                if each not in stored.job.computed:
+                if each in stored.job.fields:
                     with suppress(UsageError):
                         changes.append(accept(each.name))
             return changes
@@ -106,6 +118,13 @@ class Reviewer:
     def undo(self, file: str, field: str, *, schema: str | None = None) -> Change:
         """Take back the latest correction or confirmation of a field. The one before it, if any, stands again."""
         name, _ = _name_and_steps(field)
+        with self._database.transaction() as tx:
+            outside = taught_only(tx, file, name, schema)
+        if outside:
+            self.take_back([outside])
+            return Change(
+                File(outside.path, Path(outside.path).name, outside.sha256), name, None, has_result=False
+            )
         with self.batch() as loader:
             stored = loader.named(file, name, schema)
             if (latest := stored.corrections.own.get(name)) is None:
@@ -113,10 +132,24 @@ class Reviewer:
             kind = stored.corrections.own.get("term_kind")
             if name == "term" and kind and kind.why == _WITH_THE_TERM and latest.finding.value is None:
                 self.undo(stored.file.path, "term_kind", schema=stored.job.schema.name)
-            commit(loader, latest, undo=True)
+            self.take_back([latest])
+            now = loader.named(stored.file.path, name, schema).finding(name)
+            return Change(stored.file, name, now.value, is_example=stored.is_learned(name))
+
+    def save(self, said: Sequence[Correction]) -> list[str]:
+        """Gives the paths of the other contracts that go to review."""
+        with self.batch() as loader:
+            saved, others = commit(loader, said)
             self._changed = True
-            examples.update_example(self._database, latest)
-            return Change(stored.file, name, loader.named(stored.file.path, name, schema).finding(name).value)
+            examples.update_memory(self._database, saved)
+            return others
+
+    def take_back(self, said: Sequence[Correction]) -> None:
+        with self.batch() as loader:
+            commit(loader, said, undo=True)
+            self._changed = True
+            examples.update_memory(self._database, said)
+            learning.discard(self._database.workspace, said)
 
     @contextmanager
     def batch(self) -> Iterator[FindingsLoader]:
@@ -143,9 +176,9 @@ class Reviewer:
             def set_kind(editor: Editor, finding: Finding) -> Finding:
                 return replace(editor, quote=place).set(finding, (), kind)
 
-            self._record(loader, stored, "term_kind", "correction", _WITH_THE_TERM, set_kind)
+            self._record(loader, stored, "term_kind", "correction", _WITH_THE_TERM, set_kind, bool(place))
         return self._record(
-            loader, stored, "term", "correction", why, lambda e, found: e.set(found, (), None)
+            loader, stored, "term", "correction", why, lambda e, found: e.set(found, (), None), pointed=False
         )
 
     def _record(
@@ -156,12 +189,13 @@ class Reviewer:
         kind: str,
         why: str | None,
         edit: Edit,
+        pointed: bool,
     ) -> Change:
         file, text, field = stored.file, stored.document.text, stored.field(name)
         before, earlier = stored.finding(name), stored.corrections.own.get(name)
         why = why and storable(why)
         verb = "Corrected" if kind == "correction" else "Confirmed"
-        reason = f"{verb} by {self._who}{f': {why}' if why else '.'}"
+        reason = f"{verb} by {self.who}{f': {why}' if why else '.'}"
         try:
             after = edit(Editor(field, Evidence(text, self._settings.date_order), kind, reason), before)
         except NotAValueError as error:
@@ -173,6 +207,7 @@ class Reviewer:
         misread = [*(earlier.misread if earlier else ()), *similar.sentences_quoted(engines, after, text)]
         corrected = kind == "correction" or bool(earlier and earlier.overlooked)
         was = earlier.was if earlier else None if before.value is None else as_json(before.value)
+        kept = [fact for fact in after.facts if fact.state.supported]
         correction = Correction(
             path=file.path,
             sha256=str(file.sha256),
@@ -187,15 +222,29 @@ class Reviewer:
             overlooked=similar.sentences_quoted(similar.only_new(after, was), engines, text)
             if corrected
             else [],
-            who=self._who,
+            who=self.who,
             why=why,
             made_at=self._database.clock(),
+            pointed_at=[*dict.fromkeys(f.span for f in kept if f.span)]
+            if pointed and all(f.span for f in kept)
+            else [],
         )
-        correction, others = commit(loader, correction)
-        self._changed = True
-        examples.update_example(self._database, correction)
+        if field.by_people:
+            correction = replace(correction, misread=[], overlooked=[], pointed_at=[])
+        others = self.save([correction])
         given = [fact for fact in after.facts if fact.value is not None and fact not in before.facts]
-        return Change(file, name, after.value, others, any(fact.span is None for fact in given))
+        self.has_taught |= stored.is_learned(name)
+        unquoted = not field.by_people and any(fact.span is None for fact in given)
+        return Change(file, name, after.value, others, unquoted, stored.is_learned(name))
+
+
+def _typed(text: str, schema: Json, settings: Settings) -> Json:
+    """A list may also be typed as its items, with semicolons between them."""
+    items = [item for item in re.split("[;；]", text) if item.strip()]
+    if isinstance(outline(schema), list) and items and not re.match(r"\s*(\[|null\s*$)", text):
+        of_item = item_schema(branch_for(schema, []))
+        return [typed_value(item, of_item, settings.date_order) for item in items]
+    return typed_value(text, schema, settings.date_order)
 
 
 def _name_and_steps(field: str) -> tuple[str, list[str]]:

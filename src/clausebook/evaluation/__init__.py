@@ -1,1 +1,1 @@
-"""Measures an engine and a schema against labels."""
+"""Labels: measuring an engine against them, and teaching from them."""

@@ -1,7 +1,8 @@
 """Runs an engine on labelled files and scores it.
 
 The run has a workspace of its own inside the user's, with the same conventions and no corrections or memory.
-Its checkpoints make a second evaluation free, and never touch the user's results.
+The offline engine has what it learned from the user's other contracts. The run's checkpoints make a second
+evaluation free, and never touch the user's results.
 """
 
 from collections import defaultdict
@@ -9,14 +10,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from clausebook.documents.plain_text import decode
 from clausebook.errors import ClausebookError, UsageError
 from clausebook.evaluation import scoring
-from clausebook.evaluation.labels import Labelled, column_key
+from clausebook.evaluation.labels import Labelled, fitted
 from clausebook.evaluation.scoring import Score
-from clausebook.extractors.engine import Field
 from clausebook.extractors.grounding.locate import Locator
-from clausebook.extractors.parse_value import NotAValueError
 from clausebook.extractors.schema import Schema, load_schema
 from clausebook.facts import Json, State, steps_of
 from clausebook.flows.extraction import without_prefect
@@ -47,8 +45,10 @@ class Evaluation:
     held_back: Score
     """Of the values that were kept out of records as unverified or conflicting, how many were right."""
     ignored: list[str]
-    """Labelled names that are no field of the schema."""
+    """Labelled names that are no field of the schema, or one that only people fill in."""
     summary: Summary
+    examples: int
+    """How many the offline engine had learned from, all of other contracts."""
 
     @property
     def total(self) -> Score:
@@ -56,11 +56,14 @@ class Evaluation:
 
 
 def evaluate(
-    labels: Sequence[Labelled], settings: Settings, watcher: Watcher, redo: bool = False
+    labels: Sequence[Labelled], settings: Settings, watcher: Watcher, redo: bool = False, taught: bool = True
 ) -> Evaluation:
     schema = load_schema(settings.schema_)
-    labels, ignored = _fitted(labels, schema, settings)
+    labels, ignored = fitted(labels, schema, settings.date_order)
     wanted = {name for label in labels for name in (*label.expected, *label.spans)}
+    by_people = wanted & {field.name for field in schema.fields if field.by_people}
+    if not (wanted := wanted - by_people):
+        raise UsageError("The labels give no value or span of a field that an engine reads.")
     own, users = (
         Workspace(Workspace(settings.workspace).private / "evaluation"),
         Workspace(settings.workspace),
@@ -72,7 +75,9 @@ def evaluate(
             job = job.following(corrections.pinned(tx, schema.name))
     users.create()
     entries = [FolderEntry(label.file) for label in labels]
-    with open_run(Order(job, Path(labels[0].file.anchor), entries, refresh=True, redo=redo), watcher) as run:
+    teacher = users if taught and users.database.exists() else None
+    order = Order(job, Path(labels[0].file.anchor), entries, refresh=True, redo=redo, teacher=teacher)
+    with open_run(order, watcher) as run:
         try:
             without_prefect(run)
         except KeyboardInterrupt:
@@ -84,40 +89,10 @@ def evaluate(
         for label in labels:
             with database.transaction() as tx:
                 scored.add(label, status.latest_reading(tx, storable(label.file), schema.name))
-    return Evaluation(scored.scores, scored.misses, scored.held_back, ignored, summary)
-
-
-def _fitted(
-    labels: Sequence[Labelled], schema: Schema, settings: Settings
-) -> tuple[list[Labelled], list[str]]:
-    """The labels under the schema's own field names, with their values in its own forms."""
-    by_key = {column_key(field.name): field for field in schema.fields}
-
-    def field_of(name: str) -> Field | None:
-        return schema.field(name) or by_key.get(column_key(name))
-
-    fitted = []
-    for label in labels:
-        expected = {}
-        for name, values in label.expected.items():
-            if field := field_of(name):
-                try:
-                    expected[field.name] = [
-                        scoring.label_value(v, field, settings.date_order) for v in values
-                    ]
-                except NotAValueError as error:
-                    raise UsageError(f"{label.place}: the label for {name} does not fit: {error}.") from None
-        spans = {
-            f.name: each
-            for name, each in label.spans.items()
-            if (f := field_of(name)) and f.name not in expected
-        }
-        fitted.append(replace(label, expected=expected, spans=spans))
-    names = {name for label in labels for name in (*label.expected, *label.spans)}
-    ignored = sorted(name for name in names if not field_of(name))
-    if len(ignored) == len(names):
-        raise UsageError(f"The schema {schema.name} has none of the labelled fields: {', '.join(ignored)}.")
-    return fitted, ignored
+    examples = sum(map(len, run.job.examples.values()))
+    return Evaluation(
+        scored.scores, scored.misses, scored.held_back, sorted({*ignored, *by_people}), summary, examples
+    )
 
 
 def _narrowed(schema: Schema, wanted: set[str]) -> Schema:
@@ -140,9 +115,10 @@ class _Scores:
         facts = defaultdict(list)
         for fact in reading.facts:
             facts[fact.field].append(fact)
-        original = decode(label.file.read_bytes(), label.file.name) if label.spans and reading.text else ""
-        locator = Locator(reading.text if label.spans else "")
-        for name in (*label.expected, *label.spans):
+        by_place = label.spans.keys() - label.expected.keys()
+        original = scoring.own_text(label.file, reading.text) if by_place and reading.text else ""
+        locator = Locator(reading.text if by_place else "")
+        for name in [name for name in dict.fromkeys([*label.expected, *label.spans]) if name in self.scores]:
             value = reading.values.get(name)
             returned = value if isinstance(value, list) else [] if value is None else [value]
             if name in label.expected:

@@ -4,7 +4,9 @@ import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from pathlib import Path
 
+from clausebook.documents.plain_text import decode
 from clausebook.extractors import schema_types
 from clausebook.extractors.engine import Field
 from clausebook.extractors.grounding.locate import Locator, letters_and_digits
@@ -14,8 +16,10 @@ from clausebook.facts import Json, Span
 from clausebook.text.dates import DateOrder
 from clausebook.text.durations import months_and_hours
 
+_TEXT_FILES = (".txt", ".text", ".md", ".markdown", "")
 _LONGEST_HIT = 1500
 _ENOUGH_OVERLAP = 80
+_DAY_NUMBER = re.compile(r"\d{5}")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}\.\d00")
 
 
@@ -60,6 +64,8 @@ def label_value(label: Json, field: Field, date_order: DateOrder | None) -> Json
         return label
     if outline in ("number", "integer") and _THOUSANDS_OR_DECIMALS.fullmatch(label):
         raise NotAValueError(f"{label} may be {label.replace('.', '')} or a decimal; write it in another way")
+    if outline == "date" and _DAY_NUMBER.fullmatch(label):
+        raise NotAValueError(f"{label} looks like a spreadsheet's day number; format the cell as a date")
     try:
         return typed_value(label.removesuffix(" 00:00:00").removesuffix("T00:00:00"), schema, date_order)
     except NotAValueError:
@@ -103,6 +109,11 @@ def compare_places(first: Span | None, labels: Sequence[Span | None]) -> Score:
         )
     )
     return Score(int(hit), int(first is not None), int(bool(labels)))
+
+
+def own_text(file: Path, as_read: str) -> str:
+    """What a label's offsets count in: a text file itself, and for other formats the text that is read from it."""
+    return decode(file.read_bytes(), file.name) if file.suffix.lower() in _TEXT_FILES else as_read
 
 
 def moved(spans: Sequence[Span], original: str, locator: Locator) -> list[Span | None]:

@@ -34,6 +34,10 @@ def in_words(value: Json, between: str = "; ") -> str:
     return str(value) if duration is None else duration.words
 
 
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[:longest].rstrip() + "…"
+
+
 def size_of(value: Json) -> float | None:
     """What a number, an amount or a duration is sorted by."""
     if _is_money(value):

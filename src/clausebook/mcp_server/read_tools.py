@@ -20,7 +20,9 @@ from clausebook.facts import Json, State
 from clausebook.llm.tokens import estimate_tokens
 from clausebook.memory import Entry, Memory, as_line
 from clausebook.memory.glossary import RECALLED
+from clausebook.pipeline.accuracy import field_standings
 from clausebook.pipeline.conventions import last_run, snapshot
+from clausebook.pipeline.progress import Watcher
 from clausebook.process_pool import ProcessPool
 from clausebook.search.clauses import ClauseSearch, Hit
 from clausebook.search.embedder import Meaning
@@ -43,6 +45,7 @@ _DEEPEST_SEARCH = 200
 
 _WHOSE = "This is what the extracting model is told. Its role and format are not meant for you."
 
+_PATIENCE = 10.0
 _PAGE = 10
 _MOST_RECALLED = 50
 
@@ -201,7 +204,13 @@ class StatusTools:
             filled(file=each.name, schema=each.schema, status=each.status, reason=brief(each.reason, 400))
             for each in problems
         ]
-        return {"run": _run(run), "schemas": [*map(asdict, counts)]} | _page_of("problems", listed, offset)
+        fields = [] if offset else field_standings(self._database, self._settings, Watcher(), _PATIENCE)
+        taught = filled(fields=[filled(**asdict(each)) for each in fields])
+        return (
+            {"run": _run(run), "schemas": [*map(asdict, counts)]}
+            | taught
+            | _page_of("problems", listed, offset)
+        )
 
     def _state(self, offset: int) -> Result:
         now = snapshot(self._database, self._settings)

@@ -39,10 +39,12 @@ def findings(run: "Run", stored: Stored, plan: Plan, extracted: Extracted) -> St
             run.id,
             built_in=ships_with_clausebook(field),
             focused=extracted.focused,
-            taught=[r.correction for r in extracted.shown if r.correction and r.field == field.name],
+            taught=job.taught(field.name)
+            + [r.correction for r in extracted.shown if r.correction and r.field == field.name],
         )
         for field in plan.missing
     ]
+    run.reread.update(field.name for field in plan.missing)
     saved = run.in_a_group(_save_checkpoints, (str(stored.file.text_sha), made))
     return replace(stored, checkpoints=[*saved, *stored.checkpoints], reused=False)
 

@@ -1,12 +1,13 @@
 """Step 5: ask the engine for a document's missing fields. What it gives back is validated and grounded."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from clausebook.documents.document import Document
 from clausebook.errors import ClausebookError, UsageError
 from clausebook.extractors.engine import Field, Recalled, Task
+from clausebook.extractors.offline.engine import OfflineEngine
 from clausebook.facts import Finding, Span, State
 from clausebook.job import Job, ships_with_clausebook
 from clausebook.pipeline.call_log import RecordedCalls
@@ -76,9 +77,15 @@ def task_for(run: "Run", document: Document, plan: Plan, recalled: Sequence[Reca
 
 
 def _offline(run: "Run", document: Document, missing: Sequence[Field]) -> Extracted:
+    assert isinstance(run.job.engine, OfflineEngine)
+    lessons, timeout = run.lessons, run.job.read_options.max_seconds
+    failed = {f.name: Finding.absent(State.FAILED, why) for f in missing if (why := lessons.failure_of(f))}
     # The rules are told nothing that is known: it may be in a user's shape and not in theirs.
-    extract, timeout = run.job.engine.extract, run.job.read_options.max_seconds
-    return Extracted(run.pools.processes.call(extract, document, Task(missing), None, timeout=timeout))
+    task = Task([field for field in missing if field.name not in failed])
+    engine = replace(run.job.engine, learned=lessons.bearing_on(task.fields))
+    return Extracted(
+        failed | run.pools.processes.call(OfflineEngine.extract, engine, document, task, timeout=timeout)
+    )
 
 
 def _excerpts(

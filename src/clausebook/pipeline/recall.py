@@ -14,7 +14,7 @@ from clausebook.llm.tokens import estimate_tokens
 from clausebook.pipeline.progress import Watcher
 from clausebook.settings import Settings
 from clausebook.store import corrections
-from clausebook.store.corrections import Correction
+from clausebook.store.corrections import LABEL, Correction
 from clausebook.store.database import Database, Transaction, as_json
 from clausebook.text.passages import passages
 
@@ -44,7 +44,9 @@ class Recall:
         self._snapshot = self._memory.frozen()
         with database.transaction() as tx:
             standing = [
-                c for c in corrections.standing(tx) if (c.overlooked or c.misread) and job.shares_field(c)
+                c
+                for c in corrections.standing(tx)
+                if (c.overlooked or c.misread) and job.shares_field(c) and not c.forgotten
             ]
             anything = job.settings.share_offline_examples or _is_on_this_machine(job.settings)
             shared = [c for c in standing if anything or _has_gone_out(tx, c, job)]
@@ -90,6 +92,10 @@ def _as_example(correction: Correction) -> str:
         return as_json(" … ".join(sentences)[:_LONGEST_SENTENCE])
 
     was, now = correction.was and json.loads(correction.was), correction.finding.value
+    if correction.kind == LABEL:
+        return mask(
+            f"for {correction.field}, a person gave {shown(now)} from {quoted(correction.overlooked)}"
+        )
     lines = [f"{correction.field} was read as {shown(was)}"]
     given = f"but a person gave {shown(now)}"
     if was and now and isinstance(was, list) and isinstance(now, list):

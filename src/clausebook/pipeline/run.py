@@ -15,7 +15,7 @@ from clausebook.corrections.own_party import follow_bases, propose
 from clausebook.facts import Status
 from clausebook.job import Job, job_for
 from clausebook.llm.budget import Budget
-from clausebook.pipeline import discover, extract, plan
+from clausebook.pipeline import discover, extract, learn, plan
 from clausebook.pipeline.call_log import CallLog
 from clausebook.pipeline.discover import FolderEntry, Inventory, Item
 from clausebook.pipeline.plan import Policy
@@ -24,12 +24,12 @@ from clausebook.pipeline.progress import Tally, Watcher
 from clausebook.pipeline.read import Reader
 from clausebook.pipeline.recall import Recall
 from clausebook.settings import Settings
-from clausebook.store import corrections, files, results, runs, sides
+from clausebook.store import corrections, files, results, runs, sides, status
 from clausebook.store.database import Database, GroupCommit, StoreError, Transaction
 from clausebook.store.files import File
 from clausebook.store.public.publish import publish, publish_changes
 from clausebook.store.results import CurrentResult
-from clausebook.summary import Summary
+from clausebook.summary import Learning, Summary
 from clausebook.workspace import Workspace, storable
 
 T = TypeVar("T")
@@ -48,6 +48,8 @@ class Order:
     entries: Sequence[FolderEntry]
     refresh: bool = False
     redo: bool = False
+    teacher: Workspace | None = None
+    """For an evaluation: the workspace whose examples are learned from, but for those of the run's own files."""
 
     @classmethod
     def for_folder(
@@ -72,6 +74,7 @@ class Run:
     recall: Recall | None
     call_log: CallLog | None
     """Only a run that has work for a model has a `recall` and a `call_log`."""
+    lessons: learn.Lessons
     tally: Tally
     watcher: Watcher
     began: float
@@ -79,6 +82,8 @@ class Run:
     def __post_init__(self) -> None:
         self.corrections = StandingCorrections()
         self.published = False
+        self.reread: set[str] = set()
+        """The fields that an engine has been asked for."""
         self._summary: Summary | None = None
         self._guard = threading.Lock()
         self._groups: dict[object, GroupCommit[Any, Any]] = {}
@@ -124,9 +129,14 @@ class Run:
         self.pools.drain()
         proposal = None
         stopped, counts, spent = self.pools.stopped, self.tally.counts, runs.Spending(0, 0, 0, 0, None)
+        learned: tuple[Learning, ...] = ()
+        weak = 0
         try:
             with self.database.transaction() as tx:
                 spent = runs.spending(tx, self.id)
+                if self.outstanding and self.job.learnable:
+                    learned = learn.outcome(tx, self.id, self.job, self.reread)
+                weak = status.weak_values(tx, self.job.schema.name, [f.name for f in self.job.learnable])
                 runs.save_counts(tx, self.id, counts)
                 runs.end_run(tx, self.id, "stopped" if stopped else "finished", stopped)
             publish(self.database)
@@ -150,6 +160,8 @@ class Run:
             seconds=round(time.monotonic() - self.began, 1),
             results=self.database.workspace.results,
             proposal=proposal,
+            learned=learned,
+            weak_values=weak,
         )
         return self._summary
 
@@ -168,7 +180,8 @@ def open_run(
         if not dry:
             stack.enter_context(workspace.held_for_a_run())
         database = stack.enter_context(Database(workspace))
-        job, root = order.job.with_models(watcher.note, download=not dry), storable(order.root)
+        job = learn.with_models(order.job, order.teacher or workspace, watcher, download=not dry)
+        root = storable(order.root)
         with database.transaction() as tx:
             job = job.following([*job.conventions, *corrections.pinned(tx, job.schema.name)])
             job = job.owning(sides.own_parties(tx))
@@ -187,6 +200,10 @@ def open_run(
         reader.finish([item for item in inventory.items if item.failed_before])
         with database.transaction() as tx:
             current = results.current_results(tx, job.schema.name)
+        teacher = stack.enter_context(Database(order.teacher)) if order.teacher else database
+        unseen = {item.file.sha256 for item in inventory.items} if order.teacher else ()
+        examples = learn.frozen_examples(teacher, job, unseen)
+        job = job.learning_from(examples)
         tally = Tally(len(inventory.items), watcher)
         outstanding = _outstanding(job, policy, inventory, current, tally)
 
@@ -194,6 +211,10 @@ def open_run(
             before_work()
         if outstanding or dry:
             extract.check_engine(job, watcher)
+        scope = job.schema.name + " evaluation" * bool(order.teacher)
+        lessons = learn.lessons(
+            teacher, job, examples if outstanding and not dry else {}, pools.local, watcher, scope
+        )
         run_id = 0 if dry else _record_start(database, order, inventory, current, tally)
         recall = call_log = None
         if job.client and outstanding and not dry:
@@ -210,6 +231,7 @@ def open_run(
             reader,
             recall,
             call_log,
+            lessons,
             tally,
             watcher,
             began,

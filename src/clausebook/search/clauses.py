@@ -125,8 +125,15 @@ class ClauseSearch:
         self._guard = threading.Lock()
 
     def search(
-        self, query: str, limit: int = 5, progress: Progress = quietly, patience: float = PATIENCE
+        self,
+        query: str,
+        limit: int = 5,
+        progress: Progress = quietly,
+        patience: float = PATIENCE,
+        *,
+        by_contract: bool = False,
     ) -> Found:
+        """With `by_contract`, each contract has one hit: its best passage."""
         if not any(map(str.isalnum, query)):
             raise UsageError("A search needs some words.")
         with self._guard:
@@ -135,8 +142,13 @@ class ClauseSearch:
             words, vector = codes(terms(query)), self._matcher.vector_of(query)
             if vector is not None and self._matcher.unembedded().any():
                 self._embed_for(words, vector, progress, patience)
-            rows, scores = self._ranked(words, vector, 10 * limit + _LIKELY)
-            hits = [*islice(self._hits(rows, scores), limit)]
+            count = 10 * limit + _LIKELY
+            rows, scores = self._ranked(words, vector, count)
+            # A few long contracts may hold all of the best passages.
+            while by_contract and len(rows) >= count and len({*map(self._corpus.text_sha, rows)}) < limit:
+                count *= 4
+                rows, scores = self._ranked(words, vector, count)
+            hits = [*islice(self._hits(rows, scores, by_contract), limit)]
             return Found(hits, vector is not None, self._coverage())
 
     def index(self, progress: Progress = quietly) -> Coverage:
@@ -178,7 +190,7 @@ class ClauseSearch:
         order = order[scores[order] >= _FLOOR]
         return rows[order], scores[order]
 
-    def _hits(self, rows: Rows, scores: Scores) -> Iterator[Hit]:
+    def _hits(self, rows: Rows, scores: Scores, by_contract: bool) -> Iterator[Hit]:
         # Looked up afresh, since a batch may have changed or removed a file while slices were embedded.
         files: dict[str | None, list[File]] = defaultdict(list)
         with self._database.transaction() as tx:
@@ -186,7 +198,7 @@ class ClauseSearch:
                 files[file.text_sha].append(file)
         seen = set()
         for row, score in zip(rows.tolist(), scores.tolist(), strict=True):
-            place = self._corpus.text_sha(row), self._corpus.passage(row)
+            place = self._corpus.text_sha(row), None if by_contract else self._corpus.passage(row)
             if place not in seen:
                 seen.add(place)
                 yield from (self._hit(file, row, score) for file in files[place[0]])

@@ -35,7 +35,7 @@ class Checkpoint:
     focused: bool = False
     """Only excerpts were read."""
     taught: Sequence[int] = ()
-    """The corrections that the model was shown as examples."""
+    """The corrections that a model was shown as examples, or that the offline engine had learned from."""
 
 
 _COLUMNS = (

@@ -1,13 +1,16 @@
-"""What people have said: corrections and confirmations of a file's fields, and the conventions that they pinned."""
+"""What people have said: corrections, confirmations and labels of a file's fields, and pinned conventions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import datetime
 
-from clausebook.facts import Convention, Finding
+from clausebook.facts import Convention, Finding, Span
 from clausebook.store.checkpoints import decode, encode
-from clausebook.store.database import Transaction
+from clausebook.store.database import Transaction, among
 from clausebook.store.files import File, file_from
+
+LABEL = "label"
+"""The kind of what `teach` imports. The other kinds are "correction" and "confirmation"."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,10 @@ class Correction:
     why: str | None
     made_at: datetime
     id: int = 0
+    pointed_at: Sequence[Span] = ()
+    """The places that the person gave or accepted, unlike those that were only found for their value."""
+    forgotten: bool = False
+    """It stands for its own contract, and is no example for others."""
 
     @property
     def subject(self) -> str:
@@ -41,32 +48,52 @@ _NAMES = [field.name for field in fields(Correction)]
 
 
 def current_revision(tx: Transaction) -> int:
-    """Changes whenever a correction is made or undone."""
-    return int(tx.value("SELECT count(*) + count(undone_at) FROM corrections"))
+    """Changes whenever a correction is made, undone or forgotten."""
+    return int(tx.value("SELECT count(*) + count(undone_at) + count(*) FILTER (forgotten) FROM corrections"))
 
 
-def standing(tx: Transaction, without: int = 0) -> list[Correction]:
+def standing(tx: Transaction, without: Sequence[int] = ()) -> list[Correction]:
     """For each field of each file, the latest that has not been undone. Newest first."""
-    rows = tx.rows(
-        f"SELECT {', '.join(_NAMES)} FROM corrections WHERE undone_at IS NULL AND id <> ? "
-        "QUALIFY id = max(id) OVER (PARTITION BY sha256, schema, field) ORDER BY id DESC",
-        without,
-    )
-    members = [dict(zip(_NAMES, row, strict=True)) for row in rows]
-    return [Correction(finding=decode(each.pop("finding")), **each) for each in members]
+    latest = "QUALIFY id = max(id) OVER (PARTITION BY sha256, schema, field)"
+    return _select(tx, f"NOT list_contains(?::BIGINT[], id) {latest}", [*without])
 
 
-def with_id(tx: Transaction, correction: Correction) -> Correction:
-    return replace(correction, id=tx.new_ids()[0])
+def labels(tx: Transaction, schema: str) -> list[Correction]:
+    """Those that have not been undone, whether or not something later stands in their place. Newest first."""
+    return _select(tx, "kind = ? AND schema = ?", LABEL, schema)
 
 
-def save(tx: Transaction, correction: Correction) -> None:
-    row = {name: getattr(correction, name) for name in _NAMES}
-    tx.insert("corrections", [row | {"finding": encode(correction.finding)}])
+def _select(tx: Transaction, condition: str, *parameters: object) -> list[Correction]:
+    sql = f"SELECT {', '.join(_NAMES)} FROM corrections WHERE undone_at IS NULL AND {condition} ORDER BY id DESC"
+    members = [dict(zip(_NAMES, row, strict=True)) for row in tx.rows(sql, *parameters)]
+    return [
+        Correction(
+            finding=decode(each.pop("finding")),
+            pointed_at=tuple(Span(*span) for span in each.pop("pointed_at") or ()),
+            **each,
+        )
+        for each in members
+    ]
 
 
-def undo(tx: Transaction, correction: Correction) -> None:
-    tx.run("UPDATE corrections SET undone_at = ? WHERE id = ?", tx.now, correction.id)
+def with_ids(tx: Transaction, made: Sequence[Correction]) -> list[Correction]:
+    return [replace(each, id=id_) for each, id_ in zip(made, tx.new_ids(len(made)), strict=True)]
+
+
+def save(tx: Transaction, made: Sequence[Correction]) -> None:
+    rows = [{name: getattr(c, name) for name in _NAMES} | {"finding": encode(c.finding)} for c in made]
+    tx.insert("corrections", rows)
+
+
+def undo(tx: Transaction, undone: Sequence[Correction]) -> None:
+    ids = [each.id for each in undone]
+    tx.run(f"UPDATE corrections SET undone_at = ? WHERE {among('id', ids)}", tx.now, *ids)
+
+
+def forget(tx: Transaction, id_: int) -> Correction | None:
+    """Gives the correction, unless it has been undone."""
+    tx.run("UPDATE corrections SET forgotten = true WHERE id = ?", id_)
+    return next(iter(_select(tx, "id = ?", id_)), None)
 
 
 def earlier_hashes(tx: Transaction, path: str) -> set[str]:
@@ -79,13 +106,14 @@ def readers_of(tx: Transaction, text_sha: str) -> list[tuple[str, str]]:
     return tx.rows("SELECT DISTINCT engine, origin FROM findings WHERE text_sha = ? AND NOT failed", text_sha)
 
 
-def files_of(tx: Transaction, correction: Correction) -> list[File]:
-    """Those that a correction applies to, or once did."""
+def files_of(tx: Transaction, said: Sequence[Correction]) -> list[File]:
+    """Those that these corrections apply to, or once did."""
+    shas, texts = [*{each.sha256 for each in said}], [*{each.text_sha for each in said}]
     sql = (
-        "FROM files WHERE status = 'read' AND (sha256 = ? OR text_sha = ? "
-        "OR path IN (SELECT path FROM results WHERE sha256 = ?)) ORDER BY path"
+        f"FROM files WHERE status = 'read' AND ({among('sha256', shas)} OR {among('text_sha', texts)} "
+        f"OR path IN (SELECT path FROM results WHERE {among('sha256', shas)})) ORDER BY path"
     )
-    return [*map(file_from, tx.rows(sql, correction.sha256, correction.text_sha, correction.sha256))]
+    return [*map(file_from, tx.rows(sql, *shas, *texts, *shas))]
 
 
 def pinned(tx: Transaction, schema: str | None = None) -> list[Convention]:

@@ -150,7 +150,10 @@ def save_results(tx: Transaction, schema: StoredSchema, run_id: int, made: Seque
             tx.run(sql, note, each.file.path, schema.name)
         else:
             replacing.append((each, shown))
-    ids = _store(tx, schema, run_id, [(each.file, each.result, shown) for each, shown in replacing])
+    relearned = _relearned(tx, schema, [each for each, _ in replacing])
+    ids = _store(
+        tx, schema, run_id, [(each.file, each.result, shown) for each, shown in replacing], relearned
+    )
     rows = [
         {"path": each.file.path, "schema": schema.name, "result_id": id_}
         | {"finding_ids": each.finding_ids, "fingerprint": each.fingerprint, "stale": each.needs_refresh}
@@ -171,7 +174,7 @@ def save_remade(tx: Transaction, schema: StoredSchema, remade: Sequence[RemadeRe
         for each, shown in zip(remade, _shown_results(tx, files, schema), strict=True)
         if current.get(each.file.path) == each.checkpoint_ids
     ]
-    ids = dict(zip((file.path for file, *_ in fresh), _store(tx, schema, None, fresh), strict=True))
+    ids = dict(zip((file.path for file, *_ in fresh), _store(tx, schema, None, fresh, {}), strict=True))
     rows = [
         {"path": path, "id": ids.get(path), "again": each.needs_a_run or path not in ids}
         for each in remade
@@ -185,6 +188,59 @@ def save_remade(tx: Transaction, schema: StoredSchema, remade: Sequence[RemadeRe
         as_json([{"path": "VARCHAR", "id": "BIGINT", "again": "BOOLEAN"}]),
         schema.name,
     )
+
+
+def quotes_answered(tx: Transaction, schema: str, field: str) -> list[str]:
+    """What a field has quoted, now or earlier, in the contracts where a person has since given its value."""
+    sql = """
+        SELECT DISTINCT quote FROM facts WHERE field = $2 AND quote IS NOT NULL AND result_id IN (
+            SELECT id FROM results WHERE schema = $1 AND text_sha IN (
+                SELECT text_sha FROM corrections WHERE field = $2 AND undone_at IS NULL AND NOT forgotten))
+        UNION SELECT unnest(overlooked) FROM corrections
+        WHERE schema = $1 AND field = $2 AND undone_at IS NULL AND NOT forgotten ORDER BY 1
+    """
+    return [quote for (quote,) in tx.rows(sql, schema, field)]
+
+
+def changed_by_learning(tx: Transaction, run_id: int) -> list[tuple[str, str, Json, Json]]:
+    """The field, the file's name, and the values before and after, of each value that examples changed in a run."""
+    sql = """
+        SELECT name, relearned, before, field_values FROM (
+            SELECT *, lag(field_values) OVER (PARTITION BY path, schema ORDER BY id) AS before FROM results
+            WHERE path IN (SELECT path FROM results WHERE run_id = $1 AND relearned IS NOT NULL)
+        ) JOIN (SELECT path, name FROM files) USING (path) WHERE run_id = $1 AND relearned IS NOT NULL ORDER BY path
+    """
+    rows = [(name, *map(json.loads, parts)) for name, *parts in tx.rows(sql, run_id)]
+    return [
+        (field, name, old.get(field), new.get(field))
+        for name, fields, old, new in rows
+        for field in fields
+        if old.get(field) != new.get(field)
+    ]
+
+
+def _relearned(tx: Transaction, schema: StoredSchema, made: Sequence[NewResult]) -> dict[str, dict[str, int]]:
+    """By path, the fields that the offline engine read with other examples than before, and with how many."""
+    if not tx.value("SELECT count(*) FROM corrections"):
+        return {}
+    paths = [each.file.path for each in made]
+    sql = f"SELECT path, finding_ids FROM shown WHERE schema = ? AND {among('path', paths)}"
+    shown = {path: set(ids or ()) for path, ids in tx.rows(sql, schema.name, *paths)}
+    swapped = {
+        each.file.path: (old - {*each.finding_ids}, {*each.finding_ids} - old)
+        for each in made
+        if (old := shown.get(each.file.path))
+    }
+    ids = [id_ for old, new in swapped.values() for id_ in old | new]
+    columns = "id, field, definition, text_sha, taught"
+    sql = f"SELECT {columns} FROM findings WHERE engine = 'offline' AND {among('id', ids)}"
+    rows = {id_: (tuple(question), taught) for id_, *question, taught in tx.rows(sql, *ids)}
+    relearned = {}
+    for path, pair in swapped.items():
+        before, after = (dict(rows[id_] for id_ in each if id_ in rows) for each in pair)
+        if fields := {key[0]: len(now) for key, now in after.items() if before.get(key, now) != now}:
+            relearned[path] = fields
+    return relearned
 
 
 @dataclass(frozen=True)
@@ -210,7 +266,11 @@ def _shown_results(tx: Transaction, files: Sequence[File], schema: StoredSchema)
 
 
 def _store(
-    tx: Transaction, schema: StoredSchema, run_id: int | None, made: Sequence[tuple[File, Result, _Earlier]]
+    tx: Transaction,
+    schema: StoredSchema,
+    run_id: int | None,
+    made: Sequence[tuple[File, Result, _Earlier]],
+    relearned: Mapping[str, Mapping[str, int]],
 ) -> list[int]:
     """For each, the id of a new row, or of the one shown if nothing differs: history holds changes only."""
     ids, rows, all_facts = tx.new_ids(len(made)), [], []
@@ -230,6 +290,7 @@ def _store(
             ids[index] = shown.id
             continue
         row |= {"path": file.path, "schema": schema.name, "digest": content}
+        row["relearned"] = _json_or_null(relearned.get(file.path))
         rows.append(row | {"id": ids[index], "run_id": run_id, "created_at": tx.now})
         all_facts += [
             fact

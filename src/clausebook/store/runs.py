@@ -107,6 +107,11 @@ def end_run(tx: Transaction, run_id: int, outcome: str, reason: str | None) -> N
     )
 
 
+def latest_models(tx: Transaction) -> dict[str, str]:
+    """By schema, the engine of its latest run."""
+    return dict(tx.rows("SELECT schema, arg_max(model, id) FROM runs GROUP BY 1"))
+
+
 def latest_run(tx: Transaction) -> StoredRun | None:
     for id_, folder, schema, model, since, start, end, outcome, reason, *counts in tx.rows(
         "FROM runs ORDER BY id DESC LIMIT 1"

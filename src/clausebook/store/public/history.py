@@ -31,9 +31,9 @@ FACT_HISTORY = Table(
 
 _CHANGES = """(
     WITH steps AS (
-        SELECT id, path, schema, run_id, created_at, lag(id) OVER earlier AS previous,
+        SELECT id, path, schema, run_id, created_at, relearned, lag(id) OVER earlier AS previous,
             CASE WHEN previous IS NULL THEN 'new file' WHEN sha256 <> lag(sha256) OVER earlier THEN 'edited file'
-                 WHEN run_id IS NULL THEN 'person' ELSE 'run' END AS cause
+                 WHEN run_id IS NULL THEN 'person' ELSE 'run' END AS occasion
         FROM results WINDOW earlier AS (PARTITION BY path, schema ORDER BY id)
     ), remade AS (
         SELECT id, field_values FROM results
@@ -52,6 +52,7 @@ _CHANGES = """(
         FULL JOIN (FROM answers WHERE id IN (SELECT id FROM steps WHERE previous IS NOT NULL)) n USING (id, field)
         WHERE o.value IS DISTINCT FROM n.value OR o.state IS DISTINCT FROM n.state
     )
+    SELECT *, json_extract(relearned, '/' || replace(replace(field, '~', '~0'), '/', '~1'))::INTEGER AS examples
     FROM steps LEFT JOIN compared USING (id) JOIN (SELECT path, name FROM files) USING (path)
     WHERE previous IS NULL OR field IS NOT NULL
 ) ORDER BY id, field"""
@@ -69,9 +70,14 @@ CHANGES = Table(
         Column("new_value", "The field's supported value after."),
         Column("old_state", "Its state before. NULL for a field that is new in the schema."),
         Column("new_state", "Its state after. NULL for a field that has left the schema."),
-        Column("cause", "new file, edited file, person, or run: another model, schema, setting or release."),
+        Column(
+            "cause",
+            "new file, edited file, person, learning, or run: another model, schema, setting or release.",
+            "CASE WHEN occasion = 'run' AND examples IS NOT NULL THEN 'learning' ELSE occasion END",
+        ),
         Column("run_id", "The run that made the change. NULL for a person's."),
         Column("changed_at", "UTC.", "created_at"),
+        Column("examples", "For a change by learning, how many examples the field had."),
     ),
     _CHANGES,
 )

@@ -18,6 +18,7 @@ from clausebook.store.public.query import Rows, open_results, plain_rows, with_i
 from clausebook.workspace import Workspace
 
 SHEETS = ("contracts", "obligations", "risks", "deadlines", "evidence")
+_OPENING = 600
 _OF_THE_RECORD = "status, unresolved_fields"
 
 
@@ -207,6 +208,14 @@ def text_of(workspace: Workspace, path: str) -> str:
     with open_results(workspace) as connection:
         row = connection.execute("SELECT text FROM documents WHERE path = ?", [path]).fetchone()
         return str(row[0] or "") if row else ""
+
+
+def openings(workspace: Workspace, paths: Sequence[str]) -> dict[str, str]:
+    if not paths:
+        return {}
+    with open_results(workspace) as connection:
+        sql = f"SELECT path, left(text, {_OPENING}) FROM documents WHERE list_contains(?, path)"
+        return dict(connection.execute(sql, [paths]).fetchall())
 
 
 def _choose_schema(connection: duckdb.DuckDBPyConnection, wanted: str | None) -> str:

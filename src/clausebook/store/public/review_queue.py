@@ -24,8 +24,7 @@ _DOUBTS = f"""
                    WHEN field = 'obligations' AND state = 'not_found' THEN 'no_duties'
                    ELSE 'low_confidence' END AS problem
     FROM {CURRENT_FACTS} WHERE state IN ('unverified', 'conflicting', 'failed')
-        OR (state IN ('found', 'derived') AND confidence < {REVIEW_BELOW})
-        OR (field = 'obligations' AND state = 'not_found' AND confidence < {REVIEW_BELOW})
+        OR (state IN ('found', 'derived', 'not_found') AND confidence < {REVIEW_BELOW})
     UNION ALL BY NAME
     SELECT path, name, schema, result_id, reason, -1 AS position,
         CASE WHEN result_id IN (FROM partly_read) THEN 'unread_pages' ELSE 'no_record' END AS problem
@@ -50,6 +49,11 @@ _ONE_GUESS = """
     FROM internal.doubts WHERE problem = 'guess'
     QUALIFY row_number() OVER (ORDER BY page IS NULL, path, schema) = 1
 """
+# One answer teaches the contracts on its template, so each wording has its turn before any has a second.
+_WORDING = r"left(regexp_replace(lower(quote), '[^\pL]+', '', 'g'), 120)"
+_TURN = f"""CASE WHEN problem = 'low_confidence' THEN row_number() OVER (
+    PARTITION BY schema, field, problem, {_WORDING} ORDER BY weight DESC, path, position
+) ELSE 1 END"""
 
 REVIEW_QUEUE = Table(
     "review_queue",
@@ -76,9 +80,12 @@ REVIEW_QUEUE = Table(
     ),
     f"""(
         SELECT *, row_number() OVER (
-            ORDER BY {_TIER}, ({_DOUBT}) * ({_RISK}) * ({_STAKE}) DESC, path, schema, field IS NULL, position
+            ORDER BY {_TIER}, turn, weight DESC, path, schema, field IS NULL, position
         ) AS rank
-        FROM ({_ONE_GUESS})
+        FROM (
+            SELECT *, {_TURN} AS turn
+            FROM (SELECT *, ({_DOUBT}) * ({_RISK}) * ({_STAKE}) AS weight FROM ({_ONE_GUESS}))
+        )
     ) ORDER BY rank""",
 )
 DOUBTS = Table.internal(
