@@ -61,7 +61,9 @@ def outcomes(
 ) -> Iterator[Outcome]:
     for each in fields:
         for pool, scored in splits(each.labels, development):
-            drawn = [label for label in pool if label.values or work != "cuad"][:count]
+            if work == "cuad":  # Its contracts are long, so this keeps the run to minutes.
+                pool, scored = [one for one in pool if one.values and len(one.text) < 25 * PAGE], scored[:40]  # noqa: PLW2901
+            drawn = pool[:count]
             learned = learn_from(each.field, [(index(label.text), label.example) for label in drawn])
             for label in scored:
                 contract = index(label.text)

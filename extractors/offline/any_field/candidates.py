@@ -1,9 +1,10 @@
 """Step 2: the values that a passage offers for a question, by the question's kind."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 
@@ -174,7 +175,11 @@ def _quantities(
     else:
         text = contract.passage_text(passage)
         dates, sums = contract.mentions(contract.evidence.dates, passage), contract.mentions(amounts, passage)
-        others = {"date": dates, "sum": sums, "duration": contract.mentions(durations, passage)}
+        others: dict[str, Sequence[Any]] = {
+            "date": dates,
+            "sum": sums,
+            "duration": contract.mentions(durations, passage),
+        }
         for number in contract.mentions(numbers, passage):
             parts = (
                 kind for kind, found in others.items() if any(m.start <= number.start < m.end for m in found)

@@ -10,7 +10,7 @@ from clausebook.extractors.offline.any_field.candidates import Candidate
 from clausebook.extractors.offline.any_field.indexed import IndexedContract
 from clausebook.extractors.offline.any_field.model_outputs import Floats
 from clausebook.extractors.offline.any_field.questions import Kind, Question
-from clausebook.extractors.offline.any_field.rank import Table, same
+from clausebook.extractors.offline.any_field.rank import Table, group_of, same
 from clausebook.extractors.validation import allows
 from clausebook.facts import REVIEW_BELOW, Fact, State
 from clausebook.text.blanks import redactions
@@ -22,6 +22,8 @@ KEEP_FROM = 0.3
 _ITEM_SHARE = 0.15
 """A list's items are rivals in the ranking, so each needs only this share of the best one's probability."""
 _SUREST = 0.98
+_UNTAUGHT_POWER, _UNTAUGHT_QUANTITY_FROM = 2, 0.5
+"""The shipped weights are too sure of a field that they have not met: under 0.7, most of its values are wrong."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,13 @@ def choose(
     table: Table, scores: Floats, question: Question, many: bool = False
 ) -> tuple[list[Choice], float]:
     """The values to keep, the likeliest first, and the probability that the contract states none."""
+    kept, none = _likeliest(table, scores, question, many)
+    if table.taught:
+        return kept, none
+    return [Choice(choice.candidate, choice.probability**_UNTAUGHT_POWER) for choice in kept], none
+
+
+def _likeliest(table: Table, scores: Floats, question: Question, many: bool) -> tuple[list[Choice], float]:
     shares = np.exp(np.append(scores, 0) - np.logaddexp.reduce(np.append(scores, 0)))
     none = float(shares[-1])
     pooled: dict[Hashable, Choice] = {}
@@ -61,6 +70,8 @@ def choose(
                 kept.append(Choice(choice.candidate, chance))
         return kept, none
     least = max(KEEP_FROM, none) if question.kind is Kind.YES_OR_NO else KEEP_FROM
+    if not table.taught and group_of(question) == "quantity":
+        least = _UNTAUGHT_QUANTITY_FROM
     # Rivals that differ only in where they start or end agree that the answer is there.
     support = sum(
         choice.probability

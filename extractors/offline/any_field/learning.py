@@ -27,7 +27,7 @@ from clausebook.text.durations import durations
 from clausebook.text.money import amounts
 from clausebook.text.normalise import is_han
 
-FEATURE_SPREAD, BIAS_SPREAD, WORD_SPREAD = 0.4, 1.5, 1.5
+FEATURE_SPREAD, BIAS_SPREAD, WORD_SPREAD = 0.7, 2.0, 4.0
 """How far examples may move a shipped weight, the leaning towards "none", and a word's weight."""
 _MOST_PASSAGES = 3
 _ABSENT_WEIGHT = 2.0

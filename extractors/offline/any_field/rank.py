@@ -314,7 +314,7 @@ class _Describer:
         before, after = self._nearness(match, candidate, 40)
         title = np.maximum(*self._nearness(self.shortlist.title_match, candidate, 40))
         sources = self.sources[same(value), candidate.span.start]
-        features: dict[str, float] = {f"source_{source}": 1 for source in sources if source}
+        features: dict[str, Any] = {f"source_{source}": 1 for source in sources if source}
         features |= {
             "near_before": 3 * match.weights @ before,
             "near_after": 3 * match.weights @ after,
@@ -330,8 +330,8 @@ class _Describer:
             features["own_words"] = match.of_text(value)[1]
             features["value_length"] = math.log(len(value) * contract.width / 20)
             features["value_frequency"] = math.log(max(contract.text.count(value, 0, 100_000), 1)) / 2
-            before = contract.text[max(candidate.span.start - 8, 0) : candidate.span.start]
-            is_place = _BEFORE_A_PLACE.search(before) and sources & {
+            lead = contract.text[max(candidate.span.start - 8, 0) : candidate.span.start]
+            is_place = _BEFORE_A_PLACE.search(lead) and sources & {
                 "capitals",
                 "place",
                 "labelled",
@@ -458,6 +458,12 @@ class _Describer:
             own += [(word, strength / 2) for word, strength in surroundings(self.contract, *candidate.span)]
             if isinstance(candidate.value, str):
                 own += [(hashed(f"<{candidate.value[:2]}"), 0.4), (hashed(f"{candidate.value[-2:]}>"), 0.4)]
+                first = self.contract.text.find(candidate.value) * self.contract.width
+                lines = min(candidate.span.of(self.contract.text).count("\n"), 2)
+                own += [
+                    (hashed(f"first at {(first // 200).bit_length()}"), 0.4),
+                    (hashed(f"lines {lines}"), 0.4),
+                ]
         extra = np.array(own, np.float64).reshape(-1, 2)
         return np.append(hashes, extra[:, 0].astype(np.int64)), np.append(strengths, extra[:, 1]).astype(
             np.float32

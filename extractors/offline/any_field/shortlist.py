@@ -48,7 +48,7 @@ class WordMatch:
     def by_passage(self) -> Floats:
         contract = self.contract
         best = np.zeros((len(self.terms), len(contract.passages)), np.float32)
-        words = np.flatnonzero(self.by_word.any(axis=0)[contract.words])
+        words = np.flatnonzero(self.by_word.sum(axis=0)[contract.words])
         np.maximum.at(best.T, contract.owners[words], self.by_word[:, contract.words[words]].T)
         return best
 
@@ -135,9 +135,7 @@ class Shortlist:
         lengths = np.diff(contract.edges)
         both = self.match.coverage + 0.4 * self.title_match.coverage
         headings = self.match.heading_coverage + 0.4 * self.title_match.heading_coverage
-        self.by_words: Floats = (
-            (both + 0.4 * headings) / (1 + lengths / 250) * np.minimum(1, 0.4 + lengths / 15)
-        )
+        self.by_words: Any = (both + 0.4 * headings) / (1 + lengths / 250) * np.minimum(1, 0.4 + lengths / 15)
         self.likeness = examples.likeness(contract) if examples else np.zeros((len(lengths), 3), np.float32)
         self.by_examples: Floats = self.likeness[:, 1] + self.likeness[:, 2]
 
