@@ -9,6 +9,7 @@ The engine is told nothing, so a party that it names wrongly costs it all of tha
 
 import argparse
 import json
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -20,6 +21,12 @@ from clausebook.extractors.sides import party_called
 from clausebook.facts import Json, Span
 
 
+def labelled_as(party: str, roles: dict[str, str]) -> str:
+    """The label's spelling of a party, which may have a title before it."""
+    untitled = {re.sub(r"^(?:Dr|Mrs?|Ms)\. ", "", name): name for name in roles}
+    return party_called(party, roles) or untitled.get(party, party)
+
+
 def score(contract: Json, text: str, misses: bool) -> Counter[str]:
     case = Case(Document(text))
     roles = {party["name"]: "/".join(party["aliases"]) for party in contract["parties"]}
@@ -27,9 +34,10 @@ def score(contract: Json, text: str, misses: bool) -> Counter[str]:
     for sentence in contract["sentences"]:
         span, wanted = Span(*sentence["span"]), set(sentence["bound"])
         given = {
-            party_called(party, roles) or party
+            labelled_as(party, roles)
             for each in case.once(bound_provisions)
-            if overlaps(each.provision.span, span)
+            # An item is quoted from its lead-in on.
+            if any(part and overlaps(part, span) for part in (each.provision.span, each.provision.lead))
             for party in each.by_party
         }
         counts.update(labelled=len(wanted), returned=len(given), right=len(wanted & given))
@@ -38,7 +46,7 @@ def score(contract: Json, text: str, misses: bool) -> Counter[str]:
             print(f"    {' '.join(span.of(text).split())}")
     if performer := contract["performer"]:
         party_b = case.finding("party_b")
-        right = party_called(party_b.value or "", roles) == performer
+        right = labelled_as(party_b.value or "", roles) == performer
         counts.update(performers=1, party_b=right)
         if misses and not right:
             print(f"party B: {party_b.value} for {performer}, among {roles}. {party_b.facts[0].reason}")

@@ -21,7 +21,7 @@ DOUBTFUL = REVIEW_BELOW - 0.1
 
 _OF_AN_OBLIGATION = ("text", "kind", "deadline")
 _ALWAYS_MATTERS = 3.5
-"""A duty on a topic of this weight is no boilerplate, whatever stock words it also has."""
+"""A duty with a figure, on a topic of this weight, is no boilerplate, whatever stock words it also has."""
 _SAME_TOPIC_AGAIN = 0.8
 _FIGURE = lazy(r"[$€£¥%]|percent|\[\*|元|分之")
 _NOT_A_WORD = lazy(r"\W+")
@@ -78,7 +78,7 @@ def _weigh(fact: Fact, mutual: bool) -> _Weighed:
     weight = topic.weight + has_figure + 0.5 * bool(fact.value["deadline"]) - 0.7 * mutual
     # A duty that names nobody is mostly a detail of the one before it.
     weight += 4 * (min(fact.confidence or 1, 0.8) - 0.8)
-    routine = is_boilerplate(words) and not (topic.weight >= _ALWAYS_MATTERS and (has_figure or not mutual))
+    routine = is_boilerplate(words) and not (topic.weight >= _ALWAYS_MATTERS and has_figure)
     return _Weighed(topic, None if routine else weight, _NOT_A_WORD.sub("", words))
 
 

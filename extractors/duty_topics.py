@@ -27,7 +27,7 @@ TOPICS = (
         "minimum_commitment",
         5,
         "quotas?",
-        "minimums?",
+        "minimums",
         "minimum purchase|minimum order|minimum quantit|minimum volume|minimum annual|minimum sales|minimum royalt"
         "|purchase at least|purchase a minimum|purchase not less|purchase no less|order at least|buy at least"
         "|sell at least|spend at least|take or pay|take-or-pay|最低采购|最低销售|最低订|保底|采购量不|销售额不",
@@ -37,7 +37,8 @@ TOPICS = (
         4.5,
         "exclusivity|compete|competes|competing|competitors?|rivals?",
         "exclusively|exclusive|competitive|competition",
-        "exclusively from|all of its requirements|outside the territory|outside of the territory|独家|排他|竞业|竞争",
+        "exclusively from|all of its requirements|outside the territory|outside of the territory"
+        "|any other reseller|any other distributor|any other supplier|any other source|独家|排他|竞业|竞争",
     ),
     Topic(
         "non_solicitation",
@@ -56,8 +57,8 @@ TOPICS = (
     Topic(
         "indemnity",
         3.5,
-        r"indemnif\w+|indemnity|harmless",
-        "defend|defen[cs]e|damages|liable|losses",
+        r"indemnif\w+|indemnity|harmless|defend",
+        "defen[cs]e|damages|liable|losses",
         "liquidated damages|赔偿|违约金|违约责任",
     ),
     Topic(
@@ -82,7 +83,7 @@ TOPICS = (
         r"paid|payable|payments?|fees?|royalt\w+|rent|prices?|invoiced?|invoices|costs?|expenses?|tax|taxes|interest"
         r"|commissions?|charges|compensat\w+|salary|bear|borne|reimbursed|refunded|deposit",
         "支付|付款|付清|缴纳|交纳|偿还|结算|滞纳金",
-        "费|租金|价款|货款|发票|报酬|押金|保证金|工资|税",
+        "费用|运费|电费|服务费|租金|价款|货款|发票|报酬|押金|保证金|工资|税",
     ),
     Topic(
         "assignment",
@@ -114,7 +115,7 @@ TOPICS = (
         "notify|audit",
         "reports?|inform|advise|records|books|statements?|forecasts?|inspect|inspection|notice|notified",
         "",
-        "报告|通知|告知|记录|报表|审计|汇报",
+        "报告|报送|通知|告知|记录|报表|审计|汇报",
     ),
     Topic(
         "compliance",
@@ -168,6 +169,7 @@ _AT_LEAST = lazy(
     r"(?:at least|a minimum|the minimum|no[t]? (?:less|fewer) than)"
     r"(?![^.;]{0,30}\b(?:days?|insurance)\b)|(?:采购|订购|销售|购买)[^，。；]{0,15}不[得应]?[低少]于"
 )
+_ASIDE = lazy(r"[(;]|without |including|provided|except|which ")
 _BOILERPLATE = (
     *(
         "further assurances",
@@ -201,7 +203,8 @@ def topic_of(duty: str) -> Topic:
     modal = _MODAL.search(duty)
     start = modal.end() if modal else 0
     before, after = duty[max(0, start - _READ // 2) : start], duty[start : start + _READ]
-    if any(hint in after for hint in ("least", "minimum", " than", "于")) and _AT_LEAST.search(after):
+    read = before + after
+    if any(hint in after for hint in ("least", "minimum", " than", "于")) and _AT_LEAST.search(read):
         return TOPICS[0]
     cues: dict[Topic, list[float]] = {}
     for words, share in ((before, _IN_THE_CONDITION), (after, 1.0)):
@@ -212,7 +215,10 @@ def topic_of(duty: str) -> Topic:
                 cues.setdefault(cue[0], []).append(
                     cue[1] * share + _AS_THE_VERB * is_verb * (cue[1] == _WEAK)
                 )
-    read = before + after
+    # In "Payments shall be made monthly" the subject says what the verb does not.
+    subject = _WORD.findall(before[-40:])[-2:-1] if after.startswith(" be ") else []
+    for topic, _ in filter(None, map(_cue, subject)):
+        cues.setdefault(topic, []).append(_STRONG)
     for phrase, topic, strength in _phrases(read.isascii()):
         if phrase in read:
             # A phrase says more than any one word of it.
@@ -225,7 +231,10 @@ def topic_of(duty: str) -> Topic:
 
 
 def is_boilerplate(duty: str) -> bool:
-    return any(phrase in duty for phrase in _BOILERPLATE)
+    """Only by its main part: an indemnity "including attorneys' fees" is none."""
+    aside = _ASIDE.search(duty, modal.end() if (modal := _MODAL.search(duty)) else 0)
+    main = duty[: aside.start()] if aside else duty
+    return any(phrase in main for phrase in _BOILERPLATE)
 
 
 @lru_cache(maxsize=20_000)

@@ -29,8 +29,8 @@ _ROLES = (
     r"|administrator|custodian|underwriter|affiliate|\byou\b|undersigned|counterparty"
     r"|受托|承包|承揽|承运|供[方货应]|卖方|出卖|服务[方商]|代理",
     "",
-    r"company|corporation|\bbank\b|\bfunds?\b|\btrust\b|issuer",
     r"customer|client|buyer|purchaser|owner|landlord|lessor|lender|employer|licensor|franchisor|sponsor|principal"
+    r"|\bbank\b|\bfunds?\b|\btrust\b|issuer"
     r"|disclos|shipper|subscriber|委托|发包|出租|买方|买受|需方|采购|用人|贷款|披露|许可",
 )
 _NO_ROLE = _ROLES.index("")

@@ -437,7 +437,9 @@ _REAL_BAN = (
     r"|(?<!not )(?<!not be )(?<!party is )(?<!party shall be )\b(?:prohibited|barred|precluded)\b"
     r"|(?<!without )(?:with|subject to|upon)~\b(?:consent|approval))"
 )
-_TRADE = r"(?:compete|develop|sell|market|engage|work|provide|offer|buy|purchase|deal|distribute|make|appoint)"
+_TRADE = (
+    r"(?:compete|develop|sell|market|engage|work|provide|offer|buy|purchase|deal|distribute|make|appoint)"
+)
 _PERMISSION = (
     rf"^(?!.*{_REAL_BAN}).*(?:\b(?:free|at liberty|permitted|allowed|entitled|the right|may)\b"
     rf"(?:,? \w+){{0,6}}?,? {_TRADE}\b"

@@ -5,6 +5,7 @@ from clausebook.extractors.offline import signs
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import ContractText, layout
 from clausebook.extractors.offline.fields.parties import found_parties
+from clausebook.extractors.offline.obligations.party_names import lettered_roles
 from clausebook.extractors.offline.parties.party import Party
 from clausebook.extractors.offline.patterns import lazy
 from clausebook.extractors.sides import NOT_YOUR_OWN, SETTLE_IT, is_called_party_b, is_own, performers
@@ -21,11 +22,11 @@ _MUTUAL = lazy(
     r"\b(?:mutual|two[ -]way|reciprocal|bilateral) (?:non|confiden)|(?:双向|相互|双方)保密协议"
     r"|\b(?:each|either) (?:party|of the parties)[^.]{0,120}(?:disclos|furnish|provid|access)[^.]{0,120}\bother\b"
 )
-_SEARCHED = 20_000
+_OPENING, _SEARCHED = 4000, 20_000
 _TO = r"(?: hereby)? (?:to |unto )?(?:the )?$"
 _AS_OBJECT = (
-    (3, lazy(rf"\b(?:appoints?|engages?|retains?|hires?|employs?)(?: the services of)?{_TO}")),
-    (1, lazy(rf"\bgrants?{_TO}")),
+    (4, lazy(rf"\b(?:appoints?|engages?|retains?|hires?|employs?)(?: the services of)?{_TO}")),
+    (3, lazy(rf"\bgrants?{_TO}")),
     (1, lazy(rf"\b(?:pay|compensate){_TO}")),
 )
 """Words just before the name of the party that performs, each with its worth."""
@@ -43,8 +44,11 @@ _AS_SUBJECT = (
 
 def party_b(case: Case) -> Finding:
     found = case.once(found_parties)
+    low = case.once(ContractText).low
+    roles_of_b = {role for letter, role in lettered_roles(low[:_OPENING]) if letter == "party b"}
+    lettered = [party for party in found if roles_of_b & set(map(fold, party.aliases))]
     for party in found:
-        if is_called_party_b("/".join(party.aliases)):
+        if party in lettered or (not lettered and is_called_party_b("/".join(party.aliases))):
             if party.name:
                 return Finding.of(Fact(State.FOUND, party.name, party.span, party.confidence))
             return _chosen(party, party.confidence, "The contract does not name it, so it goes by its role.")
@@ -58,7 +62,6 @@ def party_b(case: Case) -> Finding:
     # Several borrowers are one side.
     if performing and (len(performing) == 1 or set(performing[0].aliases) & set(performing[1].aliases)):
         return _chosen(performing[0], _BY_ROLE, "The party that performs, going by the parties' roles.")
-    low = case.once(ContractText).low
     if len(found) == 2 and _MUTUAL.search(low, 0, case.once(layout).preamble.end + 1000):
         return _chosen(
             found[1], _MUTUAL_GUESS, f"A guess: the second party to a mutual contract. {SETTLE_IT}"
@@ -83,7 +86,8 @@ def _performing(party: Party, low: str) -> int:
             met |= {cue for cue in _AS_OBJECT if cue[1].search(low, max(0, at - 40), at)}
             met |= {cue for cue in _AS_SUBJECT if cue[1].match(low, at + len(name))}
             at = low.find(name, at + 1, _SEARCHED)
-    return sum(worth for worth, _ in met)
+    # "The Company" is mostly the one that drew the contract up and is performed for.
+    return sum(worth for worth, _ in met) - 2 * bool(names & {"company", "corporation"})
 
 
 def _chosen(party: Party, confidence: float, reason: str) -> Finding:

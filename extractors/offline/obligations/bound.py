@@ -1,15 +1,22 @@
 """Every provision of a contract that binds somebody, with the parties that it binds."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import ModuleType
 
 from clausebook.extractors.offline.case import Case, all_sentences
 from clausebook.extractors.offline.contract_text import HAS_HAN
 from clausebook.extractors.offline.obligations import chinese, english
-from clausebook.extractors.offline.obligations.english_grammar import modals
+from clausebook.extractors.offline.obligations.english_grammar import BARE_VERB, modals
 from clausebook.extractors.offline.obligations.list_items import Provision, provisions
-from clausebook.extractors.offline.obligations.party_references import SIGN, Binding, References, references
+from clausebook.extractors.offline.obligations.party_references import (
+    ACROSS,
+    SIGN,
+    Binding,
+    References,
+    facing,
+    references,
+)
 from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Span
 
@@ -21,7 +28,14 @@ _SAME_TOPIC = 400
 """How far back a passive that names nobody looks for the side that is acting."""
 
 
-_PLAINLY_BINDS = lazy(" (?:shall |require|due|payable)")
+_PLAINLY_BINDS = lazy(" (?:shall |require|due|payable|responsibility)")
+_ORPHAN = lazy(rf"(?i:(?:(?:promptly|immediately|not|to)\s+){{0,2}}{BARE_VERB}|it\s+(?:will|shall)\b)")
+_PROMISES = lazy(
+    rf"({SIGN})[^.:;{SIGN[1:-1]}]{{0,60}}\b(?:agree|covenant|warrant|undertake)s?\b[^.:;]{{0,160}}:"
+)
+_ITEM_LETTER = lazy(r"[\s(](?:[a-z]|[ivx]{2,4})[.)]\s*$")
+_LIST_REACH = 2500
+_SHORTEST_ORPHAN = 30
 _NAMES_DUTIES = lazy("duties|obligations|responsibilities|covenants")
 _HEADING = lazy(r"[A-Z][\w'’/-]*(?:[\s,;&]+(?:[A-Z][\w'’/-]*|of|and|or|to|the|for|in|on|by)){0,9}[.:]?")
 
@@ -42,22 +56,50 @@ def bound_provisions(case: Case) -> list[Bound]:
         hinted = _may_bind(words) or _NAMES_DUTIES.search(words[:160].lower())
         return bool(hinted and language_of(words).lead_in(named.mask(words)))
 
-    bound = []
+    bound: list[Bound] = []
     implied = _ImpliedSubjects(named)
     body = chinese.body_start(text)
-    for provision in provisions(text, case.once(all_sentences), leads_in):
-        if provision.span.start < body or not (found := _bindings(text, provision, named)):
+    for listed in provisions(text, case.once(all_sentences), leads_in):
+        if listed.span.start < body:
             continue
+        provision, found = listed, _bindings(text, listed, named)
         words = provision.span.of(text)
+        if not found and not provision.lead and len(words) > _SHORTEST_ORPHAN and _ORPHAN.match(words):
+            provision, found = _adopted(text, provision, bound[-1] if bound else None, named)
+        if not found:
+            continue
         by_party: dict[str, list[Binding]] = {}
         for each in found:
-            side = each.side or implied.of(words, provision.span)
+            side = each.side if each.side not in (None, ACROSS) else implied.of(words, provision.span)
+            if side and each.side == ACROSS:
+                side = facing(side)
             for party in named.named(side) if side else ():
                 by_party.setdefault(party, []).append(each)
         implied.note(words, provision.span, found)
         if by_party:
             bound.append(Bound(provision, found, by_party))
     return bound
+
+
+def _adopted(
+    text: str, item: Provision, last: Bound | None, named: References
+) -> tuple[Provision, list[Binding]]:
+    """An item that a page break or a gap in the numbering has cut off from its list."""
+    words, start = named.mask(item.span.of(text)), item.span.start
+    if words.startswith("it"):
+        if not _ITEM_LETTER.search(text, max(0, start - 12), start):
+            return item, []
+        promises = _PROMISES.findall(named.mask(text[max(0, start - _LIST_REACH) : start]))
+        return item, english.bindings(f"{promises[-1]} agrees that {words}") if promises else []
+    if last is None or start - last.provision.span.end > _LIST_REACH or next(modals(words), None):
+        return item, []
+    lead, earlier = last.provision.lead, last.provision.span
+    if lead is None and (colon := text.find(":", *earlier)) > 0:
+        lead = Span(earlier.start, colon + 1)
+    if lead and language_of(lead.of(text)).lead_in(named.mask(lead.of(text))):
+        item = replace(item, lead=lead, opens_item=True)
+        return item, [replace(each, implied=True) for each in _bindings(text, item, named)]
+    return item, []
 
 
 class _ImpliedSubjects:
@@ -70,7 +112,7 @@ class _ImpliedSubjects:
         self._last: tuple[str, str, Span] | None = None
 
     def note(self, words: str, span: Span, found: list[Binding]) -> None:
-        if stated := [each.side for each in found if each.side]:
+        if stated := [each.side for each in found if each.side and each.side != ACROSS]:
             self._last = stated[-1], words, span
             masked = self._named.mask(words)
             if pays := _PAYS.search(masked):

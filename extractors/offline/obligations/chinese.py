@@ -37,7 +37,7 @@ _HEADING = lazy(
 _GUIDANCE = lazy(r"^ *(?:使用|填写|签约)? *(?:说 *明|须 *知|特别提示) *$", re.MULTILINE)
 _PARTY_LABEL = lazy(r"^.{0,12}甲 *方.{0,10}[:：]", re.MULTILINE)
 _COVER = 1000
-_OPEN_ENDED = lazy(r"(?:[^,;]{0,12}(?:下列|以下|如下)[^,;]{0,8}|当|做到)?:$")
+_OPEN_ENDED = lazy(r"(?:[^,;]{0,12}(?:下列|以下|如下)[^,;]{0,14}|当|做到)?:$")
 
 
 def body_start(text: str) -> int:

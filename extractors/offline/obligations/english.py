@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from clausebook.extractors.offline.obligations.english_grammar import (
+    BARE_VERB,
     INFINITIVE,
     Subject,
     force,
@@ -15,7 +16,12 @@ from clausebook.extractors.offline.obligations.english_grammar import (
     polarity,
     subject,
 )
-from clausebook.extractors.offline.obligations.english_passives import passive, unsaid, without_a_modal
+from clausebook.extractors.offline.obligations.english_passives import (
+    owed_to,
+    passive,
+    unsaid,
+    without_a_modal,
+)
 from clausebook.extractors.offline.obligations.party_references import BOTH, NEITHER, SIGN, Binding
 from clausebook.extractors.offline.patterns import lazy
 
@@ -26,7 +32,11 @@ _BRACKETS = lazy(r"\([^()]{5,}\)")
 _NOT_OPERATIVE = lazy(
     r"\W*(?:(?:recitals?|witnesseth|background)\W+)?(?:whereas|now,? therefore|in witness)\b"
 )
-_NEVER = lazy(r"(?:\bin no (?:event|case|way)|\bunder no circumstances?|\bat no time|\bnor)$")
+_AND_TO = lazy(rf"({SIGN})\s+agrees?\s+that\b[^.;]{{10,300}}?\band\s+(not\s+)?to\s+{BARE_VERB}")
+_NEVER = lazy(r"(?:\bin no (?:event|case|way)|\bunder no circumstances?|\bat no time)[^,;]{0,110}$|\bnor$")
+_NO_MAIN_VERB = lazy(
+    rf"\b(?:shall|will|may|might|would|not|to|any \w+ {SIGN}|(?:right|claim|information)s? {SIGN})$"
+)
 _INVERTED = lazy(rf"{SIGN}(?! ?'| ?,| or | nor | and ) ?")
 
 _POINTS_ON = (
@@ -49,7 +59,7 @@ _OWN_SUBJECT = lazy(
 _TAKES_NOUNS = lazy(rf"(?:responsible for(?: the following)?|{_DELIVERS}) ?:?$")
 _FORMALITY = lazy(
     r"\barbitrators?\b|(?:in|executed) [\w ]{0,20}counterparts?\b|original cop|receiving (?:a )?notice"
-    r"|as independent contractors|(?:invalid|unenforceable) provision|provision held invalid"
+    r"|commence any such|as independent contractors|(?:invalid|unenforceable) provision|provision held invalid"
 )
 """What both sides "shall" do about these is boilerplate."""
 
@@ -68,10 +78,14 @@ def bindings(sentence: str) -> list[Binding]:
         return []
     found = []
     for before, modal, after, party, start in _clauses(sentence):
-        if party and (forbids := force(modal, after, party.negated)) is not None:
+        if party and (owed := owed_to(party, modal, after)):
+            found.append(owed)
+        elif party and (forbids := force(modal, after, party.negated)) is not None:
             found.append(Binding(party.side, forbids, start))
         elif binding := passive(modal, before, after) or (not party and unsaid(modal, before, after)):
             found.append(binding)
+    if not found and (promise := _AND_TO.search(sentence)):
+        found.append(Binding(promise[1].replace(NEITHER, BOTH), bool(promise[2]), promise.start()))
     found += without_a_modal(sentence, alone=not found)
     if found and all(each.side == BOTH for each in found) and _FORMALITY.search(sentence):
         return []
@@ -149,7 +163,9 @@ def _clauses(sentence: str) -> Iterator[_Clause]:
         before = _tidy(plain[max(0, modal.start() - _REACH) : modal.start()])
         after = _tidy(plain[modal.end() : modal.end() + _REACH])
         party: Subject | None
-        if _NEVER.search(before[-30:]) and (inverted := _INVERTED.match(after)):
+        if (modal["has_to"] or modal["has_a_right"]) and _NO_MAIN_VERB.search(before[-60:]):
+            continue
+        if _NEVER.search(before[-140:]) and (inverted := _INVERTED.match(after)):
             party, after = Subject(after[0].replace(NEITHER, BOTH), True), after[inverted.end() :]
         elif reports and not modal["agrees"] and is_coordinated(before):
             party = None  # "Supplier agrees that the data is secret and will remain so."
@@ -158,7 +174,7 @@ def _clauses(sentence: str) -> Iterator[_Clause]:
         if party:
             speaker = party.side if modal["agrees"] else speaker
             carried, reports = party.side, bool(modal["agrees"]) and after.startswith("that")
-        elif not (modal["agrees"] or modal["may"] or is_aside(before)):
+        elif (modal["must"] or modal["bound"]) and not is_aside(before):
             carried = None
         start = max((at for at in signs if at < modal.start()), default=0)
         yield _Clause(before, modal, after, party, start)

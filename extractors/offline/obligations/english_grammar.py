@@ -14,19 +14,32 @@ ADVERB = (
 )
 _MODAL = lazy(
     r"\b(?:(?P<must>shall|(?<!has or )(?<!have or )will|must|should)(?!\s+(?:of|and|or)\b)"
+    r"|(?P<has_to>(?:(?:has|have|needs?)(?=\s+to\s+(?!date))"
+    r"|(?:is|are)(?:\s+expected)?(?=\s+(?:not\s+)?to\s))"
+    r"|(?:has|have|is\s+under|are\s+under)\s+(?:an?|the)\s+"
+    r"(?:duty|obligation|responsibility)(?=\s+(?:not\s+)?to\s))"
+    r"|(?P<has_a_right>has(?=\s+(?:the|any|no)\s+right\s+to))|(?P<indemnifies>indemnifies)"
     r"|(?P<may>(?<!may or )may|can(?=\s*not\s+(?!agree|reach|resolve|be)))"
-    r"|(?P<agrees>agrees?|agreed(?=\s+to\s+pay)|undertakes?|covenants?|promises?|commits?)"
+    r"|(?P<agrees>agrees?|agreed(?=\s+to\s+pay)|undertakes?|covenants?|promises?|commits?(?:\s+itself)?)"
     r"|(?P<bound>(?:is|are|am)\s+(?:(?:solely|fully|also|not|strictly|hereby)\s+)?(?:prohibited\s+from"
     r"|(?:responsible|liable)\s+for|(?:required|obligated|obliged|permitted|allowed)\s+to)))"
     r"(?=\b|not\b)"
 )
 _STARTS_A_MODAL = lazy(
-    r"shall|will|must|should|may|can|agree|undertake|covenant|promise|commit|is\s|are\s|am\s"
+    r"shall|will|must|should|may|can|agree|undertake|covenant|promise|commit|is\s|are\s|am\s|has\s|have\s|need|indemnifies"
 )
 INFINITIVE = lazy(
     r"(?:(?:and (?:agrees?|undertakes?|covenants?)|with \S+|from time to time|at all times|first|hereby|also"
     r"|during [^,]{0,40}?) )?(?:,[^;:]{0,160}?,|, (?:at|upon) [^,;:]{0,60}?(?<!prior)(?= to ))? ?"
     r"(?:\([ai1]\) )?(?P<not>not |never )?to(?:\b ?|(?=:))"
+)
+BARE_VERB = (
+    r"(?:provide|furnish|deliver|maintain|keep|submit|prepare|obtain|secure|notify|inform|advise|assist"
+    r"|cooperate|comply"
+    r"|ensure|perform|pay|reimburse|promote|sell|distribute|modify|alter|copy|disclose|transmit|coordinate"
+    r"|supervise|establish|develop|conduct|make|take|give|send|attend|participate|procure|arrange|cause"
+    r"|refrain|engage|solicit|assign|remove|create|manage|operate|install|indemnify|protect|hold|use|review|monitor)\b"
+    r"(?!\s+of\b)"
 )
 BE = lazy(rf"be (?:(?:{ADVERB}|as|at all times|held|and remain|\w+ly) )*+")
 _FILLER = lazy(
@@ -37,7 +50,7 @@ _NEGATION = lazy(r"(?:not|never|neither|at no time|in no (?:event|way|case)|unde
 _ABSTAINS = lazy(r"(?:refrain|abstain|be (?:prohibited|precluded|barred|restricted)|make no)\b")
 _ANSWERABLE = lazy(
     r"responsible|liable|required|obligated(?! by)|obliged|bound to|under (?:an|the) (?:obligation|duty)"
-    r"|available|in charge"
+    r"|available|in charge|present|in (?:touch|contact|(?:\w+ )?compliance)"
 )
 # Denied, a right to do one of these is a prohibition; "no right to a refund" is not.
 _LEAVE = lazy(
@@ -48,10 +61,12 @@ _LEAVE = lazy(
 _HAS_A_RIGHT = (
     r"have (?:no|the (?:\w+ ){0,4}?(?:right|option|power|authority|opportunity|benefit|ability|discretion)"
     r"|\w+ (?:\w+ )?(?:rights?|option|liability|obligations?|access|authority|claim|interest|opportunity"
-    r"|responsibility|control|remedy)|access|been|\w+ed\b|[^,]{0,25}?(?:days?|months?|period)\b)"
+    r"|responsibility|control|remedy)|access|been"
+    r"|and (?:may|hold|retain)|(?:\w+ ){1,3}control over|\w+ed\b|[^,]{0,25}?(?:days?|months?|period)\b)"
 )
 _OWNS_OR_GAINS = (
-    r"own\b|retain (?:(?:all|sole|the|its|exclusive|full|any|and own) ){0,5}(?:rights?|title|ownership)"
+    r"own\b|retain (?:[\d*\[]|\w+ percent)"
+    r"|retain (?:(?:all|sole|the|its|exclusive|full|any|and own) ){0,5}(?:rights?|title|ownership)"
     r"|receive\b(?!,| and (?:hold|keep|maintain)| in confidence)|acquire (?:no|any)|enjoy|benefit|earn\b"
     r"|accept the (?:right|appointment|licen)"
 )
@@ -63,9 +78,13 @@ _BOILERPLATE = (
     r"waive|(?:submit|consent) (?:\w+ )?to the (?:\w+[ -]){0,3}(?:jurisdiction|venue)|amend the"
     r"|(?:deliver|give|send) (?:all|any) notices"
 )
-_NO_VERB = r"(?:the|this|these|such|all|any|an?|its)\b|and acknowledges?|[^a-z]*$"
+_NO_VERB = rf"{SIGN}|(?:the|this|these|such|all|any|an?|its)\b|and acknowledges?|[^a-z]*$"
 _NO_DUTY = lazy("|".join((_HAS_A_RIGHT, _OWNS_OR_GAINS, _STATES_A_FACT, _BOILERPLATE, _NO_VERB)))
-_GIVES_A_RIGHT = lazy(r"grant|consent to\b")
+_GIVES_A_RIGHT = lazy(r"grant(?![^.;]{0,120}?\b(?:options?|shares|access|discount|credit)\b)|consent to\b")
+_CANNOT_PROMISE = lazy(
+    r"guarantee|warrant\b|assure|conflict with"
+    r"|(?:undertake|assume|bear|accept|take) (?:any |the )?(?:\w+ )?(?:liab|respons)"
+)
 
 
 def modals(words: str) -> Iterator[re.Match[str]]:
@@ -76,7 +95,9 @@ def modals(words: str) -> Iterator[re.Match[str]]:
 
 def polarity(modal: re.Match[str], after: str, negated: bool) -> tuple[bool, str]:
     """Whether the clause is negative, and its words from the verb on."""
-    if modal["agrees"] and (infinitive := INFINITIVE.match(after)):
+    if modal["has_a_right"]:
+        after = f"have {after}"
+    if (modal["agrees"] or modal["has_to"]) and (infinitive := INFINITIVE.match(after)):
         negated, after = negated or bool(infinitive["not"]), after[infinitive.end() :]
     after = _without(_FILLER, after)
     if negation := _NEGATION.match(after):
@@ -86,6 +107,8 @@ def polarity(modal: re.Match[str], after: str, negated: bool) -> tuple[bool, str
 
 def force(modal: re.Match[str], after: str, negated: bool) -> bool | None:
     """True for a prohibition, False for a duty, None for a right, a status or a disclaimer."""
+    if modal["indemnifies"]:
+        return None if negated else False
     if modal["bound"]:
         denied = negated or "not" in modal[0].split()
         if "permitted" in modal[0] or "allowed" in modal[0]:
@@ -98,6 +121,8 @@ def force(modal: re.Match[str], after: str, negated: bool) -> bool | None:
         return False if after.startswith("only ") and not _NO_DUTY.match(verb) else None
     if (leave := _LEAVE.match(verb)) and (negated or leave["denied"]):
         return True
+    if (modal["has_to"] and negated and "not" not in after[:4]) or (negated and _CANNOT_PROMISE.match(verb)):
+        return None
     if _ABSTAINS.match(verb):
         return None if negated else True
     if be := BE.match(verb):
@@ -121,12 +146,15 @@ _PEOPLE = (
     r"|officers?|directors?|drivers|successors?)"
 )
 _SUBJECT = lazy(
-    rf"(?P<first>{SIGN})(?: hereto| to this agreement| concerned)?"
-    rf"(?:,? (?:and|or|and/or|nor) (?P<second>{SIGN})"
+    rf"(?P<first>{SIGN})(?: hereto| hereunder| to this (?:agreement|contract)| concerned| so affected)?"
+    rf"(?:(?P<more>(?:, {SIGN}){{0,4}},? (?:and|or|and/or|nor) {SIGN})"
+    rf"|, (?:its|his|her|their) {_PEOPLE}(?:,? (?:and |or )?\w+){{1,6}}"
     rf"| ?(?:'s? )?{_PEOPLE}|,? (?:and|and/or) (?:its|his|her|their)(?: \w+){{1,4}}"
     rf"|,? (?:and|or|and/or|nor|on behalf of|for itself|together with) [^;:]{{0,70}}?{_PEOPLE}"
     r"| (?:receiving|affected|seeking|claiming|required|desiring|wishing|that|which|who|in receipt)\b[^,;:]{0,130})?$"
 )
+_SIGN = lazy(SIGN)
+_FIRST_OF_SEVERAL = lazy(rf"(?:^|(?:neither|each of|that|[.,;]) ){SIGN}, $")
 _WITH_ITS_PEOPLE = lazy(rf"(?<=\bthat it),? (?:and|or) (?:\w+ of )?its {_PEOPLE}\b[^.;:]{{0,90}}$")
 _PRONOUN = lazy(r"\b(?:it|he|she|they|he/she|s/he|each|that neither)$")
 _NEITHER_IT_NOR = lazy(r"\bneither (?:it|he|she|they) nor [^;]{0,80}$")
@@ -143,10 +171,13 @@ _SUBORDINATE = lazy(
 )
 _REPORTED = lazy(
     rf"\b{_SAYS}\b[^.;]{{0,40}}?\bthat,? $|\b(?:and|but) that $"
-    r"|\bin (?:which|such|that|each|any) (?:event|case),? $"
+    r"|\b(?:requirement|understanding|agreed) that,? $|\bin (?:which|such|that|each|any) (?:event|case),? $"
 )
 _ITEM_LETTER = lazy(r"\(\w{1,4}\) $")
-_BEFORE_THE_MODAL = lazy(rf"(?:(?:^|(?<!that) )(?:{ADVERB}|(?:{_SAYS}|accepts?)(?:,| and))){{1,5}}$")
+_BEFORE_THE_MODAL = lazy(
+    rf"(?:(?:^|(?<!that) )(?:{ADVERB}"
+    rf"|(?:{_SAYS}|accepts?|indemnifies|grants|assigns|shall|will)(?:,| and|, and))){{1,5}}$"
+)
 _COORDINATED = lazy(r"(?:\b(?:and|but|or|nor)|^|;)$")
 _MAIN_SUBJECT = lazy(rf"(?:^|, |\bthat )({SIGN}) (?!')")
 _ANOTHER_CLAUSE = lazy(r"\b(?:if|unless|which|who|shall|will|can)\b|;")
@@ -196,13 +227,15 @@ def is_aside(before: str) -> bool:
 
 def _named(head: str) -> tuple[str, Subject] | None:
     """The party that ends these words, with the words that lead up to it."""
-    for sign in reversed(list(re.finditer(SIGN, head))[-4:]):
+    for sign in reversed(list(_SIGN.finditer(head))[-6:]):
         named = _SUBJECT.match(head, sign.start())
         if named is None:
             continue
         lead = _ITEM_LETTER.sub("", head[: sign.start()])
+        if named["more"] and _FIRST_OF_SEVERAL.search(lead[-16:]):
+            continue
         if not _OBJECT_OF.search(lead[-12:]) or _STILL_SUBJECT.search(lead[-14:]):
-            side = "".join(dict.fromkeys(named["first"] + (named["second"] or "")))
+            side = "".join(dict.fromkeys(named["first"] + "".join(re.findall(SIGN, named["more"] or ""))))
             return lead, Subject(side, bool(_NOBODY.search(lead[-100:])))
     return None
 

@@ -2,8 +2,15 @@
 
 import re
 
-from clausebook.extractors.offline.obligations.english_grammar import BE, is_aside, polarity, subject
-from clausebook.extractors.offline.obligations.party_references import BOTH, NEITHER, SIGN, Binding, facing
+from clausebook.extractors.offline.obligations.english_grammar import BE, Subject, is_aside, polarity, subject
+from clausebook.extractors.offline.obligations.party_references import (
+    ACROSS,
+    BOTH,
+    NEITHER,
+    SIGN,
+    Binding,
+    facing,
+)
 from clausebook.extractors.offline.patterns import lazy
 
 _ACT = lazy(
@@ -12,6 +19,7 @@ _ACT = lazy(
     r"|maintained|preserved|retained|submitted|presented|reported|treated as conf\w+|provided|furnished"
     r"|delivered|distributed|communicated|supplied|installed|shipped|performed|paid|payable|reimbursed"
     r"|remitted|invoiced|billed|packaged|packed|labell?ed|manufactured|stored|displayed|obtained|procured"
+    r"|refunded|credited|deposited|wired|done|prepared|observed|reshipped|recorded|marked|borne|accrued \w+ and paid"
     r"|repaired|replaced|corrected|completed|conducted|carried out|made available|available for inspection)\b"
 )
 _NOT_AN_ACT = lazy(
@@ -32,6 +40,25 @@ _FORMALITY = lazy(
     r"\b(?:notices?|amendments?|waivers?|modifications?|arbitrat\w+|mediation|hearings?|proceedings?|disputes?|counterparts?)\b"
 )
 _FACING = lazy(rf"\b(?:to|consent of) ({SIGN})|({SIGN}) ?'s (?:\w+ ){{0,3}}consent")
+_BY_ANOTHER_VERB = lazy(
+    r"\w (?<! and )(?<! or )(?<!ly )(?:[a-z]+ed|made|given|sent|compliance|receipt) by \S$"
+)
+_TO_BE_APPROVED = lazy(
+    rf"(?:be (?:first |pre-)?approved (?:in (?:writing|advance) (?:and )?){{0,2}}by"
+    rf"|be subject to the prior (?:\w+ ){{0,3}}?"
+    rf"(?:approval|consent) of) ({SIGN})"
+    rf"|(?:have|be subject to|require) ({SIGN}) ?'s (?:\w+ ){{0,3}}?(?:approval|consent)"
+)
+_SUCH_CONSENT = lazy(r"\b(?:such|said|whose|'s|this) (?:\w+ )?(?:approval|consent)s?$")
+_CONSENT_OF = lazy(rf"(?:approval|consent) of ({SIGN})|({SIGN}) ?'s (?:\w+ ){{0,3}}?(?:approval|consent)")
+_RECEIVES = lazy(
+    r"be (?:\w+ly )?(?:paid|reimbursed|compensated|notified|informed|(?:provided|furnished|supplied) with)\b"
+    r"|receive (?:[\w$,.%()-]+ ){0,5}?(?:compensation|commissions?|fees?|salary|royalt\w+|bonus)\b"
+)
+_IS_THE_DUTY_OF = lazy(
+    rf"\b(?:is|are)\s+(?:the\s+(?:\w+\s+){{0,3}}?(?:responsibility|obligation|duty)\s+of\s+({SIGN})"
+    rf"|({SIGN})\s*'s\s+(?:\w+\s+){{0,2}}?(?:responsibility|obligation|duty))"
+)
 _AT_THE_COST_OF = lazy(
     rf"\bat (?:the (?:sole )?(?:cost|expense)(?: and \w+)? of ({SIGN})|({SIGN}) ?'s (?:\w+ )?(?:cost|expense))"
 )
@@ -41,7 +68,7 @@ _BURDEN = lazy(
     rf"|({SIGN}) ?'s (?:\w+ ){{0,3}}?(?:responsibility|obligation))"
 )
 _PAYMENT = lazy(
-    r"\b(?:payments?|invoices?|fees?|amounts|charges|commissions?|rent|royalt(?:y|ies)|balance)\b"
+    r"\b(?:payments?|invoices?|fees?|amounts|charges|commissions?|rent|royalt(?:y|ies)|balance|price|deposit|salary|interest|instal+ments?)\b"
 )
 _CONSENT_FIRST = lazy(r"without [^,;:]{0,40}?(?:consent|approval)(?: of \S+)? (?=be )")
 _NEEDS_CONSENT = lazy(
@@ -49,7 +76,8 @@ _NEEDS_CONSENT = lazy(
     r"[^.;]{0,40}(?:consent|approval)"
 )
 _FALLS_DUE = lazy(
-    rf"\b(?:is|are)\s+(?:due(?:\s+and\s+payable)?|payable)\b(?:(?:\s+in\s+full)?\s+(?:by|from)\s+(?P<side>{SIGN}))?"
+    r"\b(?:is|are|falls?|becomes?)\s+(?:due(?:\s+and\s+payable)?|payable)\b(?!\s+to\s+[a-z])"
+    rf"(?:(?:\s+(?:in\s+\w+|\w+ly|to\s+{SIGN})){{0,3}}\s+(?:by|from)\s+(?P<side>{SIGN}))?"
 )
 _IN_PASSING = lazy(r"\b(?:if|when|that|which|date|days?|unless|until|as|no)\b[^,;]*$")
 _PUBLICITY = lazy(r"announcement|press release|publicity")
@@ -60,15 +88,29 @@ _CONDUCT = lazy(
 )
 _WORK_PRODUCT = lazy(
     r"(?:such|each|all|these|said|the) (?:\w+ ){0,2}(?:records?|reports?|statements?|invoices?|insurance"
-    r"|polic(?:y|ies)|coverage|certificates?|forecasts?)$"
+    r"|polic(?:y|ies)|coverage|certificates?|forecasts?|(?:purchase )?orders?)$"
 )
 _HOLDS = lazy(r"(?:include|contain|set (?:forth|out)|specify|state|show|name|identify|provide|cover)\b")
 _OUR_TERMS = lazy(r"\b(?:terms|existence|contents) (?:and \w+ )?of this agreement$")
 _STAYS_SECRET = lazy(r"(?:remain|be(?: kept| held| treated as)?) (?:strictly )?confidential")
 
 
+def owed_to(party: Subject, modal: re.Match[str], after: str) -> Binding | None:
+    """ "Supplier shall be paid monthly" binds whoever pays it."""
+    if not (modal["must"] or modal["has_to"]) or len(party.side) > 1:
+        return None
+    negated, verb = polarity(modal, after, party.negated)
+    if negated or not _RECEIVES.match(verb) or _AGENT.match(verb, 3):
+        return None
+    return Binding(facing(party.side), False, modal.start(), implied=True)
+
+
 def passive(modal: re.Match[str], before: str, after: str) -> Binding | None:
-    if modal["agrees"] or modal["bound"] or is_aside(before) or before.startswith("nothing"):
+    if (
+        not (modal["must"] or modal["may"] or modal["has_to"])
+        or is_aside(before)
+        or before.startswith("nothing")
+    ):
         return None
     negated, verb = polarity(modal, after, bool(re.match(r"(?:neither|no|none)\b", before)))
     if consent := _CONSENT_FIRST.match(verb):
@@ -76,14 +118,23 @@ def passive(modal: re.Match[str], before: str, after: str) -> Binding | None:
     be = BE.match(verb)
     if burden := not negated and _BURDEN.match(verb):
         return Binding((burden[1] or burden[2]).replace(NEITHER, BOTH), False, modal.start())
+    if not negated and not modal["may"] and (approver := _TO_BE_APPROVED.match(verb)):
+        side = facing(approver[1] or approver[2])
+        return None if _FORMALITY.search(before) else Binding(side, False, modal.start(), implied=True)
     if be is None:
         return None
+    if negated and verb[be.end() :].startswith("withheld") and _SUCH_CONSENT.search(before):
+        givers = _CONSENT_OF.findall(before)
+        side = "".join(givers[-1]) if givers else ACROSS
+        return Binding(side.replace(NEITHER, BOTH), True, modal.start(), implied=True)
     act = verb[be.end() :]
     if _NOT_AN_ACT.match(act) or (modal["may"] and not (negated and _ACT.match(act))):
         return None
     if negated and act.startswith(("payable", "due")):
         return None  # "No fee shall be payable" frees the payer.
     agent = _AGENT.match(act)
+    if agent and _BY_ANOTHER_VERB.search(agent[0]):
+        agent = None
     side = agent["side"].replace(NEITHER, BOTH) if agent else None
     if side in (None, BOTH) and _FORMALITY.search(before):
         return None
@@ -101,7 +152,7 @@ def passive(modal: re.Match[str], before: str, after: str) -> Binding | None:
 
 def unsaid(modal: re.Match[str], before: str, after: str) -> Binding | None:
     """A duty whose subject is a thing or a third person: "Such reports shall show sales by month"."""
-    if not modal["must"] or is_aside(before):
+    if not (modal["must"] or modal["has_to"]) or is_aside(before):
         return None
     negated, verb = polarity(modal, after, False)
     if _OUR_TERMS.search(before) and _STAYS_SECRET.match(verb):
@@ -118,8 +169,16 @@ def without_a_modal(sentence: str, alone: bool) -> list[Binding]:
     if alone and (act := _NEEDS_CONSENT.search(sentence)):
         side = act["side"] or _doer("this agreement", f"assign {sentence}")
         return [Binding(side and side.replace(NEITHER, BOTH), True, implied=True)]
+    if (
+        alone
+        and (duty := _IS_THE_DUTY_OF.search(sentence))
+        and not _IN_PASSING.search(sentence[: duty.start()])
+    ):
+        return [Binding((duty[1] or duty[2]).replace(NEITHER, BOTH), False, duty.start())]
     due = _FALLS_DUE.search(sentence) if " due" in sentence or "payable" in sentence else None
-    if not due or not _PAYMENT.search(before := sentence[: due.start()]) or _IN_PASSING.search(before):
+    if not due or _IN_PASSING.search(before := sentence[: due.start()]):
+        return []
+    if not (due["side"] or _PAYMENT.search(before)):
         return []
     if due["side"]:
         return [Binding(due["side"].replace(NEITHER, BOTH), False, due.start())]

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import takewhile
 
 from rapidfuzz import fuzz
 
@@ -20,6 +21,11 @@ _NOT_A_PARTY = lazy(
 _NAME_WITHHELD = lazy(r"\band,? (?:\[[^\]]{0,40}\]|_{3,})")
 _MOVES_ON = lazy(r"\)[,;]? (?:and|on the one)\b|\)\. |\bwhereas\b")
 _LABEL = lazy(r"\b([a-z]{4,20}): ?$")
+_COLLECTIVE = lazy(
+    r"""\b(?:collectively|together|jointly)\b(?P<along>[^"()]{0,90})"(?:the )?(?P<alias>[^\W\d][^"()]{0,45}?)[,.]?\""""
+)
+_A_PAPER = lazy(r"\b(?:attachments?|schedules?|exhibits?|agreement|loan|order)$")
+_LETTERED = lazy(r"\b([a-z]{4,20}) ?\((party [abc])\)|\b(party [abc]) ?\((?:the )?([a-z]{4,20})\)")
 _COMMON_OPENINGS = frozenset({"the", "first", "new", "general", "american", "united", "national", "party"})
 _SAME_SPELLING = 95
 _DESCRIPTION = 450
@@ -37,6 +43,8 @@ def party_names(case: Case, text: str, opening: str) -> tuple[dict[str, list[str
         shown.setdefault(party_b, given)
     _settle_aliases(called, opening, text)
     _add_labels(called, opening, text)
+    _share_collective_names(called, opening)
+    _drop_what_is_no_party(called, _label(party_b, called))
     taken = Counter(word for label, names in called.items() for word in {*names, *_short_forms(label)})
 
     def is_own(short: str) -> bool:
@@ -94,6 +102,48 @@ def _settle_aliases(called: dict[str, set[str]], opening: str, text: str) -> Non
             called.setdefault(owner, set()).add(alias)
 
 
+def lettered_roles(opening: str) -> list[tuple[str, str]]:
+    """Each letter with its role, from "Borrower (Party A)" or "Party A (Borrower)"."""
+    found = _LETTERED.finditer(opening) if "party " in opening else ()
+    return [(match[2] or match[3], match[1] or match[4]) for match in found]
+
+
+def _share_collective_names(called: dict[str, set[str]], opening: str) -> None:
+    """In 'Alder and Birch (together, the "Sellers")' the name is not Birch's alone."""
+    for defined in _COLLECTIVE.finditer(opening) if len(called) > 2 else ():
+        alias = _plain(defined["alias"])
+        if alias in called or _NOT_A_PARTY.search(alias):
+            continue
+        start = max(0, defined.start() - 2 * _DESCRIPTION)
+        places = {label: opening.rfind(label.rstrip("."), start, defined.start()) for label in called}
+        before = sorted((label for label in called if places[label] >= 0), key=lambda label: -places[label])
+        if not before or _MOVES_ON.search(opening, places[before[0]], defined.start()):
+            continue
+        if "with" in defined["along"]:
+            group = [
+                each for each in before[1:] if any(name in defined["along"] for name in {each, *called[each]})
+            ]
+        else:
+            unnamed = {label for label in before if called[label] <= {alias}}
+            group = list(takewhile(unnamed.__contains__, before[1:]))
+            # Each may have a short name of its own as well.
+            group = group or (before[1:2] if called[before[0]] - {alias} and alias.endswith("s") else [])
+        for label in (before[0], *group) if group else ():
+            called[label].add(alias)
+
+
+def _drop_what_is_no_party(called: dict[str, set[str]], party_b: str | None) -> None:
+    """It would be given every mutual duty: an attachment, or a party's second spelling."""
+    for label in [label for label in called if label != party_b]:
+        words = set(re.findall(r"\w+", label))
+        respelled = any(
+            called[label] & called[other] & {"party a", "party b"} and set(re.findall(r"\w+", other)) < words
+            for other in called
+        )
+        if len(called) > 2 and (respelled or _A_PAPER.search(label)):
+            del called[label]
+
+
 def _add_labels(called: dict[str, set[str]], opening: str, text: str) -> None:
     """A cover sheet gives the role first: "Reseller: Larch Foods, Inc."."""
     for label, names in called.items():
@@ -135,7 +185,8 @@ def _short_forms(name: str) -> set[str]:
     forms = {short}
     words = short.replace(",", "").split()
     if len(words) > 1 and name[0] < "\u2e80":
-        forms |= {f"{title} {words[-1]}" for title in ("mr.", "ms.", "mrs.", "dr.")}
+        if short == name:
+            forms |= {f"{title} {words[-1]}" for title in ("mr.", "ms.", "mrs.", "dr.")}
         if len(words[0]) > 2 and words[0] not in _COMMON_OPENINGS:
             forms.add(words[0])
     return {form for form in forms if len(form) > 1}

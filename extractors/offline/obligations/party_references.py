@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from clausebook.extractors.offline.case import Case
-from clausebook.extractors.offline.obligations.party_names import has_legal_form, party_names
+from clausebook.extractors.offline.obligations.party_names import has_legal_form, lettered_roles, party_names
 from clausebook.extractors.offline.patterns import HintedPattern, lazy
 from clausebook.text.normalise import HAN, fold
 
@@ -15,15 +15,16 @@ BOTH, NEITHER = "Ⓜ", "Ⓝ"
 _FREE_SIGNS = "ⒶⒷⒸⒹⒺⒻⒼⒽⒾⒿⓀⓁⓄⓅⓆⓇⓈⓉⓊⓋⓌⓍⓎⓏ"
 SIGN = "[Ⓐ-Ⓩ]"
 _ANY_SIGN = lazy(SIGN)
-_NOT = "¬"
+ACROSS = "¬"
+"""Before a sign, the side that faces it. Alone, the side that faces whoever last acted."""
 
 _ANY_PARTY = (
-    r"(?:receiving|disclosing|indemnifying|indemnified|affected|defaulting|breaching|requesting|paying"
-    r"|recipient|complaining|notifying|terminating|losing|non-?\s?(?:performing|prevailing|disclosing|defaulting)|(?:any\s+)?other|such|that|either"
+    r"(?:[a-z]{3,12}(?:ing|ed)(?<!interested)(?<!related)(?<!unauthorized)|recipient"
+    r"|non-?\s?(?:performing|prevailing|disclosing|defaulting)|(?:any\s+)?other|such|that|either"
     r"|each|each\s+such|any|a|one|every|the)\s+party"
 )
 _MUTUAL = (
-    rf"(?:each|either|both|any)\s+of\s+(?:the\s+parties|us)|(?:the|both|all)\s+parties|^parties|{_ANY_PARTY}"
+    rf"(?:each|either|both|any)\s+of\s+(?:the\s+parties|us)|(?:the|both|all|two)\s+parties|^parties|{_ANY_PARTY}"
     r"|recipient|receiver|indemnitor"
 )
 _NO_PARTY = r"(?:neither|no)\s+party|(?:neither|none)\s+of\s+(?:the\s+parties|us)"
@@ -31,7 +32,7 @@ _MUTUAL_CHINESE = (
     r"甲[、\s]?乙\s?(?:双方|两方|任何一方)|双方|各方|任何?意?一方|另?一方|违约方|接收方|责任方|受影响方"
 )
 _EVERYONE = HintedPattern(
-    rf"\b(?=[abdeilnoprst])(?:(?:the\s+)?(?:{_MUTUAL})|(?P<none>{_NO_PARTY}))\b|{_MUTUAL_CHINESE}",
+    rf"\b(?:(?:the\s+)?(?:{_MUTUAL})|(?P<none>{_NO_PARTY}))\b|{_MUTUAL_CHINESE}",
     hints="party|parties|of us|of\nus|recipient|receiver|indemnitor|方",
     reach=32,
 )
@@ -41,8 +42,9 @@ _ADDRESSEE = ("you", "i", "undersigned")
 _PERSON = ("employee", "executive")
 _ROLE_ACTING = HintedPattern(
     r"(supplier|vendor|seller|buyer|purchaser|customer|client|distributor|reseller|licensee|licensor|agent"
-    r"|contractor|consultant|provider|manufacturer|tenant|landlord|sponsor) (?:shall|will|agrees) ",
-    hints="r shall |r will |r agrees |t shall |t will |t agrees |ee shall |ee will |ee agrees |lord ",
+    r"|contractor|consultant|provider|manufacturer|tenant|landlord|sponsor|company|owner|lender|borrower"
+    r"|franchisee|franchisor) (?:shall|will|agrees) ",
+    hints="r shall |r will |r agrees |t shall |t will |t agrees |ee shall |ee will |ee agrees |lord |company ",
     reach=13,
 )
 _DISCLOSER = ("disclosing party", "discloser")
@@ -74,7 +76,7 @@ class Binding:
 
 def facing(sign: str) -> str:
     """The side across from a sign: whoever pays it, or needs its consent."""
-    return BOTH if sign in (BOTH, NEITHER) else _NOT + sign
+    return BOTH if sign[0] in (BOTH, NEITHER) else sign[1:] if sign[0] == ACROSS else ACROSS + sign
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,7 +110,7 @@ class References:
 
     def named(self, side: str) -> tuple[str, ...]:
         """The parties that a sign of a masked sentence, or a binding's side, stands for."""
-        if side[0] == _NOT:
+        if side[0] == ACROSS:
             left_out = self.members.get(side[1], ())
             # Among several, the first named is the principal, and the rest are guarantors or the like.
             return tuple(party for party in self.parties if party not in left_out)[:1]
@@ -124,7 +126,7 @@ class References:
         def sign(match: re.Match[str]) -> str:
             name = " ".join(match[0].split()).removeprefix("the ")
             side = self.signs.get(name) or self.signs.get(name.replace(" ", "")) or self.signs.get(name[:-1])
-            if side is None or _is_common_noun(sentence[match.start() : match.end()]):
+            if side is None or self._is_common_noun(sentence[match.start() : match.end()]):
                 return match[0]
             return side.ljust(len(match[0]))
 
@@ -133,6 +135,14 @@ class References:
             everyone = (NEITHER if match["none"] else BOTH).ljust(len(match[0]))
             named = named[: match.start()] + everyone + named[match.end() :]
         return named
+
+    def _is_common_noun(self, mention: str) -> bool:
+        """As in "an insurance company" and "give each party a copy"; "the company" and "Company" are a party."""
+        if mention.endswith(" a"):
+            return True
+        if not (mention.isascii() and mention.isalpha() and mention.islower()) or mention in ("you", "we"):
+            return False
+        return not any(party.startswith(mention) for party in self.parties)
 
     @cached_property
     def _mention(self) -> re.Pattern[str]:
@@ -197,20 +207,13 @@ def _without_furniture(sentence: str) -> str:
     return _FURNITURE.sub(lambda match: " " * len(match[0]), sentence)
 
 
-def _is_common_noun(mention: str) -> bool:
-    """As in "an insurance company" and "give each party a copy"; "the company" and "Company" are a party."""
-    if mention.endswith(" a"):
-        return True
-    return mention.isascii() and mention.isalpha() and mention.islower() and mention not in ("you", "we")
-
-
 def _add_lettered(naming: _Naming, text: str, opening: str) -> None:
     """甲方 and 乙方, "Party A" and "Party B", and the roles that a contract pairs with them."""
     paired = _CHINESE_PAIR.finditer(opening) if "方" in opening else ()
-    pairs = [(f"{m[1] or m[4]}方", m[2] or m[3]) for m in paired]
+    pairs = [(f"{m[1] or m[4]}方", m[2] or m[3]) for m in paired] + lettered_roles(opening)
     for letter, role in pairs:
         if naming.is_b(role) is not None:
-            naming.meant.setdefault(letter, naming.meant[role])
+            naming.meant[letter] = naming.meant[role]
     for first, second, third in (("甲方", "乙方", "丙方"), ("party a", "party b", "party c")):
         if first in naming.meant or second in naming.meant or _acts_as(second, text) or _acts_as(first, text):
             taken = bool(naming.is_b(first) or naming.is_b(third))

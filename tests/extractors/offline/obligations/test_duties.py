@@ -1,0 +1,180 @@
+import pytest
+
+from clausebook.extractors.duty_topics import OTHER, TOPICS
+from clausebook.extractors.schema import built_in_fields
+from tests.extractors.offline.obligations.cases import CHINESE, ENGLISH, case_of
+
+BUYER, SUPPLIER = "Larch Foods, Inc.", "Oakum Mills LLC"
+CLIENT, ADVISER = "杭州青岚食品有限公司", "苏州白榆咨询有限公司"
+
+
+def duties_in(text):
+    return case_of(text).finding("duties").value
+
+
+@pytest.mark.parametrize(
+    ("sentence", "parties", "kind"),
+    [
+        ("Supplier has to deliver the pallets by noon.", [SUPPLIER], "duty"),
+        ("Supplier needs to weigh each sack.", [SUPPLIER], "duty"),
+        ("Supplier is to label each crate.", [SUPPLIER], "duty"),
+        ("Supplier is not to reuse a crate.", [SUPPLIER], "prohibition"),
+        ("Supplier has a duty to sweep the yard.", [SUPPLIER], "duty"),
+        ("The crates are to be labelled by Supplier.", [SUPPLIER], "duty"),
+        ("Labelling is the sole responsibility of Supplier.", [SUPPLIER], "duty"),
+        ("It is Supplier's responsibility to label the crates.", [SUPPLIER], "duty"),
+        ("Storage charges are payable by Buyer within thirty days.", [BUYER], "duty"),
+        ("Demurrage is payable monthly by Buyer.", [BUYER], "duty"),
+        ("The price is payable to Supplier on delivery.", [BUYER], "duty"),
+        ("Supplier shall be paid monthly.", [BUYER], "duty"),
+        ("Supplier shall receive a commission of 3%.", [BUYER], "duty"),
+        ("Buyer must be notified of each recall.", [SUPPLIER], "duty"),
+        ("Each label must be approved in writing by Buyer.", [SUPPLIER], "duty"),
+        ("Any overpayment shall be refunded to Buyer.", [SUPPLIER], "duty"),
+        ("Supplier hereby indemnifies Buyer against weevils.", [SUPPLIER], "duty"),
+        ("Supplier shall and shall cause its drivers to wear boots.", [SUPPLIER], "duty"),
+        ("Supplier agrees that the recipes are secret and to keep them locked up.", [SUPPLIER], "duty"),
+        ("At no time during the harvest shall Supplier close the mill.", [SUPPLIER], "prohibition"),
+        ("No party has the right to assign its orders.", [BUYER, SUPPLIER], "prohibition"),
+        ("The Receiving Party shall lock up the recipes.", [BUYER, SUPPLIER], "duty"),
+        ("The audited party shall open its books.", [BUYER, SUPPLIER], "duty"),
+        (
+            "Each party hereto, its employees and agents agree not to gossip.",
+            [BUYER, SUPPLIER],
+            "prohibition",
+        ),
+        ("Supplier does not have to work on Sundays.", [], None),
+        ("Neither party has to renew.", [], None),
+        ("Supplier has the right to rest.", [], None),
+        ("Supplier cannot guarantee the weather.", [], None),
+        ("The purpose of this Agreement is to feed the town.", [], None),
+        ("If Supplier has to close the mill, Buyer may cancel.", [], None),
+        ("No fee is payable by Buyer.", [], None),
+    ],
+)
+def test_who_is_bound(sentence, parties, kind):
+    assert [(each["party"], each["kind"]) for each in duties_in(ENGLISH + sentence)] == [
+        (p, kind) for p in parties
+    ]
+
+
+def test_three_parties_and_a_name_for_two_of_them():
+    text = (
+        'This Agreement is among Alder Mills, Inc. ("Alder"), Birch Grain LLC ("Birch") and Cedar Bank Ltd ("Cedar"). '
+        "\n\nAlder and Birch shall repay the loan. Neither Alder, Birch nor Cedar shall publish it. Cedar shall lend."
+    )
+    bound = {}
+    for each in duties_in(text):
+        bound.setdefault(each["text"].split()[0], set()).add(each["party"].split()[0])
+    assert bound == {"Alder": {"Alder", "Birch"}, "Neither": {"Alder", "Birch", "Cedar"}, "Cedar": {"Cedar"}}
+
+
+@pytest.mark.parametrize(
+    "sellers",
+    [
+        'Alder Mills, Inc. and Birch Grain LLC (collectively, the "Sellers")',
+        'Alder Mills, Inc. ("Alder") and Birch Grain LLC ("Birch" and, together with Alder, the "Sellers")',
+    ],
+)
+def test_collective_name_binds_each_of_its_parties(sellers):
+    text = f'This Agreement is among Cedar Foods Ltd ("Buyer"), {sellers}.\n\nThe Sellers shall deliver.'
+    assert [each["party"] for each in duties_in(text)] == ["Alder Mills, Inc.", "Birch Grain LLC"]
+
+
+def test_letter_in_brackets_after_a_role_is_that_partys():
+    text = "Borrower (Party A): Alder Mills, Inc.\n\nLender (Party B): Cedar Bank Ltd\n\nParty A shall repay."
+    assert [each["party"] for each in duties_in(text)] == ["Alder Mills, Inc."]
+    assert case_of(text).finding("party_b").value == "Cedar Bank Ltd"
+
+
+def test_consent_that_may_not_be_withheld_binds_its_giver():
+    found = duties_in(
+        ENGLISH + "Supplier shall submit each label. Such approval shall not be unreasonably withheld."
+    )
+    assert (found[-1]["party"], found[-1]["importance"]) == (BUYER, "routine")
+
+
+def test_item_cut_off_from_its_list_keeps_the_lead_in():
+    listing = (
+        "Supplier shall not:\n\n(a) bleach it;\n\n(b) blend it.\n\n(d) Sell the bran to any baker in Ohio."
+    )
+    assert (
+        duties_in(ENGLISH + listing)[-1]["text"] == "Supplier shall not: Sell the bran to any baker in Ohio."
+    )
+
+
+def test_it_in_a_list_of_covenants_is_the_party_that_gives_them():
+    listing = (
+        "Supplier covenants to Buyer that:\n\n(a) It is solvent.\n\n(b) It will keep the mill clean and dry."
+    )
+    assert [each["party"] for each in duties_in(ENGLISH + listing)] == [SUPPLIER]
+
+
+@pytest.mark.parametrize(
+    "lead_in",
+    [
+        "乙方应按下列要求完成服务工作：",
+        "乙方应当按照以下标准和进度向甲方提供服务：",
+        "受托人负责以下工作：",
+        "乙方的服务应达到如下要求：",
+    ],
+)
+@pytest.mark.parametrize("marks", [("1．", "2．"), ("（一）", "（二）"), ("1、", "2、")])
+def test_chinese_items_under_a_lead_in(lead_in, marks):
+    items = f"{marks[0]}服务进度：每月十日前提交巡检记录；\n{marks[1]}服务质量：设备完好率不低于98%。"
+    found = duties_in(f"{CHINESE}第一条 {lead_in}\n{items}\n第二条 甲方应在验收后十日内付款。")
+    assert [(each["party"], each["text"]) for each in found] == [
+        (ADVISER, "服务进度：每月十日前提交巡检记录"),
+        (ADVISER, "服务质量：设备完好率不低于98%。"),
+        (CLIENT, "甲方应在验收后十日内付款。"),
+    ]
+
+
+def test_chinese_prohibited_item_keeps_its_lead_in():
+    found = duties_in(CHINESE + "乙方不得有下列行为：\n\n（1）收受回扣；\n\n（2）泄露配方。")
+    assert found[0]["text"] == "乙方不得有下列行为：收受回扣"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "topic"),
+    [
+        ("Buyer shall pay each invoice on delivery.", "payment"),
+        ("Buyer shall purchase at least 900 tons a year.", "minimum_commitment"),
+        ("Supplier shall deliver the flour weekly.", "delivery"),
+        ("Supplier shall not sell to any competitor of Buyer.", "exclusivity"),
+        ("Supplier shall maintain insurance of at least $1,000,000.", "insurance"),
+        ("Supplier shall keep the recipes confidential.", "confidentiality"),
+        ("Supplier shall send a monthly report.", "reporting"),
+        ("Supplier shall not assign this Agreement.", "assignment"),
+        ("Supplier shall whistle.", "other"),
+        ("甲方应在十日内支付服务费。", "payment"),
+        ("甲方每年采购量应不少于900吨。", "minimum_commitment"),
+        ("乙方应对配方保密。", "confidentiality"),
+    ],
+)
+def test_topic(sentence, topic):
+    assert [each["topic"] for each in duties_in((ENGLISH if sentence.isascii() else CHINESE) + sentence)] == [
+        topic
+    ]
+
+
+def test_schema_lists_the_topics():
+    listed = built_in_fields()["duties"].definition["items"]["properties"]["topic"]["enum"]
+    assert listed == [topic.name for topic in (*TOPICS, OTHER)]
+
+
+def test_stock_words_in_an_aside_make_no_duty_routine():
+    text = (
+        "Each party shall indemnify the other party against all loss, including attorneys' fees. Supplier shall not "
+        "assign this Agreement without consent, which shall not be unreasonably withheld."
+    )
+    assert {each["importance"] for each in duties_in(ENGLISH + text)} == {"key"}
+
+
+def test_ten_key_duties_come_first_and_boilerplate_and_repeats_last():
+    chores = " ".join(f"Supplier shall send report {number}." for number in range(30))
+    routine = ["Supplier shall give further assurances.", "Supplier shall send report 1."]
+    vital = ["Supplier shall pay a rebate of 2%.", "Supplier shall buy at least 90 tons of wheat."]
+    found = duties_in(ENGLISH + " ".join([routine[0], chores, routine[1], *vital]))
+    assert [each["importance"] for each in found] == ["key"] * 10 + ["normal"] * 22 + ["routine"] * 2
+    assert [each["text"] for each in found[8:10] + found[-2:]] == vital + routine
