@@ -120,7 +120,10 @@ def obligations_of(party_b: str | None, duties: Finding, roles: Mapping[str, str
 
 def with_obligations(duties: Finding, party_b: str, corrected: Finding, roles: Mapping[str, str]) -> Finding:
     """The duties, with party B's as a person corrected them in `obligations`."""
-    meant = party_called(party_b, roles) or party_b
+    # Party B may have changed since, so the list is taken to be of the party that it has most in common with.
+    texts = {fact.value["text"] for fact in _items(corrected)}
+    shared = Counter(fact.value["party"] for fact in _items(duties) if fact.value["text"] in texts)
+    meant = max([party_called(party_b, roles) or party_b, *shared], key=shared.__getitem__)
     theirs = [fact for fact in _items(duties) if fact.value["party"] != meant]
     ours = [replace(fact, value={"party": meant} | fact.value) for fact in _items(corrected)]
     return ranked(sorted([*theirs, *ours], key=_place))

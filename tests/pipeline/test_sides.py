@@ -162,6 +162,9 @@ def test_correction_of_either_list_shows_in_the_other(office, field):
     correct(office, "a.txt", f"/{field}/0", "null")
     assert "Supplier shall deliver the goods." not in texts(office) + texts(office, "duties")
     assert texts(office) == texts(office, "duties", f"party = '{SUPPLIER}'") != []
+    duties = office.sql("SELECT party, text FROM duties")
+    correct(office, "a.txt", "party_b", BUYER)
+    assert office.sql("SELECT party, text FROM duties") == duties
 
 
 @pytest.mark.long

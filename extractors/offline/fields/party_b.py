@@ -15,6 +15,7 @@ from clausebook.text.normalise import fold
 
 _GUESS = REVIEW_BELOW - 0.1
 _BY_ROLE, _BY_WORDING = 0.8, 0.6
+_PLAIN_MARGIN = 3
 _MUTUAL_GUESS = REVIEW_BELOW + 0.05
 """Still visibly a guess, but not one for the review queue: both sides have the same duties."""
 
@@ -26,7 +27,7 @@ _OPENING, _SEARCHED = 4000, 20_000
 _TO = r"(?: hereby)? (?:to |unto )?(?:the )?$"
 _AS_OBJECT = (
     (4, lazy(rf"\b(?:appoints?|engages?|retains?|hires?|employs?)(?: the services of)?{_TO}")),
-    (3, lazy(rf"\bgrants?{_TO}")),
+    (1, lazy(rf"\bgrants?{_TO}")),
     (1, lazy(rf"\b(?:pay|compensate){_TO}")),
 )
 """Words just before the name of the party that performs, each with its worth."""
@@ -68,9 +69,10 @@ def party_b(case: Case) -> Finding:
         )
     scores = {party: _performing(party, low) for party in performing or others}
     best, second = sorted(scores, key=lambda party: -scores[party])[:2]
-    if scores[best] > scores[second]:
-        confidence = _BY_WORDING if scores[best] - scores[second] > 1 else _GUESS
-        return _chosen(best, confidence, "The party that is engaged, licensed or paid to perform.")
+    if (margin := scores[best] - scores[second]) >= _PLAIN_MARGIN:
+        return _chosen(best, _BY_WORDING, "The party that the contract engages to perform.")
+    if margin:
+        return _chosen(best, _GUESS, f"A guess: the party that seems to perform. {SETTLE_IT}")
     if performing or len(others) < len(found):
         return _chosen(best, _GUESS, "A guess: the first of several parties that fit.")
     return _chosen(found[1], _GUESS, f"A guess: the second party named. {SETTLE_IT}")
@@ -87,7 +89,7 @@ def _performing(party: Party, low: str) -> int:
             met |= {cue for cue in _AS_SUBJECT if cue[1].match(low, at + len(name))}
             at = low.find(name, at + 1, _SEARCHED)
     # "The Company" is mostly the one that drew the contract up and is performed for.
-    return sum(worth for worth, _ in met) - 2 * bool(names & {"company", "corporation"})
+    return sum(worth for worth, _ in met) - bool(names & {"company", "corporation"})
 
 
 def _chosen(party: Party, confidence: float, reason: str) -> Finding:
