@@ -1,11 +1,12 @@
 """The table of formats, and reading a file by it. A new format needs a reader module and a row here."""
 
 import codecs
+import mmap
 import re
 import stat
 import zipfile
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +22,10 @@ _CONTROLS = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _TEXT_SUFFIXES = ("", ".txt", ".text")
 _HTML_SUFFIXES = (".htm", ".html", ".xhtml")
 _MARKDOWN_SUFFIXES = (".md", ".markdown")
+_MHTML_SUFFIXES = (".mht", ".mhtml")
+_MAIL_HEADER = re.compile(rb"^([!-9;-~]{2,60}):", re.MULTILINE)
+# A stream's own dictionary is never compressed, and that of an embedded file has one of these.
+_EMBEDDED_FILE = re.compile(rb"/(?:EmbeddedFile|Params|application#2[Ff])")
 
 
 class _Sample:
@@ -70,14 +75,44 @@ def _is_odt(file: _Sample) -> bool:
 
 
 def _is_docx(file: _Sample) -> bool:
-    return any(name.lower().startswith(("word/", "word\\")) for name in file.zip_names)
+    names = map(str.lower, file.zip_names)
+    return any(name.startswith(("word/", "word\\")) and name.endswith(".xml") for name in names)
+
+
+def _is_archive(file: _Sample) -> bool:
+    return file.is_zip and not {"[Content_Types].xml", "mimetype"} & {*file.zip_names} and not _is_docx(file)
+
+
+def _is_msg(file: _Sample) -> bool:
+    if not file.has_stream("__substg1.0_"):
+        return False
+    import olefile
+
+    # A Word document may have a message inside it, as well as the other way round.
+    with olefile.OleFileIO(str(file.path)) as compound:
+        return any(entry.name.startswith("__substg1.0_") for entry in compound.root.kids)
+
+
+def _mail_headers(file: _Sample) -> set[bytes]:
+    head = file.head.removeprefix(codecs.BOM_UTF8).lstrip().replace(b"\r", b"")
+    if file.suffix in (".txt", ".text", *_MARKDOWN_SUFFIXES) or not (_MAIL_HEADER.match(head) or head[:5] == b"From "):
+        return set()
+    return set(_MAIL_HEADER.findall(head.partition(b"\n\n")[0].lower()))
+
+
+def _is_mhtml(file: _Sample) -> bool:
+    headers = _mail_headers(file)
+    is_mail = file.suffix == ".eml" or {b"to", b"received"} & headers
+    return b"content-type" in headers and (file.suffix in _MHTML_SUFFIXES or not is_mail)
+
+
+def _is_email(file: _Sample) -> bool:
+    headers = _mail_headers(file)
+    return bool(headers) and (file.suffix == ".eml" or bool({b"mime-version", b"received"} & headers))
 
 
 def _is_doc(file: _Sample) -> bool:
-    # An Outlook message, or an encrypted file, may hold a Word document without being one.
-    return file.has_stream("WordDocument") and not any(
-        map(file.has_stream, ("__substg1.0_", "EncryptedPackage"))
-    )
+    return file.has_stream("WordDocument") and not file.has_stream("EncryptedPackage")
 
 
 def _is_pdf(file: _Sample) -> bool:
@@ -124,10 +159,13 @@ FORMATS = (
     Format("PNG", _starts_with(b"\x89PNG\r\n\x1a\n"), (".png",), "images:read_image", version=1),
     Format("JPEG", _starts_with(b"\xff\xd8\xff"), (".jpg", ".jpeg"), "images:read_image", version=1),
     Format("TIFF", _starts_with(b"II*\0", b"MM\0*"), (".tif", ".tiff"), "images:read_image", version=1),
-    Format("PDF", _is_pdf, (".pdf",), "pdf.{pdf_reader}:read_pdf", version=1),
+    Format("PDF", _is_pdf, (".pdf",), "pdf.{pdf_reader}:read_pdf", version=2),
     Format("ODT", _is_odt, (".odt",), "libreoffice:read_odt", version=1),
     Format("DOCX", _is_docx, (".docx", ".docm"), "docx.body:read_docx", version=1),
+    Format("MSG", _is_msg, (".msg",), "mail:read_email", version=2),
     Format("DOC", _is_doc, (".doc",), "libreoffice:read_doc", version=1),
+    Format("MHTML", _is_mhtml, _MHTML_SUFFIXES, "mail:read_mhtml", version=2),
+    Format("EML", _is_email, (".eml",), "mail:read_email", version=2),
     Format("Markdown", _is_markdown, _MARKDOWN_SUFFIXES, "html:read_markdown", version=1, is_text=True),
     Format("HTML", _is_html, _HTML_SUFFIXES, "html:read_html", version=1, is_text=True),
     Format("text", _is_plain_text, _TEXT_SUFFIXES, "plain_text:read_plain_text", version=1, is_text=True),
@@ -140,6 +178,19 @@ def _format_of(path: Path) -> Format:
         if each.sniff(file):
             return each
     raise _refusal(file)
+
+
+def container_kind(path: Path) -> str | None:
+    """The format of a file that may have others inside it: ZIP, EML, MSG or PDF."""
+    with suppress(Exception):  # A file whose format cannot be told gets its error when it is read.
+        if _is_archive(_Sample(path)):
+            return "ZIP"
+        name = _format_of(path).name
+        if name == "PDF":
+            with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+                return name if _EMBEDDED_FILE.search(data) else None
+        return name if name in ("EML", "MSG") else None
+    return None
 
 
 def reader_version(path: Path, options: ReadOptions) -> str:
@@ -161,23 +212,29 @@ def reader_versions(options: ReadOptions) -> dict[str, str]:
 def read(path: Path, options: ReadOptions = _DEFAULTS, progress: Progress | None = None) -> Document:
     """The file's text, read in this process. `ProcessPool.read` adds the limits on time and memory."""
     path = Path(path)
-    try:
+    with refusing(path.name):
         document = _read(path, options, progress or (lambda _: None))
-    except (ClausebookError, MemoryError):
-        raise
-    except Exception as error:
-        # Parsers raise all kinds of errors on a damaged file.
-        if isinstance(error, OSError) and error.strerror:
-            raise UnreadableError(
-                f"{path.name} cannot be opened ({error.strerror}). Check the file and its permissions."
-            ) from error
-        raise UnreadableError(
-            f"{path.name} seems damaged ({type(error).__name__}: {str(error)[:200]}). "
-            "Get a fresh copy, or open it and save it again."
-        ) from error
     if not document.text.strip():
         raise UnreadableError(f"{path.name} holds no text. Check that it is the right file.")
     return document
+
+
+@contextmanager
+def refusing(name: str) -> Iterator[None]:
+    """Parsers raise all kinds of errors on a damaged file. This makes each one that names the file."""
+    try:
+        yield
+    except (ClausebookError, MemoryError):
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise UnreadableError(
+                f"{name} cannot be opened ({error.strerror}). Check the file and its permissions."
+            ) from error
+        raise UnreadableError(
+            f"{name} seems damaged ({type(error).__name__}: {str(error)[:200]}). "
+            "Get a fresh copy, or open it and save it again."
+        ) from error
 
 
 def _read(path: Path, options: ReadOptions, progress: Progress) -> Document:
@@ -206,7 +263,7 @@ def _refusal(file: _Sample) -> ClausebookError:
     if "[Content_Types].xml" in file.zip_names or "mimetype" in file.zip_names:
         return UnsupportedError(f"{name} is a spreadsheet, a presentation or the like. {supported}")
     if file.is_zip:
-        return UnsupportedError(f"{name} is a ZIP archive. Unpack it into the folder and run again.")
+        return UnsupportedError(f"{name} is a ZIP archive, with no text of its own. A run reads the files inside it.")
     if file.has_stream("EncryptedPackage"):
         return UnreadableError(f"{name} is password-protected. Save a copy without the password.")
     if file.is_compound:
