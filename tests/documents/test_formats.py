@@ -77,7 +77,7 @@ def test_missing_and_oversized_files_and_archives_are_refused(tmp_path):
         read(tmp_path / "a.txt", ReadOptions(max_file_mb=1))
     with ZipFile(tmp_path / "all.zip", "w") as archive:
         archive.writestr("a.txt", "Terms.")
-    with pytest.raises(UnsupportedError, match="Unpack it"):
+    with pytest.raises(UnsupportedError, match="A run reads the files inside it"):
         read(tmp_path / "all.zip")
 
 
@@ -87,6 +87,7 @@ def test_raising_one_formats_version_changes_the_version_of_its_files_alone(tmp_
     (tmp_path / "c.txt").write_text("Terms.")
     (tmp_path / "d.docx").write_bytes(b"PK\x03\x04 cut off")
     paths, options = sorted(tmp_path.iterdir()), ReadOptions(ocr=False)
+    monkeypatch.setattr(formats, "FORMATS", [replace(each, version=1) for each in formats.FORMATS])
     assert {reader_version(path, options) for path in paths} == {"1/pdfium/no-ocr"}
     before = reader_versions(options)
 

@@ -45,8 +45,12 @@ def numbering(*levels, second=""):
     )
 
 
-def write_docx(path, body, **parts):
-    """Each of `parts` (styles, numbering, header and so on) has its name as its relationship's id."""
+def write_docx(path, body, files=None, **parts):
+    """Each of `parts` (styles, numbering, header and so on) has its name as its relationship's id.
+
+    So has each of `files`, which are written as they are.
+    """
+    files = files or {}
 
     def relations(targets):
         listed = "".join(
@@ -61,7 +65,10 @@ def write_docx(path, body, **parts):
         archive.writestr(
             "word/document.xml", f"<w:document {NAMESPACES}><w:body>{body}</w:body></w:document>"
         )
-        archive.writestr("word/_rels/document.xml.rels", relations({kind: f"{kind}.xml" for kind in parts}))
+        targets = {kind: f"{kind}.xml" for kind in parts} | {name: name for name in files}
+        archive.writestr("word/_rels/document.xml.rels", relations(targets))
+        for name, content in files.items():
+            archive.writestr(f"word/{name}", content)
         for kind, content in parts.items():
             root = ROOTS.get(kind, kind)
             archive.writestr(f"word/{kind}.xml", f"<w:{root} {NAMESPACES}>{content}</w:{root}>")

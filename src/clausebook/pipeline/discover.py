@@ -1,28 +1,30 @@
-"""Step 1: list a folder's files, and compare them with what the workspace knows of it."""
+"""Step 1: list a folder's files and the files inside them, and compare them with what the workspace knows of it."""
 
 import hashlib
 import os
+import shutil
 import stat
 from collections import deque
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import mkdtemp
 
+from clausebook.documents.containers import InnerFile, is_litter, unpack
 from clausebook.documents.document import ReadOptions
-from clausebook.documents.formats import reader_version
+from clausebook.documents.formats import container_kind, reader_version
 from clausebook.errors import UsageError
+from clausebook.process_pool import Pool, WorkerLostError
 from clausebook.store import files
 from clausebook.store.database import Database
 from clausebook.store.files import File, FileStatus
 from clausebook.workspace import Workspace, storable
 
-_LITTER = frozenset({
-    ".ds_store", ".localized", ".directory", ".gitignore", ".gitkeep", "thumbs.db", "desktop.ini", "icon\r",
-    "__macosx", ".git", ".svn", ".hg", ".trash", ".trashes", ".spotlight-v100", ".fseventsd",
-    ".temporaryitems", "$recycle.bin", "system volume information",
-})  # fmt: skip
-_LITTER_PREFIXES = ("~$", "._", ".~lock.", ".trash-", "~wrl")
 _UNREADABLE = (FileStatus.UNREADABLE, FileStatus.UNSUPPORTED)
+_BEFORE_UNPACKING = "1"
+"""The readers' version while files inside others were not read."""
+_WAITS = "An upgrade has made this file readable. Run with --refresh to have the model read it."
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +32,15 @@ class FolderEntry:
     path: Path
     problem: str | None = None
     """Why it cannot be read, where that is plain without opening it."""
+    copy: Path | None = None
+    """Where a file that is inside another has been unpacked."""
+    outer: Path | None = None
+    """The file of the folder that it is inside."""
+    only_holds_files: bool = False
+
+    @property
+    def source(self) -> Path:
+        return self.copy or self.path
 
 
 @dataclass(slots=True)
@@ -42,6 +53,8 @@ class Item:
     file: File
     failed_before: bool = False
     """These same bytes could not be read last time."""
+    new_by_upgrade: bool = False
+    """It was there before, and an earlier version of Clausebook could not read it."""
 
     @property
     def unreadable(self) -> bool:
@@ -77,16 +90,50 @@ def list_folder(root: Path, workspace: Workspace) -> list[FolderEntry]:
     return entries
 
 
+@contextmanager
+def unpacking_folder(workspace: Workspace, dry: bool) -> Iterator[Path]:
+    """Holds the copies of inner files for one run, which also clears away those of a run that was killed."""
+    folder = Path(mkdtemp(prefix="clausebook-")) if dry else workspace.private / "unpacked"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(mode=0o700, exist_ok=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def with_inner_files(
+    entries: Sequence[FolderEntry], folder: Path, options: ReadOptions, pool: Pool
+) -> Iterator[FolderEntry]:
+    """Each entry, followed by the files inside it."""
+    for entry in entries:
+        if entry.problem or not (kind := container_kind(entry.path)):
+            yield entry
+            continue
+        try:
+            itself, *inner = pool.call(unpack, entry.path, folder, options, timeout=options.max_seconds)
+        except WorkerLostError as error:
+            problem = f"{entry.path.name} could not be unpacked: the reader {error}. Unpack it yourself."
+            itself, inner = InnerFile((), problem=problem), []
+            if kind == "PDF":
+                itself, inner = InnerFile(()), [InnerFile(("attachments",), problem=problem)]
+        yield replace(entry, problem=itself.problem, only_holds_files=itself.only_holds_files)
+        for each in inner:
+            path = entry.path.joinpath(*each.names)
+            yield FolderEntry(path, each.problem, each.copy, entry.path, each.only_holds_files)
+
+
 def take_inventory(
     database: Database, root: Path, entries: Sequence[FolderEntry], options: ReadOptions
 ) -> Inventory:
-    readers = [reader_version(entry.path, options) if not entry.problem else "" for entry in entries]
+    readers = [reader_version(entry.source, options) if not entry.problem else "" for entry in entries]
     with database.transaction() as tx:
         known = files.files_under(tx, storable(root), os.sep)
         texts = {reader: files.texts_by_file_hash(tx, reader) for reader in set(readers)}
     items = [
         _item(entry, reader, known, texts[reader]) for entry, reader in zip(entries, readers, strict=True)
     ]
+    _mark_new_by_upgrade(entries, items, known)
     present = {item.file.path for item in items}
     unlisted = tuple(storable(entry.path) + os.sep for entry in entries if entry.problem)
     gone = [
@@ -97,7 +144,15 @@ def take_inventory(
     changed = [
         item.file for item in items if item.file != known.get(item.file.path) and not item.failed_before
     ]
-    return Inventory(items, changed, gone)
+    return Inventory([item for item in items if item.file.status is not FileStatus.UNPACKED], changed, gone)
+
+
+def hold_back(inventory: Inventory) -> tuple[Inventory, list[File]]:
+    """Takes out the files that only an upgrade has made readable, so that it bills nothing by itself."""
+    held = {item.file.path: item.file for item in inventory.items if item.new_by_upgrade and not item.unreadable}
+    rest = [item for item in inventory.items if item.file.path not in held]
+    waiting = [File(file.path, file.name, file.sha256, reason=_WAITS) for file in held.values()]
+    return replace(inventory, items=rest), waiting
 
 
 def _item(entry: FolderEntry, reader: str, known: Mapping[str, File], texts: Mapping[str, str]) -> Item:
@@ -105,17 +160,35 @@ def _item(entry: FolderEntry, reader: str, known: Mapping[str, File], texts: Map
     problem = entry.problem
     if problem is None:
         try:
-            sha256 = _hash_of(entry.path)
+            sha256 = _hash_of(entry.source)
         except OSError as error:
             problem = f"{file.name} cannot be opened: {error.strerror}."
         else:
+            if entry.only_holds_files:
+                reason = "Each file inside it has a row of its own."
+                unpacked = replace(file, sha256=sha256, status=FileStatus.UNPACKED, reason=reason)
+                return Item(entry.source, reader, unpacked)
             if sha256 in texts:
                 read = File(file.path, file.name, sha256, reader, texts[sha256], FileStatus.READ)
-                return Item(entry.path, reader, read)
+                return Item(entry.source, reader, read)
             earlier = known.get(file.path, file)
             failed_before = earlier.status in _UNREADABLE and earlier.sha256 == sha256
-            return Item(entry.path, reader, replace(file, sha256=sha256), failed_before)
-    return Item(entry.path, reader, replace(file, status=FileStatus.UNREADABLE, reason=storable(problem)))
+            return Item(entry.source, reader, replace(file, sha256=sha256), failed_before)
+    return Item(entry.source, reader, replace(file, status=FileStatus.UNREADABLE, reason=storable(problem)))
+
+
+def _mark_new_by_upgrade(entries: Sequence[FolderEntry], items: Sequence[Item], known: Mapping[str, File]) -> None:
+    never_unpacked = set()
+    for entry, item in zip(entries, items, strict=True):
+        earlier = known.get(item.file.path)
+        if earlier is None:
+            item.new_by_upgrade = entry.outer in never_unpacked
+        elif earlier.sha256 == item.file.sha256:
+            version = (earlier.reader or item.reader).partition("/")[0]
+            failed_under_another = earlier.status in _UNREADABLE and version != item.reader.partition("/")[0]
+            item.new_by_upgrade = failed_under_another or earlier.reason == _WAITS
+            if version == _BEFORE_UNPACKING and earlier.reader:
+                never_unpacked.add(entry.path)
 
 
 def _hash_of(path: Path) -> str:
@@ -143,7 +216,7 @@ def walk(root: Path, skip: Collection[Path] = ()) -> list[FolderEntry]:
             if stat.S_ISDIR(status.st_mode):
                 if status.st_ino:  # Some network drives number every folder 0.
                     visited.add((status.st_dev, status.st_ino))
-                children = sorted(child for child in path.iterdir() if not _is_litter(child.name))
+                children = sorted(child for child in path.iterdir() if not is_litter(child.name))
                 waiting.extendleft(child for child in children if not child.is_symlink())
                 waiting.extend(child for child in children if child.is_symlink())
             elif stat.S_ISREG(status.st_mode):
@@ -153,10 +226,6 @@ def walk(root: Path, skip: Collection[Path] = ()) -> list[FolderEntry]:
         except OSError as error:
             entries.append(FolderEntry(path, _problem(path, error)))
     return sorted(entries, key=lambda entry: entry.path.parts)
-
-
-def _is_litter(name: str) -> bool:
-    return name.lower() in _LITTER or name.lower().startswith(_LITTER_PREFIXES)
 
 
 def _identity(path: Path) -> tuple[int, int] | None:

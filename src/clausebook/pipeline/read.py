@@ -13,7 +13,7 @@ from clausebook.documents.document import Document, ReadOptions
 from clausebook.errors import UnreadableError, UnsupportedError
 from clausebook.extractors.engine import Engine, Working
 from clausebook.extractors.grounding.locate import Locator
-from clausebook.facts import Finding
+from clausebook.facts import Finding, State
 from clausebook.pipeline.discover import Item
 from clausebook.pipeline.pools import Pools, group_size
 from clausebook.pipeline.progress import Watcher
@@ -123,12 +123,18 @@ class Reader:
         self._watcher.advanced("Reading", next(finished), total, copies[0].file.name)
 
     def _parse(self, item: Item) -> tuple[Document | None, FileStatus, str | None]:
+        def named(message: object) -> str:
+            """The copy of an inner file is named by its hash."""
+            return storable(str(message).replace(item.source.name, item.file.name, 1))
+
         try:
-            document = self._pools.processes.read(item.source, self._options, self._watcher.note)
+            document = self._pools.processes.read(
+                item.source, self._options, lambda message: self._watcher.note(named(message))
+            )
         except UnsupportedError as error:
-            return None, FileStatus.UNSUPPORTED, storable(str(error))
+            return None, FileStatus.UNSUPPORTED, named(error)
         except UnreadableError as error:
-            return None, FileStatus.UNREADABLE, storable(str(error))
+            return None, FileStatus.UNREADABLE, named(error)
         return document, FileStatus.READ, None
 
     def _save_all(self, tx: Transaction, parsed: Sequence[_Parsed]) -> list[list[File]]:
@@ -192,8 +198,9 @@ def _from_another_reading(
     for other in others:
         (earlier,) = checkpoints.checkpoints_for(tx, [str(other.text_sha)], engine.identity)
         old = files.load_document(tx, other)
-        # A model that never saw the scanned pages cannot say what they leave unstated.
-        if earlier and set(old.unread_pages) <= set(document.unread_pages):
+        # Somebody who switches OCR on wants the model to see the scanned pages. An upgrade asks for nothing.
+        same_options = str(other.reader).partition("/")[2] == str(file.reader).partition("/")[2]
+        if earlier and (same_options or set(old.unread_pages) <= set(document.unread_pages)):
             locator = Locator(document.text)
             moved = [
                 replace(
@@ -207,6 +214,9 @@ def _from_another_reading(
 
 def _moved(finding: Finding, old: Document, new: Locator) -> Finding:
     facts = [replace(f, span=new.locate(f.span.of(old.text))) if f.span else f for f in finding.facts]
+    if old.unread_pages:
+        # A model cannot say what the pages that it never saw leave unstated.
+        facts = [replace(f, state=State.NOT_FOUND) if f.state is State.NOT_STATED else f for f in facts]
     if any(before.span and not after.span for before, after in zip(finding.facts, facts, strict=True)):
         return Finding.held_back(facts, "The file now reads differently. Run with --refresh to redo it.")
     return replace(finding, facts=tuple(facts))

@@ -17,6 +17,7 @@ class FileStatus(StrEnum):
     READ = "read"
     UNREADABLE = "unreadable"
     UNSUPPORTED = "unsupported"
+    UNPACKED = "unpacked"
     REMOVED = "removed"
     PENDING = "pending"
 

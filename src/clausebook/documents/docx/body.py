@@ -162,6 +162,7 @@ class _Story:
 
     def _embedded(self, chunk: Element) -> list[str]:
         """Document generators leave whole files inside, for Word to merge in when it opens them."""
+        from clausebook.documents import mail
         from clausebook.documents.html import html_document
         from clausebook.documents.plain_text import decode
 
@@ -170,6 +171,8 @@ class _Story:
         data = self._package.data(part) or b""
         if data.startswith(b"PK") and self._depth < _MAX_EMBEDDING:
             return paragraph(docx_document(BytesIO(data), name, self._options, self._depth + 1).text)
+        if part.lower().endswith((".mht", ".mhtml")) or data.lstrip()[:13].lower() == b"mime-version:":
+            return paragraph(mail.body_of(mail.parse(data), name).text)
         if part.lower().endswith((".htm", ".html", ".xhtml")):
             return paragraph(html_document(decode(data, name), name).text)
         if part.lower().endswith(".txt"):
