@@ -34,7 +34,15 @@ from clausebook.store.results import StoredSchema
 from clausebook.workspace import Workspace
 
 _FROM_THE_PLAYBOOK = ("risks", "risk_level")
-_LIMITS = ("max_file_mb", "max_pages", "max_unpacked_mb", "max_seconds", "max_memory_mb")
+_LIMITS = (
+    "max_file_mb",
+    "max_pages",
+    "max_unpacked_mb",
+    "max_seconds",
+    "max_memory_mb",
+    "max_inner_files",
+    "max_inner_mb",
+)
 
 
 @dataclass(frozen=True)

@@ -99,6 +99,8 @@ class Settings(BaseModel):
     max_unpacked_mb: Positive | None = None
     max_seconds: Seconds | None = None
     max_memory_mb: Positive | None = None
+    max_inner_files: Positive | None = None
+    max_inner_mb: Positive | None = None
 
     @field_validator("workspace", "playbook")
     @classmethod

@@ -7,10 +7,16 @@ _FREE, _END, _TABLE = 0xFFFFFFFF, 0xFFFFFFFE, 0xFFFFFFFD
 
 def message(subject, body, *attached):
     """Each of `attached` is a name with bytes, or with another message."""
-    tree = {"__substg1.0_0037001F": subject.encode("utf-16-le"), "__substg1.0_1000001F": body.encode("utf-16-le")}
+    tree = {
+        "__substg1.0_0037001F": subject.encode("utf-16-le"),
+        "__substg1.0_1000001F": body.encode("utf-16-le"),
+    }
     for at, (name, content) in enumerate(attached):
         stream = "__substg1.0_3701000D" if isinstance(content, dict) else "__substg1.0_37010102"
-        tree[f"__attach_version1.0_#{at:08X}"] = {"__substg1.0_3707001F": name.encode("utf-16-le"), stream: content}
+        tree[f"__attach_version1.0_#{at:08X}"] = {
+            "__substg1.0_3707001F": name.encode("utf-16-le"),
+            stream: content,
+        }
     return tree
 
 
@@ -32,7 +38,9 @@ def compound(tree):
         else:
             start, size = store(content.ljust(4096, b"\0")), max(len(content), 4096)
         named = name.encode("utf-16-le")
-        entries[at] = struct.pack("<64sHBB3I36xIQ", named, len(named) + 2, kind, 1, _FREE, right, child, start, size)
+        entries[at] = struct.pack(
+            "<64sHBB3I36xIQ", named, len(named) + 2, kind, 1, _FREE, right, child, start, size
+        )
         return at
 
     add("Root Entry", tree, 5, _FREE)

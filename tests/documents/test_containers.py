@@ -52,7 +52,11 @@ def inside(tmp_path):
     def inside(name, content, **limits):
         (tmp_path / name).write_bytes(bytes(content))
         (folder := tmp_path / "copies").mkdir(exist_ok=True)
-        found = [each for each in unpack(tmp_path / name, folder, ReadOptions(**limits)) if each.names or each.problem]
+        found = [
+            each
+            for each in unpack(tmp_path / name, folder, ReadOptions(**limits))
+            if each.names or each.problem
+        ]
         return {"/".join(f.names): f.problem or f.only_holds_files or f.copy.read_bytes() for f in found}
 
     return inside
@@ -77,7 +81,13 @@ def test_files_are_found_at_every_depth_and_can_be_opened_by_their_paths(inside,
 
 @pytest.mark.filterwarnings("ignore:Duplicate name")
 @settings(max_examples=25, derandomize=True, deadline=None, database=None)
-@given(st.lists(st.lists(st.sampled_from(["..", "/", "\\", "a", "a.txt", "C:", " "]), max_size=4), min_size=1, max_size=5))
+@given(
+    st.lists(
+        st.lists(st.sampled_from(["..", "/", "\\", "a", "a.txt", "C:", " "]), max_size=4),
+        min_size=1,
+        max_size=5,
+    )
+)
 def test_any_names_give_distinct_paths_under_the_outer_file_and_write_nowhere_else(tmp_path_factory, pieces):
     root = tmp_path_factory.mktemp("names")
     (root / "a.zip").write_bytes(zipped(*(("".join(name) + "x", str(at)) for at, name in enumerate(pieces))))
@@ -102,7 +112,10 @@ def test_limits_count_all_depths_together(inside):
     assert "all.zip holds more than the limit of 7 files" in inside("all.zip", twice, max_inner_files=7)[""]
     assert "all.zip unpacks to more than the limit of 2 MB" in inside("all.zip", twice, max_inner_mb=2)[""]
     found = inside("all.zip", zipped(("big.txt", bytes(3_000_000)), ("a.txt", TERMS)), max_file_mb=1)
-    assert found == {"big.txt": "big.txt unpacks to 3 MB, and the limit is 1 MB. Split it up.", "a.txt": TERMS}
+    assert found == {
+        "big.txt": "big.txt unpacks to 3 MB, and the limit is 1 MB. Split it up.",
+        "a.txt": TERMS,
+    }
     deep = zipped(("a.txt", TERMS))
     for _ in range(MAX_DEPTH):
         deep = zipped(("in.zip", deep))
@@ -124,13 +137,21 @@ def test_email_gives_its_own_words_and_its_attachments_but_not_its_logo(inside, 
     for name, size in (("logo.png", (200, 60)), ("page.png", (900, 1200))):
         Image.new("1", size).save(picture := BytesIO(), "PNG")
         message.add_attachment(picture.getvalue(), "image", "png", filename=name, disposition="inline")
-    assert [*inside("a.eml", message)] == ["a.txt", "a (2).txt", "已签署 signed.eml", "已签署 signed.eml/c.txt", "page.png"]
+    assert [*inside("a.eml", message)] == [
+        "a.txt",
+        "a (2).txt",
+        "已签署 signed.eml",
+        "已签署 signed.eml/c.txt",
+        "page.png",
+    ]
     assert read(tmp_path / "a.eml").text.endswith("Subject: 已签署 signed\n\nWe agree to extend.")
 
 
 def test_outlook_message_gives_the_same(inside, tmp_path):
     forwarded = outlook.message("Old", "See below.", ("b.txt", b"B" * 5000))
-    data = outlook.compound(outlook.message("Signed", "请查收附件。", ("合同.txt", TERMS * 200), ("Old", forwarded)))
+    data = outlook.compound(
+        outlook.message("Signed", "请查收附件。", ("合同.txt", TERMS * 200), ("Old", forwarded))
+    )
     found = inside("a.msg", data)
     assert (found["合同.txt"], found["Old.eml/b.txt"], len(found)) == (TERMS * 200, b"B" * 5000, 3)
     assert read(tmp_path / "a.msg").text == "Subject: Signed\n\n请查收附件。"
@@ -145,7 +166,11 @@ def test_pdf_keeps_its_own_page_unless_that_is_a_portfolios_cover(tmp_path, is_p
         writer.root_object[NameObject("/Collection")] = DictionaryObject()
     writer.write(tmp_path / "a.pdf")
     outer, inner = unpack(tmp_path / "a.pdf", tmp_path, ReadOptions())
-    assert (outer.only_holds_files, inner.names, inner.copy.read_bytes()) == (is_portfolio, ("terms.txt",), TERMS)
+    assert (outer.only_holds_files, inner.names, inner.copy.read_bytes()) == (
+        is_portfolio,
+        ("terms.txt",),
+        TERMS,
+    )
 
 
 @pytest.mark.parametrize("name", ["a.doc", "a.mht", "inside.docx"])
@@ -155,7 +180,9 @@ def test_mhtml_is_read_as_its_web_page(tmp_path, name):
     page.set_content("<p>本合同有效期为两年。<p>Law: Wales", "html", charset="gb2312", cte="base64")
     page.add_related(b"GIF89a", "image", "gif")
     if name.endswith("docx"):
-        write_docx(tmp_path / name, '<w:altChunk r:id="chunk.mht"/>' + p(""), files={"chunk.mht": bytes(page)})
+        write_docx(
+            tmp_path / name, '<w:altChunk r:id="chunk.mht"/>' + p(""), files={"chunk.mht": bytes(page)}
+        )
     else:
         (tmp_path / name).write_bytes(bytes(page))
     assert read(tmp_path / name).text == "本合同有效期为两年。\n\nLaw: Wales"

@@ -42,7 +42,7 @@ def test_mixed_file_without_ocr_names_its_unread_pages_and_what_to_install(
     document = read(path, ReadOptions(reader))
     assert (document.text, document.pages, document.unread_pages) == ("Terms.", 4, (2, 3))
     assert "pages 2-3. Install OCR with `pip install 'clausebook[ocr]'`" in document.notes[0]
-    assert reader_version(path, ReadOptions()) .endswith("/pdfium/no-ocr")
+    assert reader_version(path, ReadOptions()).endswith("/pdfium/no-ocr")
 
 
 @BOTH_READERS

@@ -94,7 +94,11 @@ class _Unpacking:
 
     def contents(self, file: InnerFile, depth: int) -> list[InnerFile]:
         name = file.names[-1] if file.names else self._name
-        if not file.copy or (self._only and file.names == self._only) or not (kind := container_kind(file.copy)):
+        if (
+            not file.copy
+            or (self._only and file.names == self._only)
+            or not (kind := container_kind(file.copy))
+        ):
             return [file]
         inner: list[InnerFile] = []
         try:
@@ -139,7 +143,9 @@ class _Unpacking:
         name, limit = names[-1], self._options.max_file_mb
         if member.size > limit * MEGABYTE:
             size = f"{member.size / MEGABYTE:,.0f} MB"
-            return InnerFile(names, problem=f"{name} unpacks to {size}, and the limit is {limit} MB. Split it up.")
+            return InnerFile(
+                names, problem=f"{name} unpacks to {size}, and the limit is {limit} MB. Split it up."
+            )
         digest = hashlib.sha256()
         try:
             with (
@@ -190,7 +196,9 @@ def _attached(path: Path, kind: str, options: ReadOptions) -> tuple[list[tuple[s
 def _zipped(archive: zipfile.ZipFile) -> list[_Member]:
     def opened(entry: zipfile.ZipInfo, name: str) -> IO[bytes]:
         if entry.flag_bits & _ENCRYPTED:
-            raise UnreadableError(f"{_parts(name)[-1]} is in a password-protected archive. Unpack it yourself.")
+            raise UnreadableError(
+                f"{_parts(name)[-1]} is in a password-protected archive. Unpack it yourself."
+            )
         return archive.open(entry)
 
     entries = [entry for entry in archive.infolist() if not entry.filename.endswith(("/", "\\"))]
@@ -203,7 +211,9 @@ def _zipped(archive: zipfile.ZipFile) -> list[_Member]:
 def _zip_names(entries: Sequence[zipfile.ZipInfo]) -> list[str]:
     """Windows writes names in its own code page, and macOS in UTF-8, and neither says so."""
     names = [entry.filename for entry in entries]
-    unsaid = [at for at, e in enumerate(entries) if not e.flag_bits & _NAMED_IN_UTF8 and not names[at].isascii()]
+    unsaid = [
+        at for at, e in enumerate(entries) if not e.flag_bits & _NAMED_IN_UTF8 and not names[at].isascii()
+    ]
     if unsaid:
         try:
             decoded = decode("\n".join(names[at] for at in unsaid).encode("cp437")).split("\n")

@@ -50,12 +50,12 @@ class ReadOptions:
     max_pages: int = 5000
     max_unpacked_mb: int = 200
     """The most text or XML that one file may hold. A picture in a DOCX may be as large again."""
-    max_inner_files: int = 10_000
-    max_inner_mb: int = 2000
-    """With `max_inner_files`, the most that one archive, e-mail or PDF may hold, at all depths together."""
     max_seconds: float = 300
     """The time for one file. Each page of OCR starts it afresh."""
     max_memory_mb: int = 4096
+    max_inner_files: int = 10_000
+    max_inner_mb: int = 2000
+    """With `max_inner_files`, the most that one archive, e-mail or PDF may hold, at all depths together."""
 
     @property
     def uses_ocr(self) -> bool:

@@ -95,7 +95,9 @@ def _is_msg(file: _Sample) -> bool:
 
 def _mail_headers(file: _Sample) -> set[bytes]:
     head = file.head.removeprefix(codecs.BOM_UTF8).lstrip().replace(b"\r", b"")
-    if file.suffix in (".txt", ".text", *_MARKDOWN_SUFFIXES) or not (_MAIL_HEADER.match(head) or head[:5] == b"From "):
+    if file.suffix in (".txt", ".text", *_MARKDOWN_SUFFIXES) or not (
+        _MAIL_HEADER.match(head) or head[:5] == b"From "
+    ):
         return set()
     return set(_MAIL_HEADER.findall(head.partition(b"\n\n")[0].lower()))
 
@@ -263,7 +265,9 @@ def _refusal(file: _Sample) -> ClausebookError:
     if "[Content_Types].xml" in file.zip_names or "mimetype" in file.zip_names:
         return UnsupportedError(f"{name} is a spreadsheet, a presentation or the like. {supported}")
     if file.is_zip:
-        return UnsupportedError(f"{name} is a ZIP archive, with no text of its own. A run reads the files inside it.")
+        return UnsupportedError(
+            f"{name} is a ZIP archive, with no text of its own. A run reads the files inside it."
+        )
     if file.has_stream("EncryptedPackage"):
         return UnreadableError(f"{name} is password-protected. Save a copy without the password.")
     if file.is_compound:

@@ -55,7 +55,9 @@ def body_of(message: EmailMessage, name: str) -> Document:
         text = data.decode(part.get_content_charset("utf-8")).replace("\r\n", "\n")
     except (LookupError, UnicodeError):
         text = decode(data, name)
-    return html_document(text, name) if part.get_content_subtype() == "html" else Document(read_text(text).text)
+    return (
+        html_document(text, name) if part.get_content_subtype() == "html" else Document(read_text(text).text)
+    )
 
 
 def attachments(message: Any) -> Iterator[tuple[str, bytes]]:
@@ -89,7 +91,11 @@ def _from_outlook(file: Any, storage: Any, where: list[str]) -> EmailMessage:
 
     def text(folder: list[str], number: str) -> str:
         narrow = raw(folder, number, "001E")
-        return decode(narrow) if narrow else raw(folder, number, "001F").decode("utf-16-le", "replace").strip("\0")
+        return (
+            decode(narrow)
+            if narrow
+            else raw(folder, number, "001F").decode("utf-16-le", "replace").strip("\0")
+        )
 
     message = EmailMessage()
     for header, number in _OUTLOOK_HEADERS.items():
@@ -104,10 +110,14 @@ def _from_outlook(file: Any, storage: Any, where: list[str]) -> EmailMessage:
         if not entry.name.startswith("__attach"):
             continue
         folder = [*where, entry.name]
-        name = " ".join(next(filter(None, (text(folder, each) for each in _FILE_NAMES)), "attachment").split())
+        name = " ".join(
+            next(filter(None, (text(folder, each) for each in _FILE_NAMES)), "attachment").split()
+        )
         nested = entry.kids_dict.get(f"__substg1.0_{_CONTENT}000d")
         if nested and len(where) < 2 * _MOST_NESTED:
             message.add_attachment(_from_outlook(file, nested, [*folder, nested.name]), filename=name)
         elif not (text(folder, _CONTENT_ID) and _is_logo(raw(folder, _CONTENT, "0102"))):
-            message.add_attachment(raw(folder, _CONTENT, "0102"), "application", "octet-stream", filename=name)
+            message.add_attachment(
+                raw(folder, _CONTENT, "0102"), "application", "octet-stream", filename=name
+            )
     return message

@@ -15,6 +15,7 @@ from clausebook.documents.containers import InnerFile, is_litter, unpack
 from clausebook.documents.document import ReadOptions
 from clausebook.documents.formats import container_kind, reader_version
 from clausebook.errors import UsageError
+from clausebook.pipeline.progress import Watcher
 from clausebook.process_pool import Pool, WorkerLostError
 from clausebook.store import files
 from clausebook.store.database import Database
@@ -147,12 +148,19 @@ def take_inventory(
     return Inventory([item for item in items if item.file.status is not FileStatus.UNPACKED], changed, gone)
 
 
-def hold_back(inventory: Inventory) -> tuple[Inventory, list[File]]:
+def hold_back(database: Database, inventory: Inventory, watcher: Watcher, dry: bool) -> Inventory:
     """Takes out the files that only an upgrade has made readable, so that it bills nothing by itself."""
-    held = {item.file.path: item.file for item in inventory.items if item.new_by_upgrade and not item.unreadable}
-    rest = [item for item in inventory.items if item.file.path not in held]
-    waiting = [File(file.path, file.name, file.sha256, reason=_WAITS) for file in held.values()]
-    return replace(inventory, items=rest), waiting
+    held = {
+        item.file.path: item.file for item in inventory.items if item.new_by_upgrade and not item.unreadable
+    }
+    if held:
+        watcher.note(
+            f"An upgrade has made more files readable ({len(held)}). --refresh has the model read them."
+        )
+    if held and not dry:
+        with database.transaction() as tx:
+            files.save_files(tx, [File(f.path, f.name, f.sha256, reason=_WAITS) for f in held.values()])
+    return replace(inventory, items=[item for item in inventory.items if item.file.path not in held])
 
 
 def _item(entry: FolderEntry, reader: str, known: Mapping[str, File], texts: Mapping[str, str]) -> Item:
@@ -177,7 +185,9 @@ def _item(entry: FolderEntry, reader: str, known: Mapping[str, File], texts: Map
     return Item(entry.source, reader, replace(file, status=FileStatus.UNREADABLE, reason=storable(problem)))
 
 
-def _mark_new_by_upgrade(entries: Sequence[FolderEntry], items: Sequence[Item], known: Mapping[str, File]) -> None:
+def _mark_new_by_upgrade(
+    entries: Sequence[FolderEntry], items: Sequence[Item], known: Mapping[str, File]
+) -> None:
     never_unpacked = set()
     for entry, item in zip(entries, items, strict=True):
         earlier = known.get(item.file.path)

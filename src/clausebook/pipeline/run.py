@@ -191,13 +191,17 @@ def open_run(
         stack.callback(pools.drain)
         stack.callback(pools.stop, INTERRUPTED)
 
-        inventory = discover.take_inventory(database, order.root, order.entries, job.read_options)
+        copies = stack.enter_context(discover.unpacking_folder(workspace, dry))
+        entries = [*discover.with_inner_files(order.entries, copies, job.read_options, pools.local)]
+        inventory = discover.take_inventory(database, order.root, entries, job.read_options)
         if not dry:
             with database.transaction() as tx:
                 files.save_files(tx, inventory.changed + inventory.gone)
         reader = Reader(database, job.read_options, pools, watcher, dry)
         # A file that failed is tried again, but not at the price of starting Prefect every night.
         reader.finish([item for item in inventory.items if item.failed_before])
+        if job.engine.paid and not (order.refresh or order.redo):
+            inventory = discover.hold_back(database, inventory, watcher, dry)
         with database.transaction() as tx:
             current = results.current_results(tx, job.schema.name)
         teacher = stack.enter_context(Database(order.teacher)) if order.teacher else database

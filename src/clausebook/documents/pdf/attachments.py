@@ -29,7 +29,9 @@ def attached_files(path: Path, options: ReadOptions) -> tuple[list[tuple[str, by
         if stream is not None and id(stream) not in seen:
             seen.add(id(stream))
             name = next((described[key] for key in ("/UF", "/F") if key in described), "attachment")
-            found.append((name.decode(errors="replace") if isinstance(name, bytes) else name, stream.get_data()))
+            found.append(
+                (name.decode(errors="replace") if isinstance(name, bytes) else name, stream.get_data())
+            )
             size += len(found[-1][1])
         if len(found) > options.max_inner_files or size > options.max_inner_mb * MEGABYTE:
             break
@@ -39,7 +41,9 @@ def attached_files(path: Path, options: ReadOptions) -> tuple[list[tuple[str, by
 
 def _described_files(pdf: PdfReader) -> Iterator[Any]:
     root: Any = pdf.root_object
-    waiting = [root["/Names"]["/EmbeddedFiles"]] if "/Names" in root and "/EmbeddedFiles" in root["/Names"] else []
+    waiting = (
+        [root["/Names"]["/EmbeddedFiles"]] if "/Names" in root and "/EmbeddedFiles" in root["/Names"] else []
+    )
     seen = set()
     while waiting:
         node = waiting.pop().get_object()
@@ -50,7 +54,11 @@ def _described_files(pdf: PdfReader) -> Iterator[Any]:
     for page in pdf.pages:
         for reference in _listed(page, "/Annots"):
             annotation = reference.get_object()
-            if isinstance(annotation, dict) and annotation.get("/Subtype") == "/FileAttachment" and "/FS" in annotation:
+            if (
+                isinstance(annotation, dict)
+                and annotation.get("/Subtype") == "/FileAttachment"
+                and "/FS" in annotation
+            ):
                 yield annotation["/FS"]
 
 

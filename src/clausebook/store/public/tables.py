@@ -30,7 +30,7 @@ CURRENT_RECORDS = """
     FROM shown s JOIN files f USING (path) JOIN schemas k ON k.name = s.schema
     LEFT JOIN results r ON r.id = s.result_id AND f.status = 'read' AND r.sha256 = f.sha256
         AND r.text_sha = f.text_sha AND r.shape = k.shape
-    WHERE f.status <> 'removed'
+    WHERE f.status NOT IN ('removed', 'unpacked')
 """
 PARTLY_READ = """
     SELECT c.result_id FROM current_records c JOIN files f USING (path) JOIN readings USING (sha256, reader, text_sha)
@@ -61,7 +61,10 @@ TABLES = (
             NAME,
             Column("sha256", "The hash of the file's bytes.", "f.sha256"),
             Column("pages", "NULL for a format without fixed pages."),
-            Column("status", "read, unreadable, unsupported or removed; pending until a run has read it."),
+            Column(
+                "status",
+                "read, unpacked, unreadable, unsupported or removed; pending until a run has read it.",
+            ),
             Column("reason", "Why it was not read."),
             Column("text", "The text as the pipeline sees it."),
             Column("notes", "What to know of the reading, such as OCR or pending tracked changes."),
