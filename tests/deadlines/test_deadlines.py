@@ -104,7 +104,7 @@ def test_amendment_marks_its_parent_and_changes_nothing_in_it():
     assert samples().sql("SELECT name, parent_name FROM amendments") == [(amendment, parent)]
     assert samples().sql(
         "SELECT DISTINCT name, certainty, amended_by FROM deadlines WHERE possibly_changed"
-    ) == [(parent, "doubtful", [amendment])]
+    ) == [(parent, "firm", [amendment])]
     assert samples().sql("SELECT contract_value.amount FROM contract WHERE name = ?", parent) == [
         (2_160_000,)
     ]

@@ -161,8 +161,7 @@ def test_calendar_has_an_all_day_event_with_reminders_for_each_coming_deadline(e
     ]
     assert "fifteen (15) days" in notice.description.value
     assert "自动续期" in events["Renews: technical-services-zh.docx"].description.value
-    amended = events["[Check] Renews: master-services-agreement.pdf"]
-    assert (notice.status.value, amended.status.value) == ("CONFIRMED", "TENTATIVE")
+    assert notice.status.value == "CONFIRMED"
 
 
 def test_calendar_id_survives_a_rename_and_a_correction_but_next_year_has_its_own(export, office, cli):

@@ -30,7 +30,7 @@ def test_stored_queries_have_no_with_clause_which_duckdb_1_4_cannot_read():
         "SELECT sql FROM duckdb_views() WHERE NOT internal "
         "UNION ALL SELECT macro_definition FROM duckdb_functions() WHERE database_name = 'results'"
     )
-    assert ["WITH " in sql for (sql,) in stored] == [False] * 4
+    assert ["WITH " in sql for (sql,) in stored] == [False] * 8
 
 
 def test_stamp_covers_every_module_that_publishing_imports():

@@ -41,6 +41,10 @@ class Rule:
     ahead: Duration = _NO_TIME
     """How long before the end of a term notice is due."""
     working_days: bool = False
+    source: str | None = None
+    """The amendment that `cited` is from, if it is not from the contract itself."""
+    settled_on: date | None = None
+    """The day from which all the terms behind it apply, if an amendment has changed them."""
 
     def undated(self, why: str) -> "Rule":
         return replace(self, first_end=None, doubts=(why,))

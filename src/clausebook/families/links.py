@@ -1,140 +1,303 @@
-"""Recognises amendments, and links each to the contracts that it likely changes. Nothing is merged."""
+"""Links each amendment to the contract that it recites. A contract is weighed only if the two share a key."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 from itertools import combinations
 
-from clausebook.deadlines.inputs import Contract
+from clausebook.facts import REVIEW_BELOW
+from clausebook.families.amendment import Kind, Recital
+from clausebook.families.names import companies_in, name_of, same_party
+from clausebook.families.recitals import references_in
+from clausebook.families.wording import CHINESE_CONTRACT, one_line
 from clausebook.text.dates import days_in
-from clausebook.text.legal_forms import without_legal_form
-from clausebook.text.normalise import comparable
+from clausebook.text.normalise import HAN, fold
 
-OPENING = 4000
-"""An amendment names its parent within this many characters."""
+PREAMBLE = 1200
+"""A contract gives its own date and number within this many characters, or beside its signatures."""
 
-_AMENDS = re.compile(
-    r"\b(?:amendment|addendum|amended and restated|(?:variation|modification|extension|renewal) agreement"
-    r"|deed of variation|change order)\b|补充(?:协议|合同)|变更协议|修正案|续[签约]协议"
-)
-_NAMES_ITS_PARENT = re.compile(r"\b(?:to|of) (?:the )?(.+)|《(.+)》|(.+?)之?(?:补充|变更|续[签约])")
-_FILLER = re.compile(r"\b(?:the|agreement|contract|amended|restated|and|to|of)\b|合同书?|协议书?")
-_MOST_PARTIES = 8
+_MOST_NAMES = 8
+_MOST_DAYS = 6
+_CROWDED = 40
+"""A key that more contracts share than this tells nothing, and following it would take quadratic time."""
 _MOST_PARENTS = 10
+_FILLER = re.compile(
+    r"\b(?:the|agreement|contract|amended|restated|and|to|of|for|original|existing|certain|principal|prior|this"
+    rf"|amendment|addendum|first|second|third|no)\b|{CHINESE_CONTRACT}|补充|变更"
+)
+
+
+@dataclass(frozen=True)
+class Identity:
+    """All that a file is linked by."""
+
+    path: str
+    text_sha: str
+    sha256: str = ""
+    title: str | None = None
+    day: date | None = None
+    parties: tuple[str, ...] = ()
+    preamble: str = ""
+    closing: str = ""
+    recital: Recital | None = None
+    """None for a contract in its own right."""
+    linked_to: tuple[str, ...] = ()
+    """The hashes of the file that a person gave as its base."""
+
+    @property
+    def amends(self) -> bool:
+        return self.recital is not None and self.recital.kind is not Kind.RELATED
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it has terms of its own, for an amendment to change."""
+        return self.recital is None or self.recital.kind in (Kind.RELATED, Kind.RESTATEMENT)
+
+    def without_text(self) -> "Identity":
+        """What is still needed once it has been linked."""
+        recital = self.recital and replace(self.recital, text="")
+        return replace(self, preamble="", closing="", recital=recital)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """An amendment also goes by the former names and the earlier parties that it mentions."""
+        text = self.recital.text if self.recital else one_line(self.preamble) if len(self.parties) < 2 else ""
+        others = [name for name in companies_in(text) if not _among(name, self.parties)]
+        return (*self.parties, *others)[:_MOST_NAMES]
+
+    @cached_property
+    def references(self) -> set[str]:
+        return set(references_in(one_line(self.preamble[: PREAMBLE // 2]))[:2])
+
+    @cached_property
+    def days(self) -> set[date]:
+        """Any day by which another document may recite it."""
+        if self.recital and self.stands_alone and self.day:
+            return {self.day} | days_in(self.preamble) - set(self.recital.days)
+        return days_in(self.preamble) | days_in(self.closing) | ({self.day} if self.day else set())
+
+    @cached_property
+    def keys(self) -> set[str]:
+        stems = sorted({name_of(name).stem for name in self.names} - {""})
+        days = {self.day} if self.day else set() if self.parties else set(sorted(self.days)[:_MOST_DAYS])
+        references = self.references
+        if self.recital:
+            days |= set(self.recital.days[:_MOST_DAYS] or sorted(days_in(self.recital.text))[:_MOST_DAYS])
+            references = references | set(self.recital.references)
+        return {
+            *map(" ".join, combinations(stems, 2)),
+            *(f"{stem} {day}" for stem in stems for day in days),
+            *(f"#{reference}" for reference in references),
+            *filter(None, (self.text_sha, self.sha256, *self.linked_to)),
+        }
 
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    amendment: Contract
-    parent: Contract | None
+    path: str
+    parent: str | None
     confidence: float | None
     reason: str
 
+    @property
+    def is_sure(self) -> bool:
+        return (self.confidence or 0) >= REVIEW_BELOW
 
-def is_amendment(contract: Contract) -> bool:
-    kind = contract["contract_kind"]
-    return kind.value == "amendment" or (not kind.corrected and bool(_AMENDS.search(_title(contract))))
-
-
-def links(
-    amendments: Sequence[Contract], others: Sequence[Contract], openings: Mapping[str, str]
-) -> Iterator[Link]:
-    """Each amendment's likeliest parents. `openings` holds the start of each amendment's text, by its hash.
-
-    The user's own company is a party to everything, so a candidate must share two names, or a name and a date.
-    """
-    index: dict[tuple[str, str | date], list[Contract]] = defaultdict(list)
-    for contract in [*others, *filter(_is_restated, amendments)] if amendments else ():
-        day = contract["effective_date"].day
-        for key in _keys(contract, {day} if day else set()):
-            index[key].append(contract)
-    for amendment in amendments:
-        opening = comparable(openings[amendment.text_sha])
-        days = days_in(opening)
-        candidates = {each.path: each for key in _keys(amendment, days) for each in index.get(key, ())}
-        yield from _likeliest(
-            amendment, [_weigh(amendment, each, opening, days) for each in candidates.values()]
-        )
+    @property
+    def is_contradicted(self) -> bool:
+        """Something speaks against it, unlike a link that is only one of several."""
+        return "; but " in self.reason
 
 
-def link_keys(contract: Contract, opening: str = "") -> set[str]:
-    """`links` joins two contracts only if they share one of these. For an amendment, give its opening."""
-    day = contract["effective_date"].day
-    return set(map(str, _keys(contract, days_in(comparable(opening)) | ({day} if day else set()))))
+def links(wanted: Iterable[Identity], among: Iterable[Identity]) -> Iterator[Link]:
+    """The likeliest parents of each. A parent may be an amendment itself: see `to_bases`."""
+    index: dict[str, list[Identity]] = defaultdict(list)
+    for each in among:
+        for key in each.keys:
+            index[key].append(each)
+    telling = {key: _telling(sharing) for key, sharing in index.items()}
+    for each in wanted:
+        if each.recital is None:
+            continue
+        if each.linked_to:
+            given = {
+                other.path
+                for key in each.linked_to
+                for other in index[key]
+                if key in (other.text_sha, other.sha256)
+            }
+            gone = Link(each.path, None, None, "The file that a person linked it to has changed or gone.")
+            yield from [Link(each.path, path, 1.0, "A person linked them.") for path in sorted(given)] or [
+                gone
+            ]
+            continue
+        near = {other.path: other for key in each.keys for other in telling.get(key, ())}
+        weighed = [link for path in sorted(near) if (link := _weigh(each, each.recital, near[path]))]
+        direct = [link for link in weighed if link.parent and near[link.parent].stands_alone]
+        # After an assignment or a new name, only an earlier amendment knows the parties by both names.
+        chained = [link for link in weighed if link.is_sure and link not in direct]
+        best = _best(direct)
+        if not any(link.is_sure for link in best):
+            best += chained[:_MOST_PARENTS]
+        yield from best or [Link(each.path, None, None, "No contract in the workspace matches it.")]
 
 
-def _likeliest(amendment: Contract, weighed: Sequence[Link | None]) -> Iterator[Link]:
-    most = max((link.confidence or 0 for link in weighed if link), default=0)
-    best = sorted(
-        (link for link in weighed if link and link.confidence == most), key=lambda link: link.reason
+def to_bases(files: Mapping[str, Identity], found: Sequence[Link]) -> list[Link]:
+    """Follows each chain to its base. An amendment that leads to several is sure of none."""
+    by_path: dict[str, list[Link]] = defaultdict(list)
+    for link in found:
+        by_path[link.path].append(link)
+    resolved = []
+    for path, own in by_path.items():
+        bases = _bases(path, files, by_path)
+        sure = [link for link in bases if link.is_sure]
+        bases = sure or bases
+        texts = len({files[link.parent].text_sha for link in bases if link.parent})
+        if not bases or texts > _MOST_PARENTS:
+            absent = next(
+                (link.reason for link in own if not link.parent), "No contract in the workspace matches it."
+            )
+            resolved.append(
+                Link(path, None, None, f"{texts} contracts match it equally well." if bases else absent)
+            )
+        elif texts == 1:
+            resolved += bases
+        else:
+            more = f" {texts} contracts match equally well."
+            resolved += [
+                replace(
+                    link,
+                    confidence=round(min(link.confidence or 0, 0.95) / texts, 2),
+                    reason=link.reason + more,
+                )
+                for link in bases
+            ]
+    return resolved
+
+
+def _bases(path: str, files: Mapping[str, Identity], by_path: Mapping[str, Sequence[Link]]) -> list[Link]:
+    bases: dict[str, Link] = {}
+    waiting, seen = [*by_path[path]], {path}
+    for link in waiting:
+        if link.parent is None:
+            continue
+        parent, onward = files[link.parent], by_path.get(link.parent, ())
+        is_part = parent.amends and any(each.is_sure for each in onward)
+        if (parent.stands_alone and not is_part) or (link.confidence == 1 and not is_part):
+            if link.parent != path and (
+                link.parent not in bases or link.is_sure > bases[link.parent].is_sure
+            ):
+                bases[link.parent] = link
+        elif link.parent not in seen:
+            seen.add(link.parent)
+            waiting += [
+                replace(link, parent=each.parent, confidence=min(link.confidence or 0, each.confidence or 0))
+                for each in onward
+            ]
+    return [bases[parent] for parent in sorted(bases)]
+
+
+def _telling(sharing: Sequence[Identity]) -> Sequence[Identity]:
+    """A contract with a hundred change orders is still found by the key that they all share."""
+    if len(sharing) > _CROWDED:
+        sharing = [each for each in sharing if each.recital is None]
+    return sharing if len(sharing) <= _CROWDED else ()
+
+
+def _best(weighed: Sequence[Link]) -> list[Link]:
+    most = max((link.confidence or 0 for link in weighed), default=0)
+    return [link for link in weighed if link.confidence == most]
+
+
+def _weigh(file: Identity, recital: Recital, parent: Identity) -> Link | None:
+    if parent.text_sha == file.text_sha or (parent.recital and not file.amends):
+        return None
+    theirs = None if parent.stands_alone else parent.recital
+    days = {*theirs.days, parent.day} if theirs else parent.days
+    numbered = bool(set(recital.references) & (set(theirs.references) if theirs else parent.references))
+    named = set(recital.days) or days_in(recital.text) - {file.day}
+    dated = min(named & days, default=None)
+    if parent.day and file.day and parent.day > file.day and not ((dated or numbered) and not parent.amends):
+        return None
+    titled = _titled(recital, [*theirs.titles] if theirs else [parent.title or _first_lines(parent)])
+    shared = [name for name in parent.names if _among(name, file.names)]
+    same_parties = len(shared) > 1 and (
+        len(file.parties) < 2 or any(_among(name, file.parties) for name in shared)
     )
-    texts = len({link.parent.text_sha for link in best if link.parent})
-    if not best or texts > _MOST_PARENTS:
-        why = (
-            f"{texts} contracts match it equally well."
-            if best
-            else "No contract in the workspace matches it."
-        )
-        yield Link(amendment, None, None, why)
-    elif texts == 1:
-        yield from best
-    else:
-        for link in best:
-            reason = f"{link.reason} {texts} contracts match equally well."
-            yield Link(amendment, link.parent, round(most / texts, 2), reason)
-
-
-def _weigh(amendment: Contract, parent: Contract, opening: str, days: set[date]) -> Link | None:
-    if parent.text_sha == amendment.text_sha:
+    if not (same_parties or (numbered and (shared or dated)) or (shared and dated and titled)):
         return None
-    start, amended = parent["effective_date"].day, amendment["effective_date"].day
-    ours, theirs = _names(amendment), _names(parent)
-    same_parties = len(ours & theirs) > 1
-    # The amendment's own date is in its opening too, and says nothing of its parent.
-    dated = start in days and start != amended
-    titled = bool(_title(parent)) and _title(parent) in opening
-    if start and amended and start > amended and not dated:
+    if (titled is False and not (dated or numbered)) or (theirs and not (dated or numbered)):
         return None
-    if not same_parties and not (titled and dated):
-        return None
-    if not titled and not dated and _names_another(amendment, parent):
-        return None
+    # Its first date is the base's. Later ones are of earlier amendments, or of contracts that it only mentions.
+    first = bool(dated) and (not recital.days or recital.days[0] in days)
+    confidence = (0.5 if same_parties else 0) + (0.25 * first + 0.05) * bool(dated) + 0.15 * (titled or 0)
+    confidence += 0.5 * numbered
+    against = []
+    if not same_parties and not numbered:
+        if len(parent.names) > 1 and len(file.names) > 1:
+            against.append("its other party is not this one's")
+        else:
+            confidence += 0.1
+    if recital.days and days and not dated and not numbered:
+        against.append(f"it recites a contract of {recital.days[0]}")
+    if (
+        recital.references
+        and parent.references
+        and not numbered
+        and set(recital.references) - _own_number(file)
+    ):
+        against.append("it recites another contract number")
+    if titled is False and not numbered:
+        confidence -= 0.2
     signs = [
-        "the same parties" if same_parties else "one party in common",
-        *(["names its title"] if titled else []),
-        *([f"names its date, {start}"] if dated else []),
+        "the same parties" if same_parties else "one party in common" if shared else "",
+        "names its number" * numbered,
+        "names its title" * bool(titled),
+        f"names its date, {dated}" * bool(dated),
+        *(f"but {each}" for each in against),
     ]
-    confidence = 0.4 * same_parties + 0.25 * titled + 0.3 * dated - 0.1 * (not same_parties)
-    return Link(amendment, parent, round(confidence, 2), "; ".join(signs).capitalize() + ".")
+    reason = "; ".join(filter(None, signs)).capitalize() + "."
+    if against and not (len(against) == 1 and dated):
+        return None
+    # Above 0.95, confidence rises slowly: a number still decides between two that match in all else.
+    confidence = min(confidence, 0.45) if against else min(confidence, 0.95 + (confidence - 0.95) / 15)
+    return Link(file.path, parent.path, round(confidence, 2), reason)
 
 
-def _names_another(amendment: Contract, parent: Contract) -> bool:
-    """An "Amendment to Lease" does not change the NDA between the same two companies."""
-    match = _NAMES_ITS_PARENT.search(_title(amendment))
-    named = _FILLER.sub(" ", match[match.lastindex or 0]).split() if match else []
-    return bool(named and _title(parent)) and not any(word in _title(parent) for word in named)
+def _own_number(file: Identity) -> set[str]:
+    """A number above an amendment's first sentence may be its own."""
+    return set(references_in(re.split(r"(?i)\bthis\b|鉴于|签[订署]", file.preamble)[0]))
 
 
-def _keys(contract: Contract, days: set[date]) -> Iterator[tuple[str, str | date]]:
-    names = sorted(_names(contract))[:_MOST_PARTIES]
-    yield from combinations(names, 2)
-    yield from ((name, day) for name in names for day in sorted(days))
-
-
-def _names(contract: Contract) -> set[str]:
-    plain = (
-        re.sub(r"\W+", " ", comparable(name).replace(".", "").replace("&", " and "))
-        for name in contract.parties
+def _titled(recital: Recital, titles: Sequence[str]) -> float | bool | None:
+    """How nearly a recited title is one of these, from 0 to 1. False if none is like it, None if none is given."""
+    ours = [words for words in map(_words, recital.titles) if words]
+    theirs = [words for words in map(_words, titles) if words]
+    if not (ours and theirs):
+        return None
+    likeness = (
+        len(one & other) / len(one | other) * (1 if place == 0 else 0.8)
+        for place, one in enumerate(ours)
+        for other in theirs
     )
-    return {without_legal_form(name.strip()[:200]) for name in plain} - {""}
+    return max(likeness) or False
 
 
-def _title(contract: Contract) -> str:
-    return comparable(contract["title"].value or "")[:300]
+def _words(title: str) -> set[str]:
+    plain = _FILLER.sub(" ", fold(title))
+    pairs = re.findall(rf"(?=([{HAN}]{{2}}))", plain)
+    return {
+        *pairs,
+        *(word[:6].rstrip("s").replace("licenc", "licens") for word in re.findall(r"[a-z]{2,}", plain)),
+    }
 
 
-def _is_restated(contract: Contract) -> bool:
-    """It replaces one contract, and may itself be amended."""
-    return _title(contract).startswith("amended and restated")
+def _first_lines(file: Identity) -> str:
+    return " ".join(file.preamble.strip().splitlines()[:1])[:120]
+
+
+def _among(name: str, others: Iterable[str]) -> bool:
+    return any(same_party(name, other) for other in others)

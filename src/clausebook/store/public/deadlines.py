@@ -9,13 +9,12 @@ import json
 from collections.abc import Sequence
 
 from clausebook.deadlines.inputs import Contract, Input
-from clausebook.deadlines.rules import Rule, rules_for
+from clausebook.deadlines.rules import Rule
 from clausebook.digest import digest
 from clausebook.facts import State
-from clausebook.families.links import is_amendment
 from clausebook.store.checkpoints import decode
 from clausebook.store.database import AMONG, Transaction, as_json
-from clausebook.store.public.columns import CITATION, NAME, PATH, SCHEMA, STATUS, Column, Macro, Table, fill
+from clausebook.store.public.columns import CITATION, NAME, PATH, SCHEMA, STATUS, Column, Macro, Table
 from clausebook.store.results import StoredSchema
 
 _TYPES = {
@@ -25,6 +24,7 @@ _TYPES = {
     "renewal_term": "duration",
     "notice_period": "duration",
     "title": "string",
+    "party_b": "string",
     "contract_kind": "string",
     "automatic_renewal": "boolean",
     "term_kind": "string",
@@ -63,7 +63,7 @@ _FACTS = f"""
         ) w USING (text_sha)
     )
     SELECT result_id, field, value, state, origin, confidence, reason,
-        CASE WHEN field <> 'title' THEN quote END, page, clause, lead_in, lead_out
+        CASE WHEN field NOT IN ('title', 'party_b') THEN quote END, page, clause, lead_in, lead_out
     FROM wanted LEFT JOIN clipped USING (result_id, position) ORDER BY result_id, position
 """
 
@@ -71,8 +71,6 @@ _FACTS = f"""
 def contracts_under(tx: Transaction, schema: StoredSchema) -> Sequence[Contract]:
     """A user's schema takes part with the fields that have the built-in names and types."""
     fields = [name for name, about in schema.columns.items() if _TYPES.get(name, "") == about["type"]]
-    if not fields:
-        return []
     sql = (
         "SELECT r.id, c.path, name, c.schema, c.status, c.stale AND s.only_incomplete IS NOT true, "
         "r.id IN (FROM partly_read), text_sha FROM current_records c JOIN results r ON r.id = c.result_id "
@@ -99,16 +97,17 @@ def contracts_under(tx: Transaction, schema: StoredSchema) -> Sequence[Contract]
 
 _INPUTS = ("effective_date", "term", "expiry_date", "renewal_term", "notice_period")
 _TEXTS = ("id", "path", "name", "schema", "kind", "basis", "doubt", "quote", "clause", "status", *_INPUTS)
-_RULE_TYPES = (
+RULE_TYPES = (
     dict.fromkeys(_TEXTS, "VARCHAR")
     | dict.fromkeys(("every_months", "every_days", "ahead_months", "ahead_days", "page"), "INTEGER")
-    | {"most_renewals": "INTEGER", "renewal_doubt": "VARCHAR"}
+    | {"most_renewals": "INTEGER", "renewal_doubt": "VARCHAR", "settled_on": "DATE"}
+    | dict.fromkeys(("source_path", "about"), "VARCHAR")
     | dict.fromkeys(("renews", "unlimited", "working_days"), "BOOLEAN")
     | dict.fromkeys(("first_end", "effective_date", "expiry_date"), "DATE")
 )
 
 RULES = Table.internal(
-    "deadline_rules", "What the deadlines view is computed from.", _RULE_TYPES, "temp.deadline_rules"
+    "deadline_rules", "What the deadlines view is computed from.", RULE_TYPES, "temp.deadline_rules"
 )
 
 
@@ -149,8 +148,8 @@ def _deadlines(day: str) -> Table:
                 CASE WHEN NOT unlimited AND most_renewals IS NULL AND renewals + (kind <> 'expiry')::INTEGER > 1
                     THEN 'The contract may not allow this many renewals.' END,
                 CASE WHEN first_end IS NOT NULL AND falls IS NULL THEN 'It cannot be counted.' END,
-                CASE WHEN len(amended_by) > 0
-                    THEN 'Possibly changed by ' || array_to_string(amended_by, ', ') || '.' END
+                CASE WHEN falls < settled_on
+                    THEN 'It is worked out from terms that apply only from ' || settled_on || '.' END
             ), '') AS doubts
         FROM (
             SELECT r.*, coalesce(names, []) AS amended_by FROM internal.deadline_rules r LEFT JOIN (
@@ -194,6 +193,8 @@ def _deadlines(day: str) -> Table:
         *(Column(name, f"The input {name}, if it is supported.") for name in _INPUTS),
         *CITATION,
         STATUS,
+        Column("source_path", "The file that the quote is in: the contract, or one of its amendments."),
+        Column("about", "The other party and the contract's title, for a calendar."),
     )
     return Table("deadlines", "Expiry, next renewal and last day for notice, as of today.", columns, source)
 
@@ -204,17 +205,7 @@ DEADLINES_ON = Macro(
 )
 
 
-def prepare(tx: Transaction, contracts: Sequence[Contract]) -> None:
-    """Makes the temporary table that `RULES` selects from."""
-    rows = [
-        _rule_row(number, contract, rule)
-        for contract in contracts
-        for number, rule in enumerate(rules_for(contract, is_amendment(contract)))
-    ]
-    fill(tx, "deadline_rules", _RULE_TYPES, rows)
-
-
-def _rule_row(number: int, contract: Contract, rule: Rule) -> dict[str, object]:
+def rule_row(number: int, contract: Contract, rule: Rule) -> dict[str, object]:
     return {
         **{name: getattr(contract, name) for name in ("path", "name", "schema", "status")},
         **{name: contract[name].day if name.endswith("_date") else contract[name].value for name in _INPUTS},
@@ -224,6 +215,8 @@ def _rule_row(number: int, contract: Contract, rule: Rule) -> dict[str, object]:
         "doubt": " ".join(rule.doubts) or None,
         "renewal_doubt": " ".join(rule.renewal_doubts) or None,
         "most_renewals": rule.most,
+        "source_path": rule.source or contract.path,
+        "settled_on": rule.settled_on,
         "every_months": rule.every.months,
         "every_days": rule.every.days,
         "ahead_months": rule.ahead.months,

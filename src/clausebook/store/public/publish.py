@@ -15,7 +15,7 @@ import duckdb
 
 from clausebook.digest import digest
 from clausebook.store.database import CONFIG, Database, StoreError, Transaction, among, utc_now
-from clausebook.store.public import amendments, deadlines
+from clausebook.store.public import deadlines, families, in_force, members
 from clausebook.store.public.columns import Table, identifier, literal
 from clausebook.store.public.results_file import ResultsFile
 from clausebook.store.public.review_queue import DOUBTS, REVIEW_QUEUE
@@ -30,7 +30,7 @@ FEW_CONTRACTS = 50
 
 _MOST_CHANGED = 1000
 _OUT_OF_MEMORY = re.compile(r"failed to (?:pin|allocate)|could not allocate")
-_STORED = (*TABLES, DOUBTS, deadlines.RULES, amendments.AMENDMENTS, amendments.LINK_INPUTS)
+_STORED = (*TABLES, DOUBTS, members.MEMBERS)
 _VIEWS = (REVIEW_QUEUE, deadlines.DEADLINES)
 
 # Results, facts, findings and texts are only ever added, and these rows name the ones that count.
@@ -108,7 +108,7 @@ def _make_afresh(tx: Transaction, database: Database, file: ResultsFile) -> None
     with database.lent_to(tx):
         file.note_requests()
         schemas = [*stored_schemas(tx).values()]
-        tables = _tables(schemas)
+        tables = [*_tables(schemas), *families.tables(schemas)]
         tx.run(f"CREATE OR REPLACE TEMP TABLE versions AS {_CONTRACT_VERSIONS}")
         _prepare(tx, schemas)
         tx.run("BEGIN; CREATE SCHEMA draft.internal")
@@ -117,12 +117,13 @@ def _make_afresh(tx: Transaction, database: Database, file: ResultsFile) -> None
         _create(tx, "TABLE", _contents(tx, schemas))
         # Views and macros must name the file's own tables, whatever name it is later opened under.
         tx.run("USE draft")
-        for view in _VIEWS:
-            _create(tx, "VIEW", view)
-        for macro in (deadlines.DEADLINES_ON, *MACROS):
+        for view in (*_VIEWS, *in_force.views(schemas)):
+            if all(view.name != schema.name for schema in schemas):
+                _create(tx, "VIEW", view)
+        for macro in (deadlines.DEADLINES_ON, *in_force.macros(schemas), *MACROS):
             tx.run(f"CREATE MACRO {macro.name}({macro.parameters}) AS TABLE {macro.sql}")
             tx.run(f"COMMENT ON MACRO TABLE {macro.name} IS {literal(macro.comment)}")
-        amendments.link_all(tx)
+        families.work_out_all(tx, schemas)
         tx.run("COMMIT")
 
 
@@ -187,12 +188,12 @@ def _tests_for(rowids: Sequence[int]) -> list[str]:
 
 def _replace_contracts(tx: Transaction, schemas: Sequence[StoredSchema], paths: Sequence[str]) -> None:
     _prepare(tx, schemas)
-    amendments.note_changes(tx)
+    families.note_changes(tx)
     for table in _tables(schemas):
-        if table.per_contract and table is not amendments.AMENDMENTS:
+        if table.per_contract:
             tx.run(f"DELETE FROM draft.{table.place} WHERE {among('path', paths)}", *paths)
             tx.run(f"INSERT INTO draft.{table.place} {table.select}")
-    amendments.link_changed(tx)
+    families.work_out_changed(tx, schemas, paths)
 
 
 def _tables(schemas: Sequence[StoredSchema]) -> list[Table]:
@@ -204,9 +205,7 @@ def _prepare(tx: Transaction, schemas: Sequence[StoredSchema]) -> None:
     """Makes the temporary tables that the public ones select from."""
     tx.run(f"CREATE TEMP TABLE current_records AS {CURRENT_RECORDS}")
     tx.run(f"CREATE TEMP TABLE partly_read AS {PARTLY_READ}")
-    contracts = [contract for schema in schemas for contract in deadlines.contracts_under(tx, schema)]
-    deadlines.prepare(tx, contracts)
-    amendments.prepare(tx, contracts)
+    families.prepare(tx, schemas)
 
 
 def _contents(tx: Transaction, schemas: Sequence[StoredSchema]) -> Table:

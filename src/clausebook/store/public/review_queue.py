@@ -54,6 +54,9 @@ _WORDING = r"left(regexp_replace(lower(quote), '[^\pL]+', '', 'g'), 120)"
 _TURN = f"""CASE WHEN problem = 'low_confidence' THEN row_number() OVER (
     PARTITION BY schema, field, problem, {_WORDING} ORDER BY weight DESC, path, position
 ) ELSE 1 END"""
+_OF_FAMILIES = (
+    "SELECT * EXCLUDE (since) REPLACE (value::JSON AS value), -2 AS position FROM internal.family_doubts"
+)
 
 REVIEW_QUEUE = Table(
     "review_queue",
@@ -73,25 +76,33 @@ REVIEW_QUEUE = Table(
         ORIGIN,
         Column(
             "problem",
-            "conflicting, unverified, failed, no_record, unread_pages, low_confidence, no_duties or guess.",
+            "conflicting, unverified, failed, no_record, unread_pages, low_confidence, no_duties, guess, "
+            "base (what an amendment amends), in_force (a term that one changes) or family (one is missing).",
         ),
         Column("risk_level", "The contract's, if it has one."),
         Column("rank", "The place in the queue, from 1."),
+        Column("source_path", "The file that the quote is in.", "coalesce(source_path, path)"),
     ),
     f"""(
         SELECT *, row_number() OVER (
-            ORDER BY {_TIER}, turn, weight DESC, path, schema, field IS NULL, position
+            ORDER BY {_TIER}, turn, weight DESC, path, schema, field IS NULL, position, pointer
         ) AS rank
         FROM (
             SELECT *, {_TURN} AS turn
-            FROM (SELECT *, ({_DOUBT}) * ({_RISK}) * ({_STAKE}) AS weight FROM ({_ONE_GUESS}))
+            FROM (
+                SELECT *, ({_DOUBT}) * ({_RISK}) * ({_STAKE}) AS weight
+                FROM (({_ONE_GUESS}) UNION ALL BY NAME {_OF_FAMILIES})
+            )
         )
     ) ORDER BY rank""",
 )
 DOUBTS = Table.internal(
     "doubts",
     "The review queue's rows, without their ranks.",
-    [*(column.name for column in REVIEW_QUEUE.columns if column.name != "rank"), "position"],
+    [
+        *(column.name for column in REVIEW_QUEUE.columns if column.name not in ("rank", "source_path")),
+        "position",
+    ],
     f"""({_DOUBTS}) LEFT JOIN (
         SELECT path, arg_min(value->>'$', schema) AS risk_level FROM {CURRENT_FACTS}
         WHERE field = 'risk_level' AND state IN ('found', 'derived') GROUP BY path

@@ -31,9 +31,9 @@ def table_for(schema: StoredSchema) -> Table:
     taken = {column.name for column in (PATH, NAME, STATUS, UNRESOLVED)}
     columns = [
         Column(
-            _free_name(field, taken),
+            free_name(field, taken),
             about["description"] or f"The field {field}.",
-            _typed(f"nullif(parts[{place}], 'null'::JSON)", about["type"]),
+            typed(f"nullif(parts[{place}], 'null'::JSON)", about["type"]),
         )
         for place, (field, about) in enumerate(schema.columns.items(), 1)
     ]
@@ -49,7 +49,7 @@ def table_for(schema: StoredSchema) -> Table:
     )
 
 
-def _free_name(name: str, taken: set[str]) -> str:
+def free_name(name: str, taken: set[str]) -> str:
     """SQL names ignore case, and a user's field may be called `name` or `status`."""
     while not name or name.lower() in taken:
         name += "_value"
@@ -61,14 +61,14 @@ def _member(holder: str, name: str) -> str:
     return f"nullif(json_extract({holder}, {literal(pointer_to(name))}), 'null'::JSON)"
 
 
-def _typed(json: str, outline: Json, depth: int = 0) -> str:
+def typed(json: str, outline: Json, depth: int = 0) -> str:
     if isinstance(outline, list):
         item = f"item{depth}"
-        return f"list_transform(({json})::JSON[], lambda {item}: {_typed(item, outline[0], depth + 1)})"
+        return f"list_transform(({json})::JSON[], lambda {item}: {typed(item, outline[0], depth + 1)})"
     if isinstance(outline, dict):
         taken: set[str] = set()
         members = [
-            f"{identifier(_free_name(name, taken))} := {_typed(_member(json, name), kind, depth)}"
+            f"{identifier(free_name(name, taken))} := {typed(_member(json, name), kind, depth)}"
             for name, kind in outline.items()
         ]
         return f"CASE WHEN {json} IS NOT NULL THEN struct_pack({', '.join(members)}) END"
