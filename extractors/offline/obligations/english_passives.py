@@ -119,14 +119,14 @@ def passive(modal: re.Match[str], before: str, after: str) -> Binding | None:
     if burden := not negated and _BURDEN.match(verb):
         return Binding((burden[1] or burden[2]).replace(NEITHER, BOTH), False, modal.start())
     if not negated and not modal["may"] and (approver := _TO_BE_APPROVED.match(verb)):
-        side = facing(approver[1] or approver[2])
-        return None if _FORMALITY.search(before) else Binding(side, False, modal.start(), implied=True)
+        asker = facing(approver[1] or approver[2])
+        return None if _FORMALITY.search(before) else Binding(asker, False, modal.start(), implied=True)
     if be is None:
         return None
     if negated and verb[be.end() :].startswith("withheld") and _SUCH_CONSENT.search(before):
         givers = _CONSENT_OF.findall(before)
-        side = "".join(givers[-1]) if givers else ACROSS
-        return Binding(side.replace(NEITHER, BOTH), True, modal.start(), implied=True)
+        giver = "".join(givers[-1]) if givers else ACROSS
+        return Binding(giver.replace(NEITHER, BOTH), True, modal.start(), implied=True)
     act = verb[be.end() :]
     if _NOT_AN_ACT.match(act) or (modal["may"] and not (negated and _ACT.match(act))):
         return None
