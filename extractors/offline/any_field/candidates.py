@@ -86,8 +86,8 @@ def candidates(contract: IndexedContract, question: Question, passage: int) -> l
             found = [
                 (None, start, end, source)
                 for start, end, source in contract.mentions(_phrases, passage)
-                # A longer run of Chinese is no person's name, and an organisation's has its own source.
-                if not (question.kind is Kind.NAME and source == "phrase" and end - start > 3)
+                if question.kind is Kind.TEXT
+                or _may_be_a_name(contract.passage_text(passage)[start:end], source)
             ]
         case _:
             found = list(_quantities(contract, question, passage))
@@ -137,6 +137,13 @@ def parties(contract: IndexedContract, passages: list[int]) -> Iterator[Candidat
 def written(words: str) -> str:
     """On one line. Chinese takes no space where a line was wrapped."""
     return re.sub(rf"(?<=[{HAN}]) (?=[{HAN}])", "", " ".join(words.split()))
+
+
+def _may_be_a_name(words: str, source: str) -> bool:
+    """A longer run of Chinese is no person's name, and nor is a reference number or the end of a sentence."""
+    if source == "phrase":
+        return len(words) <= 3
+    return source == "organisation" or not re.search(r"\d{3}|[a-z]{4}\.\s", words)
 
 
 def _hidden(contract: IndexedContract, question: Question, passage: int) -> Iterator[Candidate]:

@@ -350,11 +350,17 @@ class _Describer:
     def _roles(self) -> dict[Hashable, float]:
         """For each party: how far the question names the role that the contract gives it."""
         match, title = self.shortlist.match, self.shortlist.title_match
-        return {
-            same(party["name"]): title.of_text(party["role"])[1] + match.of_text(party["role"])[1] / 2
-            for party in self.contract.case.finding("parties").value or ()
-            if party["role"]
-        }
+        asked: dict[Hashable, float] = {}
+        for party in self.contract.case.finding("parties").value or ():
+            # A label often says more than the role does: "甲方（买方）：…".
+            label = re.search(
+                rf"([^\n。，：:]{{2,16}})[:：]\s*{re.escape(party['name'])}", self.contract.text[:3000]
+            )
+            roles = [party["role"] or "", *re.findall(r"\w+", label[1] if label else "")]
+            asked[same(party["name"])] = max(
+                title.of_text(role)[1] + match.of_text(role)[1] / 2 for role in roles
+            )
+        return asked
 
     def _nearness(self, match: WordMatch, candidate: Candidate, reach: int) -> tuple[Floats, Floats]:
         """For each term, its best match before the candidate and after it, fading with distance."""

@@ -112,7 +112,11 @@ def test_the_real_models_read_each_type_and_are_asked_once(tmp_path, monkeypatch
     said = []
     paraphrased = [
         (CHARTER, field("capacity", "integer", "How many people are allowed on the boat?"), 14),
-        (STORAGE, field("storage_fee", "number", "The monthly fee for warehouse storage."), 8000),
+        (
+            STORAGE + "\n第五条 场地的租金为人民币900元。\n",
+            field("rent", "number", "The amount of the rent."),
+            900,
+        ),
     ]
     cases = [*CASES, *paraphrased]
     engine = OfflineEngine(Preferences(), cache=tmp_path).with_models(
@@ -271,3 +275,8 @@ def test_a_sum_that_may_be_misread_goes_to_review():
 
 def test_a_unit_in_the_description_converts_a_period():
     assert read(CHARTER, field("kept", "integer", "How many months the survey report is kept.")).value == 24
+
+
+def test_a_party_is_found_by_the_label_before_it_and_a_reference_number_is_no_name():
+    text = "采购合同\n\n合同编号：AB-2027-001\n\n甲方（买方）：青禾食品有限公司\n\n乙方（卖方）：北辰机械有限公司\n"
+    assert read(text, field("买方", "string", "买方的全称。")).value == "青禾食品有限公司"
