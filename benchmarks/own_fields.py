@@ -147,7 +147,7 @@ def plot(curves: dict[str, dict[int, float]]) -> None:
         )
         for count, score in curve.items():
             axes.annotate(f"{score:.2f}", (count, score), (0, -15), textcoords="offset points", ha="center")
-        axes.set(xticks=STEPS, xlim=(-3, 23), ylim=(0.2, 1), xlabel="Examples")
+        axes.set(xticks=STEPS, xlim=(-3, 23), ylim=(0, 1), xlabel="Examples")
         axes.set_title(title, loc="left", fontsize=10)
         axes.spines[["top", "right"]].set_visible(False)
     drawing.axes[0].legend(frameon=False, loc="lower right")
