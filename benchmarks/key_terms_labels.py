@@ -1,4 +1,4 @@
-"""The labelled key terms of the NDAs and of CUAD, in one shape, and how a value is compared with them."""
+"""The labelled key terms of four sets of contracts, in one shape, and how a value is compared with them."""
 
 import json
 import re
@@ -8,9 +8,12 @@ from pathlib import Path
 
 from benchmarks.split import set_aside
 from clausebook.documents.document import Document
+from clausebook.facts import Json
 from clausebook.text.dates import dates
 from clausebook.text.durations import durations, months_and_hours
 
+OWN = Path(__file__).with_name("key_terms_data")
+_LENGTHS = ("term", "renewal_term", "notice_period", "termination_notice")
 _ALIASED = re.compile(r"\([\"“](?!Part(?:y|ies)[\"”])")
 _REMARK = re.compile(
     r"\([^()]*[\"“”][^()]*\)?|\((?:each|collectively|together|indiv|formerly|referred)[^()]*\)"
@@ -23,12 +26,19 @@ class Labelled:
     document: Document
     expected: dict[str, list[str]]
     """A field that is absent is not scored; an empty list means that the contract does not state it."""
-    law_clauses: list[list[int]] = field(default_factory=list)
+    spans: dict[str, list[list[int]]] = field(default_factory=dict)
+    """For CUAD, where its labelled clauses are."""
+    answers: dict[str, str] = field(default_factory=dict)
+    """For CUAD, the answers as they were typed."""
 
 
-def comparable(name: str, value: str) -> str:
-    """Names lose case, spaces and punctuation, with & read as and; P12M equals P1Y."""
-    if name in ("term", "renewal_term", "notice_period"):
+def comparable(name: str, value: Json) -> str:
+    """Names lose case, spaces and punctuation, with & read as and; P12M equals P1Y; a sum goes by its amount."""
+    if isinstance(value, dict):
+        value = next(iter(value.values()))
+    if not isinstance(value, str):
+        return str(float(value))
+    if name in _LENGTHS:
         return str(months_and_hours(value) or value)
     return re.sub(r"[\W_]", "", value.lower().replace("&", "and"))
 
@@ -36,20 +46,35 @@ def comparable(name: str, value: str) -> str:
 def ndas(data: Path, aside: bool) -> Iterator[Labelled]:
     from clausebook.documents.formats import read
 
-    for row in _rows(data / "kleister-nda", aside):
+    for row in _rows(data / "kleister-nda/labels.jsonl", aside):
         yield Labelled(row["file"], read(data / "kleister-nda" / row["file"]), row["expected"])
 
 
 def cuad(data: Path, aside: bool) -> Iterator[Labelled]:
-    for row in _rows(data / "cuad", aside):
+    for row in _rows(data / "cuad/labels.jsonl", aside):
         text = (data / "cuad" / row["file"]).read_bytes().decode()
-        yield Labelled(
-            row["file"], Document(text), _cuad_terms(row["answers"]), row["spans"]["governing_law"]
-        )
+        yield Labelled(row["file"], Document(text), _cuad_terms(row["answers"]), row["spans"], row["answers"])
 
 
-def _rows(folder: Path, aside: bool) -> list[dict]:
-    rows = map(json.loads, (folder / "labels.jsonl").read_text(encoding="utf-8").splitlines())
+def edgar(data: Path, aside: bool) -> Iterator[Labelled]:
+    """Construction contracts, software licences and credit agreements. The labels are a model's."""
+    return _labelled(OWN / "edgar.jsonl", data / "edgar", aside)
+
+
+def chinese(data: Path, aside: bool) -> Iterator[Labelled]:
+    """Fictional contracts, which a model wrote and labelled without sight of the engine."""
+    return _labelled(OWN / "chinese.jsonl", OWN, aside)
+
+
+def _labelled(labels: Path, folder: Path, aside: bool) -> Iterator[Labelled]:
+    from clausebook.documents.formats import read
+
+    for row in _rows(labels, aside):
+        yield Labelled(row["file"], read(folder / row["file"]), row["expected"])
+
+
+def _rows(labels: Path, aside: bool) -> list[dict]:
+    rows = map(json.loads, labels.read_text(encoding="utf-8").splitlines())
     return [row for row in rows if set_aside(row["file"]) == aside]
 
 

@@ -15,6 +15,7 @@ from clausebook.facts import Finding, Json
 
 if TYPE_CHECKING:
     from clausebook.extractors.offline.case import Case
+    from clausebook.extractors.offline.cues import Ranker
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class FieldSpec:
     name: str
     rule: "Callable[[Case], Finding] | None" = None
     """How the offline engine reads it."""
+    rankers: "tuple[Ranker, ...]" = ()
+    """Those that its rule asks, in order. Examples can teach a field that has any."""
     depends_on: tuple[str, ...] = ()
     """Fields that its right value changes with, under any engine. They are part of its checkpoint's key."""
     derived_from: tuple[str, ...] = ()

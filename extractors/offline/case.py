@@ -1,7 +1,7 @@
 """What an offline rule is given: one document, and the passes over it that several rules share."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from clausebook.documents.document import Document
 from clausebook.extractors.engine import Preferences
@@ -9,6 +9,9 @@ from clausebook.extractors.fields import spec_of
 from clausebook.facts import Finding, Span
 from clausebook.text.blanks import blanks
 from clausebook.text.sentences import sentences
+
+if TYPE_CHECKING:
+    from clausebook.extractors.offline.any_field.reading import Learned
 
 T = TypeVar("T")
 
@@ -21,10 +24,13 @@ class Case:
         document: Document,
         preferences: Preferences | None = None,
         known: Mapping[str, Finding] | None = None,
+        learned: "Mapping[str, Learned] | None" = None,
     ) -> None:
         self.document = document
         self.text = document.text
         self.preferences = preferences or Preferences()
+        self.learned = learned or {}
+        """What a user's examples taught, by field."""
         self._findings = dict(known or {})
         self._shared: dict[Callable[[Case], Any], Any] = {}
 

@@ -1,22 +1,24 @@
-"""Weighs each mention of a value by the cues around it, and turns the best into a finding."""
+"""Describes each mention of a value by the cues and the words around it. Their weights are learned."""
 
-import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
+from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import HAS_HAN, ContractText
-from clausebook.facts import Fact, Finding, Json, State
-from clausebook.text.blanks import redactions
+from clausebook.extractors.offline.patterns import lazy
+from clausebook.facts import Json
+from clausebook.text.normalise import HAN
+from clausebook.text.numbers import WORDS
 
-ENOUGH = 3.0
-"""The score below which a candidate is not an answer. Every cue's weight is set against it."""
+ANY, OFF_TOPIC = "any", "off topic"
+_TOKEN = lazy(rf"[a-z]+|\d[\d,.]*\d|[{HAN}]|\S")
 
 
 @dataclass(frozen=True)
 class Mention:
-    """A value, or the blank left for one, at a place in the tidied text."""
+    """A value, or the blank or redaction in its place, in the tidied text."""
 
     start: int
     end: int
@@ -24,8 +26,14 @@ class Mention:
     other: Json = None
     """A second reading that the text does not rule out."""
     marks: frozenset[str] = frozenset()
-    """What is known of it beyond its sentence, such as "preamble"."""
+    """What is known of it beyond its sentence, such as "preamble". Each mark is a feature."""
     note: str | None = None
+    doubt: str | None = None
+    """Why it may have been misread, however well it fits its field."""
+
+    def marked(self, marks: Mapping[str, object]) -> "Mention":
+        """With those of these marks that hold."""
+        return replace(self, marks=self.marks | {mark for mark, holds in marks.items() if holds})
 
 
 class Context:
@@ -34,20 +42,21 @@ class Context:
     def __init__(self, contract: ContractText, mention: Mention) -> None:
         first, last = contract.sentence(mention.start, mention.end)
         self.marks = mention.marks
+        self.chinese = bool(HAS_HAN.search(contract.low, max(first, mention.start - 90), mention.end))
         self.before = contract.low[max(first, mention.start - 400) : mention.start]
         self.near = self.before[-90:]
         self.words = contract.low[mention.start : mention.end]
         self.after = contract.low[mention.end : min(last, mention.end + 300)]
         self.sentence = self.before + self.words + self.after
         self.heading = contract.low[max(0, first - 50) : min(first + 40, mention.start)]
+        self.earlier = contract.low[max(0, first - (80 if contract.chinese else 240)) : first]
 
 
 @dataclass(frozen=True)
 class Cue:
-    """A named piece of evidence. It holds when every part that is given holds."""
+    """A named piece of evidence, for or against. It holds when every part that is given holds."""
 
     name: str
-    weight: float
     before: str = ""
     """Found in the sentence before the mention."""
     just_before: str = ""
@@ -58,6 +67,8 @@ class Cue:
     sentence: str = ""
     heading: str = ""
     """Found around the start of the sentence."""
+    earlier: str = ""
+    """Found in the sentence or two before this one."""
     words: str = ""
     """Found in the mention itself."""
     mark: str = ""
@@ -81,76 +92,73 @@ class Cue:
             ("after", self.after),
             ("before", self.before),
             ("sentence", self.sentence),
+            ("earlier", self.earlier),
         )
         return [(part, re.compile(pattern)) for part, pattern in parts if pattern]
 
 
 @dataclass(frozen=True)
-class FieldCues:
-    """The cues for one field, by language. A mention whose sentence lacks `topic` is not weighed."""
+class Ranker:
+    """One question, such as "which period is the term?": its candidates, and its cues in each language."""
 
-    topic: str
-    english: Sequence[Cue]
-    chinese: Sequence[Cue]
+    name: str
+    """What its shipped weights are filed under."""
+    mentions: Callable[[Case], Iterable[Mention]]
+    topic: str = ""
+    """A mention whose sentence and heading lack this is no candidate, unless examples have been taught."""
+    english: Sequence[Cue] = ()
+    chinese: Sequence[Cue] = ()
 
 
 @dataclass(frozen=True)
 class Candidate:
     mention: Mention
-    score: float
-    cues: frozenset[str] = field(default_factory=frozenset)
+    cues: Sequence[str]
+    """The names of the cues and marks that hold."""
+    words: Sequence[str]
+    """The words next to it ("<2 term of"), near it ("< term") and in its sentence ("~ renew")."""
 
 
-def rank(contract: ContractText, mentions: Iterable[Mention], rules: FieldCues) -> list[Candidate]:
-    """The mentions with any evidence for them, best first; the earlier wins a tie."""
-    topic = re.compile(rules.topic)
-    candidates = []
-    for mention in sorted(mentions, key=lambda mention: mention.start):
+def candidates(case: Case, ranker: Ranker, off_topic_too: bool = False) -> list[Candidate]:
+    contract, topic = case.once(ContractText), re.compile(ranker.topic)
+    found = []
+    for mention in sorted(ranker.mentions(case), key=lambda mention: mention.start):
         context = Context(contract, mention)
+        chinese = context.chinese
         if topic.search(context.sentence) or topic.search(context.heading):
-            cues = rules.chinese if HAS_HAN.search(context.near + context.words) else rules.english
-            held = [cue for cue in cues if cue.holds(context)]
-            score = sum(cue.weight for cue in held)
-            if score > 0:
-                candidates.append(Candidate(mention, score, frozenset(cue.name for cue in held)))
-    return sorted(candidates, key=lambda candidate: -candidate.score)
+            held = [cue.name for cue in (ranker.chinese if chinese else ranker.english) if cue.holds(context)]
+            names = [ANY, *held, *(f"marked {mark}" for mark in sorted(mention.marks))]
+            cues = [f"Chinese: {name}" for name in names] if chinese else names
+            found.append(Candidate(mention, cues, _words(context)))
+        elif off_topic_too:
+            found.append(Candidate(mention, [OFF_TOPIC], _words(context)))
+    return found
 
 
-def hidden(contract: ContractText, before: str = "", after: str = "") -> Iterator[Mention]:
-    """The redactions that have these words just before or just after them. The words are taken in."""
-    low, marks = contract.low, frozenset({"redacted"})
-    for start, end in redactions(contract.text):
-        if unit := after and re.compile(after).match(low, end):
-            yield Mention(start, unit.end(), marks=marks)
-        elif sign := before and re.compile(rf"(?:{before})\Z").search(low, max(0, start - 40), start):
-            yield Mention(sign.start(), end, marks=marks)
+def _words(context: Context) -> list[str]:
+    chinese = context.chinese
+    before = _tokens(context.before[-40 if chinese else -200 :])
+    after = _tokens(context.after[: 30 if chinese else 120])
+    words = [f"<{n} {' '.join(before[-n:])}" for n in (1, 2, 3)]
+    words += [f">{n} {' '.join(after[:n])}" for n in (1, 2, 3)]
+    if chinese:  # Most words are two characters long.
+        before, after = ([a + b for a, b in zip(side, side[1:], strict=False)] for side in (before, after))
+    words += [f"< {word}" for word in before[-8:]] + [f"> {word}" for word in after[:6]]
+    words += [f"~ {word}" for word in before + after if chinese or len(word) > 3]
+    return list(dict.fromkeys(words))
 
 
-def confidence(score: float, rival: float = 0.0) -> float:
-    """0.5 at a score of `ENOUGH`, and 0.9 three points above it. A close second candidate lowers it."""
-    odds_against = math.exp(0.75 * (ENOUGH - score))
-    if rival >= ENOUGH:
-        odds_against += 0.8 * math.exp(rival - score)
-    return round(min(0.98, 1 / (1 + odds_against)), 2)
+def _tokens(text: str) -> list[str]:
+    return list(map(_stem, _TOKEN.findall(text)))
 
 
-def best(candidates: Sequence[Candidate]) -> Candidate | None:
-    return candidates[0] if candidates and candidates[0].score >= ENOUGH else None
+@lru_cache(20_000)
+def _stem(token: str) -> str:
+    return "#" if token[0].isdigit() or re.fullmatch(WORDS, token) else token[:7]
 
 
-def decide(contract: ContractText, candidates: Sequence[Candidate]) -> Finding:
-    """The best candidate as a finding: a value, a blank, a conflict, or nothing."""
-    if not (winner := best(candidates)):
-        return Finding.absent()
-    mention = winner.mention
-    span = contract.quote(mention.start, mention.end)
-    if "redacted" in mention.marks:
-        return Finding.of(Fact(State.REDACTED, span=span, reason="This copy hides it."))
-    if mention.value is None:
-        return Finding.of(Fact(State.BLANK, span=span, reason="The form leaves this unfilled."))
-    if mention.other is not None:
-        readings = (mention.value, mention.other)
-        return Finding.of(*(Fact(State.CONFLICTING, value, span, reason=mention.note) for value in readings))
-    rival = next((c.score for c in candidates if c.mention.value not in (mention.value, None)), 0.0)
-    state = State.DERIVED if "derived" in mention.marks else State.FOUND
-    return Finding.of(Fact(state, mention.value, span, confidence(winner.score, rival), mention.note))
+ENOUGH = 3.0
+
+
+def confidence(score: float) -> float:
+    return round(min(0.98, 1 / (1 + 2.718281828 ** (0.75 * (ENOUGH - score)))), 2)

@@ -16,7 +16,7 @@ from clausebook.digest import digest
 from clausebook.documents.document import Document
 from clausebook.errors import UsageError
 from clausebook.extractors.engine import Field, ModelCaller, Preferences, Task
-from clausebook.extractors.fields import conform, is_built_in
+from clausebook.extractors.fields import conform, is_built_in, spec_of
 from clausebook.extractors.offline.any_field.questions import UnreadableShapeError, questions
 from clausebook.extractors.offline.any_field.reader import Reader, models_for
 from clausebook.extractors.offline.case import Case
@@ -73,7 +73,7 @@ class OfflineEngine:
 
     def learns(self, field: Field) -> bool:
         """Whether examples change how a field is read."""
-        return not is_built_in(field)
+        return not is_built_in(field) or bool(spec_of(field.name).rankers)
 
     def with_models(
         self, fields: Sequence[Field], setting: str | None, announce: Announce, download: bool = True
@@ -103,7 +103,7 @@ class OfflineEngine:
         self, document: Document, task: Task, caller: ModelCaller | None = None
     ) -> dict[str, Finding]:
         own = [field for field in task.fields if not is_built_in(field)]
-        case = Case(document, self.preferences, task.known)
+        case = Case(document, self.preferences, task.known, self.learned)
         found = self._own_findings(document, own) if own else {}
         return {
             field.name: found.get(field.name) or _guarded(partial(_built_in, case, field))

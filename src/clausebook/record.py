@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from clausebook.documents.document import Document
-from clausebook.extractors import validation
+from clausebook.extractors import contradictions, validation
 from clausebook.extractors.fields import conform
 from clausebook.extractors.playbook.rules import SEVERITIES
 from clausebook.extractors.schema import Schema
@@ -32,9 +32,8 @@ class Settled:
 
 
 def result_of(job: Job, document: Document, settled: Settled) -> Result:
-    findings = assessed(
-        job, document, {name: _for_this_reading(each, document) for name, each in settled.findings.items()}
-    )
+    read = {name: _for_this_reading(each, document) for name, each in settled.findings.items()}
+    findings = assessed(job, document, contradictions.flagged(read, document.text))
     record, problem = _record(job.schema, findings)
     own = {field.name: findings[field.name] for field in job.schema.fields}
     facts = [_place(name, fact, document) for name, finding in own.items() for fact in finding.facts]

@@ -1,6 +1,6 @@
 """Step 4: from scores to values with a confidence, each grounded as a language model's answer would be."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,8 @@ from clausebook.extractors.offline.any_field.candidates import Candidate
 from clausebook.extractors.offline.any_field.indexed import IndexedContract
 from clausebook.extractors.offline.any_field.model_outputs import Floats
 from clausebook.extractors.offline.any_field.questions import Kind, Question
-from clausebook.extractors.offline.any_field.rank import Table, group_of, same
+from clausebook.extractors.offline.any_field.rank import Table, group_of
+from clausebook.extractors.offline.ranker import SUREST, pooled
 from clausebook.extractors.validation import allows
 from clausebook.facts import REVIEW_BELOW, Fact, State
 from clausebook.text.blanks import redactions
@@ -21,7 +22,6 @@ KEEP_FROM = 0.3
 """A less likely value is left out. Between this and `REVIEW_BELOW` it is kept, and goes to review."""
 _ITEM_SHARE = 0.15
 """A list's items are rivals in the ranking, so each needs only this share of the best one's probability."""
-_SUREST = 0.98
 _UNTAUGHT_POWER, _UNTAUGHT_QUANTITY_FROM = 2, 0.5
 """The shipped weights are too sure of a field that they have not met: under 0.7, most of its values are wrong."""
 
@@ -43,14 +43,8 @@ def choose(
 
 
 def _likeliest(table: Table, scores: Floats, question: Question, many: bool) -> tuple[list[Choice], float]:
-    shares = np.exp(np.append(scores, 0) - np.logaddexp.reduce(np.append(scores, 0)))
-    none = float(shares[-1])
-    pooled: dict[Hashable, Choice] = {}
-    for row in np.argsort(-scores, kind="stable"):
-        key = same(table.candidates[row].value)
-        held = pooled.get(key, Choice(table.candidates[row], 0))
-        pooled[key] = Choice(held.candidate, held.probability + float(shares[row]))
-    ranked = sorted(pooled.values(), key=lambda choice: -choice.probability)
+    likeliest, none = pooled([candidate.value for candidate in table.candidates], scores.tolist())
+    ranked = [Choice(table.candidates[at], probability) for at, probability in likeliest]
     allowed = [
         choice
         for choice in ranked[:30]
@@ -91,7 +85,7 @@ def grounded(contract: IndexedContract, question: Question, choice: Choice) -> F
     slot = Slot(question.name, question.form, question.description)
     verdict = judge(value, slot, quote, contract.evidence)
     doubt = _doubt(contract, question, candidate)
-    surest = REVIEW_BELOW - 0.05 if doubt else _SUREST
+    surest = REVIEW_BELOW - 0.05 if doubt else SUREST
     confidence = round(min(choice.probability, surest), 2) if verdict.state.supported else None
     shown = None if verdict.state is State.BLANK else candidate.value
     return Fact(verdict.state, shown, verdict.span, confidence, verdict.reason or doubt)

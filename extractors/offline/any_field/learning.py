@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import optimize, sparse
@@ -11,6 +11,7 @@ from scipy import optimize, sparse
 from clausebook.digest import digest, text_digest
 from clausebook.documents.document import Document
 from clausebook.extractors.engine import Field
+from clausebook.extractors.fields import is_built_in
 from clausebook.extractors.offline.any_field import candidates as propose
 from clausebook.extractors.offline.any_field import decide, rank
 from clausebook.extractors.offline.any_field.candidates import Candidate
@@ -21,11 +22,15 @@ from clausebook.extractors.offline.any_field.reader import Reader
 from clausebook.extractors.offline.any_field.reading import Learned, Lesson, indexed
 from clausebook.extractors.offline.any_field.shortlist import ExamplePassages, Shortlist
 from clausebook.extractors.offline.case import Case
+from clausebook.extractors.offline.ranker import same
 from clausebook.facts import Json, Span
 from clausebook.text.dates import dates
 from clausebook.text.durations import durations
 from clausebook.text.money import amounts
 from clausebook.text.normalise import is_han
+
+if TYPE_CHECKING:
+    from clausebook.extractors.offline.key_term_learning import KeyTermExamples
 
 FEATURE_SPREAD, BIAS_SPREAD, WORD_SPREAD = 0.7, 2.0, 4.0
 """How far examples may move a shipped weight, the leaning towards "none", and a word's weight."""
@@ -56,6 +61,8 @@ class Estimate:
 def learn(field: Field, examples: Sequence[Example], reader: Reader) -> Learned:
     """The same examples give the same result, in any order."""
     ordered = sorted(examples, key=_digest)
+    if is_built_in(field):
+        return _of_key_term(field, ordered, reader).learned(digest([_digest(each) for each in ordered]))
     return learn_from(field, [(_indexed(example, reader), example) for example in ordered])
 
 
@@ -81,6 +88,10 @@ def learn_from(field: Field, examples: Sequence[tuple[IndexedContract, Example]]
 
 def estimate(field: Field, examples: Sequence[Example], reader: Reader) -> Estimate:
     """How many examples are read rightly from the others. Past 30, several are left out at a time."""
+    if is_built_in(field):
+        return Estimate(
+            _of_key_term(field, sorted(examples, key=_digest), reader).read_rightly(), len(examples)
+        )
     pairs = [(_indexed(example, reader), example) for example in sorted(examples, key=_digest)]
     right = np.ones(len(pairs), bool)
     for question in questions(field) if pairs else ():
@@ -94,7 +105,7 @@ def estimate(field: Field, examples: Sequence[Example], reader: Reader) -> Estim
                 kept = [
                     c.candidate for c in chosen if decide.grounded(pairs[at][0], question, c).state.supported
                 ]
-                wanted = len({rank.same(value) for value in placed.values[at]})
+                wanted = len({same(value) for value in placed.values[at]})
                 hits = sum(placed.is_right(at, candidate, anywhere=True) for candidate in kept)
                 right[at] &= hits == len(kept) == (wanted if many else min(wanted, 1))
     for contract, _ in pairs:
@@ -188,7 +199,7 @@ class Placed:
             return there
         if kind in rank.JUDGED and spans and not (there or anywhere):
             return False
-        return any(rank.same(candidate.value) == rank.same(value) for value in self.values[at])
+        return any(same(candidate.value) == same(value) for value in self.values[at])
 
     def _spans_of(self, at: int) -> list[Span]:
         contract, example = self.examples[at]
@@ -277,6 +288,13 @@ def _fit(question: Question, rows: Sequence[Row]) -> rank.Shift:
     )
     if not rows:
         return rank.Shift(0 * spread, np.empty(0, np.int64), np.empty(0, np.float32))
+    return fit_shift(rows, [rank.scores(row.table, question) for row in rows], spread, weights)
+
+
+def fit_shift(
+    rows: Sequence[Row], scores: Sequence[Any], spread: Floats, weights: Sequence[float]
+) -> rank.Shift:
+    """What to add to each row's `scores`, so that its right candidates come first."""
     none = (np.empty(0, np.int64), np.empty(0, np.float32))
     words = [own for row in rows for own in (*row.table.words, none)]
     hashes, columns = np.unique(np.concatenate([own for own, _ in words]), return_inverse=True)
@@ -286,7 +304,7 @@ def _fit(question: Question, rows: Sequence[Row]) -> rank.Shift:
     matrix = sparse.hstack(
         [sparse.csr_array(features), sparse.csr_array((strengths, columns, ends))], format="csr"
     )
-    offsets = np.concatenate([np.append(rank.scores(row.table, question), 0) for row in rows])
+    offsets = np.concatenate([np.append(own, 0) for own in scores])
     found = minimise(matrix, offsets, [row.right for row in rows], np.array(weights)).astype(np.float32)
     by_word = found[len(spread) :] * WORD_SPREAD
     kept = np.abs(by_word) > 1e-3
@@ -300,6 +318,12 @@ def _without_its_clause(row: Row) -> Row:
     candidates, words = [table.candidates[at] for at in kept], [table.words[at] for at in kept]
     rest = replace(table, candidates=candidates, features=table.features[kept], words=words)
     return Row(rest, np.array([False] * len(kept) + [True]))
+
+
+def _of_key_term(field: Field, examples: Sequence[Example], reader: Reader) -> "KeyTermExamples":
+    from clausebook.extractors.offline.key_term_learning import KeyTermExamples
+
+    return KeyTermExamples(field, examples, reader.preferences)
 
 
 def _indexed(example: Example, reader: Reader) -> IndexedContract:

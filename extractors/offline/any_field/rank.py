@@ -12,17 +12,15 @@ from typing import Any
 
 import numpy as np
 
-from clausebook.extractors.grounding.locate import letters_and_digits
 from clausebook.extractors.offline.any_field import candidates as propose
 from clausebook.extractors.offline.any_field.candidates import Candidate
 from clausebook.extractors.offline.any_field.indexed import hashed, unit
 from clausebook.extractors.offline.any_field.model_outputs import Floats
 from clausebook.extractors.offline.any_field.questions import Kind, Question
 from clausebook.extractors.offline.any_field.shortlist import Shortlist, WordMatch, surroundings
-from clausebook.extractors.validation import is_duration
+from clausebook.extractors.offline.ranker import same
 from clausebook.facts import Json
 from clausebook.models.catalogue import ANSWERS, ENTAILMENT, RELEVANCE
-from clausebook.text.durations import months_and_hours
 
 JUDGED = (Kind.YES_OR_NO, Kind.CHOICE)
 WHOLE_PASSAGE = (*JUDGED, Kind.CLAUSE)
@@ -118,15 +116,6 @@ def shipped_weights(group: str, by_models: bool, taught: bool) -> Floats:
 
 def weight_set(by_models: bool, taught: bool) -> str:
     return f"{'models' if by_models else 'words'}, {'taught' if taught else 'untaught'}"
-
-
-def same(value: Json) -> Hashable:
-    """Equal for two spellings of one value."""
-    if isinstance(value, str):
-        return (is_duration(value) and months_and_hours(value)) or letters_and_digits(value)
-    if isinstance(value, dict):
-        return same(value.get("amount"))
-    return float(value) if type(value) is int else repr(value) if isinstance(value, list) else value
 
 
 def value_hash(value: Json) -> int:

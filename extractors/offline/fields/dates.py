@@ -4,39 +4,38 @@ Where only one of the last two is stated, the other is worked out from it and th
 """
 
 import re
-from collections.abc import Iterator
+from collections import Counter
 from dataclasses import replace
 from datetime import date, timedelta
 
 from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline import signs
 from clausebook.extractors.offline.case import Case
-from clausebook.extractors.offline.contract_text import BLANK, INSTRUMENT, ContractText, Layout, layout
-from clausebook.extractors.offline.cues import (
-    Candidate,
-    Context,
-    Cue,
-    FieldCues,
-    Mention,
-    best,
-    decide,
-    hidden,
-    rank,
+from clausebook.extractors.offline.contract_text import INSTRUMENT, ContractText
+from clausebook.extractors.offline.cues import Context, Cue, Mention, Ranker
+from clausebook.extractors.offline.decision import (
+    KEEP_FROM,
+    Choice,
+    choose,
+    derived,
+    finding,
+    read,
 )
 from clausebook.extractors.offline.fields.term import (
     CHINESE_OTHER_PERIOD,
     CHINESE_TERM,
     CONTRACT_RUNS,
     NAMED_TERM,
+    SECRECY,
+    TERM,
     TERM_IS,
     THIS,
-    stated_terms,
+    stated_term,
 )
-from clausebook.extractors.offline.patterns import lazy
-from clausebook.facts import Fact, Finding, State
-from clausebook.text.dates import MONTH, date_order_of, dates
+from clausebook.extractors.offline.mentions import days
+from clausebook.extractors.offline.patterns import HintedPattern, lazy
+from clausebook.facts import BY_A_PERSON, Finding, State
 from clausebook.text.durations import Duration, plus_months
-from clausebook.text.normalise import fold
 
 _ON = (
     r"(?: for (?:all|reference)(?: purposes)?(?: only)?)?[ ,:]*"
@@ -49,164 +48,9 @@ _UNTIL = (
     r"|(?:expir|terminat|end|conclud)(?:e|es|s|ing)?)"
 )
 _AT_HOUR = r"(?: automatically)?(?: at (?:midnight|noon|\d|the (?:close|end))[^,;]{0,40})?"
-_CHINESE_UNTIL = r"(?:[至到—~]|截止|日 ?-+) ?"
-
-START = FieldCues(
-    topic="",
-    english=(
-        Cue("named the effective date", 5, just_after=r"[ ,.]*\([^()]{0,40}effective date"),
-        Cue("named the start", 3, just_after=r"[ ,.]*\([^()]{0,40}(?:commencement|start) date"),
-        Cue(
-            "the effective date is",
-            6,
-            just_before=rf'(?<!after the )(?<!from the ){_START_NAME}"?\)?(?: of {THIS})?[ :|]*'
-            rf"(?:(?:shall|will) (?:be|mean)|is|means)?{_ON}",
-        ),
-        Cue(
-            "takes effect",
-            2.5,
-            just_before=rf"(?:effective|(?:takes?|into?) (?:effect|force)|with effect){_ON}",
-        ),
-        Cue(
-            "this contract takes effect",
-            4.5,
-            before=rf"(?:{THIS}[^.;]{{0,70}}|{THIS}[^.;]*\b(?:is|be|becomes?) )(?:effective|effect|into force){_ON}$",
-        ),
-        Cue(
-            "the term begins",
-            7,
-            just_before=rf"(?:{_BEGINS}|from){_ON}",
-            before=(
-                rf"(?:{TERM_IS}|{THIS} (?:(?:shall|will) (?:be|comm|beg|start|run|rem|cont|take)|runs|is "
-                rf"(?:for|valid)|(?={_BEGINS}))|^term)[^;]{{0,110}}$"
-            ),
-        ),
-        Cue(
-            "made on",
-            2,
-            just_before=rf"(?:dated?|made|entered(?: into)?|executed|signed|as of){_ON}",
-            unless_mark="signature",
-        ),
-        Cue("the term, labelled", 6, just_before=r"\bterm[ :|]+", just_after=r" (?:to|through|until|-) "),
-        Cue("dated at the head", -1, just_before="dated?[ :]*", mark="head"),
-        Cue(
-            "this contract is made",
-            1.2,
-            before=rf'\bthis [^.]{{0,120}}{INSTRUMENT}|"{INSTRUMENT}"',
-            mark="opening",
-        ),
-        Cue("in the preamble", 2.5, mark="preamble"),
-        Cue("at the head", 3.5, mark="head"),
-        Cue("beside a signature", 1.5, mark="signature"),
-        Cue("the last signature", 2, mark="last signature"),
-        Cue("the contract points to it", 2, mark="pointed to"),
-        Cue(
-            "another document's date",
-            -5,
-            just_before=rf"(?:\bthe|(?<!this is )\ban?|certain|\bits|\byour|\bour) (?:(?!this )[^()]){{0,70}}"
-            rf"(?:{INSTRUMENT}|plan|note)s?,? (?:\([^()]*\),? )?"
-            rf"(?:(?:dated|effective|entered into|made|executed){_ON})",
-        ),
-        Cue("in a recital", -2.5, before=r"\bwhereas\b|reference is made|that certain|previously"),
-        Cue("a blank in an exhibit", -3.5, mark="exhibit"),
-        Cue(
-            "said of an older contract", -5, just_before=rf"{INSTRUMENT}.{{0,30}} with an effective date of "
-        ),
-        Cue(
-            "some other day",
-            -2,
-            just_after=r' ?\((?:the )?"(?!effective|commencement|start|execution|agreement)\w+ date',
-        ),
-        Cue(
-            "an ending",
-            -7,
-            just_before=rf"\b(?:{_UNTIL}|before|after|later than|since|(?:expir\w+|end|termination) date){_ON}",
-        ),
-        Cue(
-            "a filing's date", -6, just_before=r"(?:source: .{0,80}|filed |revised:? |updated:? |version:? )"
-        ),
-        Cue("a blank", -1, mark="blank"),
-    ),
-    chinese=(
-        Cue("takes effect", 9, just_after=r" ?(?:起|开始)?(?:正式)?生效|[^,。]{0,3}\([^()]{0,8}生效日"),
-        Cue("the effective date is", 9, just_before=r'生效(?:日期?|时间)"?[为是:| ]*'),
-        Cue("the term begins", 6, before=CHINESE_TERM, just_after=r" ?(?:起|开始|始|至|到|[—~-])"),
-        Cue(
-            "signed on",
-            4,
-            just_before=r"(?:签订|签署|签约|订立)(?:日期|时间|于)?[为:| ]*",
-            unless_mark="signature",
-        ),
-        Cue("made on", 4, just_after=r"[^,。]{0,16}(?:签订|签署|订立)", before="本(?:合[同约]|协议)"),
-        Cue("beside a signature", 1.5, mark="signature"),
-        Cue("the last signature", 1.6, mark="last signature"),
-        Cue("the contract points to it", 3.9, mark="pointed to"),
-        Cue("another period", -5, just_before=CHINESE_OTHER_PERIOD),
-        Cue("another document's date", -5, just_after=r"(?:签订|签署)[的了]"),
-        Cue("an ending", -7, just_before=_CHINESE_UNTIL),
-    ),
-)
-END = FieldCues(
-    topic=r"term|expir|\bend|until|through|period|期|止",
-    english=(
-        Cue("until", 1.5, just_before=rf"\b{_UNTIL}{_AT_HOUR}{_ON}"),
-        Cue("the contract runs", 2.5, before=CONTRACT_RUNS),
-        Cue(
-            "the term is",
-            2.5,
-            before=rf"{TERM_IS}|^(?:[\d. ]*)term\b|\bterm (?:of the parties )?(?:is|shall be) ",
-        ),
-        Cue("a blank in an exhibit", -3.5, mark="exhibit"),
-        Cue("named the term", 2, just_after=rf"[^.;]{{0,100}}{NAMED_TERM}"),
-        Cue("named the end", 4, just_after=r'[ ,]*\([^()]{0,20}"(?:expir\w+|end) date'),
-        Cue("labelled", 6, just_before=r'(?:expir\w+|end) date"?[ :|]*(?:means |is |shall be |shall mean )?'),
-        Cue("under its heading", 1, heading=r"(?:^|[.\d)] )(?:term|duration)\b"),
-        Cue(
-            "not an ending",
-            -3.5,
-            just_before=rf"^(?!.*\b(?:{_UNTIL}{_AT_HOUR}{_ON}|date\W.{{0,12}}|later than |\([a-z]+\) )$).*",
-        ),
-        Cue("a renewal", -3, before=r"renew[^;]{0,80}$"),
-        Cue(
-            "something else ends",
-            -2.5,
-            before=r"fiscal|quarter|\boption\b|\boffer\b|surviv|\bif\b|\bprices?\b",
-        ),
-    ),
-    chinese=(
-        Cue("until", 2, just_before=_CHINESE_UNTIL),
-        Cue("the term is", 4, before=rf"{CHINESE_TERM}|本(?:合[同约]|协议)自", just_before=_CHINESE_UNTIL),
-        Cue("ends on", 6, before="本(?:合[同约]|协议)|期限", just_after="(?:届满|到期|终止|失效)"),
-        Cue("labelled", 6, just_before=r"(?:到期|届满|终止|截止)日期?[为:| ]*"),
-        Cue("another period", -5, before=rf"{CHINESE_OTHER_PERIOD}$"),
-    ),
-)
-
-
-_GAP = rf"[{BLANK} ]{{0,6}}"
-_YEAR_SLOT = rf"(?:(?:19|20)\d?\d?{_GAP}|{BLANK})"
-_DATE_SLOT = lazy(
-    rf"(?:{BLANK}(?:st|nd|rd|th)? ?|(?<=this )|(?<=the ))day of{_GAP}(?:{MONTH})?{_GAP},? ?{_YEAR_SLOT}?"
-    rf"|(?:{MONTH} ?)?{BLANK}[{BLANK} /]{{0,6}}, ?{_YEAR_SLOT}"
-    rf"|(?:\d{{2,4}}{BLANK}?|{BLANK}) ?年{_GAP}月{_GAP}日"
-    rf"|(?:as of|dated|effective) (?P<rest>(?:{MONTH} )?, ?{_YEAR_SLOT})"
-    rf"|(?:(?:as of|dated?|effective|\bon|until|from)[ :|]{{1,3}}|[自至从]|日期:|时间:)(?P<whole>{BLANK})"
-    rf"(?! ?(?:day|年|,))"
-)
-_SIGN_OF_A_SLOT = lazy(rf"{BLANK}|day of| , ?[12]")
-_WRITTEN_OUT = "Read in the order that matches the same date written out elsewhere in the contract."
-_ON_SIGNING = lazy(
-    r"date (?:of (?:the )?)?(?:last|latest|later|signed"
-    r"|(?:set forth|written|stated|indicated|shown) (?:below|on the sig))"
-    r"|(?:last|latest|later) (?:date|signature)"
-    r"|本(?:合[同约]|协议)[^,。]{0,30}(?:签字|盖章|签署|签订|签章)[^,。]{0,8}生效"
-)
-_SIGNATURE_DATE = lazy(r"(?:(?<!effective )\bdate|\bdated:|^dated|日期|时间)[ :|_]*\Z|/s/")
-_ATTESTING = lazy(r"in witness|\b(?:executed|signed|accepted|agreed|acknowledged)\b[^.]{0,90}\Z")
-
+_CHINESE_UNTIL = r"(?:[至到—~]|截止|[终止]于|日 ?-+) ?(?:民国|公元)?"
 
 _DAY = timedelta(days=1)
-_MOST_FOR_DERIVED = 0.8
 _COUNTED_FROM = lazy(
     r"(?: period| term)?,? ?(?:from|after|following|of|(?:commenc|beginn|start)ing \w+) (?P<event>.{0,60})"
 )
@@ -215,89 +59,337 @@ _THE_START = lazy(
     r"|this agreement|execution|sign"
 )
 _STARTS_ON_EVENT = lazy(
-    r"(?:commenc\w+|begin\w*|effective) (?:on|upon|as of) (?:the|that) (?:date|day) "
-    r"(?:(?:up)?on which|that|when|of (?!this|exec|sig|last|the last|its))|自[^,。]{0,12}"
+    r"(?:commenc\w+|begin\w*|effective) (?:on|upon|as of) (?:the|that) (?:date|day) (?:\([^()]*\) (?=the))?"
+    r"(?:(?:up)?on which|that|the|when|of (?!this|exec|sig|last|the last|its))|自[^,。]{0,12}"
     r"(?:验收|交付|开通|到账|发放|上线|开业)"
 )
 _TO_THE_ANNIVERSARY = lazy(r"anniversary|^(?: period| term)? (?:after|following|from|thereafter)")
 _ENDS_ON_ANNIVERSARY = lazy(r"\b(?:terminat|end|expir)\w* (?:up)?on the (?:\S+ ){1,3}anniversary")
+_MAY_RUN_LONGER = lazy(
+    r"(?:later|longer|latest|last) (?:of|to occur)|whichever (?:is|occurs) (?:later|longer|last)|以较晚"
+)
+_COUNTS_OTHER_YEARS = lazy(r"(?:contract|calendar|fiscal|licen[cs]e|lease|crop|school) (?:year|quarter)")
+_ENDING = lazy(rf"(?:\b{_UNTIL}{_ON}|{_CHINESE_UNTIL})\Z")
+_TAKES_EFFECT_ON_EVENT = HintedPattern(
+    r'"effective date"? (?:means|shall mean|shall be) the (?:date|day) (?:(?:up)?on which|that|of (?!this|the last|exec|sig))'
+    r'|\((?:such|that) date,? (?:being )?the "effective date',
+    hints='"effective date',
+    reach=70,
+)
+_OWN_START = lazy(r"(?:commencement|start) date")
+_BEGINS_A_RANGE = lazy(r" ?起?,?[至到]")
 
 
-def days(case: Case) -> list[Mention]:
-    """Every date, and every blank left for one, marked with its place in the contract."""
-    contract, parts = case.once(ContractText), case.once(layout)
-    found = dates(contract.low)
-    if any(each.other for each in found):
-        found = dates(contract.low, date_order_of(contract.low) or case.preferences.date_order)
-    certain = {each.value for each in found if not each.other}
-    mentions = []
-    for each in found:
-        mention = Mention(each.start, each.end, each.value)
-        if each.other and len(written_out := certain & {each.value, each.other}) == 1:
-            mention = replace(
-                mention, value=written_out.pop(), marks=frozenset({"derived"}), note=_WRITTEN_OUT
-            )
-        elif each.other:
-            note = (
-                f"{contract.text[each.start : each.end]} can be read month first or day first, and the "
-                "contract does not show which. Set date_order to settle it."
-            )
-            mention = replace(mention, other=each.other, note=note)
-        mentions.append(mention)
-    filled = {offset for each in found for offset in range(each.start, each.end)}
-    mentions += [slot for slot in _slots(contract.low) if filled.isdisjoint(range(slot.start, slot.end))]
-    mentions += hidden(contract, before=r"(?<=until )|(?<=as of )|(?<=ing on )|(?<=expire on )|(?<=through )")
-    return _placed(contract, parts, sorted(mentions, key=lambda mention: mention.start))
+def _is_named(low: str, day: Mention, name: str) -> bool:
+    """Whether a date has this name before it, or in brackets after it."""
+    before = re.compile(rf'{name}"?[ :|]*(?:is|means|shall (?:be|mean))? ?\Z')
+    after = re.compile(rf"[ ,]*\([^()]{{0,24}}{name}")
+    return bool(before.search(low, max(0, day.start - 40), day.start) or after.match(low, day.end))
 
 
-def starts(case: Case) -> list[Candidate]:
-    return rank(case.once(ContractText), case.once(days), START)
+def _starts(case: Case) -> list[Mention]:
+    """Marked with how early each comes among the dates, and whether the contract repeats it."""
+    found = case.once(days)
+    counts = Counter(day.value for day in found if day.value)
+    first = next((day for day in found if day.value), None)
+    by_event = any(_TAKES_EFFECT_ON_EVENT.finditer(case.once(ContractText).low))
+
+    low = case.once(ContractText).low
+    named = {day.value for day in found if day.value and _is_named(low, day, _START_NAME)}
+    ranges = [day for day in found if day.value and _BEGINS_A_RANGE.match(low, day.end)]
+    on_signing = any("pointed to" in day.marks for day in found)
+
+    def marked(day: Mention) -> Mention:
+        held = {
+            "the first date": day is first,
+            "repeated": counts[day.value] > 1,
+            "an event starts it": by_event,
+            "another day is named the start": named and day.value not in named,
+            "another day begins a range": ranges and day not in ranges and not on_signing,
+            "it takes effect on signing instead": on_signing and "pointed to" not in day.marks,
+        }
+        return day.marked(held)
+
+    return list(map(marked, found))
 
 
-def stated_ends(case: Case) -> list[Candidate]:
+def _ends(case: Case) -> list[Mention]:
     start = case.finding("effective_date").value or ""
-    later = [day for day in case.once(days) if day.value is None or day.other or day.value > start]
-    return rank(case.once(ContractText), later, END)
+    return [day for day in case.once(days) if day.value is None or day.other or day.value > start]
+
+
+START = Ranker(
+    "start",
+    _starts,
+    english=(
+        Cue("named the effective date", just_after=r"[ ,.]*\([^()]{0,40}effective date"),
+        Cue("named the start", just_after=r"[ ,.]*\([^()]{0,40}(?:commencement|start) date"),
+        Cue(
+            "the effective date is",
+            just_before=rf'(?<!after the )(?<!from the ){_START_NAME}"?\)?(?: of {THIS})?[ :|]*'
+            rf"(?:(?:shall|will) (?:be|mean)|is|means)?{_ON}",
+        ),
+        Cue(
+            "takes effect",
+            just_before=rf"(?:effective|(?:takes?|into?) (?:effect|force)|with effect){_ON}",
+        ),
+        Cue(
+            "this contract takes effect",
+            before=rf"(?:{THIS}[^.;]{{0,70}}|{THIS}[^.;]*\b(?:is|be|becomes?) )(?:effective|effect|into force){_ON}$",
+        ),
+        Cue(
+            "the term begins",
+            just_before=rf"(?:{_BEGINS}|from){_ON}",
+            before=(
+                rf"(?:{TERM_IS}|{THIS} (?:(?:shall|will) (?:be|comm|beg|start|run|rem|cont|take)|runs|is "
+                rf"(?:for|valid)|(?={_BEGINS}))|^term)[^;]{{0,110}}$"
+            ),
+        ),
+        Cue(
+            "made on",
+            just_before=rf"(?:dated?|made|entered(?: into)?|executed|signed|as of){_ON}",
+            unless_mark="signature",
+        ),
+        Cue("the term, labelled", just_before=r"\bterm[ :|]+", just_after=r" (?:to|through|until|-) "),
+        Cue("dated at the head", just_before="dated?[ :]*", mark="head"),
+        Cue(
+            "this contract is made",
+            before=rf'\bthis [^.]{{0,120}}{INSTRUMENT}|"{INSTRUMENT}"',
+            mark="opening",
+        ),
+        Cue(
+            "another document's date",
+            just_before=rf"(?:\bthe|(?<!this is )\ban?|certain|\bits|\byour|\bour) (?:(?!this )[^()]){{0,70}}"
+            rf"(?:{INSTRUMENT}|plan|note)s?,? (?:\([^()]*\),? )?"
+            rf"(?:(?:dated|effective|entered into|made|executed){_ON})",
+        ),
+        Cue("in a recital", before=r"\bwhereas\b|reference is made|that certain|previously"),
+        Cue("said of an older contract", just_before=rf"{INSTRUMENT}.{{0,30}} with an effective date of "),
+        Cue(
+            "some other day",
+            just_after=r' ?\((?:the )?"(?!effective|commencement|start|execution|agreement)\w+ date',
+        ),
+        Cue(
+            "an ending",
+            just_before=rf"\b(?:{_UNTIL}|before|after|later than|since|(?:expir\w+|end|termination) date){_ON}",
+        ),
+        Cue(
+            "a filing's date",
+            just_before=r"(?:source: .{0,80}|filed |revised:? |updated:? |version:? |\bv\.|\brev\. .{0,12})",
+        ),
+        Cue("in a list of works", before=r"\bwork\b|schedule|complet|\bdeliver|\bpay"),
+        Cue(
+            "the contract is made on",
+            just_before=rf"{INSTRUMENT}\W{{0,3}}(?:is |was )?(?:made|entered into)(?: and entered into)?{_ON}",
+        ),
+        Cue(
+            "the effective date means",
+            just_before=rf'{_START_NAME}"? (?:means|shall mean|shall be)\b.{{0,70}}',
+        ),
+        Cue(
+            "the engagement begins",
+            just_before=rf"(?:appointment|employment|engagement|tenancy|subscription) (?:shall |will )?{_BEGINS}{_ON}",
+        ),
+        Cue("something else is defined", before=r'(?<!date)" (?:means|shall mean|the)\b'),
+        Cue(
+            "nothing says what it dates",
+            just_before=r"^(?!.*(?:dated?|made|entered|effect|as of|commenc|begin|start|sign|execut|from)).*",
+            unless_mark="head",
+        ),
+        Cue("dated as of", just_before=r"\bas of (?:the |this )?"),
+        Cue(
+            "in a preamble that says made",
+            just_before=rf"(?:made|entered(?: into)?|dated){_ON}",
+            mark="preamble",
+        ),
+        Cue("the parties follow", just_after=r"[^.]{0,70}\b(?:between|among)"),
+        Cue(
+            "an amended contract's date",
+            before=r"(?:amendment|addendum)\b[^.]{0,40} to (?:the |that )[^.]{0,90}(?:dated|effective)[^.]{0,12}$",
+        ),
+        Cue("a range begins", just_after=r" ?(?:to|through|until|-|and (?:end|contin|expir|termin)\w*) "),
+    ),
+    chinese=(
+        Cue(
+            "takes effect",
+            just_after=r" ?(?:起|开始)?(?:正式)?(?:生效|施行|执行|实施)|[^,。]{0,3}\([^()]{0,8}生效日",
+        ),
+        Cue("the effective date is", just_before=r'生效(?:日期?|时间)"?[为是:| ]*'),
+        Cue("the term begins", before=CHINESE_TERM, just_after=r" ?(?:起|开始|始|至|到|[—~-]|,[终止]于)"),
+        Cue(
+            "signed on",
+            just_before=r"(?:签订|签署|签约|订立)(?:日期|时间|于)?[为:| ]*",
+            unless_mark="signature",
+        ),
+        Cue("made on", just_after=r"[^,。]{0,16}(?:签订|签署|订立)", before="本(?:合[同约]|协议)"),
+        Cue("a range begins", just_after=r" ?起?,?(?:至|到|[—~-]|[终止]于)"),
+        Cue("begins, under the term's heading", heading=CHINESE_TERM, just_after=r" ?(?:起|开始|至|到)"),
+        Cue("this contract runs from", just_before=r"本(?:合[同约]|协议|契约)[^,。]{0,4}[自由从于]"),
+        Cue("a time for work", before="工期|开工|交[付货]|支付|付款"),
+        Cue("another period", just_before=CHINESE_OTHER_PERIOD),
+        Cue("another document's date", just_after=r"(?:签订|签署)[的了]"),
+        Cue("an ending", just_before=_CHINESE_UNTIL),
+    ),
+)
+END = Ranker(
+    "end",
+    _ends,
+    topic=r"term|expir|\bend|until|through|period|matur|\bto\b|repa|payable|期|止|至|终|还",
+    english=(
+        Cue("until", just_before=rf"\b{_UNTIL}{_AT_HOUR}{_ON}"),
+        Cue("the contract runs", before=CONTRACT_RUNS),
+        Cue(
+            "the term is",
+            before=rf"{TERM_IS}|^(?:[\d. ]*)term\b|\bterm (?:of the parties )?(?:is|shall be) ",
+        ),
+        Cue("named the term", just_after=rf"[^.;]{{0,100}}{NAMED_TERM}"),
+        Cue("named the end", just_after=r'[ ,]*\([^()]{0,20}"(?:expir\w+|end|maturity|termination) date'),
+        Cue(
+            "labelled",
+            just_before=r'(?:expir\w+|end|terminati\w+) date"?[ :|]*(?:means |is |shall be |shall mean )?',
+        ),
+        Cue("under its heading", heading=r"(?:^|[.\d)] )(?:term|duration)\b"),
+        Cue(
+            "not an ending",
+            just_before=rf"^(?!.*\b(?:{_UNTIL}{_AT_HOUR}{_ON}|date\W.{{0,12}}|later than |\([a-z]+\) )$).*",
+        ),
+        Cue(
+            "a loan matures",
+            before=r'maturity(?: date)?"?(?:[ :|]+$| (?:means|shall (?:mean|be)|is)\b)|\bmatures? on $',
+        ),
+        Cue("a facility ends", before=r'(?:termination|expir\w+) date"? (?:means|shall (?:mean|be)|is)\b'),
+        Cue(
+            "of one part",
+            before=r'(?:term loan|tranche \w|swing ?line|letter of credit|\bl/c|option|offer)[^."]{0,24} date"? (?:means|shall)',
+        ),
+        Cue(
+            "repaid in full",
+            before=r"(?:repa(?:y|id)|due and payable|payable in full)[^;]{0,80}$",
+            sentence=r"\bloan|principal",
+        ),
+        Cue("the earlier of two", just_before=r"earli\w+ (?:to occur )?of:? (?:\(\w+\) )?"),
+        Cue(
+            "a range ends",
+            just_before=r"\d{4}[^.;]{0,50}\b(?:to|through|until|ending|ends?|expir\w+|terminat\w+)(?: on)? (?:the )?",
+        ),
+        Cue(
+            "the term was announced",
+            earlier=rf"(?:{CONTRACT_RUNS}|{TERM_IS})[^.]{{0,140}}:\W{{0,4}}(?:\w\W{{1,3}})?$",
+        ),
+        Cue(
+            "a start",
+            just_before=rf"(?:{_BEGINS}|effective|from|dated)(?: on)?(?: the [a-z ]{{0,24}}date of)? ",
+        ),
+        Cue("a deadline for work", before=r"complet(?:e|ed|ion)\b|\bdeliver"),
+        Cue(
+            "another contract ends",
+            before=rf"whereas|(?:prior|previous|existing|original|former) (?:\w+ )?{INSTRUMENT}",
+        ),
+        Cue("a reporting period", just_before=r"(?:year|quarter|month|period)s? end(?:ed|ing)(?: on)? "),
+        Cue("secrecy", before=SECRECY),
+        Cue("a renewal", before=r"renew[^;]{0,80}$"),
+        Cue(
+            "something else ends",
+            before=r"fiscal|quarter|\boption\b|\boffer\b|surviv|\bif\b|\bprices?\b",
+        ),
+    ),
+    chinese=(
+        Cue("until", just_before=_CHINESE_UNTIL),
+        Cue(
+            "the term is",
+            before=rf"{CHINESE_TERM}|本(?:合[同约]|协议|契约)[自由从]",
+            just_before=_CHINESE_UNTIL,
+        ),
+        Cue("ends on", before="本(?:合[同约]|协议)|期限", just_after="(?:届满|到期|终止|失效)"),
+        Cue("labelled", just_before=r"(?:到期|届满|终止|截止)日期?[为:| ]*"),
+        Cue("ends, under the term's heading", heading=CHINESE_TERM, just_before=_CHINESE_UNTIL),
+        Cue("a time for work", before="工期|竣工|交[付货]|支付|付款"),
+        Cue("a loan is repaid", before="借款|贷款|本金", just_after="前?[^,。]{0,6}(?:[归偿]还|还清)"),
+        Cue("another period", before=rf"{CHINESE_OTHER_PERIOD}$"),
+    ),
+)
+
+
+def stated_end(case: Case) -> Choice | None:
+    return choose(case, "expiry_date", END)
 
 
 def effective_date(case: Case) -> Finding:
-    return decide(case.once(ContractText), case.once(starts))
+    return read(case, "effective_date", START)
 
 
 def expiry_date(case: Case) -> Finding:
-    contract = case.once(ContractText)
-    if best(case.once(stated_ends)):
-        return decide(contract, case.once(stated_ends))
-    start, length, stated = (
-        case.finding("effective_date"),
-        case.finding("term"),
-        best(case.once(stated_terms)),
-    )
-    if not (start.value and length.value and stated and (duration := Duration.parse(length.value))):
+    stated, worked_out = case.once(stated_end), _end_of_term(case)
+    if not stated:
+        return worked_out
+    sure = worked_out.facts[0].confidence or 0.0
+    if worked_out.value and stated.mention.value:
+        apart = abs(date.fromisoformat(worked_out.value) - date.fromisoformat(stated.mention.value))
+        if apart <= _DAY:  # Two readings that agree are wrong only if both are.
+            stated = replace(stated, probability=1 - (1 - stated.probability) * (1 - sure))
+        elif stated.probability < KEEP_FROM:
+            return worked_out
+    return finding(case, stated)
+
+
+def _end_of_term(case: Case) -> Finding:
+    start, length, stated = case.finding("effective_date"), case.finding("term"), case.once(stated_term)
+    if not (duration := Duration.parse(length.value)):
         return Finding.absent()
-    context = Context(contract, stated.mention)
-    first_day = _day_in_sentence(case, stated.mention.start) or start.value
+    if not stated or stated.probability < KEEP_FROM:
+        # A person gave the term, and no clause says what it runs from.
+        by_a_person = start.value and length.facts[0].origin in BY_A_PERSON
+        last = duration.last_day(date.fromisoformat(start.value)) if by_a_person else None
+        reason = f"Worked out as {length.value} from {start.value}."
+        return derived(last.isoformat(), reason, length, start) if last else Finding.absent()
+    context = Context(case.once(ContractText), stated.mention)
+    own_day = _day_in_sentence(case, stated.mention.start) or _named_start(case, context)
+    # A person's start governs, unless the term has a first day of its own.
+    if own_day and start.facts[0].origin in BY_A_PERSON and own_day == effective_date(case).value:
+        own_day = None
+    if not (first_day := own_day or start.value):
+        return Finding.absent()
     counted_from = _COUNTED_FROM.match(context.after)
     from_other_event = counted_from and not re.search(rf"{_THE_START.pattern}|\d{{4}}", counted_from["event"])
     if from_other_event or _STARTS_ON_EVENT.search(context.sentence):
         return Finding.absent(reason="The term runs from an event that the contract does not date.")
     # A term "commencing on" a day includes it; one that runs "from" or "after" a day does not.
-    to_the_anniversary = _ENDS_ON_ANNIVERSARY.search(context.sentence) or any(
-        map(_TO_THE_ANNIVERSARY.search, (context.words, context.after[:20]))
+    to_the_anniversary = "from and including" not in context.sentence and (
+        _ENDS_ON_ANNIVERSARY.search(context.sentence)
+        or any(map(_TO_THE_ANNIVERSARY.search, (context.words, context.after[:20])))
     )
     end = duration.last_day(date.fromisoformat(first_day), counts_first_day=not to_the_anniversary)
     if end is None:
         return Finding.absent()
-    return _derived(end.isoformat(), f"Worked out as {length.value} from {first_day}.", length, start)
+    doubt = None if length.facts[0].origin in BY_A_PERSON else _doubt_about_the_end(stated, context, own_day)
+    sources = (length,) if own_day else (length, start)
+    return derived(end.isoformat(), f"Worked out as {length.value} from {first_day}.", *sources, doubt=doubt)
+
+
+def _doubt_about_the_end(stated: Choice, context: Context, own_day: str | None) -> str | None:
+    if _MAY_RUN_LONGER.search(context.sentence):
+        return "The term may run on until a later event."
+    if _COUNTS_OTHER_YEARS.search(context.words + context.after[:16]):
+        return "The contract may count its years from another day."
+    if "business days" in (stated.mention.note or ""):
+        return "The term is in business days, and was counted in calendar days."
+    if not own_day and _OWN_START.search(context.sentence):
+        return "The term runs from a commencement date, which may not be the effective date."
+    return None
 
 
 def term(case: Case) -> Finding:
-    contract = case.once(ContractText)
-    if best(case.once(stated_terms)):
-        return decide(contract, case.once(stated_terms))
-    if not (ending := best(case.once(stated_ends))):
+    stated = finding(case, case.once(stated_term))
+    if stated.value or stated.unresolved:
+        return stated
+    between = _between_the_dates(case)
+    return between if between.value or not stated.facts[0].span else stated
+
+
+def _between_the_dates(case: Case) -> Finding:
+    if not (ending := case.once(stated_end)):
         return Finding.absent()
-    end = decide(contract, case.once(stated_ends))
+    end = finding(case, ending)
     if end.facts[0].state.is_gap:
         return end
     first_day = _day_in_sentence(case, ending.mention.start, before=True)
@@ -308,72 +400,33 @@ def term(case: Case) -> Finding:
         months = 12 * (following.year - first.year) + following.month - first.month
         if months > 0 and plus_months(first, months) == following:
             length = Duration(months=months) if months % 12 else Duration(years=months // 12)
-            return _derived(length.iso, f"Worked out from {first} to {last}.", end)
+            return derived(length.iso, f"Worked out from {first} to {last}.", end)
     return Finding.absent()
 
 
-def _slots(low: str) -> Iterator[Mention]:
-    taken = 0
-    for sign in _SIGN_OF_A_SLOT.finditer(low):
-        if sign.start() >= taken and (
-            slot := _DATE_SLOT.search(low, max(taken, sign.start() - 20), sign.end() + 40)
-        ):
-            start, taken = slot.span(slot.lastgroup or 0)
-            yield Mention(start, taken, marks=frozenset({"blank"}))
-
-
-def _placed(contract: ContractText, parts: Layout, mentions: list[Mention]) -> list[Mention]:
-    marks = {mention: {*mention.marks, *_place(contract, parts, mention)} for mention in mentions}
-    if signed := [mention for mention in mentions if "signature" in marks[mention]]:
-        # Later signature blocks belong to exhibits.
-        block = [mention for mention in signed if mention.start < signed[0].start + 1500]
-        last = max(block, key=lambda mention: (mention.value, not mention.other))
-        marks[last].add("last signature")
-        if _ON_SIGNING.search(contract.low, 0, len(contract.low) if contract.chinese else parts.preamble.end):
-            marks[last].add("pointed to")
-    return [replace(mention, marks=frozenset(marks[mention])) for mention in mentions]
-
-
-def _place(contract: ContractText, parts: Layout, mention: Mention) -> tuple[str, ...]:
-    start, end = mention.start, mention.end
-    line = fold(contract.text[max(0, start - 40) : start].rpartition("\n")[2])
-    ends_line = len(contract.text[end : end + 4].partition("\n")[0]) < 3
-    alone = len(line.strip()) < 8 and ends_line
-    signed_below = (
-        start > len(contract.low) / 2 and parts.is_signature(start) and _SIGNATURE_DATE.search(line)
-    )
-    if start < parts.preamble.end and not signed_below:
-        if start < (parts.greeting or 0) or (alone and start < 1000):
-            return "opening", "head"
-        return ("opening", "preamble") if start >= parts.preamble.start else ("opening",)
-    if mention.value and (parts.is_signature(start) or len(contract.low) - end < 300):
-        attested = _ATTESTING.search(contract.low, max(0, start - 200), start)
-        if (
-            attested
-            or _SIGNATURE_DATE.search(line)
-            or (ends_line and "source:" not in line and len(line) < 30)
-        ):
-            return ("signature",)
-    return ("exhibit",) if start > parts.exhibits and not mention.value else ()
+def _named_start(case: Case, term: Context) -> str | None:
+    """The day that the contract calls its commencement date, if the term runs from that."""
+    low = case.once(ContractText).low
+    for day in case.once(days) if _OWN_START.search(term.sentence) else ():
+        if day.value and not day.other and _is_named(low, day, _OWN_START.pattern):
+            return str(day.value)
+    return None
 
 
 def _day_in_sentence(case: Case, offset: int, before: bool = False) -> str | None:
-    """The first settled date in the sentence at `offset`: the day that its term starts."""
-    start, end = case.once(ContractText).sentence(offset, offset + 1)
+    """The day that the term in the sentence at `offset` starts, if that sentence gives it."""
+    contract = case.once(ContractText)
+    start, end = contract.sentence(offset, offset + 1)
     inside = (day for day in case.once(days) if start <= day.start < (offset if before else end))
-    return next((day.value for day in inside if not day.other), None)
-
-
-def _derived(value: str, reason: str, *sources: Finding) -> Finding:
-    """A computed value. It cites its first source, and is no surer than any of them."""
-    sure = min(_MOST_FOR_DERIVED, *(source.facts[0].confidence or 1.0 for source in sources))
-    return Finding.of(Fact(State.DERIVED, value, sources[0].facts[0].span, sure, reason))
+    starting = (day for day in inside if not _ENDING.search(contract.low, max(0, day.start - 30), day.start))
+    return next((day.value for day in starting if not day.other), None)
 
 
 FIELDS = (
     FieldSpec(
         "effective_date",
         effective_date,
+        rankers=(START,),
         input_in_any_shape=True,
         signs=(
             rf"effective date~~{signs.DATE}|{signs.DATE}~~effective date"
@@ -383,10 +436,13 @@ FIELDS = (
         in_opening=True,
         in_signatures=True,
     ),
-    FieldSpec("expiry_date", expiry_date, derived_from=("effective_date", "term"), signs=signs.TERM),
+    FieldSpec(
+        "expiry_date", expiry_date, rankers=(END,), derived_from=("effective_date", "term"), signs=signs.TERM
+    ),
     FieldSpec(
         "term",
         term,
+        rankers=(TERM,),
         input_in_any_shape=True,
         topic=r"\bterm|period|expir|continu|remain|anniversar|duration|effect|force|valid|until|last|end"
         r"|surviv|期",

@@ -1,12 +1,14 @@
 """The sums that fall due again and again: a fee, a rent or a salary, with how often."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import ContractText
-from clausebook.extractors.offline.cues import ENOUGH, Cue, FieldCues, Mention, decide, rank
-from clausebook.extractors.offline.fields.contract_value import sums
+from clausebook.extractors.offline.cues import Cue, Mention, Ranker
+from clausebook.extractors.offline.decision import choose_each, finding
+from clausebook.extractors.offline.mentions import sums
 from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Finding
 
@@ -30,39 +32,43 @@ _BEFORE = lazy(
     r"(?:(?!total|aggregate|deposit|[合共总]计|押金)[^,;。$\d]){0,45}\Z"
 )
 _FEE = r"\bfees?\b|\brent|salary|retainer|charge|royalt|subscription|\brate\b|\bpay|compensat"
-FEES = FieldCues(
-    topic="",
+
+
+def _recurring(case: Case) -> Iterator[Mention]:
+    low = case.once(ContractText).low
+    for money in case.once(sums):
+        after = _AFTER.match(low, money.end)
+        if period := after or _BEFORE.search(low, max(0, money.start - 60), money.start):
+            value, other = (each and each | {"per": period.lastgroup} for each in (money.value, money.other))
+            yield replace(
+                money, value=value, other=other, marks=money.marks | {"so much per" if after else "named"}
+            )
+
+
+FEES = Ranker(
+    "fee",
+    _recurring,
     english=(
-        Cue("a fee", 4.5, sentence=_FEE),
-        Cue("a limit", -4, before=r"(?:exceed\w*|up to|more than|less than|limited to|maximum)[^,;]{0,30}$"),
-        Cue("a penalty", -4, sentence=r"damages|penalt|\blate\b|liabilit|insurance|revenue|net sales"),
+        Cue("a fee", sentence=_FEE),
+        Cue("a limit", before=r"(?:exceed\w*|up to|more than|less than|limited to|maximum)[^,;]{0,30}$"),
+        Cue("a penalty", sentence=r"damages|penalt|\blate\b|liabilit|insurance|revenue|net sales"),
+        Cue("is to be paid", before=r"(?:shall|will|agrees to|must) (?:pay|receive|be paid)\b|payable"),
+        Cue("a fee, just before", just_before=rf"(?:{_FEE})[^,;]{{0,50}}"),
+        Cue(
+            "a share or a threshold",
+            sentence=r"\bshares?\b|\bsales\b|in excess|threshold|budget|\bif\b|for example",
+        ),
     ),
     chinese=(
-        Cue("a fee", 4.5, sentence="费|租金|工资|薪|报酬"),
-        Cue("a penalty", -4, sentence="违约金|赔偿|逾期|滞纳金|不超过"),
+        Cue("a fee", sentence="费|租金|工资|薪|报酬"),
+        Cue("a penalty", sentence="违约金|赔偿|逾期|滞纳金|不超过"),
     ),
 )
 
 
 def fees(case: Case) -> Finding:
-    contract = case.once(ContractText)
-    recurring = [each for money in case.once(sums) if (each := _with_period(contract.low, money))]
-    facts = [
-        fact
-        for candidate in sorted(rank(contract, recurring, FEES), key=lambda each: each.mention.start)
-        if candidate.score >= ENOUGH
-        for fact in decide(contract, [candidate]).facts
-    ]
-    first = {str((fact.state, fact.value)): fact for fact in reversed(facts)}
-    return Finding.of_items(fact for fact in facts if fact in first.values())
-
-
-def _with_period(low: str, money: Mention) -> Mention | None:
-    period = _AFTER.match(low, money.end) or _BEFORE.search(low, max(0, money.start - 60), money.start)
-    if not period:
-        return None
-    value, other = (each and each | {"per": period.lastgroup} for each in (money.value, money.other))
-    return replace(money, value=value, other=other)
+    chosen = choose_each(case, "fees", FEES)
+    return Finding.of_items(fact for choice in chosen for fact in finding(case, choice).facts)
 
 
 FIELDS = (

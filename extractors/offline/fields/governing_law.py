@@ -6,7 +6,8 @@ from dataclasses import replace
 from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import BLANK, INSTRUMENT, ContractText, layout
-from clausebook.extractors.offline.cues import Cue, FieldCues, Mention, decide, rank
+from clausebook.extractors.offline.cues import Cue, Mention, Ranker
+from clausebook.extractors.offline.decision import read
 from clausebook.extractors.offline.patterns import lazy
 from clausebook.extractors.offline.places import ADJECTIVES, CHINESE_PLACE, FEDERATIONS, NAMES, PLACE
 from clausebook.facts import Finding
@@ -23,91 +24,20 @@ _APPLIES = r"(?:subject to|determined|enforced|decided|resolved|controlled|made 
 _CONTRACT_GOVERNED = (
     rf"{INSTRUMENT}\b.{{0,200}}(?:governed|construed|interpreted)|govern (?:this|the) {INSTRUMENT}"
 )
-_PROCEEDING = r"(?:arbitrat|\bpanel\b|tribunal|\bopinion\b|merits of|privileges)"
+_PROCEEDING = r"(?:arbitrat|\bpanel\b|tribunal|\bopinion\b|\bcounsel\b|merits of|privileges)"
 _LABEL = r"(?:governing|applicable|choice of|proper) laws?"
-
-RULES = FieldCues(
-    topic=r"law|法",
-    english=(
-        Cue("laws of the place", 2, just_before=_LAWS_OF),
-        Cue("the place's law", 2, just_after=r"(?: state| substantive| internal| domestic)? laws?\b"),
-        Cue("beside federal law", 2, just_before=rf"(?:america|states|canada)(?:,|,? and) (?:of )?{_POLITY}"),
-        Cue("labelled", 5, just_before=rf'{_LABEL}"?[ :|]*(?:is |means )?(?:the laws? of )?{_POLITY}'),
-        Cue("a verb of governing", 2.5, sentence=_GOVERNS),
-        Cue("a weaker verb of applying", 0.7, sentence=_APPLIES),
-        Cue("they apply", 2, just_before=_LAWS_OF, just_after=r" (?:shall |will )?appl(?:y|ies)\b"),
-        Cue("governed, then the place", 0.7, before=_GOVERNS),
-        Cue("of this contract", 1, sentence=rf"\b(?:this|the) (?:\w+ ){{0,3}}{INSTRUMENT}|hereunder|hereof"),
-        Cue("under its heading", 1, heading=_LABEL),
-        Cue("conflict rules set aside", 1, sentence=r"conflicts?[ -]of[ -]laws?|choice[ -]of[ -]law"),
-        Cue(
-            "where a party is formed",
-            -7,
-            just_before=r"(?:organi[sz]ed|incorporated|existing|formed|registered|standing|established"
-            r"|chartered|corporation|company)(?: \w+)? (?:under|in accordance with|pursuant to) [a-z' ]{0,50}",
-        ),
-        Cue(
-            "a court's seat",
-            -5,
-            just_before=r"(?:courts?|venue|jurisdiction|arbitration|located|sitting|held|county|district)"
-            r"(?:(?!law)[^;]){0,45}",
-            just_after="(?! laws?\\b)",
-        ),
-        Cue(
-            "a statute or a body",
-            -4,
-            just_after=r" (?:\w+ ){0,3}(?:code|act|statutes?|corporation|courts?)\b",
-        ),
-        Cue("a duty to comply", -2.5, before=r"\bcompl(?:y|ies|iance)\b|violat|permitted by|required by"),
-        Cue("only in some case", -1.5, before=r"\bif\b|in the event"),
-        Cue(
-            "said in the negative",
-            -4.5,
-            before=r"^[\d. ]*nothing\b|other than (?:the )?laws? of [a-z ]{0,20}$",
-        ),
-        Cue(
-            "the law of a proceeding or an opinion",
-            -3.5,
-            sentence=rf"^(?!.*{_CONTRACT_GOVERNED}).*{_PROCEEDING}",
-        ),
-        Cue(
-            "the law of an attached paper",
-            -7,
-            mark="exhibit",
-            before=rf"\bthis (?!(?:[\w-]+ ){{0,3}}{INSTRUMENT})",
-        ),
-        Cue("not said of law", -3, mark="apart"),
-        Cue("the federation", -2, mark="federation"),
-        Cue("not a known place", -2, mark="unlisted"),
-    ),
-    chinese=(
-        Cue(
-            "the place's law", 2, just_after=r"(?:\([^()]{0,60}\))?的?(?:现行|有效|相关|有关|之|的)*法[律规]"
-        ),
-        Cue("applies", 3, just_before=r"(?:适用|受|准据法为|适用法律[为:是]|管辖法律[为:是])[ 于]?"),
-        Cue("read under", 1.5, just_before="依照|依据|按照|根据|依|按", after="解释|管辖|处理|解决"),
-        Cue("its statute applies", 2, just_before="适用《", sentence="本(?:合[同约]|协议)"),
-        Cue("of this contract", 1, sentence=r"本(?:合[同约]|协议)|争议"),
-        Cue("under its heading", 1, heading=r"法律适用|适用法律|管辖法律|准据法"),
-        Cue("where a party is formed", -6, just_after=r"[^,。]{0,12}(?:设立|成立|注册|组建|存续)"),
-        Cue("a recital of statutes", -3, sentence=r"协商一致|达成如下|(?:订立|签订)本(?:合[同约]|协议)"),
-    ),
-)
 
 _LAW = lazy(r"laws?\b|法")
 _AFTER_LAWS_OF = lazy(rf"{_LAWS_OF}|{_LABEL}[ :|]+")
 _UNLISTED = lazy(r"(?!The\b|State\b|Commonwealth\b)[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}(?=[.,;]| with| and)")
 _CHINESE_BLANK = lazy(f"(?<=适用){BLANK}(?=的?法律)")
-_GOVERNING = lazy(rf"{_GOVERNS}|{_APPLIES}|{_LABEL}|适用|管辖|准据|解释|争议")
+_GOVERNING = lazy(rf"{_GOVERNS}|{_APPLIES}|{_LABEL}|适用|管辖|保护|准据|準據|解释|争议")
 
 
-def governing_law(case: Case) -> Finding:
+def _laws(case: Case) -> Iterator[Mention]:
     contract = case.once(ContractText)
     exhibits = case.once(layout).exhibits
-    mentions = (
-        m if m.start < exhibits else replace(m, marks=m.marks | {"exhibit"}) for m in _mentions(contract)
-    )
-    return decide(contract, rank(contract, mentions, RULES))
+    return (m if m.start < exhibits else replace(m, marks=m.marks | {"exhibit"}) for m in _mentions(contract))
 
 
 def _mentions(contract: ContractText) -> Iterator[Mention]:
@@ -144,10 +74,75 @@ def _places(contract: ContractText, start: int, end: int) -> Iterator[Mention]:
         yield Mention(*blank.span())
 
 
+LAW = Ranker(
+    "law",
+    _laws,
+    topic=r"law|法",
+    english=(
+        Cue("laws of the place", just_before=_LAWS_OF),
+        Cue("the place's law", just_after=r"(?: state| substantive| internal| domestic)? laws?\b"),
+        Cue("beside federal law", just_before=rf"(?:america|states|canada)(?:,|,? and) (?:of )?{_POLITY}"),
+        Cue("labelled", just_before=rf'{_LABEL}"?[ :|]*(?:is |means )?(?:the laws? of )?{_POLITY}'),
+        Cue("a verb of governing", sentence=_GOVERNS),
+        Cue("a weaker verb of applying", sentence=_APPLIES),
+        Cue("they apply", just_before=_LAWS_OF, just_after=r" (?:shall |will )?appl(?:y|ies)\b"),
+        Cue("governed, then the place", before=_GOVERNS),
+        Cue("of this contract", sentence=rf"\b(?:this|the) (?:\w+ ){{0,3}}{INSTRUMENT}|hereunder|hereof"),
+        Cue("under its heading", heading=_LABEL),
+        Cue("conflict rules set aside", sentence=r"conflicts?[ -]of[ -]laws?|choice[ -]of[ -]law"),
+        Cue(
+            "where a party is formed",
+            just_before=r"(?:organi[sz]ed|incorporated|existing|formed|registered|standing|established"
+            r"|chartered|corporation|company)(?: \w+)? (?:under|in accordance with|pursuant to) [a-z' ]{0,50}",
+        ),
+        Cue(
+            "a court's seat",
+            just_before=r"(?:courts?|venue|jurisdiction|arbitration|located|sitting|held|county|district)"
+            r"(?:(?!law)[^;]){0,45}",
+            just_after="(?! laws?\\b)",
+        ),
+        Cue(
+            "a statute or a body",
+            just_after=r" (?:\w+ ){0,3}(?:code|act|statutes?|corporation|courts?)\b",
+        ),
+        Cue("a duty to comply", before=r"\bcompl(?:y|ies|iance)\b|violat|permitted by|required by"),
+        Cue("only in some case", before=r"\bif\b|in the event"),
+        Cue(
+            "said in the negative",
+            before=r"^[\d. ]*nothing\b|other than (?:the )?laws? of [a-z ]{0,20}$",
+        ),
+        Cue(
+            "the law of a proceeding or an opinion",
+            sentence=rf"^(?!.*{_CONTRACT_GOVERNED}).*{_PROCEEDING}",
+        ),
+        Cue(
+            "the law of an attached paper",
+            mark="exhibit",
+            before=rf"\bthis (?!(?:[\w-]+ ){{0,3}}{INSTRUMENT})",
+        ),
+    ),
+    chinese=(
+        Cue("the place's law", just_after=r"(?:\([^()]{0,60}\))?的?(?:现行|有效|相关|有关|之|的)*法[律规]"),
+        Cue("applies", just_before=r"(?:适用|受|准据法为|适用法律[为:是]|管辖法律[为:是])[ 于]?"),
+        Cue("read under", just_before="依照|依据|按照|根据|依|按|以", after="解释|管辖|处理|解决|准据|準據"),
+        Cue("its statute applies", just_before="适用《", sentence="本(?:合[同约]|协议)"),
+        Cue("of this contract", sentence=r"本(?:合[同约]|协议)|争议"),
+        Cue("under its heading", heading=r"法律适用|适用法律|管辖法律|准据法"),
+        Cue("where a party is formed", just_after=r"[^,。]{0,12}(?:设立|成立|注册|组建|存续)"),
+        Cue("a recital of statutes", sentence=r"协商一致|达成如下|(?:订立|签订)本(?:合[同约]|协议)"),
+    ),
+)
+
+
+def governing_law(case: Case) -> Finding:
+    return read(case, "governing_law", LAW)
+
+
 FIELDS = (
     FieldSpec(
         "governing_law",
         governing_law,
+        rankers=(LAW,),
         topic=r"\blaws?\b|govern|constru|法律|适用|法规|管辖|法》",
         signs=(r"\b(?:govern|constru|interpret)~~\blaws?\b|\blaws?\b~~\b(?:govern|appl(?:y|ies))\b|适用~法",),
     ),

@@ -80,7 +80,7 @@ def automatic_renewal(case: Case) -> Finding:
         if _OF_THE_TERM.search(sentence, max(0, match.start() - 120), match.end() + 60):
             return Finding.of(Fact(State.DERIVED, True, span, 0.85))
     length = case.finding("renewal_term").facts[0]
-    if length.span and _BY_CHOICE.search(comparable(length.span.of(case.text))):
+    if length.state.supported and length.span and _BY_CHOICE.search(comparable(length.span.of(case.text))):
         return Finding.of(Fact(State.DERIVED, False, length.span, length.confidence))
     return Finding.absent()
 
@@ -88,7 +88,7 @@ def automatic_renewal(case: Case) -> Finding:
 def max_renewals(case: Case) -> Finding:
     for name in ("renewal_term", "automatic_renewal"):
         fact = case.finding(name).facts[0]
-        if fact.span and (most := renewal_limit(comparable(fact.span.of(case.text)))):
+        if fact.value and fact.span and (most := renewal_limit(comparable(fact.span.of(case.text)))):
             return Finding.of(Fact(State.DERIVED, most, fact.span, min(0.85, fact.confidence or 1)))
     return Finding.absent()
 

@@ -1,53 +1,103 @@
 """Whether the term is fixed, has no end, or runs until something happens."""
 
-from dataclasses import replace
-
 from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline import signs
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import ContractText
-from clausebook.extractors.offline.cues import Cue, FieldCues, Mention, decide, rank
+from clausebook.extractors.offline.cues import Cue, Mention, Ranker
+from clausebook.extractors.offline.decision import HAND_OVER_FROM, KEEP_FROM, choose, derived, finding
 from clausebook.extractors.offline.fields.term import (
     CHINESE_OTHER_PERIOD,
     CHINESE_TERM,
     CONTRACT_RUNS,
+    NAMED_TERM,
+    SECRECY,
     TERM_IS,
+    THIS,
 )
 from clausebook.extractors.offline.patterns import HintedPattern
-from clausebook.facts import Fact, Finding, State
+from clausebook.facts import REVIEW_BELOW, Finding, State
 
+_OPEN_ENDED = (
+    r"perpetu\w+|indefinite\w*|unlimited (?:period|term|time|duration)|no (?:fixed|set|definite) (?:term|end)|at[ -]will"
+    r"|(?:until|unless) (?:[\w,]+ ){0,6}?(?:terminate[ds]?|cancel(?:l?ed|s)|ends it|ended)\b|until further notice"
+    r"|(?:until|through) (?:its |the (?:effective )?(?:date of )?)?termination(?! of the| or expir)"
+    r"|[长長]期有效|永久|无限期|[无無](?:固定)?年?期限?|不[设定](?:固定)?期限?|持续有效|一直有效"
+)
+_UNTIL_EVENT = (
+    r"(?:until|so long as|as long as|coterminous)\b(?! \w+ \d| \d)|(?:ends?|expires?|terminates?)(?: automatically)? (?:when|upon|once|on (?:the )?(?:compl|date))"
+    r"|(?:至|到)[^。;\d]{2,50}?(?:[止]|失效)|(?:完毕|完成|清偿|结清)[^,。]{0,8}(?:终止|失效)"
+)
 _ENDING = HintedPattern(
-    r"(?P<open_ended>perpetu\w+|indefinite\w*|(?:unless and )?(?:until|unless) (?:\w+ ){0,4}?"
-    r"(?:terminat|cancel)(?:ed|led|e?s)\b|no (?:fixed|set) (?:term|end)|长期有效|永久|无固定期限|不定期)"
-    r"|(?P<until_event>until (?:the|all|such|final|completion)\b|(?:ends?|expires?|terminates?) (?:when|upon)"
-    r"|(?:完毕|完成|验收合格|清偿)[^,。]{0,6}(?:止|失效))",
-    hints="perpetu|indefinite|until |unless |no fixed|no set| when| upon|长期|永久|无固定|不定期|完毕|完成|验收|清偿",
+    rf"(?P<open_ended>{_OPEN_ENDED})|(?P<until_event>{_UNTIL_EVENT})",
+    hints="perpetu|indefinite|unlimited|until|unless|no fixed|no set|no definite|at will|at-will|through |long as|coterm"
+    "|end when|ends |end upon|end on|expire|terminate|期|永久|有效|止|失效",
     reach=70,
 )
-KIND = FieldCues(
-    topic="",
+_OF_A_CONTRACT = rf"{THIS}|\bterm\b|hereunder|employment|licen[cs]e|合[同约]|协议|期"
+
+
+def _endings(case: Case) -> list[Mention]:
+    return [
+        Mention(*words.span(), words.lastgroup, marks=frozenset({"derived", str(words.lastgroup)}))
+        for words in _ENDING.finditer(case.once(ContractText).low)
+    ]
+
+
+ENDING = Ranker(
+    "ending",
+    _endings,
+    topic=_OF_A_CONTRACT,
     english=(
-        Cue("the contract runs", 3.5, before=CONTRACT_RUNS),
-        Cue("the contract ends", 3.5, just_before=r"this agreement (?:shall |will )?", words="when|upon"),
-        Cue("the term is", 3.5, before=TERM_IS),
-        Cue("something else", -4, before=r"surviv|confidential|obligation|\bif\b|in the event"),
+        Cue("the contract runs", before=CONTRACT_RUNS),
+        Cue(
+            "it runs, just before",
+            just_before=r"(?:continues?|force|effect|effective|runs?|lasts?|valid|\bbe|\bis)(?: thereafter)?,? (?:in |for an? |for )?",
+        ),
+        Cue(
+            "the contract ends",
+            just_before=rf"{THIS} (?:shall |will )?(?:automatically )?",
+            words="^(?:end|expire|terminate)",
+        ),
+        Cue(
+            "this contract is the subject",
+            before=rf"^[^,;]{{0,40}}{THIS},? (?:shall|will|is|has|commences|begins|takes|continues|remains)",
+        ),
+        Cue("the term is", before=TERM_IS),
+        Cue("named the term", after=rf"^[^.]{{0,160}}{NAMED_TERM}"),
+        Cue("under its heading", heading=r"(?:^|[.\d)] )(?:term|duration)\b"),
+        Cue("from the start", before=r"effective date|date hereof|commenc|begin"),
+        Cue("for ever", words="perpetu|indefinite|unlimited|^no "),
+        Cue("a licence is granted", sentence=r"\bgrants?\b|royalty-free|irrevocable"),
+        Cue("unless ended sooner", words="^unless.*(?:earlier|sooner)"),
+        Cue("a length follows", after=r"^[^.;]{0,120}\b(?:years?|anniversary)\b"),
+        Cue("what survives", sentence=rf"surviv|{SECRECY}"),
+        Cue("only in some case", before=r"\bif\b|in the event|\bmay\b"),
     ),
     chinese=(
-        Cue("the term is", 4, before=rf"{CHINESE_TERM}|本(?:合[同约]|协议)"),
-        Cue("another period", -5, just_before=CHINESE_OTHER_PERIOD),
+        Cue("the term is", before=CHINESE_TERM),
+        Cue("of the contract", before="本(?:合[同约]|协议|契约)"),
+        Cue("from the start", before="生效|施行"),
+        Cue("another period", just_before=CHINESE_OTHER_PERIOD),
+        Cue("interest or a penalty", sentence="利息|违约金|逾期|赔偿"),
     ),
 )
 
 
 def term_kind(case: Case) -> Finding:
-    for name in ("term", "expiry_date"):
-        fact = case.finding(name).facts[0]
-        if fact.state.supported or fact.state is State.REDACTED:
-            return Finding.of(Fact(State.DERIVED, "fixed", fact.span, fact.confidence or 0.8))
-    contract = case.once(ContractText)
-    mentions = [Mention(*words.span(), words.lastgroup) for words in _ENDING.finditer(contract.low)]
-    derived = [replace(mention, marks=frozenset({"derived"})) for mention in mentions]
-    return decide(contract, rank(contract, derived, KIND))
+    ends = [case.finding(name) for name in ("term", "expiry_date")]
+    given = [end for end in ends if end.value or end.facts[0].state in (State.REDACTED, State.CONFLICTING)]
+    surest = max(given, key=lambda end: end.facts[0].confidence or 1.0, default=None)
+    if surest and (surest.facts[0].confidence or 1.0) >= REVIEW_BELOW:
+        return derived("fixed", "", surest)
+    otherwise = choose(case, "term_kind", ENDING)
+    if surest and not (otherwise and otherwise.probability >= HAND_OVER_FROM):
+        return derived("fixed", "", surest)
+    return finding(case, otherwise if otherwise and otherwise.probability >= KEEP_FROM else None)
 
 
-FIELDS = (FieldSpec("term_kind", term_kind, derived_from=("term", "expiry_date"), signs=signs.TERM),)
+FIELDS = (
+    FieldSpec(
+        "term_kind", term_kind, rankers=(ENDING,), derived_from=("term", "expiry_date"), signs=signs.TERM
+    ),
+)

@@ -2,33 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import ContractText, layout
-from clausebook.extractors.offline.cues import ENOUGH, confidence
+from clausebook.extractors.offline.cues import Mention, Ranker
+from clausebook.extractors.offline.decision import KEEP_FROM, choose, finding
 from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Fact, Finding, Span, State
 from clausebook.text.legal_forms import LEGAL_FORMS
 from clausebook.text.normalise import HAN
-
-WEIGHTS = {
-    "is a line of its own": 3.0,
-    "is in capitals": 1.5,
-    "follows This": 3.0,
-    "is called the Agreement": 1.0,
-    "is repeated": 1.5,
-    "comes first": 1.5,
-    "holds the preamble's name for it": 3.5,
-    "names an agreement": 1.0,
-    "is in the body": -2.0,
-    "is one word": -3.5,
-    "is another document": -3.0,
-    "is in a filing's header": -2.0,
-}
-
-_MOST = 0.88
-"""The highest confidence, since people differ on where about one English title in ten starts and ends."""
 
 _KIND = lazy(
     r"\b(?:agreement|contract|amendment|addendum|lease|licen[cs]e|deed|nda|memorandum|understanding|order form"
@@ -49,7 +33,7 @@ _BREAK = lazy(
 )
 _EDGE = lazy(r"(?:(?:and|of|to|for|the|[&/,-]|\d+) )*")
 _CHINESE_TITLE = lazy(
-    rf"^[{HAN}A-Za-z\d（）()《》“”、·— -]{{0,40}}(?:合同|协议|合約|協議|契约|备忘录|意向书|承诺函|订单)[书書]?"
+    rf"^[{HAN}A-Za-z\d（）()《》“”、·— -]{{0,40}}(?:合同|协议|合約|協議|契约|备忘录|契約|意向书|承诺函|订单)[书書]?"
     r"(?=$|[ ]?[（(][^\n]{1,20}$|[ ][A-Z])",
     re.MULTILINE,
 )
@@ -60,22 +44,31 @@ def title(case: Case) -> Finding:
     chinese = _CHINESE_TITLE.search(contract.text, 0, 1500) if contract.chinese else None
     if chinese:
         return Finding.of(Fact(State.FOUND, chinese[0].strip(), contract.span(*chinese.span()), 0.93))
-    preamble = case.once(layout).preamble
+    if not (best := choose(case, "title", TITLE)) or best.probability < KEEP_FROM:
+        return Finding.absent()
+    # The heading is the title as written, though the preamble may be what shows where it starts and ends.
+    written = Span(best.mention.start, best.mention.end)
+    heading = contract.low.rfind(written.of(contract.low), max(0, written.start - 400), written.start)
+    if heading >= 0 and _is_line(contract.text, span := Span(heading, heading + written.end - written.start)):
+        written = span
+    value = " ".join(written.of(contract.text).split())
+    return Finding.of(replace(finding(case, best).facts[0], value=value, span=contract.span(*written)))
+
+
+def _titles(case: Case) -> list[Mention]:
+    contract, preamble = case.once(ContractText), case.once(layout).preamble
     spans = list(_headings(contract, 0, 2500))
     if preamble.start > 2100:
         spans += _headings(contract, max(2500, preamble.start - 200), preamble.start + 400)
-    scores = {span: _score(contract, span, spans, preamble) for span in spans}
-    best = max(spans, key=scores.__getitem__, default=None)
-    if best is None or scores[best] < ENOUGH:
-        return Finding.absent()
-    # The heading is the title as written, though the preamble may be what shows where it starts and ends.
-    heading = contract.low.rfind(best.of(contract.low), max(0, best.start - 400), best.start)
-    if heading >= 0 and _is_line(contract.text, span := Span(heading, heading + best.end - best.start)):
-        written = span
-    else:
-        written = best
-    value = " ".join(written.of(contract.text).split())
-    return Finding.of(Fact(State.FOUND, value, contract.span(*written), min(_MOST, confidence(scores[best]))))
+    return [
+        Mention(
+            *span, " ".join(span.of(contract.text).split()), marks=_marks(contract, span, spans, preamble)
+        )
+        for span in spans
+    ]
+
+
+TITLE = Ranker("title", _titles)
 
 
 def _headings(contract: ContractText, start: int, end: int) -> Iterator[Span]:
@@ -106,7 +99,7 @@ def _is_line(text: str, span: Span) -> bool:
     )
 
 
-def _score(contract: ContractText, span: Span, spans: list[Span], preamble: Span) -> float:
+def _marks(contract: ContractText, span: Span, spans: list[Span], preamble: Span) -> frozenset[str]:
     words, before = span.of(contract.low), contract.low[max(0, span.start - 40) : span.start]
     in_header = bool(re.search(r"\.(?:htm|txt) (?:[\w.-]+ ){0,2}\Z", before))
     own_names = (
@@ -128,8 +121,13 @@ def _score(contract: ContractText, span: Span, spans: list[Span], preamble: Span
         "is one word": " " not in words,
         "is another document": before.endswith(("the ", "certain ", '"', " an ")),
         "is in a filing's header": in_header,
+        "is long": words.count(" ") > 7,
+        "is near the top": span.start < 400,
+        "amends": "amendment" in words or "addendum" in words,
+        "ends with its kind": words.endswith(("agreement", "contract", "lease", "note", "deed")),
+        "is a clause's heading": bool(re.search(r"(?:\d\.?|article \w+) \Z", before) and span.start > 400),
     }
-    return sum(WEIGHTS[cue] for cue, holds in seen.items() if holds)
+    return frozenset(mark for mark, holds in seen.items() if holds)
 
 
-FIELDS = (FieldSpec("title", title, in_opening=True),)
+FIELDS = (FieldSpec("title", title, rankers=(TITLE,), in_opening=True),)

@@ -10,6 +10,7 @@ from clausebook.extractors.engine import Field, Recalled, Task
 from clausebook.extractors.offline.engine import OfflineEngine
 from clausebook.facts import Finding, Span, State
 from clausebook.job import Job, ships_with_clausebook
+from clausebook.pipeline import second_reader
 from clausebook.pipeline.call_log import RecordedCalls
 from clausebook.pipeline.plan import Plan
 from clausebook.pipeline.progress import Watcher
@@ -59,6 +60,7 @@ def fields(run: "Run", stored: Stored, plan: Plan, recalled: Sequence[Recalled])
         shown = [each for each in recalled if each.name in calls.shown]
         if run.recall:
             run.recall.mark_used(shown)
+        findings = second_reader.compared(run, stored.document, plan.missing, findings, shown)
         return Extracted(findings, task.excerpts is not None, shown)
     except WorkerLostError as error:
         reason = f"The offline engine {error}."

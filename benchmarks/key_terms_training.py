@@ -1,0 +1,249 @@
+"""Trains the shipped weights of the built-in key terms.
+
+    python -m benchmarks.key_terms_training DATA
+
+It learns from the two thirds of CUAD that are not set aside, and from the fictional wordings in key_terms_data/.
+"""
+
+import argparse
+import json
+import random
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from benchmarks import key_terms_wordings
+from benchmarks.key_terms_labels import OWN, Labelled, comparable, cuad
+from clausebook.documents.document import Document
+from clausebook.extractors.fields import specs
+from clausebook.extractors.offline import decision
+from clausebook.extractors.offline.any_field.learning import minimise
+from clausebook.extractors.offline.case import Case
+from clausebook.extractors.offline.contract_text import ContractText
+from clausebook.extractors.offline.cues import Candidate, Mention, Ranker, candidates
+from clausebook.extractors.offline.fields.fees import FEES
+from clausebook.facts import Finding, Span
+from clausebook.text.durations import Duration
+
+WEIGHTS = Path(__file__).parents[1] / "extractors/offline/key_term_weights.json"
+WRITTEN = {"en": 1500, "zh": 900}
+WRITTEN_WEIGHT = 0.5
+"""Written contracts repeat their wordings, so each counts for less than a real one."""
+CUE_SPREAD, WORD_SPREAD = 2.0, 0.3
+"""How far a weight is expected to lie from zero."""
+_FEWEST_CONTRACTS = 4
+_SMALLEST_WEIGHT = 0.02
+_LABELS = {"notice to stop a renewal": "stop", "notice to terminate": "terminate"}
+_FIELDS = {
+    "title": "title",
+    "start": "effective_date",
+    "end": "expiry_date",
+    "renewal": "renewal_term",
+    "law": "governing_law",
+}
+
+IsRight = Callable[[Mention], bool]
+
+
+@dataclass(frozen=True)
+class Group:
+    """One contract's candidates for one ranker. If none is right, "none" is."""
+
+    candidates: Sequence[Candidate]
+    right: Sequence[bool]
+    weight: float = 1.0
+    file: str = ""
+
+
+def rankers() -> list[Ranker]:
+    """The term comes first, since a renewal may be "of the same length"."""
+    every = {ranker.name: ranker for spec in specs().values() for ranker in spec.rankers} | {FEES.name: FEES}
+    return sorted(every.values(), key=lambda ranker: (ranker.name != "term", ranker.name))
+
+
+def case_of(document: Document) -> Case:
+    # With no start known, no end is ruled out by it, so that the end's weights do not depend on the start's.
+    return Case(document, known={"effective_date": Finding.absent()})
+
+
+def written_cases() -> list[tuple[Case, key_terms_wordings.Written]]:
+    return [
+        (case_of(Document(each.text)), each)
+        for language, count in WRITTEN.items()
+        for each in key_terms_wordings.contracts(language, count)
+    ]
+
+
+def groups_for(
+    ranker: Ranker,
+    written: Iterable[tuple[Case, key_terms_wordings.Written]],
+    real: Iterable[tuple[Case, Labelled]],
+) -> list[Group]:
+    """Written contracts are too easy as they stand, so two in three are made harder."""
+    from_cuad, chance = list(cuad_groups(ranker, real)), random.Random(0)
+    all_wrong = [group for group in from_cuad if group.candidates and not any(group.right)]
+
+    def harder(group: Group) -> Group:
+        way = chance.randrange(3)
+        if way:
+            # Without its words, the cues alone must tell, as they must for a wording that is new.
+            group = replace(group, candidates=[replace(each, words=()) for each in group.candidates])
+        if way == 2 and any(group.right) and all_wrong and ranker.name != "start":
+            rivals = chance.choice(all_wrong)
+            both = [*group.candidates, *rivals.candidates], [*group.right, *rivals.right]
+            group = Group(*both, group.weight, rivals.file)
+        return group
+
+    return [*map(harder, written_groups(ranker, written)), *from_cuad]
+
+
+def written_groups(
+    ranker: Ranker, cases: Iterable[tuple[Case, key_terms_wordings.Written]]
+) -> Iterator[Group]:
+    for case, written in cases if ranker.name != "title" else ():
+        spans, found = written.labels[_LABELS.get(ranker.name, ranker.name)], candidates(case, ranker)
+        right = [_within(case, each.mention, spans) for each in found]
+        if ranker is FEES:
+            yield from (
+                Group([each], [is_fee], WRITTEN_WEIGHT) for each, is_fee in zip(found, right, strict=True)
+            )
+        elif any(right) or not spans:
+            yield Group(found, right, WRITTEN_WEIGHT)
+
+
+def cuad_groups(ranker: Ranker, cases: Iterable[tuple[Case, Labelled]]) -> Iterator[Group]:
+    """A contract whose labels do not say which candidate is right is left out."""
+    for case, contract in cases:
+        found = candidates(case, ranker)
+        mentions = [each.mention for each in found]
+        if (right := _right_in_cuad(ranker.name, case, contract, mentions)) is not None:
+            yield Group(found, [mention in right for mention in mentions], file=contract.file)
+
+
+def _right_in_cuad(
+    name: str, case: Case, contract: Labelled, mentions: list[Mention]
+) -> list[Mention] | None:
+    def within(*clauses: str) -> list[Mention]:
+        spans = [Span(*span) for clause in clauses for span in contract.spans[clause]]
+        return [mention for mention in mentions if _within(case, mention, spans)]
+
+    def equal(field: str, among: list[Mention]) -> list[Mention]:
+        wanted = {comparable(field, value) for value in contract.expected[field]}
+        return [each for each in among if each.value and comparable(field, each.value) in wanted]
+
+    if name == "price":
+        amount = _prices().get(Path(contract.file).stem, 0)
+        right = [each for each in mentions if each.value and each.value["amount"] == amount]
+        return right if right or amount == 0 else None
+    if name == "term":
+        return _term_in_cuad(case, contract, within("expiration_date"))
+    if name == "ending":
+        # CUAD calls a term perpetual whether it has no end or runs until an event.
+        perpetual = contract.answers["expiration_date"].lower() == "perpetual"
+        return within("expiration_date") or (None if perpetual or contract.spans["expiration_date"] else [])
+    if name == "notice to terminate":
+        labelled = contract.spans["termination_for_convenience"]
+        return within("termination_for_convenience") or (None if labelled else [])
+    if name == "notice to stop a renewal":
+        if not contract.spans[clause := "notice_period_to_terminate_renewal"]:
+            return []
+        stated = equal("notice_period", within(clause)) if "notice_period" in contract.expected else []
+        return stated or [each for each in within(clause) if not each.value] or None
+    field = _FIELDS.get(name, "")
+    if field not in contract.expected:
+        return None
+    if name == "end":
+        # An end that was worked out from the term is no candidate, so "none" is right.
+        return equal(field, mentions) or (None if within("expiration_date") else [])
+    if not contract.expected[field]:
+        # A redacted value and an option to renew have no answer either, so only a contract with no such clause counts.
+        clauses = {"start": ("effective_date", "agreement_date"), "renewal": (field,)}.get(name, ())
+        return [each for each in within(*clauses) if not each.value] or (None if within(*clauses) else [])
+    if name == "title":
+        # Some answers have a stray letter or two from the text that follows.
+        typed = comparable(field, contract.expected[field][0])
+        return [each for each in mentions if comparable(field, each.value) in (typed, typed[:-1], typed[:-2])]
+    if name == "start":
+        return equal(field, mentions)
+    return equal(field, within(field) if name == "renewal" else mentions) or None
+
+
+def _term_in_cuad(case: Case, contract: Labelled, in_clause: list[Mention]) -> list[Mention] | None:
+    """CUAD has no term. It is the period in the clause on expiry that leads from the start to the end."""
+    start, end = (contract.expected.get(name) for name in ("effective_date", "expiry_date"))
+    if not in_clause:
+        # The clause may give the last day alone, and another sentence the period.
+        return None if end else []
+    if contract.answers["expiration_date"].lower() == "perpetual":
+        return [] if all("short" in each.marks for each in in_clause) else None
+    if start and end:
+        days = (date.fromisoformat(end[0]) - date.fromisoformat(start[0])).days
+        lengths = [(each, Duration.parse(each.value)) for each in in_clause]
+        if fitting := [
+            each for each, length in lengths if length and abs(length.approximate_days - days) < 35
+        ]:
+            return fitting
+    first = in_clause[0]
+    return [first] if len(in_clause) == 1 and "short" not in first.marks else None
+
+
+@cache
+def _prices() -> dict[str, float | None]:
+    """CUAD has no price either. A model read each contract's likeliest sum: null is unclear, and no entry is none."""
+    return dict(json.loads((OWN / "cuad-prices.json").read_text("utf-8")))
+
+
+def _within(case: Case, mention: Mention, spans: Iterable[Span]) -> bool:
+    start, end = case.once(ContractText).span(mention.start, mention.end)
+    return any(span.start < end and start < span.end for span in spans)
+
+
+def fit(groups: Sequence[Group]) -> dict[str, float]:
+    groups = [group for group in groups if group.candidates]
+    seen = Counter(word for group in groups for word in {w for each in group.candidates for w in each.words})
+    spreads = {word: WORD_SPREAD for word, count in seen.items() if count >= _FEWEST_CONTRACTS}
+    spreads |= {cue: CUE_SPREAD for group in groups for each in group.candidates for cue in each.cues}
+    columns = {feature: at for at, feature in enumerate(sorted(spreads))}
+    rows = [
+        row
+        for group in groups
+        for row in (
+            *([columns[f] for f in (*c.cues, *c.words) if f in columns] for c in group.candidates),
+            [],
+        )
+    ]
+    spread = np.array([spreads[feature] for feature in columns])
+    used = np.array([column for row in rows for column in row])
+    matrix = sparse.csr_array(
+        (spread[used], used, np.cumsum([0, *map(len, rows)])), (len(rows), len(columns))
+    )
+    right = [np.array([*group.right, not any(group.right)]) for group in groups]
+    found = spread * minimise(
+        matrix, np.zeros(len(rows), np.float32), right, np.array([g.weight for g in groups])
+    )
+    return {
+        name: round(float(found[at]), 2) for name, at in columns.items() if abs(found[at]) >= _SMALLEST_WEIGHT
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path, help="the folder that holds cuad/")
+    real = [(case_of(each.document), each) for each in cuad(parser.parse_args().data, aside=False)]
+    written, weights = written_cases(), decision.shipped_weights()
+    weights.clear()
+    for ranker in rankers():
+        groups = groups_for(ranker, written, real)
+        weights[ranker.name] = fit(groups)
+        print(f"{ranker.name}: {len(groups)} groups, {len(weights[ranker.name])} weights")
+    WEIGHTS.write_text(json.dumps(weights, ensure_ascii=False, indent=0, sort_keys=True) + "\n", "utf-8")
+
+
+if __name__ == "__main__":
+    main()
