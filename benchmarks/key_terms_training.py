@@ -16,6 +16,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from rapidfuzz import fuzz
 from scipy import sparse
 
 from benchmarks import key_terms_wordings
@@ -28,6 +29,7 @@ from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import ContractText
 from clausebook.extractors.offline.cues import Candidate, Mention, Ranker, candidates
 from clausebook.extractors.offline.fields.fees import FEES
+from clausebook.extractors.offline.parties.english import PARTY
 from clausebook.facts import Finding, Span
 from clausebook.text.durations import Duration
 
@@ -38,6 +40,7 @@ WRITTEN_WEIGHT = 0.5
 CUE_SPREAD, WORD_SPREAD = 2.0, 0.3
 """How far a weight is expected to lie from zero."""
 _FEWEST_CONTRACTS = 4
+_SAME_NAME = 90
 _SMALLEST_WEIGHT = 0.02
 _LABELS = {"notice to stop a renewal": "stop", "notice to terminate": "terminate"}
 _FIELDS = {
@@ -63,7 +66,8 @@ class Group:
 
 def rankers() -> list[Ranker]:
     """The term comes first, since a renewal may be "of the same length"."""
-    every = {ranker.name: ranker for spec in specs().values() for ranker in spec.rankers} | {FEES.name: FEES}
+    every = {ranker.name: ranker for spec in specs().values() for ranker in spec.rankers}
+    every |= {ranker.name: ranker for ranker in (FEES, PARTY)}
     return sorted(every.values(), key=lambda ranker: (ranker.name != "term", ranker.name))
 
 
@@ -106,7 +110,7 @@ def groups_for(
 def written_groups(
     ranker: Ranker, cases: Iterable[tuple[Case, key_terms_wordings.Written]]
 ) -> Iterator[Group]:
-    for case, written in cases if ranker.name != "title" else ():
+    for case, written in cases if ranker.name not in ("title", "party") else ():
         spans, found = written.labels[_LABELS.get(ranker.name, ranker.name)], candidates(case, ranker)
         right = [_within(case, each.mention, spans) for each in found]
         if ranker is FEES:
@@ -122,7 +126,13 @@ def cuad_groups(ranker: Ranker, cases: Iterable[tuple[Case, Labelled]]) -> Itera
     for case, contract in cases:
         found = candidates(case, ranker)
         mentions = [each.mention for each in found]
-        if (right := _right_in_cuad(ranker.name, case, contract, mentions)) is not None:
+        if ranker is PARTY:
+            # CUAD's names have slips of typing, and "and its affiliates".
+            typed = comparable("parties", contract.answers["parties"])
+            for each in found:
+                is_party = fuzz.partial_ratio(comparable("parties", each.mention.value), typed) >= _SAME_NAME
+                yield Group([replace(each, words=())], [is_party], file=contract.file)
+        elif (right := _right_in_cuad(ranker.name, case, contract, mentions)) is not None:
             yield Group(found, [mention in right for mention in mentions], file=contract.file)
 
 

@@ -155,10 +155,3 @@ def _tokens(text: str) -> list[str]:
 @lru_cache(20_000)
 def _stem(token: str) -> str:
     return "#" if token[0].isdigit() or re.fullmatch(WORDS, token) else token[:7]
-
-
-ENOUGH = 3.0
-
-
-def confidence(score: float) -> float:
-    return round(min(0.98, 1 / (1 + 2.718281828 ** (0.75 * (ENOUGH - score)))), 2)

@@ -27,7 +27,6 @@ _OFF_TOPIC_SCORE = -5.0
 class Choice:
     mention: Mention
     probability: float
-    cues: Sequence[str] = ()
     rival: Mention | None = None
     """The next likeliest value, if it is likely enough to be named to a reviewer."""
 
@@ -70,17 +69,13 @@ def choose(case: Case, field: str, ranker: Ranker) -> Choice | None:
         return None
     (at, probability), *others = ranked
     rivals = (found[other].mention for other, chance in others if chance > (1 - probability) / 3)
-    return Choice(found[at].mention, probability, found[at].cues, next(rivals, None))
+    return Choice(found[at].mention, probability, next(rivals, None))
 
 
-def choose_each(case: Case, field: str, ranker: Ranker) -> list[Choice]:
-    """The items of a list, in the contract's order. Each is weighed against "none" alone."""
-    best: dict[str, Choice] = {}
-    for each, score in zip(*scored(case, field, ranker), strict=True):
-        probability, key = 1 - pooled([None], [score])[1], repr(each.mention.value)
-        if probability >= (best[key].probability if key in best else KEEP_FROM):
-            best[key] = Choice(each.mention, probability, each.cues)
-    return list(best.values())
+def each_alone(case: Case, field: str, ranker: Ranker) -> list[Choice]:
+    """For the items of a list, which are no rivals: each candidate is weighed against "none" alone."""
+    pairs = zip(*scored(case, field, ranker), strict=True)
+    return [Choice(each.mention, 1 - pooled([None], [score])[1]) for each, score in pairs]
 
 
 def confidence(probability: float) -> float:

@@ -170,7 +170,7 @@ PRICE = Ranker(
         ),
         Cue("before a discount", sentence="优惠|折扣|原价", just_before=r"(?:报价|原价)[^,;。]{0,8}"),
         Cue("the agreed price", just_before=r"(?:包干|商定|成交|最终|优惠后|固定)[^,;。]{0,10}"),
-        Cue("a target or a limit", sentence="目标|超过|以上|为限|投资|不低于"),
+        Cue("a target or a limit", sentence="目标|超过|以上|为限|投资|诉讼|评估|不低于"),
         Cue("a payment", just_before=r"(?:支付|付清|再付|付)[^,;。]{0,8}"),
         Cue("a part", before=r"(?:\d ?%(?![^()]*\))|百分之|首付|预付|尾款|第.期|其中)[^;。]{0,20}$"),
         Cue(

@@ -34,7 +34,7 @@ from clausebook.extractors.offline.fields.term import (
 )
 from clausebook.extractors.offline.mentions import days
 from clausebook.extractors.offline.patterns import HintedPattern, lazy
-from clausebook.facts import BY_A_PERSON, Finding, State
+from clausebook.facts import BY_A_PERSON, Finding
 from clausebook.text.durations import Duration, plus_months
 
 _ON = (
@@ -77,7 +77,7 @@ _TAKES_EFFECT_ON_EVENT = HintedPattern(
     reach=70,
 )
 _OWN_START = lazy(r"(?:commencement|start) date")
-_BEGINS_A_RANGE = lazy(r" ?起?,?[至到]")
+_BEGINS_A_RANGE = lazy(r" ?起?,?(?:[至到]|[终止]于)")
 
 
 def _is_named(low: str, day: Mention, name: str) -> bool:
@@ -297,7 +297,7 @@ END = Ranker(
         Cue("until", just_before=_CHINESE_UNTIL),
         Cue(
             "the term is",
-            before=rf"{CHINESE_TERM}|本(?:合[同约]|协议|契约)[自由从]",
+            before=rf"{CHINESE_TERM}|本(?:合[同约]|协议|契约)[^,。]{0, 4}[自由从]",
             just_before=_CHINESE_UNTIL,
         ),
         Cue("ends on", before="本(?:合[同约]|协议)|期限", just_after="(?:届满|到期|终止|失效)"),

@@ -7,7 +7,7 @@ from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import ContractText
 from clausebook.extractors.offline.cues import Cue, Mention, Ranker
-from clausebook.extractors.offline.decision import choose_each, finding
+from clausebook.extractors.offline.decision import KEEP_FROM, Choice, each_alone, finding
 from clausebook.extractors.offline.mentions import sums
 from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Finding
@@ -67,8 +67,12 @@ FEES = Ranker(
 
 
 def fees(case: Case) -> Finding:
-    chosen = choose_each(case, "fees", FEES)
-    return Finding.of_items(fact for choice in chosen for fact in finding(case, choice).facts)
+    best: dict[str, Choice] = {}
+    for choice in each_alone(case, "fees", FEES):
+        fee = repr(choice.mention.value)
+        if choice.probability >= (best[fee].probability if fee in best else KEEP_FROM):
+            best[fee] = choice
+    return Finding.of_items(fact for choice in best.values() for fact in finding(case, choice).facts)
 
 
 FIELDS = (

@@ -3,7 +3,7 @@
 from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline import signs
 from clausebook.extractors.offline.case import Case
-from clausebook.extractors.offline.contract_text import ContractText, layout
+from clausebook.extractors.offline.contract_text import ContractText
 from clausebook.extractors.offline.parties.chinese import chinese_parties
 from clausebook.extractors.offline.parties.english import english_parties
 from clausebook.extractors.offline.parties.party import Party
@@ -14,7 +14,7 @@ from clausebook.facts import Fact, Finding, State
 def found_parties(case: Case) -> list[Party]:
     contract = case.once(ContractText)
     found = chinese_parties(contract) if contract.chinese else []
-    return found or english_parties(contract, case.once(layout))
+    return found or english_parties(case)
 
 
 def aliases(case: Case) -> dict[str, set[str]]:

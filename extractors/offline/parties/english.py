@@ -8,8 +8,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from clausebook.extractors.offline.contract_text import BLANK, ContractText, Layout, listing_at
-from clausebook.extractors.offline.cues import ENOUGH, confidence
+from clausebook.extractors.offline.case import Case
+from clausebook.extractors.offline.contract_text import BLANK, ContractText, Layout, layout, listing_at
+from clausebook.extractors.offline.cues import Mention, Ranker
+from clausebook.extractors.offline.decision import confidence, each_alone
 from clausebook.extractors.offline.parties.english_labels import Labelled, labelled_names
 from clausebook.extractors.offline.parties.english_names import (
     BRACKET,
@@ -86,13 +88,7 @@ _WEIGHTS = {
 }
 """What each thing seen of a name, at any of its mentions, says for its being a party."""
 
-_ENOUGH_FOR_A_THIRD = 5.0
-_MOST_UNCONFIRMED = 0.85
-"""For a name that neither signs nor is described, or is one of several: often an affiliate drawn in."""
-_OFTEN_SHORTENED = ("incorporated", "limited")
-"""People file these names under "Inc." and "Ltd.", so the party is sure but its spelling is not."""
-_DOUBT = 1.0
-"""A name can be wrong in its extent as well as in being a party, so it needs more to be as sure."""
+_ENOUGH, _ENOUGH_FOR_A_THIRD = 3.0, 5.0
 _FROM_SIGNATURE_ALONE = 0.7
 _UNDERSIGNED = "the undersigned"
 _PRONOUNS = {"i": "I", "you": "you"}
@@ -342,13 +338,46 @@ class _NameEvidence:
                     (known or self._entities.setdefault(name.key, _Entity(name))).seen |= {"signs", "itself"}
 
 
-def english_parties(contract: ContractText, parts: Layout) -> list[Party]:
+@dataclass(frozen=True)
+class _Chosen:
+    entities: list[_Entity]
+    signers: list[Name]
+    personal: bool
+
+
+def _chosen(case: Case) -> _Chosen:
+    contract, parts = case.once(ContractText), case.once(layout)
     evidence = _NameEvidence(contract, parts)
     personal = bool(_PERSONAL.search(contract.low, 0, parts.preamble.end + 1500))
-    chosen = _choose(evidence.entities, personal)
+    entities = _choose(evidence.entities, personal)
     # A letter names its reader first, though the writer is the first party.
-    chosen.sort(key=lambda entity: ("is addressed" in entity.seen, entity.name.start))
-    placed = [(entity.name.start, _party(contract, entity, personal, len(chosen) > 2)) for entity in chosen]
+    entities.sort(key=lambda entity: ("is addressed" in entity.seen, entity.name.start))
+    return _Chosen(entities, evidence.signers, personal)
+
+
+def _mentions(case: Case) -> Iterator[Mention]:
+    """The chosen names. The ranker says how likely each is to be a party, and to be whole."""
+    chosen = case.once(_chosen)
+    for entity in chosen.entities:
+        name, score = entity.name, _score(entity, chosen.personal)
+        marks = {f"scores {step} or more": score >= step for step in (4, 5, 6, 8)} | {
+            "one of many": len(chosen.entities) > 2,
+            "has a legal form": name.has_legal_form,
+            "is a person": name.is_person,
+            "is one word": len(name.words) == 1,
+            "is its own alias": name.text in entity.aliases,
+        }
+        yield Mention(name.start, name.end, name.text, marks=frozenset(entity.seen)).marked(marks)
+
+
+PARTY = Ranker("party", _mentions)
+
+
+def english_parties(case: Case) -> list[Party]:
+    contract, parts, evidence = case.once(ContractText), case.once(layout), case.once(_chosen)
+    chosen, personal = evidence.entities, evidence.personal
+    sure = {choice.mention.start: choice.probability for choice in each_alone(case, "parties", PARTY)}
+    placed = [(each.name.start, _party(contract, each, confidence(sure[each.name.start]))) for each in chosen]
     if len(placed) >= 2:
         return [party for _, party in placed]
     taken = {alias.lower() for entity in chosen for alias in entity.aliases}
@@ -358,7 +387,7 @@ def english_parties(contract: ContractText, parts: Layout) -> list[Party]:
         signer = evidence.signers[0]
         roles = unnamed.pop()[1].aliases if unnamed else ()
         span = contract.quote(signer.start, signer.end)
-        placed.append((signer.start, Party(signer.text, roles, span, _FROM_SIGNATURE_ALONE)))
+        placed.append((signer.start, Party(signer.text, roles, span, confidence(_FROM_SIGNATURE_ALONE))))
     return [party for _, party in sorted([*placed, *unnamed[: 2 - len(placed)]], key=lambda pair: pair[0])]
 
 
@@ -389,12 +418,12 @@ def _choose(entities: list[_Entity], personal: bool) -> list[_Entity]:
 def _needed(entity: _Entity, chosen: list[_Entity]) -> float:
     """Once the preamble has listed two parties, one more must be in that list or sign."""
     if len(chosen) < 2:
-        return ENOUGH
+        return _ENOUGH
     introduced = [other for other in chosen if "opening" in other.seen]
     if sum(bool(other.seen & _LISTED) for other in introduced) >= 2:
         return _ENOUGH_FOR_A_THIRD if entity.seen & {*_LISTED, "signs"} else _ENOUGH_FOR_A_THIRD + 1
     only_signatures = "signs" in entity.seen and not any(o.seen & _LISTED or o.aliases for o in introduced)
-    return ENOUGH if only_signatures else _ENOUGH_FOR_A_THIRD
+    return _ENOUGH if only_signatures else _ENOUGH_FOR_A_THIRD
 
 
 def _same(a: _Entity, b: _Entity) -> bool:
@@ -407,15 +436,11 @@ def _same(a: _Entity, b: _Entity) -> bool:
     return is_alias or (a.name.resembles(b.name) and not each_listed and not in_one_list)
 
 
-def _party(contract: ContractText, entity: _Entity, personal: bool, one_of_many: bool) -> Party:
+def _party(contract: ContractText, entity: _Entity, sure: float) -> Party:
     if "is addressed" in entity.seen:
         entity.call("you")
     start = entity.name.start if entity.introduced_from is None else entity.introduced_from
     span = contract.quote(start, max(entity.name.end, entity.introduced_until))
-    sure = confidence(_score(entity, personal) - _DOUBT)
-    confirmed = entity.seen & {"signs", "signs in person", "is described"}
-    if one_of_many or not confirmed or entity.name.words[-1] in _OFTEN_SHORTENED:
-        sure = min(sure, _MOST_UNCONFIRMED)
     return Party(entity.name.text, tuple(entity.aliases), span, sure)
 
 
