@@ -1,8 +1,8 @@
-"""Scores the offline key terms on the labelled NDAs and CUAD.
+"""Scores the offline key terms on the NDAs, CUAD, three kinds of filing and Chinese contracts.
 
     python -m benchmarks.key_terms DATA [--set-aside] [--misses]
 
-Without `--set-aside` it scores the two thirds that the rules were written on.
+Without `--set-aside` it scores the two thirds that the cues were written on, and CUAD's weights trained on.
 """
 
 import argparse
@@ -12,28 +12,20 @@ from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 
-from benchmarks.key_terms_labels import Labelled, comparable, cuad, ndas
+from benchmarks.key_terms_labels import Labelled, chinese, comparable, cuad, edgar, ndas
 from clausebook.documents.document import Document
 from clausebook.extractors.offline.case import Case
-from clausebook.extractors.schema import built_in
 from clausebook.facts import REVIEW_BELOW
 
-KEY_TERMS = [
-    field.name
-    for field in built_in("contract").fields
-    if field.name not in ("obligations", "risks", "risk_level")
-]
-
-BANDS = (0.9, 0.7, REVIEW_BELOW, 0.0)
+NAMES = {"title", "parties", "party_b"}
+"""Labels differ on how these are spelt, and on where they start and end."""
+BANDS = (0.95, 0.9, REVIEW_BELOW, 0.0)
 
 
 def returned(case: Case, name: str) -> dict[str, float]:
     """The values that would enter the record, each with its confidence."""
     facts = (fact for fact in case.finding(name).facts if fact.state.supported)
-    return {
-        comparable(name, fact.value["name"] if name == "parties" else fact.value): fact.confidence or 0.0
-        for fact in facts
-    }
+    return {comparable(name, fact.value): fact.confidence or 0.0 for fact in facts}
 
 
 def score(contracts: list[Labelled], misses: bool) -> None:
@@ -43,7 +35,7 @@ def score(contracts: list[Labelled], misses: bool) -> None:
     for contract in contracts:
         began = time.process_time()
         case = Case(contract.document)
-        for name in KEY_TERMS:
+        for name in contract.expected:
             case.finding(name)
         seconds += time.process_time() - began
         for name, labels in contract.expected.items():
@@ -51,6 +43,8 @@ def score(contracts: list[Labelled], misses: bool) -> None:
             if name == "expiry_date":
                 expected = {next((v for v in values if _within_a_day(v, day)), day) for day in expected}
             tally = Counter(right=len(expected & values.keys()), returned=len(values), labelled=len(expected))
+            unflagged = {value for value, confidence in values.items() if confidence >= REVIEW_BELOW}
+            tally += {"unflagged": len(unflagged), "unflagged and right": len(unflagged & expected)}
             counts[name] += tally
             for value, confidence in values.items():
                 bands[next(band for band in BANDS if confidence >= band)].append(value in expected)
@@ -72,7 +66,15 @@ def score(contracts: list[Labelled], misses: bool) -> None:
             print(
                 f"confidence from {band}: {len(results)} values ({share:.1%}), {sum(results)} ({right_share:.1%}) right"
             )
-    print(f"{1000 * seconds / len(contracts):.0f} ms of CPU per contract for all {len(KEY_TERMS)} fields")
+    for title, names in (("all fields", set(counts)), ("all but names", set(counts) - NAMES)):
+        own = sum((counts[name] for name in names), Counter())
+        right, labels = own["unflagged and right"], own["labelled"]
+        f1 = 2 * own["right"] / (own["returned"] + labels)
+        print(
+            f"{title}: F1 {f1:.3f}; of {own['unflagged']} unflagged values, {right} ({right / own['unflagged']:.1%}) "
+            f"are right, which is {right / labels:.1%} of the labels"
+        )
+    print(f"{1000 * seconds / len(contracts):.0f} ms of CPU per contract")
 
 
 def _within_a_day(a: str, b: str) -> bool:
@@ -84,9 +86,9 @@ def ablate_governing_law(contracts: Iterable[Labelled]) -> None:
     """With the labelled clauses cut out, the right answer is silence."""
     answers = []
     for contract in contracts:
-        if contract.law_clauses:
+        if law_clauses := contract.spans["governing_law"]:
             text = contract.document.text
-            cut = {offset for start, end in contract.law_clauses for offset in range(start, end)}
+            cut = {offset for start, end in law_clauses for offset in range(start, end)}
             rest = "".join(character for offset, character in enumerate(text) if offset not in cut)
             answers.append(Case(Document(rest)).finding("governing_law").value is not None)
     print(
@@ -96,12 +98,12 @@ def ablate_governing_law(contracts: Iterable[Labelled]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path, help="the folder that holds kleister-nda/ and cuad/")
+    parser.add_argument("data", type=Path, help="the folder that holds kleister-nda/, cuad/ and edgar/")
     only_one = parser.add_mutually_exclusive_group()
     only_one.add_argument("--set-aside", action="store_true", help="score the third that nobody reads")
     only_one.add_argument("--misses", action="store_true", help="list each wrong or missing value")
     options = parser.parse_args()
-    for name, load in (("NDAs", ndas), ("CUAD", cuad)):
+    for name, load in (("NDAs", ndas), ("Filings", edgar), ("Chinese", chinese), ("CUAD", cuad)):
         contracts = list(load(options.data, options.set_aside))
         print(f"\n{name}: {len(contracts)} contracts")
         score(contracts, options.misses)

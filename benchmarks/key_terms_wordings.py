@@ -86,9 +86,9 @@ def contracts(language: str, count: int) -> Iterator[Written]:
 
 
 def _repeats(clause: str, other: str) -> bool:
-    """A contract has one effective date, and one end."""
+    """A contract has one effective date, one end and one renewal."""
     ends = "{end:" in other and any(label in clause for label in ("{end:", "{term:", "{ending:"))
-    return ends or ("{start:" in clause and "{start:" in other)
+    return ends or any(label in clause and label in other for label in ("{start:", "{renewal:", "{stop:"))
 
 
 def _sections(language: str) -> dict[str, list[str]]:

@@ -36,6 +36,7 @@ _ON_SIGNING = lazy(
 )
 _SIGNATURE_DATE = lazy(r"(?:(?<!effective )\bdate|\bdated:|^dated|日期|时间)[ :|_]*\Z|/s/")
 _IN_A_SENTENCE = lazy("[。;]|日[起止至前]|期限")
+_NAMED_DAY = lazy(r"(?:effective|commencement|start|end|expir\w+|termination) date|生效|到期")
 _ATTESTING = lazy(r"in witness|\b(?:executed|signed|accepted|agreed|acknowledged)\b[^.]{0,90}\Z")
 
 
@@ -181,6 +182,8 @@ def _place(contract: ContractText, parts: Layout, mention: Mention) -> tuple[str
     signed_below = (
         start > len(contract.low) / 2 and parts.is_signature(start) and _SIGNATURE_DATE.search(line)
     )
+    if start >= parts.preamble.end and _NAMED_DAY.search(line):
+        return ()
     if contract.chinese and mention.value and start > len(contract.low) / 2:
         # A Chinese signature block often has only names, and a date that is in no sentence.
         whole_line = contract.text[contract.text.rfind("\n", 0, start) + 1 : end + 30].partition("\n")[0]

@@ -1,4 +1,4 @@
-"""What a contract says beyond a plain value: no end, a hidden value, and fields that an upgrade adds."""
+"""Key terms through the pipeline: no end, hidden values, added fields, contradictions, a second reader, lessons."""
 
 import json
 
@@ -99,3 +99,55 @@ def test_a_first_paid_run_under_a_schema_asks_for_everything(office):
     office.run(**OFFLINE)
     summary = office.run(schema="contract")
     assert (summary.calls, summary.stale) == (1, 0)
+
+
+DATED = "The term of this Agreement is two (2) years, and it ends on 2 March 2028.\n\n"
+
+
+def queued(office):
+    return dict(
+        office.sql("SELECT field, reason FROM review_queue WHERE field NOT IN ('party_b', 'obligations')")
+    )
+
+
+def test_values_that_contradict_each_other_are_flagged_and_a_person_is_believed(office, cli):
+    office.add(more=DATED)
+    office.run(**OFFLINE)
+    assert queued(office).keys().isdisjoint({"term", "expiry_date"})
+
+    cli("correct", "a.txt", "term", "3 years", "--workspace", office.workspace.folder)
+    assert (
+        queued(office)["expiry_date"]
+        == "3 years from 2026-03-03 end on 2029-03-02, but the expiry date is 2028-03-02."
+    )
+    assert "term" not in queued(office)
+    assert office.sql("SELECT certainty FROM deadlines") == [("doubtful",)]
+
+
+def test_the_offline_engine_reads_again_and_asks_where_it_differs_from_the_model(office):
+    """The model is scripted: it takes a party's home for the law, misses the term, and has the start right."""
+    formed = "Supplier is governed by a board that sits in Texas."
+    office.add(more=f"{DATED}{formed}\n\n")
+    office.model.script = lambda asked: (
+        faithful(asked)
+        | {
+            "governing_law": said("Texas", formed),
+            "effective_date": said("2026-03-03", "starts on 3 March 2026"),
+        }
+    )
+    assert office.run(schema="contract").calls == 1
+    assert (office.record()["governing_law"], office.record()["term"]) == ("Texas", None)
+    assert '"Oregon"' in queued(office)["governing_law"]
+    assert '"P2Y"' in queued(office)["term"]
+    assert "effective_date" not in queued(office)
+    assert office.run(schema="contract").calls == 0
+
+
+def test_a_correction_teaches_a_built_in_field(office, cli):
+    for name, days in (("a.txt", 21), ("b.txt", 35)):
+        office.add(name, more=f"The wind-up lead is {days} days. Invoices are due in 10 days.\n\n")
+    office.add("c.txt", more="Either party may terminate this Agreement at any time on 60 days' notice.\n\n")
+    office.run(**OFFLINE)
+    cli("correct", "a.txt", "notice_period", "21 days", "--workspace", office.workspace.folder)
+    office.run(**OFFLINE)
+    assert [office.record(name)["notice_period"] for name in ("b.txt", "c.txt")] == ["P35D", "P60D"]

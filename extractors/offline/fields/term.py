@@ -256,6 +256,7 @@ RENEWAL = Ranker(
         ),
         Cue("a unit of time is defined", before=r'(?:year|quarter|month)" (?:means|shall)'),
         Cue("the contract renews", before=rf"(?:{THIS}|\bterm\b|\bit\b)[^;]{{0,90}}(?:renew|extend)"),
+        Cue("as long as before", words="same|equal|like"),
         Cue("an option", before=r"\b(?:may|option|right to|elect)"),
         Cue("nothing renews before it", before=r"^(?!.*(?:renew|exten[ds]|thereafter|successive|continu))"),
         Cue(

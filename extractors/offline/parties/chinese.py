@@ -35,7 +35,7 @@ _BODY = (
     "|集团|集團|工作室|政府|办事处|办公室|管委会|村委会|基金会|幼儿园|大队|酒店|农场|商行|[馆站厅处]|[厂店局社部]"
 )
 _ORGANISATION = lazy(
-    rf"(?:[{HAN}a-z\d·&-]|\([{HAN}]{{2,6}}\)){{2,40}}(?:{_BODY})(?:\((?:有限|普通|特殊普通)合伙\))?"
+    rf"(?:株式会社|有限会社)[{HAN}]{{2,12}}|(?:[{HAN}a-z\d·&-]|\([{HAN}]{{2,6}}\)){{2,40}}(?:{_BODY})(?:\((?:有限|普通|特殊普通)合伙\))?"
 )
 _PERSON = lazy(rf"[{HAN}]{{2,4}}(?:·[{HAN}]{{1,8}})*(?![{HAN}:])")
 _FOREIGN = lazy(r"[a-z][a-z\d .,&'-]{2,80}[a-z.]")
@@ -43,13 +43,21 @@ _NEXT_LABEL = lazy(rf"{STEM}|法定代表|住所|地址|统一社会|身份证|�
 _PROSE = lazy("^(?:应|须|指|系|为)|应当|负责|有权|..的")
 _NAME_LABEL = lazy(r"\s?(?:单位|公司|企业)?(?:名称|姓名) ?[:|]+ ?")
 _LEAD_IN = lazy(
-    r"(?:.*[。;]|[^,]*?(?:由|[双各]方:))?[ ,、]*(?:以?及|聘请|委托|[与和與向](?=.{2,}))?(?: ?\(\d\d?\)|\d\d?[.、])? ?"
+    r"(?:.*[。;]|.*,(?=委托|聘请)|[^,]*?(?:由|[双各]方:))?[ ,、]*(?:以?及|聘请|委托|[与和與向](?=.{2,}))?(?: ?\(\d\d?\)|\d\d?[.、])? ?"
 )
 
 _HEADING = rf"(?:{STEM}|{CHINESE_ROLE})(?:[（(][^（）()\n]{{1,12}}[）)])?"
 _ROLES_ACROSS = lazy(
     rf"(?m)^(?:[^\t\n]{{0,6}}\t)??(?P<roles>{_HEADING}(?:\t{_HEADING})+)\n(?:[^\t\n]{{0,4}}(?:名称|姓名|全称)[^\t\n]{{0,6}}\t)?(?P<names>.+)"
 )
+
+_HEAD_LINE = lazy(
+    rf"(?m)^(?P<label>[{HAN}]{{0,10}}(?:[方人商户戶者家]|单位|公司|企业|机构|员工)|[{HAN}]{{2,10}}(?=[（(]{STEM}))"
+    r"(?:[（(](?P<alias>[^（）()\n]{1,12})[）)])?[ \t]?[：:\t ]+"
+)
+_NO_PARTY = lazy("联系|联络|代表|负责|代理人|经办|开户|收款|收货|见证|鉴证|监制")
+_BODY_BEGINS = lazy(r"第一[条節节款章]|\n(?:一、|1[.、]|[（(]一[）)])|鉴于")
+_HEAD = 600
 
 _AFTER_A_LABEL = 0.95
 _IN_PROSE = 0.85
@@ -59,7 +67,9 @@ _NEXT_IN_A_LIST = 120
 def chinese_parties(contract: ContractText) -> list[Party]:
     parties: list[Party] = []
     found = [*_labelled(contract), *_under_headings(contract)]
-    found += _called(contract, any_alias=len(found) < 2)
+    if len({party.name for party in found if party.name}) < 2:
+        found = [*_at_the_head(contract), *found]
+    found += _called(contract, any_alias=len({party.name for party in found if party.name}) < 2)
     for party in sorted(found or _listed(contract), key=lambda party: party.span.start):
         same = (p for p in parties if _is_same(p, party, parties[-1]))
         known = next(same, None)
@@ -107,7 +117,7 @@ def _labelled(contract: ContractText) -> Iterator[Party]:
         name = _ORGANISATION.match(low, start, limit)
         if name and _PROSE.search(name[0]):
             continue
-        if not name and not on_next_line:
+        if not name and not on_next_line and not _ALIAS.match(low, start):
             name = _PERSON.match(low, start, limit) or _FOREIGN.match(low, start, limit)
         aliases = [
             label["role"],
@@ -128,6 +138,22 @@ def _labelled(contract: ContractText) -> Iterator[Party]:
             end = start + 1 if low.startswith(BLANK, start) else label.start() + len(label[0].rstrip())
             yield Party(
                 None, _ordered(*aliases), contract.span(label.start(), end), WITHOUT_A_NAME, blank=True
+            )
+
+
+def _at_the_head(contract: ContractText) -> Iterator[Party]:
+    """Lines above the first clause with a name after any label at all: 聘请方：, or 用能单位（甲方） in a table."""
+    body = _BODY_BEGINS.search(contract.text, 0, _HEAD)
+    for line in _HEAD_LINE.finditer(contract.text, 0, body.start() if body else _HEAD):
+        start = line.end()
+        rest = contract.text[start : start + 100].partition("\n")[0]
+        name = _ORGANISATION.match(contract.low, start, start + len(rest))
+        if not name and _ALIAS.search(line[0]):
+            name = _PERSON.match(contract.low, start, start + len(rest))
+        if name and not (_NO_PARTY.search(line["label"]) or _PROSE.search(name[0]) or _ALIAS.match(name[0])):
+            aliases = _ordered(*filter(None, (line["label"], line["alias"])))
+            yield Party(
+                contract.text[start : name.end()], aliases, contract.span(line.start(), name.end()), _IN_PROSE
             )
 
 

@@ -360,14 +360,14 @@ def _mentions(case: Case) -> Iterator[Mention]:
     chosen = case.once(_chosen)
     for entity in chosen.entities:
         name, score = entity.name, _score(entity, chosen.personal)
-        marks = {f"scores {step} or more": score >= step for step in (4, 5, 6, 8)} | {
+        marks = {
+            "has some evidence to spare": score >= _ENOUGH + 1.5,
+            "has much evidence to spare": score >= _ENOUGH + 3,
             "one of many": len(chosen.entities) > 2,
             "has a legal form": name.has_legal_form,
             "is a person": name.is_person,
-            "is one word": len(name.words) == 1,
-            "is its own alias": name.text in entity.aliases,
         }
-        yield Mention(name.start, name.end, name.text, marks=frozenset(entity.seen)).marked(marks)
+        yield Mention(name.start, name.end, name.text).marked(marks)
 
 
 PARTY = Ranker("party", _mentions)

@@ -24,7 +24,7 @@ _DOUBTS = f"""
                    WHEN field = 'obligations' AND state = 'not_found' THEN 'no_duties'
                    ELSE 'low_confidence' END AS problem
     FROM {CURRENT_FACTS} WHERE state IN ('unverified', 'conflicting', 'failed')
-        OR (state IN ('found', 'derived', 'not_found') AND confidence < {REVIEW_BELOW})
+        OR (state IN ('found', 'derived', 'not_found', 'not_stated') AND confidence < {REVIEW_BELOW})
     UNION ALL BY NAME
     SELECT path, name, schema, result_id, reason, -1 AS position,
         CASE WHEN result_id IN (FROM partly_read) THEN 'unread_pages' ELSE 'no_record' END AS problem

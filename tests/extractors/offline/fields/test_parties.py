@@ -234,13 +234,27 @@ def test_party_b_is_the_one_who_performs_in_either_order(performer, other, words
         assert fact.confidence >= REVIEW_BELOW
 
 
-def test_name_with_a_second_usual_spelling_is_kept_as_written_and_less_sure():
-    short, long = (
-        case_of(PREAMBLE.replace("Inc.", form)).finding("parties").facts[0]
-        for form in ("Inc.", "Incorporated")
+@pytest.mark.parametrize(
+    "head",
+    [
+        "聘请方：杭州青禾食品有限公司\n受聘方：南京白鹭律师事务所",
+        "需方 杭州青禾食品有限公司 联系人 冉川\n供方 南京白鹭律师事务所 联系人 华宜",
+        "用能单位（甲方）\t杭州青禾食品有限公司\n服务单位（乙方）\t南京白鹭律师事务所",
+        "杭州青禾食品有限公司（以下简称委托人）因货款纠纷，委托南京白鹭律师事务所（以下简称受托人）代理。",
+    ],
+)
+def test_chinese_parties_follow_any_label_at_the_head(head):
+    found = case_of(f"服务合同\n\n{head}\n\n第一条 内容。\n\n委托人：（盖章）\n受托人：（盖章）").finding(
+        "parties"
     )
-    assert long.value["name"] == "Alder Mills, Incorporated"
-    assert REVIEW_BELOW < long.confidence < 0.9 <= short.confidence
+    assert [party["name"] for party in found.value] == ["杭州青禾食品有限公司", "南京白鹭律师事务所"]
+
+
+def test_name_is_kept_as_written_and_a_mere_mention_goes_to_review():
+    listed = case_of(PREAMBLE.replace("Inc.", "Incorporated")).finding("parties").facts[0]
+    assert (listed.value["name"], listed.confidence > 0.9) == ("Alder Mills, Incorporated", True)
+    (bare, _) = case_of("This Agreement is between Quorrel and Tarn.").finding("parties").facts
+    assert bare.confidence < REVIEW_BELOW
 
 
 @pytest.mark.parametrize(
