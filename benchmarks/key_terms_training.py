@@ -133,7 +133,9 @@ def cuad_groups(ranker: Ranker, cases: Iterable[tuple[Case, Labelled]]) -> Itera
                 is_party = fuzz.partial_ratio(comparable("parties", each.mention.value), typed) >= _SAME_NAME
                 yield Group([replace(each, words=())], [is_party], file=contract.file)
         elif (right := _right_in_cuad(ranker.name, case, contract, mentions)) is not None:
-            yield Group(found, [mention in right for mention in mentions], file=contract.file)
+            # CUAD seldom says whether a redaction hides the answer.
+            kept = [each for each in found if each.mention in right or "redacted" not in each.mention.marks]
+            yield Group(kept, [each.mention in right for each in kept], file=contract.file)
 
 
 def _right_in_cuad(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import HAS_HAN, ContractText
@@ -127,7 +128,7 @@ def candidates(case: Case, ranker: Ranker, off_topic_too: bool = False) -> list[
         chinese = context.chinese
         if topic.search(context.sentence) or topic.search(context.heading):
             held = [cue.name for cue in (ranker.chinese if chinese else ranker.english) if cue.holds(context)]
-            names = [ANY, *held, *(f"marked {mark}" for mark in sorted(mention.marks))]
+            names = [ANY, *held, *(f"marked {mark}" for mark in sorted(mention.marks - {"redacted"}))]
             cues = [f"Chinese: {name}" for name in names] if chinese else names
             found.append(Candidate(mention, cues, _words(context)))
         elif off_topic_too:
@@ -142,7 +143,7 @@ def _words(context: Context) -> list[str]:
     words = [f"<{n} {' '.join(before[-n:])}" for n in (1, 2, 3)]
     words += [f">{n} {' '.join(after[:n])}" for n in (1, 2, 3)]
     if chinese:  # Most words are two characters long.
-        before, after = ([a + b for a, b in zip(side, side[1:], strict=False)] for side in (before, after))
+        before, after = ([a + b for a, b in pairwise(side)] for side in (before, after))
     words += [f"< {word}" for word in before[-8:]] + [f"> {word}" for word in after[:6]]
     words += [f"~ {word}" for word in before + after if chinese or len(word) > 3]
     return list(dict.fromkeys(words))

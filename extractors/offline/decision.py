@@ -64,11 +64,13 @@ def scored(case: Case, field: str, ranker: Ranker) -> tuple[list[Candidate], lis
 def choose(case: Case, field: str, ranker: Ranker) -> Choice | None:
     """The likeliest value, unless it is too unlikely to mention."""
     found, scores = scored(case, field, ranker)
-    ranked, _ = pooled([each.mention.value for each in found], scores)
+    ranked, none = pooled([each.mention.value for each in found], scores)
     if not ranked or ranked[0][1] < _MENTION_FROM:
         return None
     (at, probability), *others = ranked
     rivals = (found[other].mention for other, chance in others if chance > (1 - probability) / 3)
+    if none < 1 - HAND_OVER_FROM:  # It is surely stated, and only the choice between rivals is open.
+        probability = max(probability, KEEP_FROM)
     return Choice(found[at].mention, probability, next(rivals, None))
 
 
@@ -103,9 +105,9 @@ def finding(case: Case, choice: Choice | None) -> Finding:
     if mention.other is not None:
         readings = (mention.value, mention.other)
         return Finding.of(*(Fact(State.CONFLICTING, value, span, reason=mention.note) for value in readings))
-    probability, doubt = choice.probability, None
-    if mention.doubt:
-        probability, doubt = min(probability, _MISREAD), mention.doubt
+    probability, doubt = choice.probability, mention.doubt
+    if doubt:
+        probability = min(probability, _MISREAD)
     elif probability < HAND_OVER_FROM and choice.rival and choice.rival.value is not None:
         words = " ".join(contract.text[choice.rival.start : choice.rival.end].split())
         doubt = f"The contract also has “{words}”, which may be meant instead."

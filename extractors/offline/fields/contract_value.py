@@ -1,7 +1,5 @@
 """The total price, or the sum that is lent: not a rate, an instalment, a cap or a penalty."""
 
-from collections import Counter
-
 from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import ContractText, layout
@@ -25,7 +23,10 @@ _CHINESE_TOTAL = (
     r"|转让价[款格]|合计|共计"
 )
 
-_PRICE_OF_WORK = r"guaranteed maximum|\bgmp\b|(?:sub)?contract (?:sum|price|amount)|lump[ -]sum|stipulated sum|cost of the work"
+_PRICE_OF_WORK = (
+    r"guaranteed maximum|\bgmp\b|(?:sub)?contract (?:sum|price|amount)"
+    r"|lump[ -]sum|stipulated sum|cost of the work"
+)
 _LOAN = lazy(
     r"(?:credit|loan|facility|financing)(?: (?:and|&) \w+| \w+)? agreement|promissory note|borrower|[借贷]款合同|授信"
 )
@@ -36,16 +37,15 @@ _COVER = 600
 def _prices(case: Case) -> list[Mention]:
     """Marked with how each sum stands among the others, and whether the contract is a loan."""
     found, low = case.once(sums), case.once(ContractText).low
-    counts = Counter(each.value["amount"] for each in found if each.value)
-    largest = max(counts, default=None)
-    shared = {"not a loan": not _LOAN.search(low, 0, 2500), "many": len(counts) > _A_FEW_SUMS}
+    amounts = {each.value["amount"] for each in found if each.value}
+    largest = max(amounts, default=None)
+    shared = {"not a loan": not _LOAN.search(low, 0, 2500), "many": len(amounts) > _A_FEW_SUMS}
 
     def marked(mention: Mention) -> Mention:
         amount = mention.value["amount"] if mention.value else 0
         marks = shared | {
             "largest": amount == largest,
-            "small": 0 < amount < (largest or 0) / 10,
-            "repeated": counts[amount] > 1,
+            "small": 0 < amount < (largest or 0) / (10 if shared["not a loan"] else 50),
             "on the cover": mention.start < _COVER,
             "attached": mention.start > case.once(layout).exhibits,
         }
@@ -57,7 +57,8 @@ def _prices(case: Case) -> list[Mention]:
 PRICE = Ranker(
     "price",
     _prices,
-    topic=rf"^\W*(?:[a-z]{{3}} )?[\d,.]+ *$|{_PRICE}|total|pay|loan|lend|credit|commitment|facility|价|费|额|计|租金|报酬|本金|款",
+    topic=rf"^\W*(?:[a-z]{{3}} )?[\d,.]+ *$|{_PRICE}|total|pay|loan|lend|credit"
+    r"|commitment|facility|价|费|额|计|租金|报酬|本金|款",
     english=(
         Cue("the total is", before=rf"(?:{_TOTAL})(?:(?![$€£]\d)[^;]){{0,110}}$"),
         Cue(
@@ -97,7 +98,8 @@ PRICE = Ranker(
         Cue(
             "a threshold",
             just_before=(
-                r"(?:exceed(?:s|ing)?|excess of|(?:more|less|greater) than|under|below|above|over|inferior to|at least|up to|limited to"
+                r"(?:exceed(?:s|ing)?|excess of|(?:more|less|greater) than|under"
+                r"|below|above|over|inferior to|at least|up to|limited to"
                 r"|minimum \w+) (?:\w+ ){0,2}"
             ),
         ),
@@ -116,17 +118,20 @@ PRICE = Ranker(
         Cue("named the price of the work", just_after=rf'[^.;$]{{0,50}}\([^()]{{0,30}}"(?:{_PRICE_OF_WORK})'),
         Cue(
             "a cap, just before",
-            just_before=r"(?:liabilit|\bliable|insur|coverage|damages|penalt|indemni|deductible)(?:(?!price)[^;]){0,70}",
+            just_before=r"(?:liabilit|\bliable|insur|coverage|damages|penalt"
+            r"|indemni|deductible)(?:(?!price)[^;]){0,70}",
         ),
         Cue("on the cover of a loan", mark="on the cover", unless_mark="not a loan"),
         Cue(
             "is lent",
-            before=r"(?:\blend|make (?:\w+ ){0,3}(?:loans?|advances)|(?:provide|extend|available)[^;]{0,60}(?:facility|credit|loan)|promises to pay)[^;]{0,220}$",
+            before=r"(?:\blend|make (?:\w+ ){0,3}(?:loans?|advances)"
+            r"|(?:provide|extend|available)[^;]{0,60}(?:facility|credit|loan)|promises to pay)[^;]{0,220}$",
             unless_mark="not a loan",
         ),
         Cue(
             "the commitment is",
-            before=r'(?:commitments?|facility|loan|credit) ?(?:amount|limit)?"?(?:[ :|]+$| (?:means|shall mean|is|are|of)\b)|(?:total|aggregate)[^;]{0,40}commitments',
+            before=r'(?:commitments?|facility|loan|credit) ?(?:amount|limit)?"?(?:[ :|]+$| (?:means|shall mean|is|are|of)\b)'
+            r"|(?:total|aggregate)[^;]{0,40}commitments",
             unless_mark="not a loan",
         ),
         Cue(
@@ -137,7 +142,8 @@ PRICE = Ranker(
         Cue("the largest, in a loan", mark="largest", unless_mark="not a loan"),
         Cue(
             "a drawing",
-            sentence=r"multiples? of|increments? of|each (?:\w+ ){0,2}(?:borrowing|advance|drawing|prepayment)|minimum (?:\w+ )?amount",
+            sentence=r"multiples? of|increments? of|each (?:\w+ ){0,2}(?:borrowing|advance|drawing|prepayment)"
+            r"|minimum (?:\w+ )?amount",
         ),
         Cue(
             "a part of a facility",
@@ -149,7 +155,7 @@ PRICE = Ranker(
         ),
         Cue("in a table", before=r"\d[\d,]{3}[^a-z]*(?:[a-z&@]+[^a-z]+){0,4}total[^a-z]*$"),
         Cue("or more", just_after=r"\)? or (?:more|less|greater)"),
-        Cue("one of several payments", sentence=r"partial|in addition|royalt|bonus|reimburs"),
+        Cue("one of several payments", sentence=r"partial|in addition|royalties|bonus|reimburs"),
         Cue("only in some case", before=r"\bif\b|in the event|for example|\bwhereas\b"),
     ),
     chinese=(
@@ -166,7 +172,8 @@ PRICE = Ranker(
         ),
         Cue(
             "a fee of any name",
-            just_before=r"(?:费用?|价[格款金]?|酬金?|款项?|金额|造价|本金|额度)(?:\([^()]{0,12}\))?[为是共计合:| ]*(?:人民币|新[台臺]币)?",
+            just_before=r"(?:费用?|价[格款金]?|酬金?|款项?|金额|造价|本金|额度)(?:\([^()]{0,12}\))?[为是共计合:"
+            r"| ]*(?:人民币|新[台臺]币)?",
         ),
         Cue("before a discount", sentence="优惠|折扣|原价", just_before=r"(?:报价|原价)[^,;。]{0,8}"),
         Cue("the agreed price", just_before=r"(?:包干|商定|成交|最终|优惠后|固定)[^,;。]{0,10}"),

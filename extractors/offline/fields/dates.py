@@ -71,7 +71,8 @@ _MAY_RUN_LONGER = lazy(
 _COUNTS_OTHER_YEARS = lazy(r"(?:contract|calendar|fiscal|licen[cs]e|lease|crop|school) (?:year|quarter)")
 _ENDING = lazy(rf"(?:\b{_UNTIL}{_ON}|{_CHINESE_UNTIL})\Z")
 _TAKES_EFFECT_ON_EVENT = HintedPattern(
-    r'"effective date"? (?:means|shall mean|shall be) the (?:date|day) (?:(?:up)?on which|that|of (?!this|the last|exec|sig))'
+    r'"effective date"? (?:means|shall mean|shall be) the (?:date'
+    r"|day) (?:(?:up)?on which|that|of (?!this|the last|exec|sig))"
     r'|\((?:such|that) date,? (?:being )?the "effective date',
     hints='"effective date',
     reach=70,
@@ -260,7 +261,8 @@ END = Ranker(
         Cue("a facility ends", before=r'(?:termination|expir\w+) date"? (?:means|shall (?:mean|be)|is)\b'),
         Cue(
             "of one part",
-            before=r'(?:term loan|tranche \w|swing ?line|letter of credit|\bl/c|option|offer)[^."]{0,24} date"? (?:means|shall)',
+            before=r"(?:term loan|tranche \w|swing ?line|letter of credit|\bl/c"
+            r'|option|offer)[^."]{0,24} date"? (?:means|shall)',
         ),
         Cue(
             "repaid in full",

@@ -25,7 +25,8 @@ TERM_IS = (
     r"|(?<!during the )\b(?:initial|original|primary|contract|subscription|lease) (?:term|period)\b"
     r"|(?<!during )\bthe term(?: of [a-z\' ]{3,30})? (?:shall|will|is|commences|begins|starts)\b"
     r'|\bterm"? (?:shall )?mean|"(?:contract|agreement) (?:period|term)"|\b(?:fixed|minimum) term\b'
-    r"|\b(?:employment|consulting|service|engagement|licen[cs]e|agreement|hire|rental) (?:term|period)\W{0,2}(?:shall|will|is|means)"
+    r"|\b(?:employment|consulting|service|engagement|licen[cs]e|agreement"
+    r"|hire|rental) (?:term|period)\W{0,2}(?:shall|will|is|means)"
 )
 NAMED_TERM = r'\([^()]{0,25}"(?:initial |original |primary )?term[.,]?"'
 _FROM = (
@@ -33,7 +34,8 @@ _FROM = (
     r"(?:from|after|following|of|(?:commenc|beginn|start)ing \w+)"
 )
 _FROM_START = (
-    rf"{_FROM} (?:and after )?(?:the |its |such |that )?(?:agreement date|date (?:hereof|of this|first|set forth|of execution"
+    rf"{_FROM} (?:and after )?(?:the |its |such |that )?(?:agreement date"
+    r"|date (?:hereof|of this|first|set forth|of execution"
     rf"|above|signed)|effective date|commencement date|start date|execution|signing|{THIS})"
     r"| (?:period )?hereof"
 )
@@ -53,12 +55,15 @@ _IS_NOTICE = (
 SECRECY = r"confidential|secre[ct]|disclos|proprietary"
 _RESTRAINT = r"solicit|compet(?:e|ition)\b|standstill|\bhire\b|restricted period"
 CHINESE_TERM = (
-    r"(?:合[同约]|协议|契约|租[赁用]|服务|合[作伙营]|委[托任]|许可|[借贷]款|代理|聘[用任请]|承[包租]|经[销营]|授权|供[货应]"
-    r"|履行|特许|加盟|订阅|保管|仓储|管理|派遣|顾问|代言|劳[动务]|使用|维[护保]|运输|赞助)的?(?:有效|存续)?(?:期(?!满|届)[限间間]?|年限)"
+    r"(?:合[同约]|协议|契约|租[赁用]|服务|合[作伙营]|委[托任]|许可"
+    r"|[借贷]款|代理|聘[用任请]|承[包租]|经[销营]|授权|供[货应]"
+    r"|履行|特许|加盟|订阅|保管|仓储|管理|派遣|顾问|代言|劳[动务]|使用|维[护保]"
+    r"|运输|赞助)的?(?:有效|存续)?(?:期(?!满|届)[限间間]?|年限)"
     r"|有效期|[租聘任年]期(?!满|届)|为期|固定期限|初始期限|(?:^|[ 、条])期限"
 )
 CHINESE_OTHER_PERIOD = (
-    r"(?:保密|质保|保修|保证|试用|免租|竞业|保质|付款|交货|交付|验收|索赔|异议|报价|保函|证书|培训|担保|债务|装修|缺陷|实习|过渡|宽限|注册|专利)"
+    r"(?:保密|质保|保修|保证|试用|免租|竞业|保质|付款|交货|交付|验收|索赔|异议|报价"
+    r"|保函|证书|培训|担保|债务|装修|缺陷|实习|过渡|宽限|注册|专利)"
     rf"(?:有效期|履行期|期|义务|责任|限制|时间|日期)(?:(?!{CHINESE_TERM})[^;。]){{0,60}}"
 )
 _CHINESE_RENEWING = r"续[约期签展租延订聘]|顺延|延[长续展期]|展[期延]"
@@ -127,7 +132,11 @@ TERM = Ranker(
         Cue("all that is owed under it", before=rf"(?:hereunder|herein),? (?:shall|will).{{0,40}}\b{_RUNS}"),
         Cue("the term is", before=TERM_IS),
         Cue("labelled", just_before=r"(?:^|\. |initial |contract |agreement )(?:term|duration)[ :|]+"),
-        Cue("a term of", just_before=r"\b(?:term|duration) (?:of|shall be|is|will be) (?:a period of )?"),
+        Cue(
+            "a term of",
+            just_before=rf"\b(?:term|duration)(?: of {THIS}| hereof)? (?:of|shall be"
+            r"|is|will be) (?:for )?(?:a period of )?",
+        ),
         Cue("named the term", just_after=rf"(?:(?!{_RENEWING}).){{0,140}}{NAMED_TERM}"),
         Cue("from the start", just_after=_FROM_START),
         Cue(
@@ -159,15 +168,18 @@ TERM = Ranker(
         ),
         Cue(
             "another term",
-            before=r"\b(?:term|period|duration) of (?!this|the (?:\w+ )?(?:agreement|contract|lease|licen)|an? |\W|$)\w+(?: \w+){0,4} (?:shall|will|is)",
+            before=r"\b(?:term|period|duration) of (?!this|the (?:\w+ )?(?:agreement|contract|lease|licen)"
+            r"|an? |\W|$)\w+(?: \w+){0,4} (?:shall|will|is)",
         ),
         Cue(
             "another period",
-            sentence=r"transition|wind[ -]down|sell[ -]off|warrant(?:y|s)\b|\bcure|remed|probation|interest period|force majeure|defect",
+            sentence=r"transition|wind[ -]down|sell[ -]off|warrant(?:y|s)\b|\bcure"
+            r"|remed|probation|interest period|force majeure|defect",
         ),
         Cue(
             "beyond the term",
-            before=r"(?:during|throughout|for) the (?:\w+ )?(?:term|period|duration)[^;]{0,70}\b(?:and|plus)\b[^;]{0,40}$",
+            before=r"(?:during|throughout|for) the (?:\w+ )?(?:term|period"
+            r"|duration)[^;]{0,70}\b(?:and|plus)\b[^;]{0,40}$",
         ),
         Cue("once it has ended", before=r"(?:upon|after|following|on) (?:a |any |the )?(?:terminat|expir)"),
         Cue("the contract may be ended", before=r"\bmay (?:\w+ ){0,2}(?:terminat|cancel)|right to terminate"),
@@ -180,7 +192,8 @@ TERM = Ranker(
         Cue("the term was given earlier", earlier=rf"(?:{TERM_IS})[^.]{{0,80}}(?:years?|months?)\b"),
         Cue(
             "an initial term",
-            just_before=r"(?:initial|original|primary|fixed|minimum)(?: \w+)? (?:term|period) (?:\w+ ){0,5}\(?|initial ",
+            just_before=r"(?:initial|original|primary|fixed|minimum)(?: \w+)? (?:term"
+            r"|period) (?:\w+ ){0,5}\(?|initial ",
         ),
         Cue("the later of two", before=r"(?:later|longer|last) (?:of|to occur)"),
         Cue(
@@ -348,7 +361,8 @@ NOTICE = Ranker(
         Cue("unless notice is given", before=r"\bunless\b(?! (?:earlier|sooner|otherwise))[^;]{0,200}$"),
         Cue(
             "notice to renew",
-            sentence=r"\b(?:may|option to|right to|intent\w* to|wish\w* to|desir\w+ to|elect\w* to) (?:be )?(?:renew|extend)",
+            sentence=r"\b(?:may|option to|right to|intent\w* to|wish\w* to"
+            r"|desir\w+ to|elect\w* to) (?:be )?(?:renew|extend)",
         ),
         Cue(
             "renews for so long",
@@ -372,7 +386,8 @@ NOTICE = Ranker(
         ),
         Cue(
             "a part is ended",
-            before=r"(?:terminate|cancel) (?:any|an?|such|its|the (?!agreement|contract|lease|term|employ|engage|tenancy))",
+            before=r"(?:terminate|cancel) (?:any|an?|such|its"
+            r"|the (?!agreement|contract|lease|term|employ|engage|tenancy))",
         ),
         Cue(
             "with or without cause",

@@ -19,18 +19,21 @@ from clausebook.extractors.offline.patterns import HintedPattern
 from clausebook.facts import REVIEW_BELOW, Finding, State
 
 _OPEN_ENDED = (
-    r"perpetu\w+|indefinite\w*|unlimited (?:period|term|time|duration)|no (?:fixed|set|definite) (?:term|end)|at[ -]will"
+    r"perpetu\w+|indefinite\w*|unlimited (?:period|term|time|duration)"
+    r"|no (?:fixed|set|definite) (?:term|end)|at[ -]will"
     r"|(?:until|unless) (?:[\w,]+ ){0,6}?(?:terminate[ds]?|cancel(?:l?ed|s)|ends it|ended)\b|until further notice"
     r"|(?:until|through) (?:its |the (?:effective )?(?:date of )?)?termination(?! of the| or expir)"
     r"|[长長]期有效|永久|无限期|[无無](?:固定)?年?期限?|不[设定](?:固定)?期限?|持续有效|一直有效"
 )
 _UNTIL_EVENT = (
-    r"(?:until|so long as|as long as|coterminous)\b(?! \w+ \d| \d)|(?:ends?|expires?|terminates?)(?: automatically)? (?:when|upon|once|on (?:the )?(?:compl|date))"
+    r"(?:until|so long as|as long as|coterminous)\b(?! \w+ \d| \d)"
+    r"|(?:ends?|expires?|terminates?)(?: automatically)? (?:when|upon|once|on (?:the )?(?:compl|date))"
     r"|(?:至|到)[^。;\d]{2,50}?(?:[止]|失效)|(?:完毕|完成|清偿|结清)[^,。]{0,8}(?:终止|失效)"
 )
 _ENDING = HintedPattern(
     rf"(?P<open_ended>{_OPEN_ENDED})|(?P<until_event>{_UNTIL_EVENT})",
-    hints="perpetu|indefinite|unlimited|until|unless|no fixed|no set|no definite|at will|at-will|through |long as|coterm"
+    hints="perpetu|indefinite|unlimited|until|unless|no fixed|no set"
+    "|no definite|at will|at-will|through |long as|coterm"
     "|end when|ends |end upon|end on|expire|terminate|期|永久|有效|止|失效",
     reach=70,
 )
@@ -52,7 +55,8 @@ ENDING = Ranker(
         Cue("the contract runs", before=CONTRACT_RUNS),
         Cue(
             "it runs, just before",
-            just_before=r"(?:continues?|force|effect|effective|runs?|lasts?|valid|\bbe|\bis)(?: thereafter)?,? (?:in |for an? |for )?",
+            just_before=r"(?:continues?|force|effect|effective|runs?|lasts?|valid|\bbe"
+            r"|\bis)(?: thereafter)?,? (?:in |for an? |for )?",
         ),
         Cue(
             "the contract ends",

@@ -25,7 +25,8 @@ _CALLED = lazy(
 )
 _RECITALS = lazy("鉴于|鑒於|第一条|如下[:。]")
 _BETWEEN = lazy(
-    r"(?:合同|协议)书?(?:[^,。]{0,30}?)由(?P<names>[^,。:]{6,300}?)(?:[于在][^。]{0,50}?)?(?:双方)?(?:共同)?(?:签订|签署|订立)"
+    r"(?:合同|协议)书?(?:[^,。]{0,30}?)由(?P<names>[^,。:]{6,300}?)(?:[于在][^。]{0,50}?)?(?:双方)?(?:共同)?(?:签订"
+    r"|签署|订立)"
 )
 _LISTED_NAME = lazy(
     r"(?:(?:^|(?<=[^、]))[、与和及])?(?P<name>.+?)(?=、|(?<=[司心学院所行社厂店局)])[与和及]|$)"
@@ -35,7 +36,8 @@ _BODY = (
     "|集团|集團|工作室|政府|办事处|办公室|管委会|村委会|基金会|幼儿园|大队|酒店|农场|商行|[馆站厅处]|[厂店局社部]"
 )
 _ORGANISATION = lazy(
-    rf"(?:株式会社|有限会社)[{HAN}]{{2,12}}|(?:[{HAN}a-z\d·&-]|\([{HAN}]{{2,6}}\)){{2,40}}(?:{_BODY})(?:\((?:有限|普通|特殊普通)合伙\))?"
+    rf"(?:株式会社|有限会社)[{HAN}]{{2,12}}"
+    rf"|(?:[{HAN}a-z\d·&-]|\([{HAN}]{{2,6}}\)){{2,40}}(?:{_BODY})(?:\((?:有限|普通|特殊普通)合伙\))?"
 )
 _PERSON = lazy(rf"[{HAN}]{{2,4}}(?:·[{HAN}]{{1,8}})*(?![{HAN}:])")
 _FOREIGN = lazy(r"[a-z][a-z\d .,&'-]{2,80}[a-z.]")
@@ -43,12 +45,14 @@ _NEXT_LABEL = lazy(rf"{STEM}|法定代表|住所|地址|统一社会|身份证|�
 _PROSE = lazy("^(?:应|须|指|系|为)|应当|负责|有权|..的")
 _NAME_LABEL = lazy(r"\s?(?:单位|公司|企业)?(?:名称|姓名) ?[:|]+ ?")
 _LEAD_IN = lazy(
-    r"(?:.*[。;]|.*,(?=委托|聘请)|[^,]*?(?:由|[双各]方:))?[ ,、]*(?:以?及|聘请|委托|[与和與向](?=.{2,}))?(?: ?\(\d\d?\)|\d\d?[.、])? ?"
+    r"(?:.*[。;]|.*,(?=委托|聘请)|[^,]*?(?:由|[双各]方:))?[ ,、]*(?:以?及|聘请"
+    r"|委托|[与和與向](?=.{2,}))?(?: ?\(\d\d?\)|\d\d?[.、])? ?"
 )
 
 _HEADING = rf"(?:{STEM}|{CHINESE_ROLE})(?:[（(][^（）()\n]{{1,12}}[）)])?"
 _ROLES_ACROSS = lazy(
-    rf"(?m)^(?:[^\t\n]{{0,6}}\t)??(?P<roles>{_HEADING}(?:\t{_HEADING})+)\n(?:[^\t\n]{{0,4}}(?:名称|姓名|全称)[^\t\n]{{0,6}}\t)?(?P<names>.+)"
+    rf"(?m)^(?:[^\t\n]{{0,6}}\t)??(?P<roles>{_HEADING}(?:\t{_HEADING})+)\n(?:[^\t\n]{{0,4}}(?:名称"
+    rf"|姓名|全称)[^\t\n]{{0,6}}\t)?(?P<names>.+)"
 )
 
 _HEAD_LINE = lazy(
@@ -196,6 +200,7 @@ def _called(contract: ContractText, any_alias: bool) -> Iterator[Party]:
             and not _ALIAS.match(name[0])
             and not _PROSE.search(name[0])
             and not low.startswith(":", taken)
+            and not (low.startswith(" ", taken) and len(name[0]) < 5 and _ORGANISATION.match(low, taken + 1))
         ):
             short = contract.text[called.start("short") : called.end("short")]
             aliases = (short,) if short else _ordered(*_ALIAS.findall(called[0]))

@@ -38,7 +38,7 @@ def compared(
     """The model's findings. Its values all stand: only their confidence and reason may change."""
     job = run.job
     # The offline engine knows nothing of a convention, or of a correction that the model was shown.
-    told = {each.field for each in (*job.conventions, *(r for r in shown if r.correction))}
+    told = {each.field for each in job.conventions} | {each.field for each in shown if each.correction}
     wanted = [f for f in fields if f.name in _COMPARED and f.name not in told and is_built_in(f)]
     if not wanted:
         return dict(found)

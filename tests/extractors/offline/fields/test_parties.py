@@ -250,11 +250,15 @@ def test_chinese_parties_follow_any_label_at_the_head(head):
     assert [party["name"] for party in found.value] == ["杭州青禾食品有限公司", "南京白鹭律师事务所"]
 
 
-def test_name_is_kept_as_written_and_a_mere_mention_goes_to_review():
+def test_name_is_kept_as_written_and_a_bare_one_is_less_sure():
     listed = case_of(PREAMBLE.replace("Inc.", "Incorporated")).finding("parties").facts[0]
     assert (listed.value["name"], listed.confidence > 0.9) == ("Alder Mills, Incorporated", True)
-    (bare, _) = case_of("This Agreement is between Quorrel and Tarn.").finding("parties").facts
-    assert bare.confidence < REVIEW_BELOW
+    bare = (
+        case_of(PREAMBLE.replace("Alder Mills, Inc., a Delaware corporation", "Quorrel"))
+        .finding("parties")
+        .facts[0]
+    )
+    assert bare.confidence < listed.confidence
 
 
 @pytest.mark.parametrize(

@@ -236,7 +236,7 @@ def test_the_last_signature_dates_a_contract_that_has_no_other_date():
     )
     (fact,) = case_of(text).finding("effective_date").facts
     assert fact.value == "2024-05-09"
-    assert fact.confidence < 0.9
+    assert fact.confidence < finding("effective_date", "").facts[0].confidence
 
 
 def test_a_rival_value_lowers_confidence():
