@@ -130,7 +130,8 @@ PRICE = Ranker(
         ),
         Cue(
             "the commitment is",
-            before=r'(?:commitments?|facility|loan|credit) ?(?:amount|limit)?"?(?:[ :|]+$| (?:means|shall mean|is|are|of)\b)'
+            before=r'(?:commitments?|facility|loan|credit) ?(?:amount|limit)?"?(?:[ :|]+$|'
+            r" (?:means|shall mean|is|are|of)\b)"
             r"|(?:total|aggregate)[^;]{0,40}commitments",
             unless_mark="not a loan",
         ),
