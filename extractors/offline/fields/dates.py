@@ -299,7 +299,7 @@ END = Ranker(
         Cue("until", just_before=_CHINESE_UNTIL),
         Cue(
             "the term is",
-            before=rf"{CHINESE_TERM}|本(?:合[同约]|协议|契约)[^,。]{0, 4}[自由从]",
+            before=rf"{CHINESE_TERM}|本(?:合[同约]|协议|契约)[^,。]{{0,4}}[自由从]",
             just_before=_CHINESE_UNTIL,
         ),
         Cue("ends on", before="本(?:合[同约]|协议)|期限", just_after="(?:届满|到期|终止|失效)"),
