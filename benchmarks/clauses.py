@@ -1,13 +1,15 @@
-"""Located F1 of the offline clause extractors on CUAD, with their calibration, alarms on NDAs and speed.
+"""The offline clause finder on PDFs beside their text, its alarms on NDAs, and its speed.
 
 python -m benchmarks.clauses DATA [--tuning]
+
+The shipped weights have seen all of CUAD, so only the difference between the two scores here means anything.
+`clauses_training` measures the F1 itself.
 """
 
 import argparse
 import time
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
 from pathlib import Path
 
 from rapidfuzz.fuzz import partial_ratio_alignment
@@ -18,9 +20,10 @@ from clausebook.documents.document import Document
 from clausebook.documents.formats import read
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.clauses.english import TYPES
-from clausebook.facts import REVIEW_BELOW, Span
+from clausebook.extractors.playbook import load_playbook
+from clausebook.facts import Span
 
-PLAYBOOK_TYPES = ("uncapped_liability", "cap_on_liability", "non_compete", "liquidated_damages")
+PLAYBOOK_TYPES = [name for name in load_playbook(None).needs if name in TYPES]
 
 
 def outcomes(contracts: Sequence[Labelled]) -> list[Outcome]:
@@ -51,12 +54,6 @@ def from_pdf(contract: Labelled) -> Labelled:
     return Labelled(document, {name: [moved(span) for span in contract.spans[name]] for name in TYPES})
 
 
-def report_calibration(found: Sequence[Outcome]) -> None:
-    for low, high in pairwise((0, REVIEW_BELOW, 0.7, 0.9, 1.01)):
-        hits = [one.hit for one in found if one.confidence is not None and low <= one.confidence < high]
-        print(f"  confidence from {low}: {sum(hits) / max(len(hits), 1):.2f} of {len(hits)} are hits")
-
-
 def report_ndas(ndas: Sequence[Document]) -> None:
     cases = (Case(document) for document in ndas)
     counts = Counter(name for case in cases for name in TYPES if case.finding(name).value)
@@ -75,17 +72,10 @@ def milliseconds(documents: Sequence[Document], names: Sequence[str]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds cuad/ and kleister-nda/")
-    parser.add_argument(
-        "--tuning", action="store_true", help="use the contracts that the model was trained on"
-    )
+    parser.add_argument("--tuning", action="store_true", help="use the contracts that were tuned on")
     arguments = parser.parse_args()
     aside = not arguments.tuning
     contracts = cuad(arguments.data, aside)
-    found = outcomes(contracts)
-    print(f"{len(contracts)} contracts as text: {located_f1(found)}")
-    for name in TYPES:
-        print(f"  {name:34} {located_f1(one for one in found if one.field == name)}")
-    report_calibration(found)
     twins = [contract for contract in contracts if contract.pdf]
     print(f"{len(twins)} with a PDF, as text: {located_f1(outcomes(twins))}")
     print(f"{len(twins)} with a PDF, as PDF:  {located_f1(outcomes([from_pdf(one) for one in twins]))}")

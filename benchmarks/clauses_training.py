@@ -1,16 +1,17 @@
-"""Trains the clause model on the CUAD contracts that are not set aside, and writes its weights.
+"""Trains the clause model on CUAD, scores it by cross-validation, and writes its weights.
 
-python -m benchmarks.clauses_training DATA
+python -m benchmarks.clauses_training DATA [--hold-out]
 """
 
 import argparse
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
-from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.svm import LinearSVC
 
 from benchmarks.clauses_data import ENOUGH_OVERLAP, Labelled, Outcome, cuad, located_f1
@@ -26,11 +27,13 @@ from clausebook.extractors.offline.clauses.classifier import (
 )
 from clausebook.extractors.offline.clauses.english import TYPES, Scored, unit_features, units
 from clausebook.extractors.offline.fields.clauses import FIRST_FROM
+from clausebook.facts import REVIEW_BELOW
 
 SEED = 0
 FOLDS = 6
-TREES = 400
+TREES = 300
 FEWEST_CONTRACTS = 8
+SAMPLED = 0.08
 KIND_WEIGHTS = np.array([1, 0.7, 0.5, 1])
 """For words, bigrams, near pairs and headings."""
 
@@ -66,17 +69,26 @@ def train_scorer(examples: Sequence[Example]) -> Scorer:
     # A contract with many clauses of a type should not outweigh many contracts with one.
     alike = np.vstack([np.broadcast_to(one.labels.sum(axis=0), one.labels.shape) for one in examples])
     scarcity = (150 / labels.sum(axis=0).clip(min=1)) ** 0.3
-    importance = np.where(labels, 3 * (2 / alike.clip(min=1)) ** 0.5 * scarcity, 1)
+    # CUAD often leaves a second clause of a type unlabelled, so a contract with none gives surer negatives.
+    importance = np.where(labels, 3 * (2 / alike.clip(min=1)) ** 0.5 * scarcity, np.where(alike, 1, 2))
     present = inputs.sign()
     ratios = np.log((present.T @ labels + 1) / (np.outer(present.sum(axis=0), labels.mean(axis=0)) + 1))
     emphasis = 0.3 + 0.7 * np.abs(ratios)
     weights, biases = np.zeros_like(emphasis), np.full(len(TYPES), -1, np.float32)
+    likeness = inputs @ ratios.clip(min=0) ** 2
+    random = np.random.default_rng(SEED)
     for column in np.flatnonzero(labels.any(axis=0)):
+        # Most units are nothing like the type. A sample of those stands for them all, in a sixth of the time.
+        near = labels[:, column] | (likeness[:, column] >= np.quantile(likeness[:, column], 1 - SAMPLED))
+        kept = near | (random.random(len(near)) < SAMPLED)
+        some = inputs[kept]
         scaled = sparse.csr_array(
-            (inputs.data * emphasis[:, column][inputs.indices], inputs.indices, inputs.indptr), inputs.shape
+            (some.data * emphasis[:, column][some.indices], some.indices, some.indptr), some.shape
         )
         svm = LinearSVC(C=0.3, dual=True, tol=0.05, random_state=SEED)
-        svm.fit(scaled, labels[:, column], sample_weight=importance[:, column])
+        svm.fit(
+            scaled, labels[kept, column], sample_weight=(importance[:, column] * np.where(near, 1, 6))[kept]
+        )
         weights[:, column], biases[column] = svm.coef_[0] * emphasis[:, column], svm.intercept_[0]
     weights = np.hstack(np.vsplit(weights, 2))
     scales = np.maximum(np.abs(weights).max(axis=0), 1e-6).astype(np.float32) / 127
@@ -105,10 +117,11 @@ def _presence(one: Example, keys: Keys) -> sparse.csr_array:
 class Candidates:
     """Those of one contract and type, from a scorer that never saw the contract."""
 
+    contract: Labelled
     fold: int
     column: int
-    labelled: bool
-    evidence: Floats
+    evidence: Floats | None
+    """None where there is none worth ranking."""
     floors: list[float]
     hits: list[bool]
 
@@ -123,50 +136,60 @@ def unseen_candidates(examples: Sequence[Example]) -> list[Candidates]:
             for column, name in enumerate(TYPES):
                 rows = scored.candidates(name)
                 hits = [one.contract.is_hit(name, scored.clause(row)) for row in rows]
-                labelled = bool(one.contract.spans[name])
-                evidence, floors = scored.evidence(name, rows), scored.floors(name, rows)
-                found.append(Candidates(fold, column, labelled, evidence, floors, hits))
+                evidence = scored.evidence(name, rows) if rows and scored.is_hopeful(name) else None
+                found.append(
+                    Candidates(one.contract, fold, column, evidence, scored.floors(name, rows), hits)
+                )
     return found
 
 
 def train_ranker(candidates: Sequence[Candidates]) -> Ranker:
     """One set of trees for all types, so that the rare ones borrow from the common."""
-    boosted = GradientBoostingClassifier(
-        init="zero", n_estimators=TREES, learning_rate=0.03, max_depth=5, min_samples_leaf=20,
-        max_features=0.2, subsample=0.6, random_state=SEED,
+    boosted = HistGradientBoostingClassifier(
+        max_iter=TREES, learning_rate=0.04, max_depth=5, min_samples_leaf=20, max_features=0.2,
+        l2_regularization=3, early_stopping=False, random_state=SEED,
     )  # fmt: skip
-    candidates = [some for some in candidates if some.hits]
+    evidence = [some.evidence for some in candidates if some.evidence is not None]
     boosted.fit(
-        np.vstack([some.evidence for some in candidates]), np.hstack([some.hits for some in candidates])
+        np.vstack(evidence), np.hstack([some.hits for some in candidates if some.evidence is not None])
     )
-    trees = [estimator.tree_ for estimator in boosted.estimators_[:, 0]]
-    roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
-    children = []
-    for root, tree in zip(roots, trees, strict=True):
-        pairs = np.c_[tree.children_left, tree.children_right]
-        children.append(root + np.where(pairs < 0, np.arange(tree.node_count)[:, None], pairs))
+    # scikit-learn has no public view of these trees. A test checks that the copy ranks as it should.
+    trees = [predictors[0].nodes for predictors in boosted._predictors]
+    roots = np.cumsum([0, *map(len, trees[:-1])])
+    nodes = np.concatenate(trees)
+    children = np.c_[nodes["left"], nodes["right"]] + np.repeat(roots, [*map(len, trees)])[:, None]
     return Ranker(
         roots.astype(np.int32),
-        np.hstack([tree.feature for tree in trees]).clip(min=0).astype(np.int32),
-        np.hstack([tree.threshold for tree in trees]),
-        np.vstack(children).astype(np.int32),
-        np.hstack([tree.value[:, 0, 0] * boosted.learning_rate for tree in trees]).astype(np.float32),
+        nodes["feature_idx"].astype(np.int32),
+        nodes["num_threshold"],
+        np.where(nodes["is_leaf"][:, None], np.arange(len(nodes))[:, None], children).astype(np.int32),
+        (nodes["value"] + boosted._baseline_prediction.item() / len(trees)).astype(np.float32),
     )
 
 
-def cross_validated(candidates: Sequence[Candidates]) -> list[Outcome]:
-    outcomes = []
+def cross_validated(candidates: Sequence[Candidates], aside: Sequence[Labelled]) -> dict[bool, list[Outcome]]:
+    """The outcomes of the contracts that are set aside, and of the rest. Neither model saw the one that it scores."""
+    outcomes: dict[bool, list[Outcome]] = {True: [], False: []}
+    is_aside = set(map(id, aside))
     for third in range(3):
         ranker = train_ranker([some for some in candidates if some.fold % 3 != third])
         for some in (some for some in candidates if some.fold % 3 == third):
-            outcome = Outcome(TYPES[some.column], some.labelled)
-            chances = (
-                np.maximum(ranker.probabilities(some.evidence), some.floors) if some.hits else np.zeros(1)
-            )
+            outcome = Outcome(TYPES[some.column], bool(some.contract.spans[TYPES[some.column]]))
+            chances = np.array(some.floors or [0.0])
+            if some.evidence is not None:
+                chances = np.maximum(chances, ranker.probabilities(some.evidence))
             if chances.max() >= FIRST_FROM:
                 outcome = replace(outcome, confidence=float(chances.max()), hit=some.hits[chances.argmax()])
-            outcomes.append(outcome)
+            outcomes[id(some.contract) in is_aside].append(outcome)
     return outcomes
+
+
+def report(found: Sequence[Outcome]) -> None:
+    for name in TYPES:
+        print(f"  {name:34} {located_f1(one for one in found if one.field == name)}")
+    for low, high in pairwise((0, REVIEW_BELOW, 0.7, 0.9, 1.01)):
+        hits = [one.hit for one in found if one.confidence is not None and low <= one.confidence < high]
+        print(f"  confidence from {low}: {sum(hits) / max(len(hits), 1):.2f} of {len(hits)} are hits")
 
 
 def train(contracts: Sequence[Labelled]) -> tuple[ClauseModel, list[Candidates]]:
@@ -180,10 +203,16 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds cuad/")
     default = Path(__file__).parents[1] / "extractors" / "offline" / "clauses" / WEIGHTS_FILE
     parser.add_argument("--output", type=Path, default=default)
+    parser.add_argument("--hold-out", action="store_true", help="leave out the contracts that are set aside")
     arguments = parser.parse_args()
-    model, candidates = train(cuad(arguments.data, aside=False))
+    aside = [] if arguments.hold_out else cuad(arguments.data, aside=True)
+    model, candidates = train([*cuad(arguments.data, aside=False), *aside])
     model.write(arguments.output)
-    print(f"Cross-validated: {located_f1(cross_validated(candidates))}")
+    outcomes = cross_validated(candidates, aside)
+    print(f"Cross-validated, the contracts tuned on: {located_f1(outcomes[False])}")
+    if aside:
+        print(f"Cross-validated, the {len(aside)} set aside: {located_f1(outcomes[True])}")
+    report(outcomes[bool(aside)])
     print(f"Wrote {arguments.output} ({arguments.output.stat().st_size / 1e6:.1f} MB)")
 
 

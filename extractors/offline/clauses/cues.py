@@ -230,6 +230,8 @@ CONTROL_PASSES = (
     r"|\b(?:merges|consolidates|amalgamates)\b|\bsells? (?:all or )?substantially all"
     r"|(?:%|percent|per cent|majority|half)~\b(?:voting|shares|stock|equity)\b~\b(?:transferred|sold|acquired|hands)"
     r"|\b(?:acqui|transfer|sale|sells?)~(?:%|percent|per cent|majority|half)~\b(?:voting|shares|stock|equity)\b"
+    r"|\bnew (?:owner|ownership|parent|controlling)|\b(?:competitor|third party|person|anyone)\b~\b"
+    r"(?:buys|acquires|takes over)\b(?! (?:the )?(?:goods|products|rights))"
     r"|\bchanges? (?:of|in|to) ~(?:ownership|shareholding|control)\b"
 )
 ENDS = (
@@ -480,25 +482,48 @@ _MAY_END = (
 TEXTBOOK = {
     "uncapped_liability": r"\b(?:nothing|neither party)\b~(?:limit|exclud)~liability~\b(?:for|under|arising)\b"
     r"|liability~(?:is|be|remains?) (?:unlimited|uncapped)|\b(?:has|have|bears?) unlimited liability"
-    r"|no (?:limit|cap) (?:on|to)~liability",
+    r"|no (?:limit|cap) (?:on|to)~liability"
+    r"|(?:(?:limitations?|limits?|cap) (?:of|on) liability|liability cap)~(?:shall|will|does|do) not apply",
     "cap_on_liability": r"(?:total|aggregate|maximum|entire)~liability~~(?:not exceed|limited to|capped at)",
     "liquidated_damages": r"\b(?:pay|liable|entitled|deduct)~~(?:as|by way of) liquidated damages"
     r"|\b(?:shall|will|must) pay~(?:liquidated damages|(?:contractual )?penalty of)",
     "non_compete": rf"{WONT},? (?:directly or indirectly,? )?(?:to )?compete with",
     "change_of_control": rf"^(?!.*\b(?:means|assign))(?=.*{_MAY_END})(?=.*(?:{CONTROL}|{CONTROL_PASSES}))",
     "termination_for_convenience": rf"\b(?:may|right to|can)\b~{ENDS}~(?:for (?:its )?convenience"
-    r"|without cause|for any reason)",
+    r"|without cause|for any reason)"
+    r"|^(?!.*(?:\bif\b|event|breach|default|cause|insolv|bankrupt|fail|renew)).*\bmay (?:terminate|end"
+    r"|cancel) this (?:agreement|contract) at any time~notice",
     "minimum_commitment": r"\b(?:shall|will|must|agrees to|commits to) (?:buy|purchase|order|spend)~"
     r"(?:at least|a minimum of|(?:not|no) (?:less|fewer) than)(?!~\bdays\b)",
     "exclusivity": r"\b(?:shall|will|must) (?:buy|purchase|obtain|source|procure)~(?:exclusively|only|solely) from"
+    r"|\b(?:shall|will|must|agrees to) (?:buy|purchase|obtain|source) all (?:of )?its~requirements~from"
     r"|\b(?:appoints?|shall be|will be)~\b(?:its|the|'s|’s) (?:sole and )?exclusive "
     r"(?:supplier|distributor|provider|reseller)",
     "anti_assignment": rf"{WONT}~\bassign (?:or \w+ )?this (?:agreement|contract|lease)",
-    "most_favored_nation": r"most.favou?red.(?:nation|customer)",
+    "most_favored_nation": r"most.favou?red.(?:nation|customer)"
+    r"|\b(?:offers|gives|grants|charges|sells)\b~(?:lower|better|more favou?rable) (?:prices?|terms"
+    rf"|rates?)~{OTHERS}~~\b(?:shall|will)\b"
+    rf"|(?:prices?|terms|rates?)~\bno (?:less favou?rable|higher) than~{OTHERS}",
     "unlimited_all_you_can_eat_license": r"(?:licen|right to)~~unlimited number of (?:users|copies|seats)",
     "non_disparagement": rf"{WONT}~\bdisparage\b",
     "third_party_beneficiary": r"(?<!no person )\b(?:is|are|shall be) (?:an? )?(?:intended|express) third.party benef",
 }
 """Sentences that are of a type beyond much doubt."""
+
+SOUGHT_BY = {
+    "change_of_control": (
+        "control",
+        "ownership",
+        "acquir",
+        "merge",
+        "taken over",
+        "takes over",
+        "voting",
+        " buys ",
+    ),
+    "termination_for_convenience": ("end this",),
+    "uncapped_liability": ("unlimited", "uncapped"),
+}
+"""Words of the textbook wordings that the scorer has seldom seen. Every sentence with one is tried."""
 
 TEXTBOOK_CONFIDENCE = 0.6

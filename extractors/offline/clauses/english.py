@@ -1,8 +1,9 @@
 """Finds the clauses of each type in English text, by scoring units: sentences joined across page breaks."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from clausebook.extractors.offline.clauses.cues import (
     DENIALS,
     FORMS,
     MOST_WORDINGS,
+    SOUGHT_BY,
     TEXTBOOK,
     TEXTBOOK_CONFIDENCE,
 )
@@ -35,8 +37,11 @@ TYPES = tuple(CUES)
 
 MOST_CANDIDATES = 8
 HOPELESS = -0.9
+HOPELESS_CHANCE = 0.005
+LIKELY = -0.5
 NO_SCORE = -1.2
 AROUND = 3
+SECTION = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +93,7 @@ class Scored:
         self.units = units(document)
         self.scores = scores
         self._plains: dict[Unit | Span, str] = {}
+        self._found: dict[str, list[int]] = {}
         self._best = scores.max(axis=0, initial=-10)
         self._padded = np.pad(scores, ((AROUND, AROUND), (0, 0)), constant_values=NO_SCORE)
 
@@ -96,10 +102,19 @@ class Scored:
         rows = self.candidates(name)
         if not rows:
             return []
-        chances = (ranker or shipped().ranker).probabilities(self.evidence(name, rows))
-        chances = np.maximum(chances, self.floors(name, rows))
+        chances = np.array(self.floors(name, rows))
+        # Half of all types have no hope in a contract, and weighing their evidence would double the time.
+        if self.is_hopeful(name):
+            chances = np.maximum(
+                chances, (ranker or shipped().ranker).probabilities(self.evidence(name, rows))
+            )
+        else:
+            chances = chances.clip(min=HOPELESS_CHANCE)
         found = [Clause(self.clause(row), float(chance)) for row, chance in zip(rows, chances, strict=True)]
         return sorted(found, key=lambda clause: -clause.confidence)
+
+    def is_hopeful(self, name: str) -> bool:
+        return bool(self._best[TYPES.index(name)] >= HOPELESS)
 
     def clause(self, row: int) -> Span:
         """A sentence seldom stands alone, so it is given with the rest of its paragraph."""
@@ -108,15 +123,15 @@ class Scored:
         return unit.passage if fits else Span(unit.start, unit.end)
 
     def candidates(self, name: str) -> list[int]:
-        """The best unit of each of the best few clauses."""
+        """The best unit of each of the best few clauses, and of those that have a textbook wording."""
         scores = self.scores[:, TYPES.index(name)]
+        best = np.argsort(-scores, kind="stable")[: 3 * MOST_CANDIDATES].tolist()
+        hopeful = [row for rank, row in enumerate(best) if scores[row] >= HOPELESS or rank == 0]
         taken: dict[int, Span] = {}
-        for row in np.argsort(-scores, kind="stable")[: 3 * MOST_CANDIDATES].tolist():
-            if len(taken) == MOST_CANDIDATES or (taken and scores[row] < HOPELESS):
-                break
+        for row in sorted({*hopeful, *self._sought(name)}, key=lambda row: (-scores[row], row)):
             span = self.clause(row)
             apart = all(span.end <= other.start or other.end <= span.start for other in taken.values())
-            if apart and not self._says(DENIALS.get(name), row):
+            if apart and len(taken) < MOST_CANDIDATES and not self._is_denied(name, row):
                 taken[row] = span
         return list(taken)
 
@@ -125,10 +140,20 @@ class Scored:
         column = TYPES.index(name)
         cues = [self._cues(name, row) for row in rows]
         worded = sum(found[0] for found in cues)
-        of_type = [np.sort(self.scores[:, column])[-5:].mean(), *(other == name for other in TYPES)]
+        scores = self.scores[:, column]
+        of_type = [np.sort(scores)[-5:].mean(), (scores > LIKELY).sum(), (scores > 0).sum()]
+        of_type += [(scores - HOPELESS).clip(min=0).sum(), len(scores), *(other == name for other in TYPES)]
+        rivals = [max((scores[other] for other in rows if other != row), default=NO_SCORE) for row in rows]
         return np.array(
             [
-                [rank, worded - found[0], *found, *self._standing(name, row), *of_type]
+                [
+                    rank,
+                    worded - found[0],
+                    scores[row] - rivals[rank],
+                    *found,
+                    *self._standing(name, row),
+                    *of_type,
+                ]
                 for rank, (row, found) in enumerate(zip(rows, cues, strict=True))
             ],
             np.float32,
@@ -136,7 +161,35 @@ class Scored:
 
     def floors(self, name: str, rows: list[int]) -> list[float]:
         """The least confidence that each candidate gets, whatever the ranker makes of it."""
-        return [TEXTBOOK_CONFIDENCE * self._says(TEXTBOOK.get(name), row) for row in rows]
+        sought = [self.clause(row) for row in self._sought(name)]
+        return [
+            TEXTBOOK_CONFIDENCE * (self.clause(row) in sought or self._says(TEXTBOOK.get(name), row))
+            for row in rows
+        ]
+
+    def _sought(self, name: str) -> list[int]:
+        if name not in self._found:
+            rows = set()
+            for word in SOUGHT_BY.get(name, ()):
+                at = self._lower.find(word)
+                while at >= 0:
+                    rows.add(max(0, bisect_right(self.units, at, key=lambda unit: unit.start) - 1))
+                    at = self._lower.find(word, at + 1)
+            self._found[name] = [row for row in rows if self._says(TEXTBOOK[name], row)]
+        return self._found[name]
+
+    @cached_property
+    def _lower(self) -> str:
+        # "İ" is the one letter whose lower case is longer, which would shift every offset after it.
+        return self.text.replace("İ", "I").lower()
+
+    def _is_denied(self, name: str, row: int) -> bool:
+        """A unit that only heads a clause goes with the sentence after it."""
+        unit, after = self.units[row], self.units[row + 1 : row + 2]
+        heads = (
+            bool(after) and after[0].start < unit.passage.end and unit.end - after[0].passage.start < SHORTEST
+        )
+        return self._says(DENIALS.get(name), row) or (heads and self._says(DENIALS.get(name), row + 1))
 
     def _says(self, pattern: str | None, row: int) -> bool:
         return pattern is not None and with_gaps(pattern).search(self._plain(self.units[row])) is not None
@@ -156,6 +209,11 @@ class Scored:
         )
         span, unit = self.clause(row), self.units[row]
         yield from (row / len(self.units), unit.end - unit.start, span.end - span.start)
+        first, last = (bisect_left(self.units, at, key=lambda each: each.start) for at in span)
+        in_clause = self.scores[first:last, column]
+        in_section = self.scores[max(0, row - SECTION) : row + SECTION + 1, column]
+        yield from ((in_clause + 1).clip(min=0).sum(), len(in_clause), (in_clause > LIKELY).sum())
+        yield (in_section + 1).clip(min=0).sum() - max(0, own[column] + 1)
 
     def _cues(self, name: str, row: int) -> list[float]:
         """Which cues the sentence and its clause show. First, whether the sentence has a usual wording."""

@@ -11,7 +11,7 @@ from clausebook.facts import REVIEW_BELOW, Fact, Finding, State
 if TYPE_CHECKING:
     from clausebook.extractors.offline.clauses.candidates import ClauseCandidates
 
-FIRST_FROM = 0.38
+FIRST_FROM = 0.42
 """A missed clause costs more than a look, so the best candidate is kept, for review, even when doubtful."""
 
 

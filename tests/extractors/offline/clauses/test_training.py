@@ -4,6 +4,7 @@ import pytest
 from benchmarks import clauses_training as training
 from benchmarks.clauses_data import Labelled
 from clausebook.documents.document import Document
+from clausebook.extractors.offline.clauses import english
 from clausebook.extractors.offline.clauses.classifier import ClauseModel
 from clausebook.extractors.offline.clauses.english import TYPES
 from clausebook.facts import Span
@@ -26,6 +27,7 @@ def contracts(monkeypatch):
     monkeypatch.setattr(training, "FOLDS", 2)
     monkeypatch.setattr(training, "FEWEST_CONTRACTS", 2)
     monkeypatch.setattr(training, "TREES", 150)
+    monkeypatch.setattr(english, "HOPELESS", -1.5)
     return [labelled(number) for number in range(90)]
 
 
