@@ -42,6 +42,10 @@ class Case:
             self._findings[field] = rule(self)
         return self._findings[field]
 
+    def assume(self, compute: Callable[["Case"], T], result: T) -> None:
+        """Takes a result for that of `compute`, which then never runs."""
+        self._shared[compute] = result
+
     def once(self, compute: Callable[["Case"], T]) -> T:
         """The result of `compute` for this document, worked out on first use."""
         if compute not in self._shared:

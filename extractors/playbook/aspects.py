@@ -27,9 +27,10 @@ _MAXIMUM = (
 _PLAIN_MAXIMUM = (
     r"^(?!.*insur).*\b(?:maximum|aggregate|total|cumulative|entire) (?:\w+ ){0,2}liability"
     r"~~(?:exceed|limited to|capped)"
-    r"|^(?!.*insur).*no event~~\bliability~~exceed"
+    r"|^(?!.*insur).*no event~~\bliability~~exceed|\bnot be liable for~(?:amount|sum|damages)~"
+    r"(?:in excess of|exceeding)"
 )
-_NAMES_LIABILITY = HintedPattern("liability", hints="liability", reach=12)
+_NAMES_LIABILITY = HintedPattern("liability|liable", hints="liab", reach=12)
 _LATE_FEE = (
     r"^(?!.*\b(?:no|without|waives?)\b(?: \w+){0,2} (?:late|interest)).*?"
     r"(?:\blate (?:payment )?(?:fee|charge|penalt)|\bservice credits?\b~[%$£€\d]"
@@ -57,9 +58,9 @@ def _maximum(text: str, finding: Finding, _: Mapping[str, Finding]) -> list[Fact
         for fact in finding.facts
         if fact.state.supported and (not fact.span or _says(_MAXIMUM, fact.span, text))
     ]
-    if stated or _is_settled(finding) or not finding.value:
+    if stated or _is_settled(finding):
         return stated
-    # An engine that has found the exclusion may have passed over the cap beside it.
+    # An engine may have found the exclusion, and passed over the cap beside it.
     return [*_sentences_that_say(_PLAIN_MAXIMUM, _NAMES_LIABILITY, text)]
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from clausebook.documents.document import Document
 from clausebook.extractors.engine import Preferences
 from clausebook.extractors.offline.case import Case
+from clausebook.extractors.offline.fields.parties import found_parties
 from clausebook.extractors.offline.obligations.party_references import BOTH, NEITHER, References, references
 from clausebook.extractors.offline.patterns import lazy, with_gaps
 from clausebook.extractors.playbook.wording import (
@@ -17,7 +18,7 @@ from clausebook.extractors.playbook.wording import (
     is_ordinary,
     wording_of,
 )
-from clausebook.extractors.sides import Side, own_side
+from clausebook.extractors.sides import Side, own_side, roles_in
 from clausebook.facts import Fact, Finding, Span
 from clausebook.text.normalise import HAN
 from clausebook.text.sentences import sentence_at, sentences
@@ -55,6 +56,8 @@ class Reading:
     """Empty where it cannot be told."""
     sentence: str = ""
     ordinary: bool = False
+    rank: int = 0
+    """The place in `Wording.binds` of what its sentence shows. The lower, the surer it is that the sentence binds."""
 
 
 class ClauseSides:
@@ -70,6 +73,9 @@ class ClauseSides:
             if name in findings and _is_usable(name, findings[name])
         }
         self._case = Case(document, Preferences(tuple(own_parties)), known)
+        if "party_b" in known and len(roles_in(known)) > 1:
+            # To find the parties again would take twice as long as all the rest.
+            self._case.assume(found_parties, [])
         self.text = document.text
         self._own_parties = own_parties
 
@@ -98,6 +104,9 @@ class ClauseSides:
         if wording is None:
             return Reading(facts[0])
         each = [self._read(wording, fact) for fact in facts[:_MOST_CLAUSES]]
+        # A clause that only speaks of a ban, or defines its terms, must not add a party to one that states it.
+        surest = min((one.rank for one in each if one.against), default=None)
+        each = [one for one in each if surest is None or (one.against and one.rank == surest)]
         everyone = set(self._named.parties)
         mirrored = {
             party for one in each if set(one.against) != everyone for party in one.against
@@ -126,7 +135,7 @@ class ClauseSides:
             [span for span, words in masked.items() if with_gaps(sign).search(words)]
             for sign in wording.binds
         )
-        binding = next(filter(None, tiers), [])
+        rank, binding = next((tier for tier in enumerate(tiers) if tier[1]), (len(wording.binds), []))
         meant = {span: self._against(wording, masked[span]) for span in binding or masked}
         if not any(meant.values()) and meant:
             first = next(iter(meant))
@@ -139,7 +148,7 @@ class ClauseSides:
                 binding, key=lambda span: (bool(meant[span] & set(self.ours.parties)), bool(meant[span]))
             )
             fact = replace(fact, span=Span(max(start, fact.span.start), min(end, fact.span.end)))
-        return Reading(fact, self._in_order(against), " ".join(masked[span] for span in meant))
+        return Reading(fact, self._in_order(against), " ".join(masked[span] for span in meant), rank=rank)
 
     def _sentences(self, quote: Span) -> list[Span]:
         """Whole ones, though a model may quote a part. The items of a list stay with the words that lead in."""
@@ -169,7 +178,14 @@ class ClauseSides:
         for way in wording.ways:
             against: set[str] = set()
             for match in with_gaps(way.pattern).finditer(sentence):
-                signs = match.groupdict().get("who") or _actor(sentence, match.start())
+                who = match.groupdict().get("who")
+                if (
+                    against
+                    and not who
+                    and not _SIGN.search(sentence, max(0, match.start() - 2), match.start())
+                ):
+                    continue  # Further on in a long sentence, only a subject right before its verb is sure.
+                signs = who or _actor(sentence, match.start())
                 meant = set(self._named.named("".join(_SIGN.findall(signs)))) if signs else set()
                 others = set(self._named.parties) - meant
                 against |= (others or meant) if way.favours and meant else meant

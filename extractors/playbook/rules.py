@@ -17,8 +17,8 @@ SIDES = ("us", "both", "them")
 KIND = "contract_kind"
 PLACEHOLDER = re.compile(r"\{([^{}\s]+)\}")
 
-# A level that more facts could raise, or that rests on a side that cannot be told, is kept and listed for review.
-_IN_DOUBT = 0.4
+# A level that more facts could only raise is kept, and listed for review.
+_LOWER_BOUND_CONFIDENCE = 0.4
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,9 @@ class BySide:
     """The most that the mild form of the clause gets."""
 
     def of(self, side: str | None, ordinary: bool) -> str:
-        """A side that cannot be told is taken for the worst."""
-        severity: str = getattr(self, side) if side else max(self.us, self.both, self.them, key=_gravity)
+        """Where the side cannot be told, it is the worst, but no more than medium: high is kept for what is known."""
+        worst = max(self.us, self.both, self.them, key=_gravity)
+        severity: str = getattr(self, side) if side else min(worst, "medium", key=_gravity)
         return min(severity, self.ordinary, key=_gravity) if ordinary else severity
 
 
@@ -84,9 +85,11 @@ class Rule:
         clause = clause or next((each for each in readings if each.fact.span), None)
         side = sides.side_of(clause) if clause and self.takes_sides else None
         severity, reason = self.severity, self._explain(answers, findings)
-        mild = False
+        mild = may_be_high = False
         if isinstance(severity, BySide):
-            graded = severity.of(side, bool(clause and clause.ordinary))
+            ordinary = bool(clause and clause.ordinary)
+            graded = severity.of(side, ordinary)
+            may_be_high = side is None and any(severity.of(each, ordinary) == "high" for each in SIDES)
             severity, mild = graded, graded != severity.of(side, ordinary=False)
         if self.takes_sides and readings:
             said = f"{reason.rstrip('.。')}{', in the ordinary way' * mild}."
@@ -94,6 +97,7 @@ class Rule:
         details = {
             "against": list(clause.against) if clause and clause.against else None,
             "side": side,
+            "may_be_high": may_be_high,
             "none_found": not readings,
         }
         return Fact(
@@ -165,47 +169,39 @@ class Playbook:
         )
         return {
             "risks": Finding.of_items(facts, State.NOT_STATED if read_in_full else State.NOT_FOUND),
-            "risk_level": self._level(
-                facts, sides, "; ".join(doubts), _unresolved_state(self.needs, findings)
-            ),
+            "risk_level": _level(facts, sides, "; ".join(doubts), _unresolved_state(self.needs, findings)),
         }
-
-    def _level(self, facts: list[Fact], sides: ClauseSides, doubts: str, unresolved: State) -> Finding:
-        risks = [fact for fact in facts if fact.state.supported]
-        level = risks[0].value["severity"] if risks else "low"
-        if doubts and level == "low":
-            return Finding.absent(unresolved, f"The risk level is unknown: {doubts}.")
-        behind = {fact.value["rule"]: fact for fact in risks if fact.value["severity"] == level}
-        said = [f"Rule{'s' * (len(behind) > 1)} {', '.join(behind)}."] if behind else []
-        said = said or ["No rule of the playbook was tripped."]
-        if any(fact.details["side"] in ("us", "them") for fact in risks) and not sides.ours.known:
-            said.append(
-                f"Your side is taken to be {' and '.join(sides.ours.parties)}, opposite party B. "
-                "Set own_parties to settle it."
-            )
-        if any(fact.state is State.NOT_FOUND for fact in facts):
-            said.append("New rules wait for `run --refresh`, and may raise it.")
-        # Any one risk of that severity sets the level, so the level takes the highest confidence.
-        sureness = {id_: fact.confidence for id_, fact in behind.items()}
-        for rule in self.rules:
-            if (
-                level != "low"
-                and rule.id in behind
-                and rule.takes_sides
-                and not behind[rule.id].details["side"]
-            ):
-                sureness[rule.id] = _IN_DOUBT
-        surest = max(sureness, key=lambda id_: sureness[id_] or 1.0, default=None)
-        span, confidence = (behind[surest].span, sureness[surest]) if surest else (None, None)
-        if doubts and level == "medium":
-            said.append(f"It may be higher: {doubts}.")
-            confidence = _IN_DOUBT
-        return Finding.of(Fact(State.DERIVED, level, span, confidence, " ".join(said)))
 
 
 def suggest(word: object, choices: Collection[str]) -> str:
     close = get_close_matches(str(word).lower(), list(choices), n=1)
     return f"Did you mean {close[0]}?" if close else f"Use one of: {', '.join(choices)}."
+
+
+def _level(facts: list[Fact], sides: ClauseSides, doubts: str, unresolved: State) -> Finding:
+    risks = [fact for fact in facts if fact.state.supported]
+    level = risks[0].value["severity"] if risks else "low"
+    if doubts and level == "low":
+        return Finding.absent(unresolved, f"The risk level is unknown: {doubts}.")
+    behind = {fact.value["rule"]: fact for fact in risks if fact.value["severity"] == level}
+    said = [f"Rule{'s' * (len(behind) > 1)} {', '.join(behind)}."] if behind else []
+    said = said or ["No rule of the playbook was tripped."]
+    if any(fact.details["side"] in ("us", "them") for fact in risks) and not sides.ours.known:
+        said.append(
+            f"Your side is taken to be {' and '.join(sides.ours.parties)}, opposite party B. "
+            "Set own_parties to settle it."
+        )
+    if any(fact.state is State.NOT_FOUND for fact in facts):
+        said.append("New rules wait for `run --refresh`, and may raise it.")
+    # Any one risk of that severity sets the level, so the level takes the highest confidence.
+    surest = max(behind.values(), key=lambda fact: fact.confidence or 1.0, default=None)
+    span, confidence = (surest.span, surest.confidence) if surest else (None, None)
+    untold = [fact.value["rule"] for fact in risks if fact.details["may_be_high"]]
+    doubts = doubts or (f"the side of {', '.join(untold)} could not be told" if untold else "")
+    if doubts and level == "medium":
+        said.append(f"It may be higher: {doubts}.")
+        confidence = _LOWER_BOUND_CONFIDENCE
+    return Finding.of(Fact(State.DERIVED, level, span, confidence, " ".join(said)))
 
 
 def _gravity(severity: str) -> int:

@@ -44,9 +44,14 @@ class Wording(NamedTuple):
 
 
 _NOT_ZH = "不得|不应|不能|不可|禁止|不准|不会|承诺不|保证不|同意不|无权"
+_NO_OTHER_MODAL = r"(?:(?!\b(?:shall|will|may|covenant)\b)[^.;])"
 _BAN = (
-    r"\b(?:(?:shall|will|may|must|can|would|to) ?(?:not|never)\b|not to\b|refrain|prohibited|(?:has|have) no right"
-    rf"|(?:shall|will|agrees?),? [^.;]{{0,90}}?,? not\b|(?:neither|no event|no circumstances)\b)|{_NOT_ZH}"
+    r"\b(?:(?:shall|will|may|must|can|to) ?(?:not|never)\b|(?<!covenant )(?<!obligation )not to\b"
+    rf"|(?:shall|will|agrees?),? {_NO_OTHER_MODAL}{{0,90}}?,? not\b(?! to compete)|refrain|prohibited"
+    r"|ha(?:s|ve) no right"
+    r"|(?:neither(?! to )|no event|no circumstances)\b)"
+    r"(?! (?:be )?(?:oblig|constitut|appl[yi]|deemed|construed|prohibit|prevent|restrict|preclud|required|limited))"
+    f"|{_NOT_ZH}"
 )
 _BANNED = Way(_BAN)
 _MUST = Way(
@@ -54,6 +59,7 @@ _MUST = Way(
 )
 _MAY = Way(r"\b(?:may|can|right to|entitled)\b|有权|可以", favours=True)
 _RIVAL = rf"{COMPETE}|\b(?:rival|similar|same (?:business|field|type|kind))|竞争|竞业|同类|相同|类似|相似"
+_NO_RIVALRY = rf"^(?=.*(?:{_BAN}|(?:负有|承担|遵守|履行)~竞业)).*(?:{_RIVAL})"
 _END = rf"(?:{ENDS}|解除|终止)"
 _ENDED_BY = (
     Way(
@@ -84,7 +90,8 @@ _NO_ASSIGNMENT = (
 _EXCEPT = r"\b(?:except(?:ing)?|excluding|other than|save|apart from|with the exception)\b"
 _SAME_PHRASE = r"(?:(?!\b(?:no event|no circumstances|neither|liable|(?:shall|will) not)\b).)"
 _UNLIMITED = (
-    r"\b(?:unlimited|uncapped|without (?:any )?(?:limit|cap)\b|no (?:limit|cap)\b)|无限|不设|无上限|没有上限"
+    r"\b(?:unlimited|uncapped|without (?:any )?(?:limit|cap)\b(?!,? (?:to|for) )|no (?:limit|cap)\b)|无限"
+    r"|不设|无上限|没有上限"
 )
 _OUTSIDE_THE_CAP = (
     rf"(?:{LIMIT}|foregoing|section|clause|provision)~~(?:not (?:apply|limit)|inapplicable)"
@@ -97,11 +104,11 @@ _PAYMENT = r"(?:liquidated|penalt|\bfees?\b|charge|credit|\bpay|违约金|罚金
 
 _WORDINGS = {
     "non_compete": Wording(
-        (rf"(?:{_BAN})~~(?:{_RIVAL})", _BAN, _RIVAL),
-        (Way(rf"(?:{_BAN})~~(?:{_RIVAL})"), _BANNED, _MUST),
+        (_NO_RIVALRY, _BAN, _RIVAL),
+        (Way(rf"(?:{_BAN})(?=.*(?:{_RIVAL}))"), _BANNED, _MUST),
     ),
     "exclusivity": Wording(
-        (rf"{EXCLUSIVE}|\bsole (?:and|supplier|provider|distrib|source)|独家|独占|排他|唯一", _BAN),
+        (rf"{EXCLUSIVE}|\bsole (?:and|supplier|provider|distrib|source)|its~requirements|独家|独占|排他|唯一", _BAN),
         (
             Way(rf"\b(?:granted|appointed|licensed) by {_WHO}"),
             Way(r"\b(?:is|are|be) (?:hereby )?(?:granted|appointed|designated)\b", favours=True),
@@ -144,7 +151,7 @@ _WORDINGS = {
             ),
             Way(rf"\b(?:stock|shares|securities|assets|equity|power|acquisition|merger|sale) (?:of|in) {_WHO}"),
             Way(rf"{_WHOSE} (?:\w+ ){{0,3}}(?:stock|shares|securities|assets|equity)"),
-            Way(rf"\b(?:acquires?|takes over) {_WHO}"),
+            Way(rf"\b(?:acquires?|buys|takes over) {_WHO}"),
             Way(rf"{_WHO}的?(?:发生|出现|被|如|若)?.{{0,6}}(?:控制|控股|股权|股东|合并|分立|收购|并购)"),
             *_ENDED_BY,
             Way(rf"{_WHOSE} (?:rights|licen)~~{_END}"),
@@ -196,7 +203,7 @@ _WORDINGS = {
     "most_favored_nation": Wording(
         (r"favou?r|\b(?:lower|lowest|better|best|higher|greater)\b|最惠|优惠|不得?[高差劣]于",),
         (
-            Way(rf"\b(?:if|should|event(?: that)?),?(?: [^,]{{0,60}},)? {_WHO}(?!')"),
+            Way(rf"\b(?:if|should|event(?: that)?),?(?: [^,]{{0,60}},)?? {_WHO}(?!')"),
             Way(rf"\b(?:charged|offered|provided|granted|given|sold) by {_WHO}"),
             Way(r"\b(?:entitled|receive|enjoy|(?:be|is) (?:given|offered|granted|treated))\b|享有|享受", favours=True),
             Way(r"\b(?:represents|warrants|offer|grants?|gives?|treat)\b|给予|提供"),
@@ -234,21 +241,24 @@ _WORDINGS = {
 _ANY_OTHER = Wording((), (_BANNED, _MUST, _MAY))
 """Against the party that must or must not, and in favour of the one that may."""
 
+_LESSER_BAN = rf"(?:{_BAN})(?:~(?:advertis|banner|copy|\blinks?\b)| use\b)"
 _GRAVE = {
-    "non_compete": _RIVAL,
-    "change_of_control": rf"{_END}|default|违约",
+    "non_compete": rf"^(?!.*(?:{_LESSER_BAN})){_NO_RIVALRY}",
+    "change_of_control": r"^(?!.*(?:severance|salary|\bvest))"
+    rf"(?=.*(?:{CONTROL_PASSES}|control|merge|acqui|substantially all|[控股并购]))"
+    rf".*(?:\b(?:may|can|right|entitled|option|permitted)\b~~{_END}(?!ion)|\b(?:terminates?|ends)\b"
+    r"|default|解除|终止|违约)",
     "liquidated_damages": r"liquidated|penalt|terminat|cancel|forfeit|违约金|罚|赔偿金|解约金|定金",
 }
-"""What the ordinary form lacks: it only limits a territory, asks for notice or consent, or charges for late payment."""
+"""What the ordinary form lacks. It limits a territory, a use or advertising, asks for consent, or is a late fee."""
 
 _CARVED_OUT_BY_LAW = (
     r"fraud|death|injury|negligen|wil+ful|intentional|\blaw\b|\bfees\b|failure to pay"
     "|故意|重大过失|欺诈|人身|死亡"
 )
 _CARVED_OUT_BY_CHOICE = (
-    r"indemn|confidential|infring|intellectual|\bdata\b|privacy|warrant|breach|\blicen|保密|知识产权|侵权"
-    r"|侵犯|数据|违[约反]"
-    rf"|(?:{_EXCEPT}|apply to)~\b(?:sections?|clauses?|articles?|paragraphs?) \d"
+    r"indemn|confidential|infring|intellectual|\bdata\b|privacy|warrant|\blicen"
+    "|保密|知识产权|侵权|侵犯|数据|违[约反]"
 )
 
 
@@ -269,5 +279,10 @@ def is_ordinary(field: str, sentence: str, mutual: bool) -> bool:
     if field != "uncapped_liability":
         return field in _GRAVE and not has(_GRAVE[field])
     # It is ordinary to leave unlimited what no contract may limit, or named faults of all parties alike.
-    by_law, by_choice = has(_CARVED_OUT_BY_LAW), has(_CARVED_OUT_BY_CHOICE)
-    return (by_law or by_choice or not has(_UNLIMITED)) if mutual else (by_law and not by_choice)
+    if has(_UNLIMITED) and not has(_CARVED_OUT_BY_LAW) and not has(_CARVED_OUT_BY_CHOICE):
+        return False
+    if mutual:
+        return True
+    exceptions = with_gaps(rf"(?:{_OUTSIDE_THE_CAP}|{_EXCEPT}){_SAME_PHRASE}{{0,300}}").finditer(sentence)
+    carved_out = sentence if has(f"{_UNLIMITED}|不|除") else " ".join(match[0] for match in exceptions)
+    return not with_gaps(_CARVED_OUT_BY_CHOICE).search(carved_out)

@@ -120,7 +120,8 @@ class Editor:
             state = State.FOUND
         else:
             span, state = had.span if had else None, State.DERIVED
-        return Fact(state, value, span, 1.0, self.reason, origin=self.origin)
+        details = next((fact.details for fact in finding.facts if fact.value == value), None)
+        return Fact(state, value, span, 1.0, self.reason, origin=self.origin, details=details)
 
     def _cite(self, value: Json, steps: Sequence[str], near: Span | None) -> Span | None:
         """What only people fill in is seldom from the contract, and would match its words by chance."""

@@ -11,9 +11,11 @@ from clausebook.facts import REVIEW_BELOW, Fact, Finding, Span, State
 
 DATA = Path(__file__).parents[3] / "data"
 DEFAULT = load_playbook(None)
-TEXT = Document("Liability is capped at $9. Rival goods are banned.")
+TEXT = Document(
+    'Liability is capped at $9. Neither party shall compete. It is between Elm Ltd ("Elm") and Oak Ltd ("Oak").'
+)
 CLAUSE = Span(0, 26)
-BAN = Finding.of_items([Fact(State.FOUND, "Rival goods are banned.", Span(27, 50), 0.9)])
+BAN = Finding.of_items([Fact(State.FOUND, "Neither party shall compete.", Span(27, 55), 0.9)])
 
 
 def found(value):
@@ -28,6 +30,7 @@ def assess(document=TEXT, **changes):
     """The default playbook on a license that trips nothing, but for the changes."""
     findings = dict.fromkeys(DEFAULT.needs, Finding.absent()) | {
         "contract_kind": found("license"),
+        "parties": listed({"name": "Elm Ltd", "role": None}, {"name": "Oak Ltd", "role": None}),
         "governing_law": found("Ohio"),
         "cap_on_liability": listed("Liability is capped."),
     }

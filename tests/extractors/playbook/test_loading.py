@@ -59,6 +59,11 @@ def test_default_reads_only_built_in_fields():
         ('field = "term"', 'field = "contract_value.amont"', 13, "Did you mean amount?"),
         ('field = "term"', 'field = "term.years"', 13, "term has no years"),
         ("{term}", "{title}", 8, "does not test"),
+        ('"medium"', '{ us = "high" }', 10, "needs both"),
+        ('"medium"', '{ us = "high", tehm = "low" }', 10, "Did you mean them?"),
+        ('"medium"', '{ us = "hgih", them = "low" }', 10, "Did you mean high?"),
+        ('above = "P3Y"', 'against = "we"', 13, "us, them, both"),
+        ('field = "term"', 'field = "cap_on_liability.maximun"', 13, "Did you mean maximum?"),
         ('"absent"', '"missing"', 6, "present, absent"),
     ],
 )
