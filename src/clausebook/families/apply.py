@@ -9,7 +9,7 @@ from datetime import date, timedelta
 from clausebook.deadlines.rules import Rule, rules_for
 from clausebook.facts import REVIEW_BELOW, Json, State
 from clausebook.families.amendment import ENDED, Action, Change, Quote
-from clausebook.families.changes import speaks_of_itself, values_in
+from clausebook.families.changes import MAY_BE_ANOTHER_SUM, speaks_of_itself, values_in
 from clausebook.families.names import companies_in, same_party
 from clausebook.families.terms import DOUBTED, Cited, Member, Term, Terms, amended, as_items, value_of
 from clausebook.text.blanks import redactions
@@ -163,12 +163,27 @@ class _Step:
         """Of two terms that the same words can mean, the one that has the old value or is in the clause named."""
         if change.origin == "correction" or change.partial:
             return change
-        if change.field == "contract_value" and change.doubt and change.action is Action.SET:
-            fees = [fee for fee in self.value("fees") or () if self._is_old(change, fee)]
-            if len(fees) == 1:
-                return replace(change, field="fees", value=change.value | {"per": fees[0]["per"]}, doubt=None)
-            if self._is_old(change, self.value("contract_value")) or self._is_named(change, "contract_value"):
+        if change.doubt == MAY_BE_ANOTHER_SUM:
+            fees, total = self.value("fees") or [], self.value("contract_value")
+            if (
+                self._is_old(change, total)
+                or self._is_named(change, "contract_value")
+                or not (fees or change.old)
+            ):
                 return replace(change, doubt=None)
+            meant = [fee for fee in fees if self._is_old(change, fee)] or (fees if total is None else [])
+            if len(meant) == 1:
+                return replace(
+                    change, field="fees", value=change.value | {"per": meant[0]["per"]}, doubt=None
+                )
+            return replace(change, partial=True)
+        if (
+            change.field == "fees"
+            and not self.value("fees")
+            and self.value("contract_value")
+            and not isinstance(change.value, dict)
+        ):
+            return replace(change, field="contract_value")
         if change.field in _NOTICE:
             named = [name for name in _NOTICE if self._is_named(change, name)]
             as_it_was = [name for name in _NOTICE if self._is_old(change, self.value(name))]
@@ -230,7 +245,7 @@ class _Step:
         if not understood:
             if whole and (self.value(name) is not None or name in ("expiry_date", ENDED)):
                 return self.doubted(name, whole[0], "This changes it, in a way that was not understood.")
-            return self._questioned(name, changes[0], "changes a part of it") if not whole else ()
+            return self._questioned(name, changes[0], "may change it, or a part of it") if not whole else ()
         # An amendment often says the same thing twice: "by two years" and "until 2029". The plain value counts.
         outcomes: list[Term] = []
         for origin in dict.fromkeys(each.origin for each in understood):

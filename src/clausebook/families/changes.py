@@ -22,15 +22,16 @@ from clausebook.families.wording import (
 )
 from clausebook.text.blanks import redactions
 from clausebook.text.clause_numbers import marker_at
-from clausebook.text.dates import DateOrder, date_order_of, dates
+from clausebook.text.dates import DateMention, DateOrder, date_order_of, dates
 from clausebook.text.durations import Duration, durations
 from clausebook.text.money import amounts
 from clausebook.text.normalise import fold
-from clausebook.text.numbers import HAN_NUMBER, numbers, value_of
+from clausebook.text.numbers import HAN_NUMBER, WORDS, numbers, value_of
 from clausebook.text.renewal import automatic_renewal_in
 
 _LONGEST_SENTENCE = 2000
 _LONGEST_REWRITE = 3000
+MAY_BE_ANOTHER_SUM = "It may be another sum than the contract's whole value."
 _IMPLIED = "No day is given, so its own is taken."
 
 _CHANGES = re.compile(
@@ -38,7 +39,8 @@ _CHANGES = re.compile(
     r"|remov\w+"
     r"|replac\w+|substitut\w+|restated|struck|strik\w+|exten(?:d|ded|ds|ding)|renew(?:ed|s)?|increas\w+"
     r"|rais(?:ed?|es)|rises?"
-    r"|reduc\w+|decreas\w+|lower(?:ed)?|shorten\w*|lengthen\w*|brought forward|postponed|instead of|rather than"
+    r"|reduc\w+|decreas\w+|lower(?:ed)?|shorten\w*|lengthen\w*|brought forward|postponed|moved|pushed|prolonged"
+    r"|cut|goes up|falls|becomes?|instead of|rather than"
     r"|in (?:lieu|place) of|no longer|henceforth|(?:shall|will|is|are) now|shall read|(?:new|revised))\b"
     r"|变更|修改|改为|更改|调整|延长|延期|延至|顺延|展期|续[签租约期展]|增加|追加|调[增减高低]|减少|核减|缩短"
     r"|提前至|[上下][调浮涨]|提高|降[低至为]|增至|删除|取消|不再"
@@ -91,6 +93,11 @@ _CUES = {
     rf"|{CONTRACT}(?: \([^)]*\))?,? (?:is|shall|will|has been|be)"
     r"(?: (?:be|hereby|now|further|instead|therefore|accordingly))* "
     r"(?:extended|renewed|continue|remain in|expire|end\b|run\b|terminate)"
+    r"|\bit (?:is|shall|will|has been)(?: (?:be|hereby|now|instead))* (?:extended|renewed|continue|expire|end|run)\b"
+    r"|\bit (?:now )?(?:expires|ends|runs)|(?:extend|renew) it\b|\bexpir(?:y|ation) (?:is|shall|of the)"
+    r"|\bmaturity (?:is|shall)"
+    rf"|{CONTRACT}(?: dated| of| no)[^;]{{0,100}}? (?:is|shall be|will be) (?:hereby )?(?:extended|renewed)"
+    r"|》.{0,8}(?:延[长期]|顺延|续)"
     rf"|{CONTRACT} (?:now )?(?:expires|ends|continues|runs)|(?:extend|renew)(?:s|ing)? {_THE_CONTRACT}"
     rf"|(?:{CHINESE_CONTRACT}|租赁|服务|合作|许可|借款|贷款|经销|代理|委托|履行|授权|聘用)的?(?:有效)?期[限间]?"
     r"(?![满内])|有效期(?!内)|租期(?!内)|到期日"
@@ -118,21 +125,34 @@ _OTHER_MATTER = re.compile(
     r"|\boption\b|质保|保修|交[货付]|付款期|保证金|押金|违约金|保密|保险|验收|工期|单价|赔偿"
 )
 _PARTIAL = re.compile(
-    r"\b(?:solely|only) (?:with respect to|in respect of|for|as to|in relation to|to)\b|\bonly[,.]"
-    r"|\bonly (?:is|shall|will)"
+    r"\b(?:solely|only) (?:with respect to|in respect of|for|as to|in relation to|to)\b|\bonly(?:[,.]| is| shall| will)"
     r"|^\W*(?:\w\W+)?(?:provided,? (?:however,? )?that )?(?:with respect to|in respect of|as to|in relation to) "
-    r"(?!the (?:agreement|term)|section|clause)"
+    rf"(?!{_THE_CONTRACT}|the term|section|clause)|\bas to the\b"
     r"|(?:for|of) (?:the )?(?:product|site|module|phase|lot|territory|sow|statement of work|work order"
     r"|schedule) [a-z\d]\b"
-    r"|\bas to the\b|under this (?:amendment|addendum)|(?:for|of) the (?:additional|extension|extended|renewal"
-    r"|new) (?!term of)"
-    r"|仅(?:就|限|适用|针对|对)|本(?:补充)?协议项下|新增.{0,12}(?:费用|价款|金额)|(?:续[签租期约]|延长)期[间内限]?"
-    r"(?:内|的)"
+    r"|仅(?:就|限|适用|针对|对)|(?<!本)(?:产品|门店|区域|地块|模块|型号|标段|站点|线路)[a-z\d]?的?.{0,4}"
+    r"(?:期限|价|费|租金)"
+)
+_PART_OF_A_SUM = re.compile(
+    r"under this (?:amendment|addendum)|(?:for|during) the (?:additional|extension|extended|renewal|new)\b"
+    r"|本(?:补充)?协议项下|新增.{0,12}(?:费用|价款|金额)[为是:]|(?:续[签租期约]|延长|顺延)期[间内限]?[内的]?"
+)
+_FOR_A_TIME = re.compile(
+    r"temporar|\b(?:for|during|in) (?:the )?(?:(?:calendar|contract|fiscal|lease|first|second|third|fourth|final) )*"
+    r"(?:month of|months of|quarter|year \d|year of|year only|20\d\d\b)|\d{4}年(?:度|\d+月份?(?![\d份]))|第.年"
+    r"|暂[时调]|临时"
 )
 _QUALIFIED = re.compile(
-    r"\b(?!(?:The|Initial|Original|Current|New|Final|Scheduled|Stated|Agreement|Contract|Lease|Extended|Of|Section"
-    r"|Term)\b)[A-Z][a-z]+ \Z"
+    r"\b(?!(?:The|This|Initial|Original|Current|New|Final|Scheduled|Stated|Agreement|Contract|Lease|Extended|Of"
+    r"|Section|Revised|Amended|License|Licence|Subscription|Employment|Service)\b)[A-Z][a-z]+ \Z"
 )
+_OF_A_PART = re.compile(
+    r" (?:of|for|applicable to) (?P<part>[^.;:\d]{2,70}?) (?:is|are|shall|will|to|by|until|through)\b"
+)
+_THE_WHOLE = re.compile(
+    rf"\b(?:{CONTRACT}|term|services|work|premises|project|employment|engagement|years?|months?)\b"
+)
+_BARE_SUM = re.compile(r"\bthe (?:fees?|price|charges|rent)\b|(?:^|[、,:将的])(?:服务费用?|费用|租金|许可费)")
 _CONDITIONAL = re.compile(
     r"^\W*(?:\w\W+)?(?:if|in the event|should|upon|once)\b|\b(?:subject to|conditional (?:up)?on|provided that"
     r"|only if)\b(?! (?:the terms|section|clause|earlier))|^.{0,6}[如若](?!下)|为前提"
@@ -151,7 +171,7 @@ _FROM = re.compile(
     r"|(?:commenc|beginn|start)\w+(?: on| from)?)(?: the)? \Z|[自从]\Z"
 )
 _UNTIL = re.compile(
-    r"(?:until|through|till|to|ending(?: on)?|expiring(?: on)?)(?: and including)?(?: the)? \Z|[至到]\Z"
+    r"(?:until|through|till|up to|to|ending(?: on)?|expiring(?: on)?)(?: and including)?(?: the)? \Z|[至到]\Z"
 )
 _DATED = re.compile(r"dated(?: as of)?(?: the)? \Z")
 _OLD = re.compile(
@@ -174,11 +194,14 @@ _BY = re.compile(
     r"(?:(?![为至到,]).){0,8}\Z"
     r"|(?:增加|追加|减少|延长|续[签租期展约])的?(?:期限|金额|价款)为.{0,4}\Z"
 )
-_DOWN = re.compile(r"reduc|decreas|lower|shorten|deduct|credit of|减|降|下[调浮]|缩短")
-_RELATIVE = re.compile(
-    r"increas|reduc|decreas|extend|renew|rais|rise|lower|shorten|additional|further|[增减加延续调降提缩涨浮]|展期"
+_DOWN = re.compile(
+    r"reduc|\bcut\b|falls|brought forward|decreas|lower|shorten|deduct|credit of|减|降|下[调浮]|缩短"
 )
-_PERCENT = re.compile(rf"(\d+(?:\.\d+)?) ?(?:%|per ?cent)|百分之({HAN_NUMBER})")
+_RELATIVE = re.compile(
+    r"increas|reduc|\bcut\b|falls|goes up|brought forward|prolong|postpon|decreas|extend|renew|rais|rise|lower"
+    r"|shorten|additional|further|[增减加延续调降提缩涨浮]|展期"
+)
+_PERCENT = re.compile(rf"(\d+(?:\.\d+)?|{WORDS}) ?(?:%|per ?cent)|百分之({HAN_NUMBER})")
 _PERIODS = {
     "month": r"per (?:calendar )?month|monthly|a month|each month|/ ?mo|每月|/月|月(?:租金|薪|服务费|费)",
     "quarter": r"per quarter|quarterly|每季|/季",
@@ -257,6 +280,17 @@ class _Clause:
                 or bool(re.search(r"[,;] |,", self.low[others[-1] : cues[-1]]))
             )
         return not others and bool(_CUE[field].search(self.topic)) and not _OTHER_MATTER.search(self.topic)
+
+    def is_of_a_part(self, field: str) -> bool:
+        """As in "the Warranty Term", or "the term for the Berlin site"."""
+        cue = _CUE[field].search(self.low)
+        if not cue or not self.low.isascii():
+            return False
+        is_defined = re.match(r"(?:\w+ Date|Term)\b", self.text[cue.start() :]) and cue.start() > 12
+        part = _OF_A_PART.match(self.low, cue.end())
+        if part and not _THE_WHOLE.search(part["part"]):
+            return True
+        return bool(is_defined and ends_with(_QUALIFIED, self.text, cue.start()))
 
     def is_old(self, start: int, end: int) -> bool:
         gives_way = self.low.endswith(("from ", "from the ", '"'), 0, start) or not self.low.isascii()
@@ -520,6 +554,8 @@ def _of_sentence(
             read = [*_from_to(clause)]
         if not ended and clause.amending and not _LEADS_IN.search(low):
             read += _unread(clause, read, bool(lead))
+        if not read and not pairs and _CHANGES.search(low):
+            read = [*_stray(clause, recital)]
         conditional = "It depends on a condition." if _CONDITIONAL.search(low) else None
         for each in read:
             since, until = (None, None) if each.field in ("expiry_date", "term", ENDED) else _period(clause)
@@ -529,9 +565,58 @@ def _of_sentence(
                 sections=sections,
                 since=since,
                 until=until,
-                partial=each.partial or bool(_PARTIAL.search(low) or (lead and _PARTIAL.search(lead.low))),
+                partial=each.partial or _is_partial(each, clause, lead, timed=bool(until)),
                 doubt=each.doubt or conditional,
             )
+
+
+def _is_partial(change: Change, clause: _Clause, lead: Sentence | None, timed: bool) -> bool:
+    if change.field == "parties":
+        return False
+    is_sum = change.field in ("contract_value", "fees")
+    if (
+        is_sum
+        and change.field == "contract_value"
+        and change.action is Action.SET
+        and _PART_OF_A_SUM.search(clause.low)
+    ):
+        return True
+    if timed:  # "Only from March to May" is applied for that time.
+        return change.field in _CUE and clause.is_of_a_part(str(change.field))
+    of_a_part = change.field in _CUE and clause.is_of_a_part(str(change.field))
+    return bool(
+        of_a_part
+        or _PARTIAL.search(clause.low)
+        or (lead and _PARTIAL.search(lead.low))
+        or (is_sum and _FOR_A_TIME.search(clause.low))
+    )
+
+
+def _stray(clause: _Clause, recital: Recital) -> Iterator[Change]:
+    """A value in a sentence that changes something, where no term was recognised. It may be that of any."""
+    low = clause.low
+    if _OTHER_MATTER.search(low) or _OPTIONAL.search(low):
+        return
+    days = [
+        each
+        for each in dates(clause.text)
+        if date.fromisoformat(each.value) > (recital.day or date.min)
+        and not (ends_with(_FROM, low, each.start) or _is_a_deadline(low, each))
+    ]
+    lengths = durations(clause.text)
+    if days or (lengths and re.search(r"exten|renew|延|续", low)):
+        yield Change(Action.UNCLEAR, "expiry_date", partial=True)
+    elif lengths and re.search(r"notice|通知", low):
+        yield Change(Action.UNCLEAR, "notice_period", partial=True)
+    if any(not _PER_UNIT.match(low, each.end) for each in amounts(clause.text)):
+        yield Change(Action.UNCLEAR, "fees" if fee_period(low) else "contract_value", partial=True)
+
+
+def _is_a_deadline(low: str, day: DateMention) -> bool:
+    return bool(
+        re.search(r"(?:\bby|before|later than|prior to) \Z", low[: day.start])
+        or re.match(r"之?前|签", low[day.end :])
+    )
 
 
 def _period(clause: _Clause) -> tuple[date | None, date | None]:
@@ -602,73 +687,51 @@ def _either_way(other: str | None) -> str | None:
 
 
 def _ends(clause: _Clause, recital: Recital) -> Iterator[Change]:
-    """A new end date, a new length, or an extension."""
+    """A new end date, or else a new length or an extension."""
     low, field = clause.low, "expiry_date"
     cue = _CUE[field].search(low)
-    partial = bool(
-        cue
-        and clause.text[cue.start()].isupper()
-        and ends_with(_QUALIFIED, clause.text, cue.start())
-        and cue.start() > 12
-    )
-    starts, last = None, None
+    starts, ends = None, []
     for each in dates(clause.text, clause.order):
         day = date.fromisoformat(each.value)
-        if day in recital.days or ends_with(_DATED, low, each.start):
-            continue
         if ends_with(_FROM, low, each.start) or low.startswith("起", each.end):
-            starts = day
+            starts = day if cue and each.start > cue.start() else starts
+        elif day in recital.days or ends_with(_DATED, low, each.start) or _is_a_deadline(low, each):
+            continue
         elif clause.is_about(field, each.start) and not clause.is_old(each.start, each.end):
-            is_a_deadline = re.search(
-                r"(?:\bby|before|later than|prior to) \Z", low[: each.start]
-            ) or re.match(r"之?前|签", low[each.end :])
-            if not is_a_deadline and (clause.amending or day > (recital.day or day)):
-                several = "More than one end date is given." if last and last.value != each.value else None
-                last = replace(each, other=each.other)
-                doubt = several or _either_way(each.other)
-    optional = _OPTIONAL.search(low, 0, last.start if last else len(low))
-    if last and not optional:
-        event = re.search(r"(?:earlier|earliest|later|latest) (?:to occur |date )?of|whichever", low)
-        doubt = doubt or (event and "It may end at another event instead.") or None
-        yield Change(Action.SET, field, last.value, partial=partial, doubt=doubt)
-    renews = automatic_renewal_in(low)
-    for length in durations(clause.text) if clause.amending and not optional else ():
-        is_notice = _NOTICE_AFTER.match(low, length.end) and clause.has("notice_period")
-        if (
-            is_notice
-            or (renews and length.start > renews.start())
-            or not clause.is_about(field, length.start)
-        ):
+            ends += [each] if clause.amending or day > (recital.day or day) else []
+    if _OPTIONAL.search(low, 0, ends[-1].start if ends else len(low)):
+        return
+    if not ends:
+        yield from _length(clause, starts)
+        return
+    doubt = _either_way(ends[-1].other)
+    if len({each.value for each in ends}) > 1:
+        doubt = "More than one end date is given."
+    elif re.search(r"(?:earlier|earliest|later|latest) (?:to occur |date )?of|whichever", low):
+        doubt = "It may end at another event instead."
+    yield Change(Action.SET, field, ends[-1].value, doubt=doubt)
+
+
+def _length(clause: _Clause, starts: date | None) -> Iterator[Change]:
+    low, renews = clause.low, automatic_renewal_in(clause.low)
+    if not clause.amending or (clause.has("renewal_term") and not clause.has("expiry_date")):
+        return
+    for each in durations(clause.text):
+        is_notice = _CUE["notice_period"].search(low, 0, each.start) or (
+            _NOTICE_AFTER.match(low, each.end) and clause.has("notice_period")
+        )
+        if is_notice or (renews and each.start > renews.start()) or clause.is_old(each.start, each.end):
             continue
-        if (
-            clause.is_old(length.start, length.end)
-            or (clause.has("renewal_term") and not cue)
-            or _CUE["notice_period"].search(low, 0, length.start)
-        ):
-            continue
-        action, parsed = clause.action(length.start), Duration.parse(length.value)
-        if last:
-            break
-        if (
-            action is not Action.DECREASE
-            and starts
-            and parsed
-            and cue
-            and low.find(str(starts.year)) > cue.start()
-        ):
-            # "From 31 December", where that is the old last day, is settled against the contract.
-            yield Change(
-                Action.INCREASE, field, length.value, old=str(starts), partial=partial, doubt=length.doubt
-            )
-        else:
-            yield Change(
-                action,
-                "term" if action is Action.SET else field,
-                length.value,
-                partial=partial,
-                doubt=length.doubt,
-            )
-        break
+        if clause.is_about("expiry_date", each.start):
+            action = clause.action(each.start)
+            if starts and action is not Action.DECREASE:
+                # Whether that is the old term's last day or the new one's first is told from the contract.
+                yield Change(Action.INCREASE, "expiry_date", each.value, old=str(starts), doubt=each.doubt)
+            else:
+                yield Change(
+                    action, "term" if action is Action.SET else "expiry_date", each.value, doubt=each.doubt
+                )
+            return
 
 
 def _periods(clause: _Clause) -> Iterator[Change]:
@@ -739,9 +802,13 @@ def _sums(clause: _Clause) -> Iterator[Change]:
             continue
         action, value = clause.action(each.start), _sum(each.amount, each.currency)
         if is_total or not per:
-            doubt = None if is_total else "It may be another sum than the contract's whole value."
-            if is_total or _CHANGES.search(low):
-                yield Change(action, "contract_value", value, old=old, doubt=each.doubt or doubt)
+            if is_total:
+                yield Change(action, "contract_value", value, old=old, doubt=each.doubt)
+            elif _CHANGES.search(low):
+                partial = not (_BARE_SUM.search(low) or old) or clause.is_of_a_part("fees")
+                yield Change(
+                    action, "contract_value", value, old=old, partial=partial, doubt=MAY_BE_ANOTHER_SUM
+                )
         else:
             yield Change(action, "fees", value | {"per": per}, old=old, doubt=each.doubt)
     for percent in _PERCENT.finditer(low) if not amounts(clause.text) else ():

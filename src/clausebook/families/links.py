@@ -21,6 +21,7 @@ PREAMBLE = 1200
 
 _MOST_NAMES = 8
 _MOST_DAYS = 6
+_SHORTEST_STEM = 3
 _CROWDED = 40
 """A key that more contracts share than this tells nothing, and following it would take quadratic time."""
 _MOST_PARENTS = 10
@@ -69,6 +70,10 @@ class Identity:
         return (*self.parties, *others)[:_MOST_NAMES]
 
     @cached_property
+    def letters(self) -> str:
+        return re.sub(r"\W|\b(?:the|and)\b", "", fold(self.recital.text if self.recital else ""))
+
+    @cached_property
     def references(self) -> set[str]:
         return set(references_in(one_line(self.preamble[: PREAMBLE // 2]))[:2])
 
@@ -82,7 +87,8 @@ class Identity:
     @cached_property
     def keys(self) -> set[str]:
         stems = sorted({name_of(name).stem for name in self.names} - {""})
-        days = {self.day} if self.day else set() if self.parties else set(sorted(self.days)[:_MOST_DAYS])
+        # A contract is as often recited by the day on which it was signed as by that on which it took effect.
+        days = {*filter(None, [self.day]), *sorted(days_in(self.preamble[: PREAMBLE // 2]))[:2]}
         references = self.references
         if self.recital:
             days |= set(self.recital.days[:_MOST_DAYS] or sorted(days_in(self.recital.text))[:_MOST_DAYS])
@@ -223,9 +229,11 @@ def _weigh(file: Identity, recital: Recital, parent: Identity) -> Link | None:
     if parent.day and file.day and parent.day > file.day and not ((dated or numbered) and not parent.amends):
         return None
     titled = _titled(recital, [*theirs.titles] if theirs else [parent.title or _first_lines(parent)])
-    shared = [name for name in parent.names if _among(name, file.names)]
+    shared = [name for name in parent.names if _among(name, file.names) or _is_mentioned(name, file)]
     same_parties = len(shared) > 1 and (
-        len(file.parties) < 2 or any(_among(name, file.parties) for name in shared)
+        len(file.parties) < 2
+        or len(shared) == len(parent.names) == len(file.names)
+        or any(_among(name, file.parties) for name in shared)
     )
     if not (same_parties or (numbered and (shared or dated)) or (shared and dated and titled)):
         return None
@@ -260,11 +268,19 @@ def _weigh(file: Identity, recital: Recital, parent: Identity) -> Link | None:
         *(f"but {each}" for each in against),
     ]
     reason = "; ".join(filter(None, signs)).capitalize() + "."
-    if against and not (len(against) == 1 and dated):
+    if against and not (len(against) == 1 and (dated or (titled or 0) > 0.6)):
         return None
     # Above 0.95, confidence rises slowly: a number still decides between two that match in all else.
     confidence = min(confidence, 0.45) if against else min(confidence, 0.95 + (confidence - 0.95) / 15)
     return Link(file.path, parent.path, round(confidence, 2), reason)
+
+
+def _is_mentioned(name: str, file: Identity) -> bool:
+    """A letter may leave out a legal form, and a person has none. Acme Europe Ltd is no mention of Acme Ltd."""
+    stem = name_of(name).stem
+    if len(stem) < _SHORTEST_STEM or any(stem in name_of(other).stem for other in file.names):
+        return False
+    return stem in file.letters
 
 
 def _own_number(file: Identity) -> set[str]:

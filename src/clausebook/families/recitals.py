@@ -27,9 +27,13 @@ _LONGEST_UNTITLED = 15_000
 # In order of precedence: "Amendment to the Amended and Restated Lease" is no restatement.
 _TITLES = {
     Kind.RESTATEMENT: r"amendment and restatement",
-    Kind.AMENDMENT: r"\b(?:amendments?|amending|addendum|change order|deed of variation"
-    r"|(?:variation|modification|extension|renewal|supplemental) agreement)\b|补充(?:协议|合同)|变更协议|修正案"
-    r"|续[签约]协议",
+    Kind.AMENDMENT: r"\b(?:amendments?|amending|addendum|change order|deed of variation|side letter|renewal letter"
+    r"|(?:variation|modification|extension|renewal|supplemental) agreement|notice of (?:renewal|extension))\b"
+    r"|补充(?:协议|合同)|变更协议|修正案|续[签约租]协议|[延展]期协议",
+    Kind.TERMINATION: r"termination (?:agreement|notice|letter)|(?:notice|deed|letter) of termination"
+    r"|mutual termination"
+    r"|(?:解除|终止)(?:合同)?(?:协议|通知)",
+    Kind.ASSIGNMENT: r"\bnovation\b|权利义务转让|主体变更",
 }
 _RESTATED = re.compile(r"amended (?:and|&) restated|\brestated\b|restatement|重述|重订|修订版")
 # These are as often the titles of contracts in their own right, so they count only with a base recited.
@@ -49,7 +53,7 @@ _BE = r"(?:is|are|shall be|will be|has been|be) (?:hereby |further |now )*"
 _THAT_CONTRACT = rf"(?:[原主该]{CHINESE_CONTRACT}|》)"
 _DOES = {
     Kind.TERMINATION: rf"{_THE_CONTRACT}[^.]{{0,120}}?"
-    rf"(?:{_BE}terminated|(?:shall|will) (?:terminate|end|not be renewed))"
+    rf"(?:{_BE}terminated|(?:shall|will) (?:terminate|end|come to an end|not be renewed))"
     rf"|(?:agreed? to|hereby|elects? to|notice (?:to|of|that \w+)) terminat\w+ (?:of )?{_THE_CONTRACT}"
     rf"|(?:解除|终止).{{0,40}}{_THAT_CONTRACT}|{_THAT_CONTRACT}.{{0,30}}(?:解除|终止)",
     Kind.ASSIGNMENT: rf"\b(?:assigns|novates|transfers)\b[^.]{{0,200}}?(?:in|to|under) {_THE_CONTRACT}"
@@ -58,7 +62,10 @@ _DOES = {
     r"|deleted|replaced|increased|reduced)"
     r"|(?:(?:agreed?|wish|desire|elects?|option) to|hereby|\w+ment) (?:further )?(?:amend|modif[yi]|var[yi]|extend"
     r"|renew)\w* "
-    rf"(?:the term of )?{_THE_CONTRACT}|{_THAT_CONTRACT}.{{0,40}}(?:变更|修改|调整|延长|顺延|续签)",
+    rf"(?:the term of )?{_THE_CONTRACT}|\bits? (?:\w+ ){{0,2}}{_BE}(?:extended|renewed|amended|increased|reduced)"
+    r"|(?:price|fees?|rent) (?:rises|increases)"
+    rf"|(?:期限|总价|金额|租金).{{0,12}}(?:延长|顺延|调整为|变更为)|{_THAT_CONTRACT}.{{0,40}}"
+    r"(?:变更|修改|调整|延长|顺延|续签)",
 }
 _DOING = {kind: re.compile(words) for kind, words in _DOES.items()}
 _HINTS = re.compile(
@@ -67,6 +74,10 @@ _HINTS = re.compile(
     r"|补充|变更|修[正改订]|续|解除|终止|转[让移]|延|调整|重[述订]|订单|工作说明|任务书|附件"
 )
 _IS_A_SENTENCE = re.compile(r"\b(?:is|are|shall|will|has|have|agrees?|we|it)\b|(?:\S+ ){12}\S+\.$")
+_SIGNS_OF_A_RECITAL = (
+    *("dated", "entered into a", "signed a", "our ", "agreement of ", "contract of ", "lease of "),
+    *("《", "原合同", "原协议", "签订的", "签署的"),
+)
 _STANDS_ALONE = re.compile(r"\b(?:prior|previous|existing|old|former) agreement|supersede|取代")
 _LEAVES_ALONE = re.compile(
     r"\b(?:does|do|shall|will) not (?:\w+ (?:or |, )?){0,2}?(?:amend|affect|apply|modify|change|alter|extend|vary)"
@@ -91,7 +102,10 @@ _DATES_IT = re.compile(
 )
 _ENTERED_INTO = re.compile(r"(?:entered into|executed|signed|concluded) (?:a|an|the|that) ")
 _NEW_VERB = re.compile(r"\b(?:is|are|shall|will|be)\b(?<!that is)(?<!which is)(?! (?:parties|party))")
-_CALLED_ITSELF = re.compile(rf",? ?\((?:the|this) \"(?:\w+ )?{_INSTRUMENT}")
+_CALLED_OPENS = re.compile(
+    r"\bthis\b|between|\b(?:agree|amend|issued|signed|made)\b|商定|约定如下|达成|约定:"
+)
+_ITSELF = re.compile(rf",? ?\((?:the|this) \"(?:\w+ )?{_INSTRUMENT}")
 _SIGNED_THEN = re.compile(
     rf"^,? (?:[^.]{{0,160}}?)(?:entered into|signed|executed|concluded) (?:a|an|the|that) [^.]{{0,100}}?{CONTRACT}"
     r"|^[^。;]{0,24}?(?:签订|签署|订立|签定|生效)(?:了|的|编号|《|过)"
@@ -104,7 +118,8 @@ _TAKES_EFFECT = re.compile(
     r"(?: (?:as of|as from|on|from|to|date|the|and|is))*[\" :)]*\Z|(?:生效日期?|生效时间)[为:]*\Z"
 )
 _IN_FORCE_AFTER = re.compile(r"起?(?:正式|开始)?(?:生效|执行)")
-_MADE = re.compile(r"(?:dated?|made|entered into|as of|on|this|^|日期|时间|于)(?: the)?[ :]*\Z")
+_MADE = re.compile(r"(?:dated?|made|entered into|issued|signed|as of|on|this|^|日期|时间|于)(?: the)?[ :]*\Z")
+_OPENS = re.compile(r"\bthis\b|between|\b(?:agree|amend|issued|signed|made)\b|商定|约定如下|达成|约定:")
 _ITSELF = re.compile(ITSELF)
 
 _TITLE_WORD = r"(?:[A-Z][\w'’/-]*|and|of|for|&)"
@@ -115,6 +130,7 @@ _RECITED_TITLE = re.compile(
 )
 _REFERENCE = re.compile(
     rf"(?:\b(?:{CONTRACT}|our|your),? \(?(?:no|number|ref(?:erence)?(?: no| number)?|id|n[°º])\b\.?|{CONTRACT} #"
+    rf"|{CONTRACT}(?= [a-z]{{1,6}}[/-]?\d)"
     r"|\b(?:ref(?:erence)?(?: no)?|numbered)\b\.?|\((?:no|number)\b\.?|编号为?|合同号)"
     r"[ :\"]*([a-z\d][a-z\d/_.()\[\]〔〕-]{2,30})"
 )
@@ -180,15 +196,16 @@ def last_day_in(closing: str, order: DateOrder | None = None) -> date | None:
         date.fromisoformat(mention.value)
         for each in said
         for mention in dates(each.text, order)
-        if len(each.low) < 60 or re.search(r"(?:date|日期|时间)[ :]*\Z", each.low[: mention.start])
+        if len(each.low) - (mention.end - mention.start) < 12
+        or re.search(
+            r"(?:dated?|signed(?: on)?|签[订署字]日期|^日期|签[订署]时间)[ :]*\Z", each.low[: mention.start]
+        )
     ]
     return _own_day([each for each in said if _ITSELF.search(each.low)], order) or max(signed, default=None)
 
 
 def _may_recite(low: str) -> bool:
-    return any(
-        word in low for word in ("dated", "entered into a", "signed a", "our ", "《", "原合同", "原协议")
-    )
+    return any(word in low for word in _SIGNS_OF_A_RECITAL)
 
 
 def _heading(opening: str, title: str | None) -> str:
@@ -214,7 +231,8 @@ def _heading(opening: str, title: str | None) -> str:
 
 def _kind(heading: str, low: str, recites_a_date: bool, short: bool) -> Kind | None:
     has_a_base = recites_a_date or bool(
-        re.search(
+        re.search(r"(?:签订|签署|订立)的", low)
+        or re.search(
             rf"(?:under|pursuant to|governed by) the (?:\w+ ){{1,4}}{CONTRACT}|[原主]{CHINESE_CONTRACT}", low
         )
     )
@@ -231,9 +249,9 @@ def _kind(heading: str, low: str, recites_a_date: bool, short: bool) -> Kind | N
             needs_proof = kind is Kind.ASSIGNMENT and not re.search(r"novation|assumption|name|主体", heading)
             if not needs_proof or _DOING[kind].search(low) or "转让给" in low:
                 return kind
-    if not (short and recites_a_date) or (
-        _STANDS_ALONE.search(low) and re.search(r"this agreement|本合同", low)
-    ):
+    if not (
+        short and (recites_a_date or re.search(r"签[订署]的|\b(?:our|the) \w+ (?:no|number)\b", low))
+    ) or (_STANDS_ALONE.search(low) and re.search(r"this agreement|本合同", low)):
         return None
     return next((kind for kind in reversed(_DOING) if _DOING[kind].search(low)), None)
 
@@ -290,7 +308,7 @@ def _own_day(said: Sequence[Sentence], order: DateOrder | None) -> date | None:
     made = None
     for each in said:
         about_itself = _ITSELF.search(each.low) or (each.span.start < _HEADING and len(each.low) < 70)
-        opens = each.span.start < 2 * _HEADING and re.search(r"\bthis\b|between", each.low)
+        opens = each.span.start < 2 * _HEADING and _OPENS.search(each.low)
         for mention in dates(each.text, order) if about_itself or opens else ():
             if _is_recited(each, mention):
                 continue
