@@ -34,6 +34,7 @@ from clausebook.store.results import StoredSchema
 from clausebook.workspace import Workspace
 
 _FROM_THE_PLAYBOOK = ("risks", "risk_level")
+_AMENDED_TERMS = ("expiry_date", "term", "notice_period", "contract_value")
 _LIMITS = (
     "max_file_mb",
     "max_pages",
@@ -93,6 +94,13 @@ class Job:
         return tuple(field for field in fields.values() if not field.by_people)
 
     @cached_property
+    def of_amendments(self) -> tuple[Field, ...]:
+        """What a model is also asked of an amendment. The offline rules read its changes in any case."""
+        (field,) = built_in("amendment").fields
+        has_terms = any(f.name in _AMENDED_TERMS and is_built_in(f) for f in self.schema.fields)
+        return (field,) if self.engine.paid and has_terms and not self.schema.field(field.name) else ()
+
+    @cached_property
     def shipped(self) -> frozenset[str]:
         """The schema's fields that are built in, word for word."""
         return frozenset(field.name for field in self.schema.fields if ships_with_clausebook(field))
@@ -103,7 +111,7 @@ class Job:
         named = set() if self._is_built_in else {*self.stored_schema.columns}
         if self.settings.playbook:
             named |= set(self.playbook.needs) - {*self.stored_schema.columns}
-        return frozenset(field.name for field in self.fields) - named
+        return frozenset(field.name for field in (*self.fields, *self.of_amendments)) - named
 
     @cached_property
     def _is_built_in(self) -> bool:
@@ -125,12 +133,15 @@ class Job:
 
     @cached_property
     def definitions(self) -> dict[str, str]:
-        return {field.name: digest(field.definition) for field in self.all_fields}
+        return {field.name: digest(field.definition) for field in (*self.all_fields, *self.of_amendments)}
 
     @cached_property
     def contexts(self) -> dict[str, str]:
         """A field's examples are in its context alone, so that a new one has no other field redone."""
-        plain = {field.name: self.engine.context(field, self.conventions) for field in self.fields}
+        plain = {
+            field.name: self.engine.context(field, self.conventions)
+            for field in (*self.fields, *self.of_amendments)
+        }
         return {
             name: digest(each, ids) if (ids := self.taught(name)) else each for name, each in plain.items()
         }

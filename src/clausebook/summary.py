@@ -43,6 +43,24 @@ class Learning:
     first_changes: tuple[ValueChange, ...]
 
 
+@dataclass(frozen=True)
+class TermChange:
+    field: str
+    old: Json
+    new: Json
+    in_doubt: bool
+
+
+@dataclass(frozen=True)
+class Amended:
+    """An amendment that is new in this run, and what it changed."""
+
+    name: str
+    base: str | None
+    """The base's file name. None if it was not found, or is not clear."""
+    changes: tuple[TermChange, ...]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Summary:
     """What a run did. `done`, `needs_review`, `failed` and `pending` add up to `documents`."""
@@ -73,6 +91,9 @@ class Summary:
     results: Path
     proposal: Proposal | None = None
     learned: tuple[Learning, ...] = ()
+    amended: tuple[Amended, ...] = ()
+    """The first 20 of `new_amendments`."""
+    new_amendments: int = 0
     weak_values: int = 0
     """Values of low confidence under this schema, in fields that an answer in `review` would teach."""
 

@@ -6,7 +6,21 @@ import sys
 
 import typer
 
-from clausebook.cli import ask, evaluate, export, mcp, memory, models, own, review, run, search, status, teach
+from clausebook.cli import (
+    ask,
+    evaluate,
+    export,
+    family,
+    mcp,
+    memory,
+    models,
+    own,
+    review,
+    run,
+    search,
+    status,
+    teach,
+)
 from clausebook.cli.terminal import complain
 from clausebook.errors import ClausebookError, UsageError
 
@@ -30,6 +44,8 @@ for command in (
     review.correct,
     review.confirm,
     review.review,
+    family.link,
+    family.end,
     teach.teach,
     search.search,
     export.export,

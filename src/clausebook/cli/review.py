@@ -33,6 +33,8 @@ _ADVICE = {
     "no_record": "Give the missing value with `clausebook correct FILE FIELD VALUE`.",
     "unread_pages": "Read those pages in the original, or put a better copy in its place and run again.",
     "failed": "The next run tries this again.",
+    "base": "Answer with `clausebook link FILE BASE`, or `clausebook link FILE --none`.",
+    "family": "Add what is missing to the folder, or set a term with `clausebook correct --in-force`.",
     "guess": "`clausebook own NAME` settles all such guesses at once.",
 }
 
@@ -66,7 +68,7 @@ def review(
         skipped: set[str] = set()
         while question := next((each for each in waiting if each.key not in skipped), None):
             left = sum(each.key not in skipped for each in waiting)
-            _show(question, text_of(database.workspace, question["path"]), left)
+            _show(question, text_of(database.workspace, question["source_path"]), left)
             if not (outcome := _answer(question, reviewer)):
                 break
             outcomes[outcome] += 1
@@ -88,6 +90,9 @@ def correct(
     quote: Annotated[
         str | None, Option(metavar="TEXT", help="The words that state it. Else they are looked for.")
     ] = None,
+    in_force: Annotated[
+        bool, Option("--in-force", help="Set the term as amended, and leave the contract as signed.")
+    ] = False,
     undo: Annotated[
         bool, Option("--undo", help="Take back the field's latest correction, confirmation or label.")
     ] = False,
@@ -104,7 +109,9 @@ def correct(
         raise UsageError("Give a VALUE, or --undo.")
     with opened(workspace) as (settings, database):
         reviewer = Reviewer(database, settings, who)
-        if value is None:
+        if in_force:
+            change = reviewer.correct_in_force(file, field, value, why=why, quote=quote)
+        elif value is None:
             change = reviewer.undo(file, field, schema=schema)
         else:
             change = reviewer.correct(file, field, value, schema=schema, why=why, quote=quote)
@@ -192,6 +199,12 @@ def _answer(question: "Question", reviewer: "Reviewer") -> str | None:
     while (answer := _ask(f"\n{', '.join(menu)}: ")) is not None:
         action = next((each for each in actions if each.startswith(answer.lower() or "skip")), None)
         try:
+            if question["problem"] == "in_force" and action in ("accept", "correct"):
+                asking = "The value in force (null for none, Enter to go back): "
+                if value := _typed(question["value"]) if action == "accept" else _ask(asking):
+                    reviewer.correct_in_force(question["path"], question["field"], value)
+                    return f"{action}ed"
+                continue
             if answer in rivals:
                 row = rivals[answer]
                 reviewer.correct(*place, _typed(row["value"]), schema=question["schema"])
@@ -227,6 +240,10 @@ def _tell_of_learning(changes: Sequence["Change"]) -> None:
 
 
 def _tell(verb: str, change: "Change") -> None:
+    if change.in_force:
+        now = f" is {cell_text(change.value) or 'not stated'}" if verb == "Corrected" else ""
+        say(one_line(f"{verb}: {change.field} in force{now}. `contract` stays as signed."))
+        return
     if not change.has_result:
         say(one_line(f"{verb}: the label for {change.field} of {change.file.name} is no longer an example."))
         return

@@ -11,11 +11,12 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Exit, Option
 
-from clausebook.cli import options
+from clausebook.cli import family, options
 from clausebook.cli.terminal import complain, counted, one_line, say, say_json
 from clausebook.export.display import in_words, shortened
 from clausebook.summary import Estimate, Summary
 
+_MOST_AMENDMENTS = 5
 _MOST_FAILURES = 20
 _WIDEST_VALUE = 40
 _SETTING_FLAGS = (
@@ -95,7 +96,7 @@ def summary_lines(summary: Summary) -> list[str]:
     lines += [
         f"  {label:<10}{n:>6,}  {hint}".rstrip() for label, n, hint in counts + [c for c in seldom if c[1]]
     ]
-    lines += _learning_lines(summary)
+    lines += _learning_lines(summary) + _amendment_lines(summary)
     if summary.weak_values:
         weak = counted(summary.weak_values, "value")
         lines += ["", f"{weak} of low confidence: `clausebook review` asks first what would teach the most."]
@@ -120,6 +121,13 @@ def summary_lines(summary: Summary) -> list[str]:
         ]
     found = [f"Results  {_short(summary.results)}", f"Try      {_query_to_try(summary)}"]
     return [*lines, "", *spending_lines(summary), *found]
+
+
+def _amendment_lines(summary: Summary) -> list[str]:
+    lines = [f"  {line}" for each in summary.amended[:_MOST_AMENDMENTS] for line in family.lines_of(each)]
+    if (more := summary.new_amendments - _MOST_AMENDMENTS) > 0:
+        lines.append(f"  and {more:,} more: see the tables amendments and in_force")
+    return ["", "Amendments:", *lines] if lines else []
 
 
 def _learning_lines(summary: Summary) -> list[str]:

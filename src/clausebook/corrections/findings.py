@@ -61,7 +61,7 @@ class FindingsLoader:
     def named(self, name: str, field: str | None, schema: str | None) -> StoredFindings:
         """The file and the schema that a person means."""
         with self.database.transaction() as tx:
-            file = _file(tx, name)
+            file = file_named(tx, name)
             if schema and schema not in results.stored_schemas(tx):
                 schema = schema_name(Path(schema))
             schema = self._schema_with(tx, file, field, schema)
@@ -143,7 +143,7 @@ def _field(job: Job, name: str) -> Field:
     return next(field for field in job.all_fields if field.name == name)
 
 
-def _file(tx: Transaction, name: str) -> File:
+def file_named(tx: Transaction, name: str) -> File:
     given = Path(name).expanduser()
     found = files.files_named(tx, storable(name), storable(given.parent.resolve() / given.name))
     if not found:

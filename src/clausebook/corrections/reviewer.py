@@ -1,6 +1,5 @@
 """Takes what a person says of a file's field: a correction, a confirmation or an undo."""
 
-import getpass
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from clausebook.corrections import examples, learning, similar
 from clausebook.corrections.edit import Editor, schema_at
+from clausebook.corrections.family import FamilyReviewer, login
 from clausebook.corrections.findings import FindingsLoader, StoredFindings, taught_only
 from clausebook.corrections.own_party import follow_bases
 from clausebook.corrections.propagate import commit
@@ -43,6 +43,8 @@ class Change:
     """The next offline run learns from this change."""
     has_result: bool = True
     """False for a file that was only taught."""
+    in_force: bool = False
+    """It is of the term in force, and the record stays as signed."""
 
 
 class Reviewer:
@@ -52,7 +54,7 @@ class Reviewer:
         """The offline rules run in `pool`. Without one, each batch starts a worker of its own if it needs one."""
         self._database = database
         self._settings = settings
-        self.who = storable(who or _user())
+        self.who = storable(who or login())
         self._pool = pool
         self._loader: FindingsLoader | None = None
         self._changed = False
@@ -74,6 +76,13 @@ class Reviewer:
         with self.batch() as loader:
             stored = loader.named(file, name, schema)
             place = Evidence(stored.document.text).locator.locate(quote) if quote else None
+            if (
+                quote
+                and not place
+                and not steps
+                and FamilyReviewer(self._database, self._settings).has_quote(file, quote)
+            ):
+                return self.correct_in_force(file, name, value, why=why, quote=quote)
             if quote and not place:
                 raise UsageError(f"The quote is not in {stored.file.name}. Copy it from `clausebook read`.")
 
@@ -86,6 +95,18 @@ class Reviewer:
                 return replace(editor, quote=place).set(finding, steps, given)
 
             return self._record(loader, stored, name, "correction", why, edit, pointed=bool(place))
+
+    def correct_in_force(
+        self, file: str, field: str, value: str | None, *, why: str | None = None, quote: str | None = None
+    ) -> Change:
+        """Sets a term as amended. With no value, takes that back."""
+        family = FamilyReviewer(self._database, self._settings, self.who)
+        said = (
+            family.undo(file, field)
+            if value is None
+            else family.correct(file, field, value, quote=quote, why=why)
+        )
+        return Change(said.file, field, None if value is None else said.value, in_force=True)
 
     def confirm(
         self, file: str, field: str | None = None, *, schema: str | None = None, why: str | None = None
@@ -128,6 +149,8 @@ class Reviewer:
         with self.batch() as loader:
             stored = loader.named(file, name, schema)
             if (latest := stored.corrections.own.get(name)) is None:
+                with suppress(UsageError):
+                    return self.correct_in_force(file, name, None)
                 raise UsageError(f"{stored.file.name} has no correction of {name} to undo.")
             kind = stored.corrections.own.get("term_kind")
             if name == "term" and kind and kind.why == _WITH_THE_TERM and latest.finding.value is None:
@@ -250,10 +273,3 @@ def _typed(text: str, schema: Json, settings: Settings) -> Json:
 def _name_and_steps(field: str) -> tuple[str, list[str]]:
     name, *steps = steps_of(field) if field.startswith("/") else [field]
     return name, steps
-
-
-def _user() -> str:
-    try:
-        return getpass.getuser()
-    except (OSError, KeyError):
-        return "unknown"

@@ -12,7 +12,7 @@ IN_FORCE = "in force"
 BASE = "base"
 ENDED = "ended"
 """Beside a contract's fields, people can correct these two: what a file amends, and a contract's last day."""
-BY_A_MODEL = "amendment"
+BY_A_MODEL = "amendment_changes"
 """The field in which a model gives its reading of an amendment."""
 
 

@@ -9,7 +9,7 @@ from datetime import date, timedelta
 from clausebook.deadlines.rules import Rule, rules_for
 from clausebook.facts import REVIEW_BELOW, Json, State
 from clausebook.families.amendment import ENDED, Action, Change, Quote
-from clausebook.families.changes import MAY_BE_ANOTHER_SUM, speaks_of_itself, values_in
+from clausebook.families.changes import MAY_BE_ANOTHER_SUM, ONLY_STATED, speaks_of_itself, values_in
 from clausebook.families.names import companies_in, same_party
 from clausebook.families.terms import DOUBTED, Cited, Member, Term, Terms, amended, as_items, value_of
 from clausebook.text.blanks import redactions
@@ -265,6 +265,8 @@ class _Step:
             return self._fees(change)
         if change.action is Action.SET:
             was = self.value(name)
+            if change.doubt == ONLY_STATED and _same(was, change.value):
+                change = replace(change, doubt=None)
             differs = (
                 name not in _THE_END
                 and was is not None
@@ -330,7 +332,7 @@ class _Step:
         alike = [each for each in fees if self._is_old(change, each.value)] or [
             each for each in fees if change.value.get("per") in (None, each.value.get("per"))
         ]
-        if not fees and change.action is Action.SET:
+        if not fees and change.action is Action.SET and "per" in change.value:
             return as_items([self.cited(change, change.value)])
         new = len(alike) == 1 and (
             change.value if change.action is Action.SET else _plus(alike[0].value, change)

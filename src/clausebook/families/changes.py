@@ -32,6 +32,7 @@ from clausebook.text.renewal import automatic_renewal_in
 _LONGEST_SENTENCE = 2000
 _LONGEST_REWRITE = 3000
 MAY_BE_ANOTHER_SUM = "It may be another sum than the contract's whole value."
+ONLY_STATED = "The amendment states it, with no words of change."
 _IMPLIED = "No day is given, so its own is taken."
 
 _CHANGES = re.compile(
@@ -45,6 +46,7 @@ _CHANGES = re.compile(
     r"|变更|修改|改为|更改|调整|延长|延期|延至|顺延|展期|续[签租约期展]|增加|追加|调[增减高低]|减少|核减|缩短"
     r"|提前至|[上下][调浮涨]|提高|降[低至为]|增至|删除|取消|不再"
 )
+_ANEW = re.compile(r"\b(?:now|further|additional|another|instead)\b")
 _BACKGROUND = re.compile(
     r"^\W*(?:\w\W+)?(?:whereas|鉴于)|\b(?:wish(?:es)?|desires?|would like|intends?|has requested|have requested)"
     r"(?: now)? (?:to|that)\b"
@@ -541,7 +543,13 @@ def _of_sentence(
             and not re.search(r"(?:is|are|be) (?:hereby )?(?:extended|increased|reduced)", low)
         ):
             continue
-        clause = _Clause(sentence.text[start:end], low, order, bool(lead or _CHANGES.search(low)), topic)
+        clause = _Clause(
+            sentence.text[start:end],
+            low,
+            order,
+            bool(lead or _CHANGES.search(low) or _ANEW.search(low)),
+            topic,
+        )
         ended = [] if lead else [*_ending(clause, recital)]
         read = ended or [
             *_ends(clause, recital),
@@ -558,6 +566,8 @@ def _of_sentence(
             read = [*_stray(clause, recital)]
         conditional = "It depends on a condition." if _CONDITIONAL.search(low) else None
         for each in read:
+            if each.doubt == ONLY_STATED and (recital.kind is not Kind.AMENDMENT or re.search(ITSELF, low)):
+                continue
             since, until = (None, None) if each.field in ("expiry_date", "term", ENDED) else _period(clause)
             yield replace(
                 each,
@@ -737,10 +747,8 @@ def _length(clause: _Clause, starts: date | None) -> Iterator[Change]:
 def _periods(clause: _Clause) -> Iterator[Change]:
     """Notice periods, and the length of a renewal."""
     low = clause.low
-    if not clause.amending:
-        return
     renews = automatic_renewal_in(low)
-    if renews and not _DELETES.search(low) and re.search(r"shall|will|renews|自动", low):
+    if renews and clause.amending and not _DELETES.search(low) and re.search(r"shall|will|renews|自动", low):
         yield Change(Action.SET, "automatic_renewal", True)
     old = None
     for each in durations(clause.text):
@@ -772,7 +780,8 @@ def _periods(clause: _Clause) -> Iterator[Change]:
             old = clause.text[each.start : each.end]
         else:
             action = clause.action(each.start) if field != "renewal_term" or not renews else Action.SET
-            yield Change(action, field, each.value, old=old, doubt=each.doubt)
+            doubt = each.doubt or (None if clause.amending else ONLY_STATED)
+            yield Change(action, field, each.value, old=old, doubt=doubt)
 
 
 def _sums(clause: _Clause) -> Iterator[Change]:

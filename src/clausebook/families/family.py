@@ -131,7 +131,8 @@ class Family:
             # What an engine doubts in a file's own facts is in the queue already.
             doubted = [each for each in term if each.in_doubt and not self._is_as_read(name, each)]
             if doubted and not follows_the_end:
-                yield "in_force", name, replace(doubted[0], pointer="")
+                whole_list = value_of(term) if doubted[0].pointer else doubted[0].value
+                yield "in_force", name, replace(doubted[0], pointer="", value=whole_list)
 
     def _is_as_read(self, name: str, cited: Cited) -> bool:
         own = (each for member in (self.base, *self.amendments) for each in member.terms.get(name, ()))

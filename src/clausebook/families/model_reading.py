@@ -10,15 +10,23 @@ from clausebook.families.changes import fee_period, percent_in, values_in
 from clausebook.families.recitals import references_in
 from clausebook.text.blanks import redactions
 from clausebook.text.dates import DateOrder, dates
+from clausebook.text.durations import durations
 from clausebook.text.normalise import fold
 
-_MONEY = {"amount": 0, "currency": None}
-_LIKE: dict[str, Json] = {
-    **dict.fromkeys(("expiry_date", ENDED), "2000-01-01"),
-    **dict.fromkeys(("term", "renewal_term", "notice_period", "termination_notice"), "P1D"),
-    **dict.fromkeys(("contract_value", "fees"), _MONEY),
+_FIELDS = {
+    "end_of_term": "expiry_date",
+    "early_end": ENDED,
+    "renewal_length": "renewal_term",
+    "notice_to_stop_renewal": "notice_period",
+    "notice_to_terminate": "termination_notice",
+    "total_value": "contract_value",
+    "recurring_fee": "fees",
+    "chosen_law": "governing_law",
+    "new_party": "parties",
+    "other_words": None,
 }
-"""A value of each term's type."""
+"""The options of schemas/amendment.json. They are no plain words, which grounding would look for in a quote."""
+_ACTIONS = {"new_value": Action.SET, "more_by": Action.INCREASE, "less_by": Action.DECREASE}
 
 
 def with_recital(recital: Recital | None, finding: Finding) -> Recital | None:
@@ -58,32 +66,27 @@ def changes_from(finding: Finding, origin: str, text: str, order: DateOrder | No
 
 
 def _change(fact: Fact, quote: Quote, order: DateOrder | None) -> Change:
-    field, words, old = fact.value.get("term"), fact.value.get("new") or "", fact.value.get("old")
-    field = {"early_end": ENDED, "other": None}.get(field, field)
-    action = Action(fact.value.get("action", "set"))
+    field, action = _FIELDS[fact.value["term"]], _ACTIONS[fact.value["action"]]
+    words, old = fact.value.get("new") or "", fact.value.get("old")
+    if field and redactions(words or quote.text or ""):
+        return Change(Action.REDACTED, field)
     if not (fact.state.supported and words):
         return Change(Action.UNCLEAR, field)
     if field is None or field == "parties":
-        joins = field == "parties" and not old
-        return Change(Action.INCREASE if joins else Action.REPLACE, field, words, old=old)
-    if redactions(words):
-        return Change(Action.REDACTED, field)
+        return Change(Action.INCREASE if field and not old else Action.REPLACE, field, words, old=old)
     if field == "governing_law":
         return Change(Action.SET, field, words)
-    if field in ("expiry_date", "term") and (action is not Action.SET or dates(words)):
-        field = "expiry_date"
-    like = "P1D" if field == "expiry_date" and action is not Action.SET else _LIKE[field]
-    values: list[Json] = (
-        [each.value for each in dates(words, order)] if like == _LIKE[ENDED] else values_in(words, like)
-    )
-    if not values and like == _MONEY and action is not Action.SET and (percent := percent_in(fold(words))):
-        values = [{"percent": percent}]
-    per = fee_period(fold(f"{words} {quote.text or ''}")) if field == "fees" else None
+    values: list[Json]
+    if field in ("contract_value", "fees"):
+        per = {"per": period} if field == "fees" and (period := fee_period(fold(quote.text or words))) else {}
+        values = [each | per for each in values_in(words, {"amount": 0})]
+        percent = percent_in(fold(words)) if action is not Action.SET else None
+        values = values or ([{"percent": percent}] if percent else [])
+    elif field in ("expiry_date", ENDED) and (days := dates(words, order)):
+        action, values = Action.SET, [day for each in days for day in (each.value, each.other) if day]
+    else:
+        values = [each.value for each in durations(words)] if field != ENDED else []
+        field = "term" if field == "expiry_date" and action is Action.SET and values else field
     if len(values) != 1:
         return Change(Action.UNCLEAR, field)
-    return Change(
-        action,
-        field,
-        values[0] | {"per": per} if per else values[0],
-        old=None if field == "expiry_date" else old,
-    )
+    return Change(action, field, values[0], old=None if field == "expiry_date" else old)

@@ -101,11 +101,9 @@ _DATES_IT = re.compile(
     r"(?: (?:and|effective|entered into|as of|as at|on|of|the|from|date|this))*[ :,]*(?:the )?\Z"
 )
 _ENTERED_INTO = re.compile(r"(?:entered into|executed|signed|concluded) (?:a|an|the|that) ")
+_ACTED_ON = re.compile(r"(?:terminat|extend|renew|assign|end)\w* (?:of )?(?:the|our|that) (?:[\w-]+ ){0,4}\Z")
 _NEW_VERB = re.compile(r"\b(?:is|are|shall|will|be)\b(?<!that is)(?<!which is)(?! (?:parties|party))")
-_CALLED_OPENS = re.compile(
-    r"\bthis\b|between|\b(?:agree|amend|issued|signed|made)\b|商定|约定如下|达成|约定:"
-)
-_ITSELF = re.compile(rf",? ?\((?:the|this) \"(?:\w+ )?{_INSTRUMENT}")
+_CALLED_ITSELF = re.compile(rf",? ?\((?:the|this) \"(?:\w+ )?{_INSTRUMENT}")
 _SIGNED_THEN = re.compile(
     rf"^,? (?:[^.]{{0,160}}?)(?:entered into|signed|executed|concluded) (?:a|an|the|that) [^.]{{0,100}}?{CONTRACT}"
     r"|^[^。;]{0,24}?(?:签订|签署|订立|签定|生效)(?:了|的|编号|《|过)"
@@ -164,6 +162,7 @@ def recital_of(
     if kind is None and not amends:
         return None
     own_day = _own_day(said, order)
+    days = [day for day in days if day <= (own_day or day)]
     if len(set(days)) > 1 and own_day is None and days[0] == max(days):
         # A heading and its date on one line read like a recital, but the base cannot be the latest.
         own_day, days = days[0], [day for day in days if day != days[0]]
@@ -181,6 +180,12 @@ def recital_of(
         tuple(references_in(text)),
         text,
     )
+
+
+def is_amendment(text: str) -> bool:
+    """Whether a text has changes to read. A restatement has terms instead."""
+    recital = recital_of(text, len(text))
+    return recital is not None and recital.kind not in (Kind.RELATED, Kind.RESTATEMENT)
 
 
 def references_in(text: str) -> list[str]:
@@ -283,6 +288,10 @@ def _is_recited(sentence: Sentence, mention: DateMention) -> bool:
     if not noun or _CALLED_ITSELF.match(after):
         return False
     between = low[noun.end() : start]
+    if _ACTED_ON.search(low, 0, noun.start()) and re.fullmatch(
+        r",? (?:with )?(?:effect|as|from|on).*", between
+    ):
+        return False
     if not (
         ends_with(_DATES_IT, low, start)
         or (between.endswith((" on ", " as of ")) and _ENTERED_INTO.search(low))

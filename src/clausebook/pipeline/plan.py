@@ -8,6 +8,7 @@ from clausebook.extractors.engine import Field
 from clausebook.extractors.fields import spec_of
 from clausebook.extractors.validation import allows
 from clausebook.facts import Finding, Status
+from clausebook.families.recitals import is_amendment
 from clausebook.job import Job, key_for, ships_with_clausebook
 from clausebook.pipeline.read import Stored
 from clausebook.store.checkpoints import Checkpoint, Key
@@ -61,7 +62,8 @@ def fields(job: Job, policy: Policy, stored: Stored) -> Plan:
             by_field.setdefault(checkpoint.key.field, []).append(checkpoint)
     # Offline checkpoints hold the rules' own values. Corrections are laid over them when the record is made.
     plan = Plan(stored.corrections.settled if job.engine.paid else {})
-    for wanted in sorted(job.fields, key=lambda each: bool(spec_of(each.name).depends_on)):
+    more = job.of_amendments if job.of_amendments and is_amendment(stored.document.text) else ()
+    for wanted in sorted((*job.fields, *more), key=lambda each: bool(spec_of(each.name).depends_on)):
         if job.engine.paid and _is_a_view(job, wanted.name, plan):
             continue
         candidates, inputs = by_field.get(wanted.name, []), spec_of(wanted.name).depends_on

@@ -27,9 +27,10 @@ from clausebook.settings import Settings
 from clausebook.store import corrections, files, results, runs, sides, status
 from clausebook.store.database import Database, GroupCommit, StoreError, Transaction
 from clausebook.store.files import File
+from clausebook.store.public.family_reader import what_they_changed
 from clausebook.store.public.publish import publish, publish_changes
 from clausebook.store.results import CurrentResult
-from clausebook.summary import Learning, Summary
+from clausebook.summary import Amended, Learning, Summary
 from clausebook.workspace import Workspace, storable
 
 T = TypeVar("T")
@@ -130,16 +131,20 @@ class Run:
         proposal = None
         stopped, counts, spent = self.pools.stopped, self.tally.counts, runs.Spending(0, 0, 0, 0, None)
         learned: tuple[Learning, ...] = ()
-        weak = 0
+        amended: tuple[Amended, ...] = ()
+        weak = new_amendments = 0
         try:
             with self.database.transaction() as tx:
                 spent = runs.spending(tx, self.id)
                 if self.outstanding and self.job.learnable:
                     learned = learn.outcome(tx, self.id, self.job, self.reread)
                 weak = status.weak_values(tx, self.job.schema.name, [f.name for f in self.job.learnable])
+                new = runs.first_read_in(tx, self.id) if self.outstanding else []
                 runs.save_counts(tx, self.id, counts)
                 runs.end_run(tx, self.id, "stopped" if stopped else "finished", stopped)
             publish(self.database)
+            if new:
+                amended, new_amendments = what_they_changed(self.database.workspace, new)
             if not stopped:
                 follow_bases(self.database, self.job.settings)
                 paths = {item.file.path for item in self.inventory.items}
@@ -161,6 +166,8 @@ class Run:
             results=self.database.workspace.results,
             proposal=proposal,
             learned=learned,
+            amended=amended,
+            new_amendments=new_amendments,
             weak_values=weak,
         )
         return self._summary

@@ -184,3 +184,9 @@ def close_calls(tx: Transaction, calls: Sequence[CallEnd]) -> None:
 
 def mark_bad_reply(tx: Transaction, call_id: int) -> None:
     tx.run("UPDATE calls SET outcome = 'bad_reply' WHERE id = ? AND outcome = 'ok'", call_id)
+
+
+def first_read_in(tx: Transaction, run_id: int) -> list[str]:
+    """The paths of the files that had no result before this run, under any name or schema."""
+    sql = "SELECT unnest(list(DISTINCT path)) FROM results GROUP BY sha256 HAVING min(run_id) = ?"
+    return [path for (path,) in tx.rows(sql, run_id)]

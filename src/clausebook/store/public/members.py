@@ -52,8 +52,9 @@ _SAID = f"""
 """
 _READ_BY_A_MODEL = f"""
     SELECT path, finding, origin FROM findings JOIN (
-        SELECT path, unnest(finding_ids) AS id FROM shown WHERE result_id IN (SELECT result_id FROM current_records)
-    ) USING (id) WHERE field = '{BY_A_MODEL}' AND built_in ORDER BY id
+        SELECT path, unnest(finding_ids) AS id FROM shown JOIN schemas k ON k.name = schema
+        WHERE result_id IN (SELECT result_id FROM current_records) AND NOT json_exists(k.columns, '/{BY_A_MODEL}')
+    ) USING (id) WHERE field = '{BY_A_MODEL}' ORDER BY id
 """
 _DOCUMENTS = f"""
     SELECT path, text, layout->'page_starts' FROM texts
