@@ -176,12 +176,15 @@ def _in_order(schemas: Sequence[StoredSchema]) -> list[StoredSchema]:
 def _term_columns(schemas: Sequence[StoredSchema]) -> Iterator[Column]:
     """A column for each field of any schema. A file's value comes from the first schema that it was read under."""
     sources: dict[str, list[tuple[str, str]]] = {}
-    about: dict[str, Json] = {}
+    about: dict[str, Mapping[str, Json]] = {}
     for number, schema in enumerate(_in_order(schemas)):
         for (name, column), stored in zip(
             schema.columns.items(), table_for(schema).columns[2:], strict=False
         ):
-            if f"'{name}'" not in NOT_TERMS and about.setdefault(name, column)["type"] == column["type"]:
+            if f"'{name}'" in NOT_TERMS:
+                continue
+            about[name] = about.get(name) or column
+            if about[name]["type"] == column["type"]:
                 sources.setdefault(name, []).append((f"s{number}", identifier(stored.name)))
     taken = {*_PERIOD, "standing"}
     for name, places in sources.items():
