@@ -10,6 +10,7 @@ from clausebook.extractors.engine import Preferences
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.fields.parties import found_parties
 from clausebook.extractors.offline.obligations.party_references import BOTH, NEITHER, References, references
+from clausebook.extractors.offline.parties.party import Party
 from clausebook.extractors.offline.patterns import lazy, with_gaps
 from clausebook.extractors.playbook.wording import (
     PARTIES,
@@ -75,7 +76,7 @@ class ClauseSides:
         self._case = Case(document, Preferences(tuple(own_parties)), known)
         if "party_b" in known and len(roles_in(known)) > 1:
             # To find the parties again would take twice as long as all the rest.
-            self._case.assume(found_parties, [])
+            self._case.assume(found_parties, list[Party]())
         self.text = document.text
         self._own_parties = own_parties
 

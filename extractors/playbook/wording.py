@@ -17,10 +17,11 @@ from clausebook.extractors.offline.clauses.cues import (
     EXCLUSIVE,
     LIMIT,
 )
-from clausebook.extractors.offline.obligations.party_references import SIGN as PARTY
+from clausebook.extractors.offline.obligations.party_references import SIGN
 from clausebook.extractors.offline.patterns import with_gaps
 from clausebook.extractors.schema import built_in_fields
 
+PARTY = SIGN
 PARTIES = rf"{PARTY}(?:(?:(?:, on the one hand)?,? (?:and/or|and|or|nor) (?:by )?|[、和或与及]){PARTY})*"
 _WHO = f"(?P<who>{PARTIES})"
 _WHOSE = rf"{_WHO}'s?"
