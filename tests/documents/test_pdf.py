@@ -192,7 +192,7 @@ def test_real_password_comes_from_the_setting(path, options):
         read(path, replace(options, pdf_password="barley"))
     right = replace(options, pdf_password="sesame")
     assert read(path, right).text == "The term is two years."
-    assert "sesame" not in repr(right) + right.version
+    assert "sesame" not in repr(right)
 
 
 def test_cut_off_file_is_refused(path, options):

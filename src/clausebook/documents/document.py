@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
+from clausebook.documents.raised_marks import spelt
 from clausebook.text.normalise import plain, tidy
 
 MEGABYTE = 1024 * 1024
@@ -29,7 +30,12 @@ class Document:
     notes: tuple[str, ...] = ()
     """What a reviewer should know of the reading, such as pending tracked changes."""
     unread_pages: tuple[int, ...] = ()
-    """Pages that are not blank and gave no text. With any, nothing may be called `not_stated`."""
+    """Pages that show text which was not read, or not read right. With any, nothing may be called `not_stated`.
+
+    A format without pages counts as one page here.
+    """
+    ocr_spans: tuple[tuple[int, int], ...] = ()
+    """In a format without pages, where the text that came from OCR starts and ends."""
 
     @property
     def pages(self) -> int | None:
@@ -64,7 +70,7 @@ class ReadOptions:
 
 def paragraph(text: str) -> list[str]:
     """Nothing for a blank one, and several where it has empty lines."""
-    lines = "\n".join(tidy(line) for line in plain(text).split("\n"))
+    lines = "\n".join(tidy(line) for line in spelt(plain(text)).split("\n"))
     return [part.strip() for part in lines.split("\n\n") if part.strip()]
 
 

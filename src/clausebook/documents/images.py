@@ -39,7 +39,7 @@ def _pages(image: Image.Image, count: int) -> Iterator[Page]:
 
 
 def on_paper(image: Image.Image) -> Image.Image:
-    """Upright and grey, with white behind whatever is transparent."""
+    """Upright, with white behind whatever is transparent."""
     across, down = image.info.get("dpi", (1, 1))
     if across and down and 1.5 < across / down < 4:
         # A fax has half as many rows to the inch as columns.
@@ -49,4 +49,4 @@ def on_paper(image: Image.Image) -> Image.Image:
         image = image.convert("I").point(lambda level: level * (1 / 257))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image.convert("L")
+    return image.convert("L" if image.mode in ("1", "L", "I") else "RGB")

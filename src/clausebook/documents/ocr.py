@@ -4,7 +4,10 @@ import hashlib
 import json
 import os
 import re
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from math import atan2, cos, dist, sin
@@ -15,12 +18,18 @@ from typing import Any, NamedTuple
 
 from PIL.Image import Image, Resampling
 
-from clausebook.documents.layout.reading_order import Line, arrange
+from clausebook.documents import pictures
+from clausebook.documents.layout.lines import Box, Line
+from clausebook.documents.layout.reading_order import arrange
 from clausebook.text.normalise import HAN, is_wide
 
 _LONGEST_SIDE = 2000
 _UNDERLINE = re.compile(r"(?<=[A-Z]{2})_(?=[A-Z])")
 _SPECK = re.compile(f"(?<![{HAN}])一(?![{HAN}、])")
+_METHOD = 2
+"""Raise it when the same picture would give other pieces: it is in the key of a page's checkpoint."""
+_PALER = 60
+"""How much brighter than the text, of 255, a watermark is at least."""
 _SURE = 0.9
 _LEGIBLE = 0.7
 """A page read with less than this mean score is noise, or handwriting, and counts as unread."""
@@ -37,19 +46,65 @@ class _Piece(NamedTuple):
     """Clockwise from the top left."""
 
 
-def read_picture(picture: Image, page_cache: Path | None) -> list[Line]:
-    picture = picture.convert("L")
+def read_picture(
+    picture: Image, page_cache: Path | None, frame: Box, typed: Sequence[Line] = ()
+) -> list[Line]:
+    """Lines in the measures of `frame`, the picture's box. `typed` are words on the page that it does not show."""
     # A receipt or a long screenshot would lose its letters if its length set the scale.
     longest = max(_LONGEST_SIDE, max(picture.size) * 1200 // min(picture.size))
+    picture = picture.copy()
     picture.thumbnail((longest, longest), Resampling.LANCZOS)
-    key = hashlib.sha256(f"{version('rapidocr')} {picture.size}".encode() + picture.tobytes()).hexdigest()
+    picture = pictures.without_seals(picture)
+    named = f"{version('rapidocr')} {_METHOD} {picture.size}"
+    key = hashlib.sha256(named.encode() + picture.tobytes()).hexdigest()
     checkpoint = page_cache / f"{key}.json" if page_cache else None
     pieces = _load(checkpoint) if checkpoint else None
     if pieces is None:
         pieces = _recognise_any_way_up(picture)
         if checkpoint:
             _save(checkpoint, pieces)
-    return arrange(_lines(pieces)) if _score(pieces) >= _LEGIBLE else []
+    if _score(pieces) < _LEGIBLE:
+        return []
+    scale = picture.width / (frame[2] - frame[0])
+    entries = [_scaled(line, scale, -frame[0] * scale, -frame[1] * scale) for line in typed]
+    for entry in entries:
+        pieces = [part for piece in pieces for part in _around(piece, entry, picture)]
+    tilt = _tilt(pieces)
+    lines = arrange(_lines(pieces, tilt), [_straightened(entry, tilt) for entry in entries])
+    return [_scaled(line, 1 / scale, frame[0], frame[1]) for line in lines]
+
+
+def _scaled(line: Line, scale: float, x: float, y: float) -> Line:
+    left, right, margin = (each * scale + x for each in (line.left, line.right, line.margin or 0))
+    top, bottom = line.top * scale + y, line.bottom * scale + y
+    return replace(
+        line, left=left, top=top, right=right, bottom=bottom, margin=line.margin and margin, glyph=None
+    )
+
+
+def _straightened(line: Line, tilt: float) -> Line:
+    x, y = (line.left + line.right) / 2, (line.top + line.bottom) / 2
+    return _scaled(line, 1, x * cos(tilt) + y * sin(tilt) - x, y * cos(tilt) - x * sin(tilt) - y)
+
+
+def _around(piece: _Piece, entry: Line, picture: Image) -> list[_Piece]:
+    """The words on each side of the blank that an entry was typed on, without the blank."""
+    (left, top), (right, _), _, (_, bottom) = piece.corners
+    if not top < (entry.top + entry.bottom) / 2 < bottom:
+        return [piece]
+    parts = [piece]
+    if left < entry.left - entry.height and entry.right + entry.height < right:
+        parts = _parted(piece, (entry.left + entry.right) / 2, picture, (entry.right - entry.left) / 2)
+    middle = (entry.left + entry.right) / 2
+    stripped = [
+        part._replace(
+            text=part.text.rstrip("_ ")
+            if part.corners[0][0] < middle - entry.height
+            else part.text.lstrip("_ ")
+        )
+        for part in parts
+    ]
+    return [part for part in stripped if part.text]
 
 
 def _load(checkpoint: Path) -> list[_Piece] | None:
@@ -69,6 +124,9 @@ def _save(checkpoint: Path, pieces: list[_Piece]) -> None:
 
 def _recognise_any_way_up(picture: Image) -> list[_Piece]:
     readings = [_recognise(picture)]
+    if level := _watermark_level(readings[0], picture):
+        picture = pictures.without_lighter_than(picture, level)
+        readings = [_recognise(picture)]
     if _is_sideways(readings[0]):
         readings, turns = [], [90, 270]
     else:
@@ -78,6 +136,36 @@ def _recognise_any_way_up(picture: Image) -> list[_Piece]:
         if _score(readings[-1]) >= _SURE:
             break
     return max(readings, key=_score)
+
+
+def _watermark_level(pieces: list[_Piece], picture: Image) -> float | None:
+    """A brightness between the text's and that of a watermark: paler words that slant, repeat or are huge."""
+    if len(pieces) < 2:
+        return None
+    levels = [pictures.ink_level(picture, piece.corners) for piece in pieces]
+    darkest = min(levels)
+    body = [piece for piece, level in zip(pieces, levels, strict=True) if level < darkest + _PALER]
+    tilt, height = _tilt(body), median(dist(*piece.corners[1:3]) for piece in body)
+    pale = [(piece, level) for piece, level in zip(pieces, levels, strict=True) if level >= darkest + _PALER]
+    copies = Counter(piece.text for piece, _ in pale)
+    marks = [
+        level
+        for piece, level in pale
+        if len(piece.text) > 1
+        and (
+            abs(_tilt([piece]) - tilt) > 0.17
+            or copies[piece.text] > 3
+            or dist(*piece.corners[1:3]) > 3 * height
+        )
+    ]
+    return max(median(marks) - 15, darkest + _PALER / 2) if marks else None
+
+
+def _tilt(pieces: list[_Piece]) -> float:
+    longest = sorted(pieces, key=lambda piece: -len(piece.text))[:15]
+    return median(
+        [atan2(y1 - y0, x1 - x0) for (x0, y0), (x1, y1), *_ in (each.corners for each in longest)] or [0]
+    )
 
 
 def _is_sideways(pieces: list[_Piece]) -> bool:
@@ -111,16 +199,17 @@ def _gutter(pieces: list[_Piece], width: int) -> float | None:
     return (median(ends) + median(starts)) / 2 if min(len(ends), len(starts)) >= 4 else None
 
 
-def _parted(piece: _Piece, gutter: float, picture: Image) -> list[_Piece]:
-    """Reads each half again of a line that was found straight across a narrow gutter."""
+def _parted(piece: _Piece, gutter: float, picture: Image, clear: float = 0) -> list[_Piece]:
+    """Reads each half again of a line that was found straight across a gap. `clear` is half its known width."""
     (left, top), (right, _), _, (_, bottom) = piece.corners
     reach = (bottom - top) / 4
     if reach < 1 or not left + 8 * reach < gutter < right - 8 * reach:
         return [piece]
-    if min(picture.crop((gutter - reach, top + reach, gutter + reach, bottom - reach)).tobytes()) < 128:
+    foot = (top + bottom) / 2 if clear else bottom - reach  # A blank has its line.
+    if min(picture.crop((gutter - reach, top + reach, gutter + reach, foot)).tobytes()) < 128:
         return [piece]
     halves = []
-    for start, end in ((left, gutter - reach / 2), (gutter + reach / 2, right)):
+    for start, end in ((left, gutter - max(clear, reach / 2)), (gutter + max(clear, reach / 2), right)):
         found = _engine()(picture.crop((start, top, end, bottom)).convert("RGB"), use_det=False)
         if not (found.txts and found.txts[0].strip()):
             return [piece]
@@ -157,12 +246,11 @@ def _engine() -> Any:
         ) from error
 
 
-def _lines(pieces: list[_Piece]) -> list[Line]:
+def _lines(pieces: list[_Piece], tilt: float) -> list[Line]:
     """The pieces in rows, with the page's tilt taken out."""
     longest = sorted(pieces, key=lambda piece: -len(piece.text))[:15]
-    tilt = median(atan2(y1 - y0, x1 - x0) for (x0, y0), (x1, y1), *_ in (piece.corners for piece in longest))
     # A box's height depends on the letters in it, so every line is given the usual one.
-    height = median(dist(*piece.corners[1:3]) for piece in longest)
+    height = median([dist(*piece.corners[1:3]) for piece in longest] or [0])
     is_english = sum(is_wide(letter) for piece in longest for letter in piece.text) < 2
     lines = []
     for raw_text, score, corners in pieces:

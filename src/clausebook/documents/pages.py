@@ -1,14 +1,17 @@
 """Makes a document of pages, reading by OCR those that are only pictures."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from clausebook.documents.document import MEGABYTE, Document, Progress, ReadOptions
+from clausebook.documents.language import is_garbled, is_plain_language, with_ligatures
+from clausebook.documents.layout.lines import HIDDEN, Box, Line, mark_edges
 from clausebook.documents.layout.paragraphs import assemble
-from clausebook.documents.layout.reading_order import Line
+from clausebook.documents.pdf.page import FEW_LETTERS
+from clausebook.documents.raised_marks import spelt
 from clausebook.errors import UnreadableError
 
 if TYPE_CHECKING:
@@ -18,19 +21,45 @@ _SPECKS = 0.0002
 """The share of a page that may be dark while the page is still blank."""
 _SMUDGES = 0.002
 """The share that may be dark on a blank page where OCR has looked and found nothing."""
+_SAME_TEXT = 75
+"""How alike, in per cent, two readings of a line are if one is not garbled."""
+_STAMP = 120
+"""A scan may carry this many letters of its own and still have no text to speak of."""
+
+_NOTES = {
+    "recognised": "OCR gave the text of {0}, and may have misread it.",
+    "struck": "Struck-through text on {0} was left out.",
+    "hidden": "Hidden text on {0} was left out: it is invisible, covered or off the page.",
+    "unread": "No text could be read on {0}. {1}",
+    "partly read": "A picture on {0} shows text that was not read. {1}",
+    "garbled": "The text layer of {0} is garbled, and what is no language was not read. {1}",
+    "overprinted": "Words are printed over other words on {0}. Look at the original.",
+    "damaged": "The file is damaged, and nothing is left of {0}. Get a fresh copy.",
+}
+_NOT_READ_RIGHT = ("unread", "partly read", "garbled", "overprinted", "damaged")
 
 
 @dataclass(slots=True)
 class Page:
     lines: list[Line] = field(default_factory=list)
     picture: "Callable[[], Image] | None" = None
-    """Draws the page. Set only where the page's own text does not account for what it shows."""
+    """Draws what the page shows and its own text does not account for, if there may be any."""
     recognised: bool = False
     """Whether its own text is the result of somebody else's OCR."""
     struck: bool = False
     """Whether struck-through text was taken out of its lines."""
     damaged: bool = False
     """Whether it looks blank only because its content cannot be unpacked."""
+    hidden: bool = False
+    """Whether text that nobody sees was taken out of its lines."""
+    garbled: bool = False
+    """Whether its own text seems to be no language. `picture` then draws the whole page."""
+    frame: Box | None = None
+    """What `picture` shows, in the measures of `lines`."""
+    pieces: list[Line] = field(default_factory=list)
+    """Its own text again, parted at wide gaps, to go in among what OCR finds."""
+    given: str = ""
+    """Its text as the PDF library gave it."""
 
 
 def _check_page_count(path: Path, count: int, options: ReadOptions) -> None:
@@ -49,49 +78,117 @@ def read_pages(
     slack: float = 0.02,
 ) -> Document:
     _check_page_count(path, count, options)
-    scanner = _Scanner(path, options, progress, count)
+    scanner = Scanner(path.name, options, progress)
     texts: list[list[Line]] = []
-    recognised, unread, struck, damaged, size = [], [], [], [], 0
+    listed: dict[str, list[int]] = {kind: [] for kind in _NOTES}
+    size = 0
     for number, page in enumerate(pages, 1):
-        lines = page.lines
-        if page.picture:
-            scanned = scanner.read(page.picture, number)
-            if scanned is None:
-                unread.append(number)
-            elif _letters(scanned) > _letters(lines):
-                lines = scanned
-        if page.recognised or lines is not page.lines:
-            recognised.append(number)
-        if page.struck:
-            struck.append(number)
-        if page.damaged:
-            damaged.append(number)
+        lines, outcome = _with_ocr(page, scanner, f"page {number} of {count}")
+        marks = {
+            "recognised": page.recognised and outcome != "garbled",
+            "struck": page.struck,
+            "damaged": page.damaged,
+            "hidden": page.hidden,
+            "overprinted": any(line.overprints for line in lines),
+            outcome: True,
+        }
+        for kind, numbers in listed.items():
+            if marks.get(kind):
+                numbers.append(number)
         texts.append(lines)
         size += _letters(lines)
         if size > options.max_unpacked_mb * MEGABYTE:
             raise UnreadableError(
                 f"{path.name} holds more than {options.max_unpacked_mb} MB of text. Split it into parts."
             )
+    unread = listed["unread"]
     if unread and sum(map(bool, texts)) == sum(bool(texts[number - 1]) for number in unread):
         raise UnreadableError(f"{path.name} is a scan or a picture, with no text to read. {scanner.way_out}")
-    if damaged and not any(texts):
+    if listed["garbled"] and not any(texts):
+        raise UnreadableError(
+            f"{path.name} has a garbled text layer, which is no language. {scanner.way_out}"
+        )
+    if listed["damaged"] and not any(texts):
         raise UnreadableError(f"{path.name} has only damaged or blank pages. Get a fresh copy.")
+    _mend([line for lines in texts for line in lines])
     text, starts = assemble(texts, slack)
-    notes = []
-    if recognised:
-        notes.append(f"OCR gave the text of {_listed(recognised)}, and may have misread it.")
-    if struck:
-        notes.append(f"Struck-through text on {_listed(struck)} was left out.")
-    if unread:
-        notes.append(f"No text could be read on {_listed(unread)}. {scanner.way_out}")
-    if damaged:
-        notes.append(f"The file is damaged, and nothing is left of {_listed(damaged)}. Get a fresh copy.")
-    return Document(text, starts, tuple(recognised), tuple(notes), tuple(sorted({*unread, *damaged})))
+    notes = [
+        _NOTES[kind].format(_listed(numbers), scanner.way_out) for kind, numbers in listed.items() if numbers
+    ]
+    doubted = {number for kind in _NOT_READ_RIGHT for number in listed[kind]}
+    return Document(text, starts, tuple(listed["recognised"]), tuple(notes), tuple(sorted(doubted)))
 
 
-class _Scanner:
-    def __init__(self, path: Path, options: ReadOptions, progress: Progress, count: int) -> None:
-        self._path, self._options, self._progress, self._count = path, options, progress, count
+def _mend(lines: Sequence[Line]) -> None:
+    for line, text in zip(lines, with_ligatures([line.text for line in lines]), strict=True):
+        line.text = text if text.isascii() else spelt(text.replace(HIDDEN, ""))
+
+
+def _with_ocr(page: Page, scanner: "Scanner", where: str) -> tuple[list[Line], str]:
+    """The page's lines, and the kind of note that they need, if any."""
+    if not page.picture:
+        return page.lines, ""
+    picture = page.picture()
+    own = _letters(page.lines)
+    if page.garbled:
+        scanned = scanner.read(picture, where, page.frame, page.pieces)
+        if scanned and _agree(scanned, page.lines):
+            return page.lines, "garbled" if all(is_garbled(line.text) for line in page.lines[:9]) else ""
+        if scanned and not is_garbled("\n".join(line.text for line in scanned)):
+            return scanned, "recognised"
+        return _ungarbled(page.lines), "garbled"
+    is_mostly_text = own >= FEW_LETTERS
+    scanned = scanner.read(picture, where, page.frame, () if is_mostly_text else page.pieces)
+    if scanned is None:
+        from clausebook.documents.pictures import GLANCE, holds_text
+
+        width = GLANCE * (page.frame[2] - page.frame[0]) if page.frame else picture.width
+        glance = picture.resize((round(width) or 1, round(picture.height * width / picture.width) or 1))
+        if own >= 20 and not holds_text(glance):
+            return page.lines, ""  # A title on a photograph.
+        return page.lines, "partly read" if own >= _STAMP else "unread"
+    if not scanned:
+        return page.lines, ""
+    return _among(page.lines, scanned) if is_mostly_text else scanned, "recognised"
+
+
+def _agree(scanned: Sequence[Line], own: Sequence[Line]) -> bool:
+    """Whether OCR sees each of the page's longer lines as its text has it."""
+    from rapidfuzz.fuzz import partial_ratio
+
+    seen = "".join("".join(line.text.split()) for line in scanned)
+    texts = ("".join(line.text.split()) for line in own)
+    return all(
+        partial_ratio(text, seen) >= _SAME_TEXT for text in texts if len(text) > 15 and "___" not in text
+    )
+
+
+def _ungarbled(lines: Sequence[Line]) -> list[Line]:
+    """What can be trusted of a garbled page: its plain lines, where they are the greater part."""
+    plain = [line for line in lines if is_plain_language(line.text)]
+    return (
+        [line for line in lines if not is_garbled(line.text)]
+        if 2 * _letters(plain) > _letters(lines)
+        else plain
+    )
+
+
+def _among(lines: Sequence[Line], pictured: Sequence[Line]) -> list[Line]:
+    """Each line of a picture goes after the nearest of the page's own lines that is above it."""
+    after: dict[Line | None, list[Line]] = {}
+    for each in pictured:
+        above = [line for line in lines if line.top < each.top and not line.aside]
+        in_column = [line for line in above if line.left < each.right and each.left < line.right]
+        own = replace(each, left=each.left + 0.2 * each.height)
+        after.setdefault(max(in_column or above, key=lambda line: line.top, default=None), []).append(own)
+    return [*after.get(None, ()), *(each for line in lines for each in (line, *after.get(line, ())))]
+
+
+class Scanner:
+    """OCR for one file, which remembers why it is not to be had."""
+
+    def __init__(self, name: str, options: ReadOptions, progress: Progress) -> None:
+        self._name, self._options, self._progress = name, options, progress
         self._available = options.uses_ocr
         if self._available:
             self.way_out = "OCR found no words. Look at the original, or scan it again more clearly."
@@ -100,9 +197,10 @@ class _Scanner:
         else:
             self.way_out = "OCR is switched off. Run again without --no-ocr."
 
-    def read(self, draw: "Callable[[], Image]", number: int) -> list[Line] | None:
-        """The page's lines: none if it is blank, and None if it shows something that was not read."""
-        picture = draw()
+    def read(
+        self, picture: "Image", where: str, frame: Box | None = None, typed: Sequence[Line] = ()
+    ) -> list[Line] | None:
+        """Its lines, with the typed ones among them: none if it is blank, and None if it was not read."""
         ink = _ink(picture)
         if ink < _SPECKS:
             return []
@@ -110,12 +208,14 @@ class _Scanner:
             return None
         from clausebook.documents import ocr
 
-        self._progress(f"{self._path.name}: OCR of page {number} of {self._count}")
+        self._progress(f"{self._name}: OCR of {where}")
+        frame = frame or (0, 0, picture.width, picture.height)
         try:
-            lines = ocr.read_picture(picture, self._options.page_cache)
+            lines = ocr.read_picture(picture, self._options.page_cache, frame, typed)
         except ocr.UnavailableError as error:
             self._available, self.way_out = False, str(error)
             return None
+        mark_edges(lines, frame[1], frame[3])
         return lines if lines or ink < _SMUDGES else None
 
 

@@ -6,8 +6,8 @@ from math import inf
 from pathlib import Path
 
 from clausebook.documents.document import Document, Progress, ReadOptions
+from clausebook.documents.layout.lines import Line
 from clausebook.documents.layout.paragraphs import assemble
-from clausebook.documents.layout.reading_order import Line
 from clausebook.errors import UnreadableError
 from clausebook.text.normalise import is_wide, plain
 

@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
-from clausebook.documents.layout.reading_order import OUTSIZE, Line
+from clausebook.documents.layout.lines import OUTSIZE, Line
 from clausebook.text.clause_numbers import marker_at
 
 _DEPTH = 5
@@ -17,6 +18,11 @@ _LABELLED = re.compile(
 _OLD_NUMBER = re.compile(r"- ?[1-9]\d? ?-|<PAGE>(?: \d{1,4})?|Page \d{1,4} of \d{1,4}")
 _BARE = re.compile(r"(?:[A-Z]-)?\d{1,4}(?: ?/ ?\d{1,4})?")
 _HEADING = re.compile(r"(?i:schedule|exhibit|annex|appendix|attachment|part) \d{1,3}\W?$|附件")
+_STATEMENT = re.compile(r" [a-z]+ .*[.;:]$|[。；]$|\w[:：\t] ?\S")
+_LEGEND = re.compile(
+    r"(?i)confidential|omitted|redacted|copyright|©|rights reserved|\b(?:page|draft|version|source|initials|ref|id)\b"
+    r"|://|www\.|\b(?:tel|fax|no\.):|机密|保密文件|编号"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +30,8 @@ class Running:
     text: str
     identity: Hashable
     """The same for each page's copy, whatever its page number."""
+    must_show: bool = False
+    """It waits for the end of the paragraph, since there may be no other copy."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,10 +53,14 @@ def sheets(pages: Sequence[Sequence[Line]]) -> list[Sheet]:
         for line in (*downward[:_DEPTH], *downward[_DEPTH:][-_DEPTH:]):
             for identity in _identities(line.text, number):
                 seen[identity][number] = line.top
+    peeled = [
+        [_peel(edge, number, len(pages), seen) for edge in both] for number, both in enumerate(edges, 1)
+    ]
+    repeated = _merely_repeated(edges, peeled)
     result = []
-    for number, (lines, (top, bottom)) in enumerate(zip(pages, edges, strict=True), 1):
-        header = _peel(top, number, len(pages), seen)
-        footer = _peel(bottom, number, len(pages), seen)[::-1]
+    for number, (lines, both) in enumerate(zip(pages, peeled, strict=True), 1):
+        header, footer = ([*takewhile(lambda each: each[1] not in repeated, edge)] for edge in both)
+        footer.reverse()
         gone = {id(line) for line, _ in header + footer}
         if len(gone) == len(lines) and len(lines) > 1:
             # Copies of one short page are not all header.
@@ -56,19 +68,51 @@ def sheets(pages: Sequence[Sequence[Line]]) -> list[Sheet]:
             gone = {id(line) for line in lines if _LABELLED.fullmatch(line.text)}
         # A filing printed to PDF has its old page numbers in the middle of the new pages.
         body = [line for line in lines if id(line) not in gone and not _OLD_NUMBER.fullmatch(line.text)]
-        footer += [(mark, mark.text) for mark in marks[number - 1]]
-        result.append(Sheet(_worded(header), body, _worded(footer)))
+        stamps = [Running(m.text, m.text, m.aside) for m in marks[number - 1] if not _is_page_number(m.text)]
+        result.append(Sheet(_worded(header), body, _worded(footer) + stamps))
     return result
+
+
+def _merely_repeated(
+    edges: Sequence[tuple[list[Line], list[Line]]], peeled: Sequence[Sequence[list[tuple[Line, Hashable]]]]
+) -> set[Hashable]:
+    """The recurring lines that are the body's: they read as its lines do, and never stand within a sentence."""
+    verdicts: dict[Hashable, bool] = {}
+    for page, both in enumerate(peeled):
+        for side, running in enumerate(both):
+            # The body's first line after this edge: on this page for a header, and on the next for a footer.
+            after = min(page + side, len(edges) - 1)
+            opening = edges[after][0][len(peeled[after][0]) :][:1]
+            interrupts = bool(opening) and opening[0].text[0].islower()
+            body = edges[page][side][len(running) :]
+            for line, identity in running:
+                if verdicts.get(identity, True):
+                    verdicts[identity] = (
+                        identity == line.text and not interrupts and _is_like_body(line, body)
+                    )
+    return {identity for identity, is_body in verdicts.items() if is_body}
+
+
+def _is_like_body(line: Line, body: Sequence[Line]) -> bool:
+    if line.at_edge or not _STATEMENT.search(line.text) or _LEGEND.search(line.text):
+        return False
+    return not body or any(
+        abs(other.height - line.height) < 0.12 * line.height and abs(other.left - line.left) < 3 * line.height
+        for other in body
+    )
 
 
 def _watermarks(lines: Sequence[Line]) -> list[Line]:
     """Large words laid across the text. They count as a footer, so that they interrupt nothing."""
+    asides = [line for line in lines if line.aside]
     if len(lines) < 2:
-        return []
+        return asides
     usual = max(lines, key=lambda line: len(line.text)).height
-    large = [line for line in lines if line.bottom - line.top > OUTSIZE * usual][:20]
+    large = [line for line in lines if line.bottom - line.top > OUTSIZE * usual and not line.aside][:20]
     # A drop capital is large too, but has the text beside it.
-    return [line for line in large if len(line.text) > 2 and (line.slanted or _covers_text(line, lines))]
+    return asides + [
+        line for line in large if len(line.text) > 2 and (line.slanted or _covers_text(line, lines))
+    ]
 
 
 def _covers_text(mark: Line, lines: Sequence[Line]) -> bool:

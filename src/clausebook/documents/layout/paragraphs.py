@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median
 
 from clausebook.documents.layout.headers_footers import Running, sheets
-from clausebook.documents.layout.reading_order import Line
+from clausebook.documents.layout.lines import Line
 from clausebook.text.clause_numbers import marker_at
 from clausebook.text.normalise import HAN, is_han, is_wide, tidy
 
@@ -81,6 +81,7 @@ class _Flow:
             self._paragraph_right, self._lines_in_paragraph = 0.0, 0
         self._last, self._new_page = line, False
         margin = self._column_right if line.right < self._middle else self._right
+        margin = line.margin or margin
         self._room = margin - line.right - self._slack * (self._right - self._left)
         if self._lines_in_paragraph and abs(self._paragraph_right - line.right) < line.height:
             self._room = 0.0  # A block set narrower than the page.
@@ -90,6 +91,8 @@ class _Flow:
 
     def _follows(self, last: Line, line: Line) -> bool:
         text = line.text
+        if line.opens or line.overprints or last.overprints:
+            return False
         if text.startswith(_BULLETS) and not (text[0] in _BOXES and last.text.count(text[0]) > 1):
             return False
         jumped = self._new_page or (line.bottom < last.top and line.left > last.left)
@@ -136,7 +139,7 @@ class _Flow:
 
     def _is_table_row(self, line: Line) -> bool:
         sparse = _spread(line) > min(1.5 * self._spread, 1)
-        return sparse and not line.text.isupper() and not any(map(is_wide, line.text))
+        return sparse and not line.margin and not line.text.isupper() and not any(map(is_wide, line.text))
 
     def _is_full(self, last: Line, line: Line) -> bool:
         """Whether the next line's first word would not have fitted on this one."""
@@ -221,7 +224,7 @@ class _Text:
     def open_page(self, header: list[Running], continues: bool) -> None:
         if not continues:
             self._show(self._footer)
-        self._footer, self._opening = [], True
+        self._footer, self._opening = [each for each in self._footer if each.must_show and continues], True
         if not continues:
             self._show(header)
 
@@ -233,7 +236,7 @@ class _Text:
             self._opening = False
 
     def close_page(self, footer: list[Running]) -> None:
-        self._footer = footer
+        self._footer = [*dict.fromkeys([*self._footer, *footer])]
 
     def begin(self, text: str) -> None:
         self._add("\n\n" if self._pieces else "", text)

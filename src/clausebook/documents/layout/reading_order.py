@@ -1,79 +1,35 @@
 """The lines of one page, put in reading order, with what was typed onto the page in its place."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
-from typing import TypeAlias
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
 
+from clausebook.documents.layout.columns import in_columns
+from clausebook.documents.layout.lines import HIDDEN, OUTSIZE, Box, Line
+from clausebook.documents.layout.margin_numbers import without_margin_numbers
 from clausebook.text.normalise import is_wide
 
-Box: TypeAlias = tuple[float, float, float, float]
-"""Left, top, right and bottom, with y growing down the page."""
-OUTSIZE = 2.5
-"""Letters this many times the size of those under them are a watermark."""
-
-_BLANK = re.compile(r"[_＿]{2,}|\.{5,}|…{2,}")
-_FEWEST_IN_COLUMN = 4
+_BLANK = re.compile(rf"[_＿]{{2,}}|\.{{5,}}|…{{2,}}|{HIDDEN}(?:[ {HIDDEN}]*{HIDDEN})?")
 _MOST_COMPARED = 400
 """Placing overlays compares each line with the others, which a chart of loose labels is not worth."""
 
 
-@dataclass(slots=True, eq=False)
-class Line:
-    text: str
-    left: float
-    top: float
-    right: float
-    bottom: float
-    glyph: Callable[[int], Box] | None = None
-    """The box of a character by its index on the page, while the page is open."""
-    first: int = 0
-    """The index on the page of this line's first character."""
-    slanted: bool = False
-
-    @property
-    def height(self) -> float:
-        return self.bottom - self.top
-
-    def level_with(self, other: "Line") -> bool:
-        shared = min(self.bottom, other.bottom) - max(self.top, other.top)
-        return shared > 0.45 * min(self.bottom - self.top, other.bottom - other.top)
-
-    def edges(self, index: int) -> tuple[float, float]:
-        """The left and right of one character, estimated where the reader does not know them."""
-        if self.glyph:
-            left, _, right, _ = self.glyph(self.first + index)
-            return left, right
-        step = (self.right - self.left) / len(self.text)
-        return self.left + index * step, self.left + (index + 1) * step
-
-    def index_at(self, x: float) -> int:
-        """How many characters stand to the left of x."""
-
-        def middle(index: int) -> float:
-            # A space that the reader made up has no box of its own.
-            while index and self.text[index].isspace():
-                index -= 1
-            return sum(self.edges(index)) / 2
-
-        return bisect_left(range(len(self.text)), x, key=middle)
-
-
-def arrange(drawn: Sequence[Line], typed: Sequence[Line] = ()) -> list[Line]:
+def arrange(drawn: Sequence[Line], typed: Sequence[Line] = (), rules: Sequence[Box] = ()) -> list[Line]:
     """`drawn` is in the file's own order, which is nearly always right; `typed` holds fields and notes."""
-    lines, overlays = _without_overlays(drawn)
+    lines, overlays, asides = _without_overlays(without_margin_numbers(list(drawn)))
     if overlays or typed:
         lines = _filled(lines, [*overlays, *typed])
-    lines = _rejoined(_in_columns(lines))
-    for line in lines:
+    lines = [line for line in lines if line.text[0] != HIDDEN or line.text.strip(f"{HIDDEN} ")]
+    lines = _rejoined(in_columns(lines, rules))
+    for line in (*lines, *asides):
         line.glyph = None
     downward = sorted(lines, key=lambda line: line.top)
     # Where nothing stands side by side, the order is plain from the page, however it was drawn.
     if downward == lines or any(_side_by_side(*pair) for pair in pairwise(downward)):
-        return lines
-    return downward
+        return lines + asides
+    return downward + asides
 
 
 def _side_by_side(above: Line, below: Line) -> bool:
@@ -81,20 +37,60 @@ def _side_by_side(above: Line, below: Line) -> bool:
     return below.top - above.bottom < (below.height if apart else -0.3 * below.height)
 
 
-def _without_overlays(drawn: Sequence[Line]) -> tuple[list[Line], list[Line]]:
-    """Sets aside text that was drawn later in among the lines, as signing and flattening tools do."""
+def _without_overlays(drawn: list[Line]) -> tuple[list[Line], list[Line], list[Line]]:
+    """The lines, the text drawn later in among them as signing tools do, and the tiles of a watermark."""
     if len(drawn) > _MOST_COMPARED:
-        return list(drawn), []
+        return drawn, [], []
     lines: list[Line] = []
-    overlays: list[Line] = []
+    hosted: list[tuple[Line, Line]] = []
     lowest = float("-inf")
     for line in drawn:
-        if line.bottom <= lowest + 1 and any(_takes(host, line) for host in lines):
+        if line.bottom > lowest + 1:
+            lowest = line.bottom
+        elif any(_repeats(host, line) for host in lines):
+            continue
+        elif host := next((host for host in lines if _takes(host, line) or _lies_over(host, line)), None):
+            hosted.append((host, line))
+            continue
+        lines.append(line)
+    if not hosted:
+        return lines, [], []
+    clashes = [pair for pair in hosted if _lies_over(*pair)]
+    copies = Counter(line.text for line in drawn)
+    tiles = {
+        line.text: replace(line, aside=True) for pair in clashes for line in pair if copies[line.text] > 3
+    }
+    overlays = []
+    for host, line in hosted:
+        if (host, line) in clashes or host.text in tiles:
+            line.overprints = host.text not in tiles
+            lines.insert(lines.index(host) + 1, line)
+        elif line.text not in tiles:
             overlays.append(line)
-        else:
-            lines.append(line)
-            lowest = max(lowest, line.bottom)
-    return lines, overlays
+    return [line for line in lines if line.text not in tiles], overlays, [*tiles.values()]
+
+
+def _repeats(host: Line, line: Line) -> bool:
+    """Whether it prints the same words again in the same place, for bold or a shadow."""
+    if abs(host.top - line.top) > 0.3 * line.height or (at := host.text.find(line.text)) < 0:
+        return False
+    starts = [at, max(host.index_at(line.left) - 1, 0), host.index_at(line.left)]
+    return any(
+        host.text.startswith(line.text, at) and abs(host.edges(at)[0] - line.left) < 0.25 * line.height
+        for at in starts
+    )
+
+
+def _lies_over(host: Line, line: Line) -> bool:
+    """Whether its words are on the other's words, and not on a blank or in a gap."""
+    shared = min(host.right, line.right) - max(host.left, line.left)
+    if not (host.glyph and line.glyph) or shared < 2 * line.height or not host.level_with(line):
+        return False
+    if line.height > OUTSIZE * host.height or host.height > OUTSIZE * line.height:
+        return False
+    under = host.text[host.index_at(line.left) : host.index_at(line.right)]
+    over = line.text[line.index_at(host.left) : line.index_at(host.right)]
+    return all(sum(map(str.isalnum, words)) > max(3, 0.6 * len(words)) for words in (under, over))
 
 
 def _takes(host: Line, line: Line) -> bool:
@@ -103,6 +99,8 @@ def _takes(host: Line, line: Line) -> bool:
     if line.height > OUTSIZE * host.height or host.height > OUTSIZE * line.height:
         return False
     if host.left < line.left < host.right - line.height / 2:
+        return True
+    if HIDDEN in host.text and host.left - line.height < line.left < host.right:
         return True
     return host.text.endswith((":", "：")) and 0 < line.left - host.right < 3 * line.height
 
@@ -143,11 +141,18 @@ def _with_entries(host: Line, entries: Sequence[Line]) -> Line:
             while 0 < start < len(text) and _one_word(text[start - 1], text[start]):
                 start += 1
             end = start
+        if text[start:end].startswith(HIDDEN):
+            # It may replace part of a figure, so the spaces around it stay as they were.
+            text = text[:start] + HIDDEN * (end - start) + text[end:]
+            pieces += [text[done:start] + HIDDEN, entry.text + HIDDEN]
+            done = end - 1
+            continue
         pieces += [text[done:start], entry.text]
         done = end
     whole = ""
     for piece in filter(None, map(str.strip, [*pieces, text[done:]])):
         tight = not whole or _is_ordinal(whole, piece) or piece[0] in ",.;:)%" or whole[-1] in "($£€¥"
+        tight = tight or whole[-1] == HIDDEN
         whole += piece if tight or is_wide(piece[0]) or is_wide(whole[-1]) else f" {piece}"
     left, right = min(line.left for line in (host, *entries)), max(line.right for line in (host, *entries))
     return Line(whole, left, host.top, right, host.bottom)
@@ -161,64 +166,6 @@ def _one_word(before: str, after: str) -> bool:
     return (before + after).isalnum() and not is_wide(before)
 
 
-def _in_columns(lines: list[Line]) -> list[Line]:
-    """Reads down each column where two columns of prose were drawn row by row."""
-    if len(lines) < _FEWEST_IN_COLUMN:
-        return lines
-    left, right = min(line.left for line in lines), max(line.right for line in lines)
-    middle = (left + right) / 2
-    across = [line for line in lines if _spans(line, middle)]
-    sample = [across[len(across) * quarter // 4] for quarter in (1, 2, 3) if across]
-    if len(across) > len(lines) / 3 and all(len(_halves(line, middle)) == 1 for line in sample):
-        return lines
-    ordered: list[Line] = []
-    parted = [(line, _halves(line, middle)) for line in lines]
-    for whole, group in groupby(parted, lambda pair: any(_spans(half, middle) for half in pair[1])):
-        rows = list(group)
-        halves = [half for _, pair in rows for half in pair]
-        first = [half for half in halves if half.left + half.right <= 2 * middle]
-        second = [half for half in halves if half.left + half.right > 2 * middle]
-        if not whole and _is_prose(first, middle - left) and _is_prose(second, right - middle):
-            ordered += first + second
-        else:
-            ordered += [line for line, _ in rows]
-    return ordered
-
-
-def _spans(line: Line, middle: float) -> bool:
-    """The boxes that OCR draws may reach a little way across the gutter."""
-    reach = min(line.height, (line.right - line.left) / 4)
-    return line.left + reach < middle < line.right - reach
-
-
-def _halves(line: Line, middle: float) -> list[Line]:
-    if not line.glyph or not line.left < middle < line.right:
-        return [line]
-    cut = line.index_at(middle)
-    before, after = line.text[:cut].rstrip(), line.text[cut:].lstrip()
-    if not before or not after:
-        return [line]
-    skipped = len(line.text) - len(after)
-    end, start = line.edges(len(before) - 1)[1], line.edges(skipped)[0]
-    if start - end < 0.9 * line.height:
-        return [line]
-    return [
-        replace(line, text=before, right=end),
-        replace(line, text=after, left=start, first=line.first + skipped),
-    ]
-
-
-def _is_prose(column: Sequence[Line], width: float) -> bool:
-    """Prose fills its column and runs on from line to line; the cells of a table do neither."""
-    runs_on = sum(
-        above.right - above.left > 0.7 * width
-        and above.text[-1] not in ".。:：;；"
-        and (below.text[0].islower() or (is_wide(above.text[-1]) and "：" not in below.text))
-        for above, below in pairwise(column)
-    )
-    return len(column) >= _FEWEST_IN_COLUMN and runs_on >= max(2, 0.3 * len(column))
-
-
 def _is_next_to(last: Line, line: Line) -> bool:
     smaller, larger = sorted((last, line), key=lambda piece: piece.height)
     is_watermark = larger.height > OUTSIZE * smaller.height and len(smaller.text) > 4 and len(larger.text) > 2
@@ -230,12 +177,14 @@ def _rejoined(lines: list[Line]) -> list[Line]:
     joined = lines[:1]
     for line in lines[1:]:
         last = joined[-1]
-        if line.top < last.bottom and _is_next_to(last, line):
+        if line.top < last.bottom and _is_next_to(last, line) and not line.opens:
             touching = line.left - last.right < 0.15 * max(line.height, last.height)
             touching = touching or _is_ordinal(last.text, line.text)
-            space = "" if touching and not (last.text[-1] + line.text[0]).isdigit() else " "
+            space = "" if touching and not (last.text[-1] + line.text[0]).isdecimal() else " "
             main = max(last, line, key=lambda piece: len(piece.text))
-            joined[-1] = Line(last.text + space + line.text, last.left, main.top, line.right, main.bottom)
+            joined[-1] = replace(
+                last, text=last.text + space + line.text, top=main.top, right=line.right, bottom=main.bottom
+            )
         else:
             joined.append(line)
     return joined

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from clausebook.documents.layout.reading_order import Box, Line
+from clausebook.documents.layout.lines import Box, Line
 from clausebook.text.normalise import BLANK
 
 _MOST_RULES = 400

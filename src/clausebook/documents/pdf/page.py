@@ -1,16 +1,13 @@
 """What both PDF readers share: page geometry, the signs of a scan, and their error messages."""
 
-import re
 from pathlib import Path
 
 from clausebook.documents.document import ReadOptions
-from clausebook.documents.layout.reading_order import Box
+from clausebook.documents.layout.lines import Box
 from clausebook.errors import UnreadableError
 
 FEW_LETTERS = 500
 """A page with more text than this is taken at its word."""
-
-_GARBLED = re.compile(r"[\x00-\x08\x0e-\x1f\x80-\x9f\ue000-\uefff\uf100-\uf8ff\ufffd]")
 
 
 def upright(left: float, bottom: float, right: float, top: float, rotation: int) -> Box:
@@ -22,12 +19,6 @@ def upright(left: float, bottom: float, right: float, top: float, rotation: int)
     if rotation == 270:
         return -top, -right, -bottom, -left
     return left, -top, right, -bottom
-
-
-def is_garbled(text: str) -> bool:
-    """Whether a font without a character map has given codes in place of letters."""
-    sample = text[:400] + text[400:][-400:]
-    return len(_GARBLED.findall(sample)) > 0.15 * len(sample)
 
 
 def hides_text(letters: int, pictured: float, strokes: int) -> bool:

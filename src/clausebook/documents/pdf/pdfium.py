@@ -1,11 +1,11 @@
 """The default PDF reader: pdfium gives the text, and pypdf what was typed into forms."""
 
-import ctypes
 import re
-from collections.abc import Callable, Iterator
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import cached_property, partial
-from itertools import compress, count, repeat
+from math import ceil
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -14,18 +14,15 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from clausebook.documents.document import Document, Progress, ReadOptions
-from clausebook.documents.layout.reading_order import OUTSIZE, Box, Line, arrange
+from clausebook.documents.language import is_garbled
+from clausebook.documents.layout.lines import HIDDEN, Box, Line, mark_edges
+from clausebook.documents.layout.reading_order import arrange
 from clausebook.documents.layout.rules import ruled_blanks, strike_out
 from clausebook.documents.pages import Page, read_pages
-from clausebook.documents.pdf.page import (
-    FEW_LETTERS,
-    damaged,
-    hides_text,
-    is_garbled,
-    locked,
-    unshown_form,
-    upright,
-)
+from clausebook.documents.pdf import visibility
+from clausebook.documents.pdf.characters import Characters
+from clausebook.documents.pdf.objects import Drawing, remove, without
+from clausebook.documents.pdf.page import FEW_LETTERS, damaged, hides_text, locked, unshown_form
 from clausebook.errors import UnreadableError
 
 if TYPE_CHECKING:
@@ -33,25 +30,29 @@ if TYPE_CHECKING:
     from pypdf import PdfReader
 
 _ONE_AT_A_TIME = Lock()  # pdfium is not thread-safe.
-_TYPED = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT)
 _CHINESE_FORM = re.compile("[：，]|年 月")
 """English forms type their blanks; Chinese ones underline space, which leaves no text."""
 _LONGEST_SIDE = 2000
 """In pixels, of a page drawn for OCR: about 180 dots an inch on A4 and Letter."""
-
-# These run for every line and object, and plain addresses cost less than pypdfium2's typed pointers.
-_ADDRESS, _INT = ctypes.c_void_p, ctypes.c_int
-_OBJECT_AT = ctypes.cast(raw.FPDFPage_GetObject, ctypes.PYFUNCTYPE(_ADDRESS, _ADDRESS, _INT))
-_OBJECT_KIND = ctypes.cast(raw.FPDFPageObj_GetType, ctypes.PYFUNCTYPE(_INT, _ADDRESS))
-_MEASURE = ctypes.cast(raw.FPDFText_GetLooseCharBox, ctypes.PYFUNCTYPE(_INT, _ADDRESS, _INT, _ADDRESS))
+_NARROWEST_PASTED = 90
+"""In points, of a picture that may be a pasted clause."""
+_LETTERHEAD = 0.13
+"""The share of a page's height, at its top and at its foot, where a picture is stationery."""
+_MOST_DIRECTIONS = 8
 
 
 def read_pdf(path: Path, options: ReadOptions, progress: Progress) -> Document:
+    with opened(path, options) as pdf:
+        return read_pages(path, pages(pdf, path, options), len(pdf), options, progress)
+
+
+@contextmanager
+def opened(path: Path, options: ReadOptions) -> Iterator[pdfium.PdfDocument]:
     with _ONE_AT_A_TIME, closing(_open(path, options)) as pdf:
         if pdf.get_formtype() == raw.FORMTYPE_XFA_FULL:
             raise unshown_form(path)
         try:
-            return read_pages(path, _pages(pdf, path, options), len(pdf), options, progress)
+            yield pdf
         except pdfium.PdfiumError as error:
             raise damaged(path, error) from error
 
@@ -70,25 +71,183 @@ def _open(path: Path, options: ReadOptions) -> pdfium.PdfDocument:
     raise locked(path, options)
 
 
-def _pages(pdf: pdfium.PdfDocument, path: Path, options: ReadOptions) -> Iterator[Page]:
+def pages(pdf: pdfium.PdfDocument, path: Path, options: ReadOptions) -> Iterator[Page]:
+    """Each is good until the next is asked for."""
     second_look = _SecondLook(path, options)
+    layered = b"/OCG" in path.read_bytes()
     for index in range(len(pdf)):
-        with closing(pdf[index]) as page, closing(page.get_textpage()) as textpage:
-            typed = second_look.typed(index) if _has_typing(page) else []
-            lost = raw.FPDFPage_CountObjects(page.raw) == 0 and second_look.is_damaged(index)
-            text = _text(textpage)
-            garbled = is_garbled(text)
-            drawn = [] if garbled else _lines(text, _glyphs(textpage, page.get_rotation()))
-            recognised = bool(drawn) and _is_invisible(textpage, drawn[len(drawn) // 2].first)
-            rules = _rules(page)
-            if rules and _CHINESE_FORM.search(text):
-                typed += ruled_blanks(rules, drawn, typed)
-            struck = strike_out(rules, drawn)
-            pictured = garbled or (
-                len(text) < FEW_LETTERS and not recognised and hides_text(len(text.strip()), *_graphics(page))
-            )
-            lines = arrange([line for line in drawn if line.text.strip()], typed)
-            yield Page(lines, partial(_picture, page) if pictured else None, recognised, struck, lost)
+        with closing(pdf[index]) as page:
+            drawing = Drawing(page)
+            typed = second_look.typed(index) if drawing.has_typing else []
+            found = _Reading(drawing, layered).page(typed)
+            found.damaged = drawing.count == 0 and second_look.is_damaged(index)
+            yield found
+
+
+class _Reading:
+    """One page. Text that is not to be read with the rest is taken off it, and pdfium is asked again."""
+
+    def __init__(self, drawing: Drawing, layered: bool) -> None:
+        self._drawing, self._layered = drawing, layered
+        self._ask()
+        self._given = self._characters.text
+        self._hid_words = False
+
+    def page(self, typed: list[Line]) -> Page:
+        recognised = visibility.is_recognised(self._drawing)
+        turned = self._without_turned_text(recognised) if any(map(_is_askew, self._lines)) else []
+        if not recognised:
+            self._without_unseen_text()
+            self._characters.raise_marks(self._lines)
+        drawing, drawn, text = self._drawing, self._lines, self._characters.text
+        if drawing.rules and _CHINESE_FORM.search(text):
+            typed += ruled_blanks(drawing.rules, drawn, typed)
+        struck = strike_out(drawing.rules, drawn) if drawing.rules else False
+        drawn = [line for line in drawn if line.text.strip()] if struck else drawn
+        page = Page(frame=drawing.frame, recognised=recognised, struck=struck, given=self._given)
+        page.hidden, page.garbled = self._hid_words, is_garbled(text)
+        if page.garbled:
+            page.picture, page.pieces = partial(_picture, drawing), [replace(line) for line in typed]
+        elif not recognised and (boxes := _pictured_text(drawing, len(text.strip()), drawn)):
+            page.picture = partial(_picture, drawing, boxes)
+            page.pieces = [piece for line in (*drawn, *typed) for piece in line.pieces()]
+        page.lines = arrange(drawn, typed, drawing.rules)
+        mark_edges(page.lines, drawing.frame[1], drawing.frame[3])
+        page.lines += _below(turned, page.lines)
+        return page
+
+    def _ask(self) -> None:
+        self._characters = Characters(self._drawing.page)
+        self._lines = self._characters.lines()
+
+    def _without_unseen_text(self) -> None:
+        drawing, characters = self._drawing, self._characters
+        unseen = visibility.unseen(drawing, characters, self._lines, self._layered)
+        if not unseen:
+            return
+        self._hid_words |= any(characters.text[at].isalnum() for at in unseen)
+        # pdfium drops a text that repeats another in its place, though it may be the one that shows.
+        letters = [at for at, letter in enumerate(characters.text) if not letter.isspace()]
+        gone = {characters.object_of(at) for at in unseen}
+        gone -= {characters.object_of(at) for at in letters if unseen.get(at) != HIDDEN}
+        kept = [at for at in letters if characters.object_of(at) not in gone]
+        for line in self._lines:
+            if not unseen.keys().isdisjoint(range(line.first, line.first + len(line.text))):
+                line.text = "".join(unseen.get(at, letter) for at, letter in enumerate(line.text, line.first))
+        characters.text = "".join(unseen.get(at, letter) for at, letter in enumerate(characters.text))
+        if gone := gone & drawing.layers.keys():
+            with without(filter(None, gone)):
+                again = Characters(drawing.page)
+            if len("".join(again.text.split())) > len(kept):
+                remove(filter(None, gone))
+                drawing.forget(gone)
+                self._ask()
+                self._without_unseen_text()
+
+    def _without_turned_text(self, recognised: bool) -> list[list[Line]]:
+        """Turns the page so that most of its text is upright, and gives the text that runs each other way."""
+        drawing, page = self._drawing, self._drawing.page
+        directions = drawing.directions()
+        square = [angle for angle in directions if angle % 90 == 0]
+        main = max(square, key=lambda angle: drawing.length(directions[angle]), default=drawing.rotation)
+        if directions.keys() <= {drawing.rotation}:
+            return []
+        slanted = [item for angle, items in directions.items() if angle % 90 for item in items]
+        if len(directions) > _MOST_DIRECTIONS:  # The letters around a seal.
+            directions = {angle: directions[angle] for angle in square} | {45: slanted}
+        turned = []
+        for angle in sorted(directions.keys() - {main}):
+            page.set_rotation(90 * round(angle / 90) % 360)
+            with without(set(drawing.texts) - set(directions[angle])):
+                part = Drawing(page)
+                part.forget(set(drawing.texts) - set(directions[angle]))
+                reading = _Reading(part, self._layered)
+                if not recognised:
+                    reading._without_unseen_text()
+            self._hid_words |= reading._hid_words
+            if angle % 90 or len(reading._lines) <= 2:
+                turned.append([replace(line, aside=True, glyph=None) for line in reading._lines])
+            else:
+                turned.append(arrange(reading._lines))
+        others = {item for angle in directions.keys() - {main} for item in directions[angle]}
+        remove(others)
+        page.set_rotation(main)
+        self._drawing = Drawing(page)
+        self._drawing.forget(others)
+        self._ask()
+        return turned
+
+
+def _is_askew(line: Line) -> bool:
+    return line.slanted or (line.right == line.left and len(line.text) > 1)
+
+
+def _below(blocks: Sequence[Sequence[Line]], lines: Sequence[Line]) -> list[Line]:
+    """The blocks one under another, below the lines."""
+    moved: list[Line] = []
+    for block in filter(None, blocks):
+        above = [*lines, *moved] or block
+        down = max(line.bottom for line in above) + block[0].height - min(line.top for line in block)
+        across = min(line.left for line in above) - min(line.left for line in block)
+        moved += [
+            replace(e, left=e.left + across, right=e.right + across, top=e.top + down, bottom=e.bottom + down)
+            for e in block
+        ]
+    return moved
+
+
+def _pictured_text(drawing: Drawing, letters: int, lines: Sequence[Line]) -> list[Box]:
+    """The parts of the page that may show words which its text lacks."""
+    if letters < FEW_LETTERS:
+        pictured = sum(drawing.share(each.box) for each in drawing.pictures)
+        if hides_text(letters, pictured, drawing.strokes):
+            return [drawing.frame]
+    _, top, _, bottom = drawing.frame
+    edge = _LETTERHEAD * (bottom - top)
+    boxes = [each.box for each in drawing.pictures if each.box[2] - each.box[0] >= _NARROWEST_PASTED]
+    boxes = [box for box in boxes if box[3] > top + edge and box[1] < bottom - edge]
+    if sum(box[3] - box[1] for box in boxes) < 7:
+        return []
+    from clausebook.documents.pictures import GLANCE, holds_text
+
+    written = [(line.left, line.top, line.right, line.bottom) for line in lines]
+    return boxes if holds_text(_only(drawing, boxes, GLANCE, True, written)) else []
+
+
+def _picture(drawing: Drawing, boxes: Sequence[Box] = ()) -> "Image":
+    """The whole page; or only these parts of it, without the page's own text."""
+    scale = _LONGEST_SIDE / max(*drawing.page.get_size(), 1)
+    return (
+        _only(drawing, boxes, scale, False)
+        if boxes
+        else visibility.draw(drawing, scale, False, not drawing.has_typing)
+    )
+
+
+def _only(
+    drawing: Drawing, boxes: Sequence[Box], scale: float, grey: bool, but: Sequence[Box] = ()
+) -> "Image":
+    from PIL import Image
+
+    def pixels(box: Box) -> tuple[int, int, int, int]:
+        left, top, right, bottom = ((side - drawing.frame[at % 2]) * scale for at, side in enumerate(box))
+        return (
+            max(int(left), 0),
+            max(int(top), 0),
+            min(ceil(right), whole.width),
+            min(ceil(bottom), whole.height),
+        )
+
+    scale = min(scale, 2 * _LONGEST_SIDE / max(*drawing.page.get_size(), 1))
+    with without(drawing.texts):
+        whole = visibility.draw(drawing, scale, grey, annotations=not drawing.has_typing)
+    picture = Image.new(whole.mode, whole.size, "white")
+    for box in map(pixels, boxes):
+        if box[0] < box[2] and box[1] < box[3]:
+            picture.paste(whole.crop(box), box[:2])
+    for box in but:
+        picture.paste("white", pixels(box))
+    return picture
 
 
 class _SecondLook:
@@ -112,105 +271,3 @@ class _SecondLook:
         from clausebook.documents.pdf.pypdf import is_damaged
 
         return is_damaged(self._pdf.pages[index])
-
-
-def _text(textpage: pdfium.PdfTextPage) -> str:
-    """The page's text with one character for each of pdfium's, so that indexes find their boxes."""
-    length = textpage.count_chars()
-    text: str = textpage.get_text_range(errors="surrogatepass") if length else ""
-    if len(text) == length:
-        return text
-    codes = (raw.FPDFText_GetUnicode(textpage.raw, index) for index in range(length))
-    return "".join("\ufffe" if code == 2 else chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
-
-
-def _glyphs(textpage: pdfium.PdfTextPage, rotation: int) -> Callable[[int], Box]:
-    handle, box = ctypes.cast(textpage.raw, _ADDRESS), raw.FS_RECTF()
-    place = ctypes.addressof(box)
-
-    def glyph(index: int) -> Box:
-        _MEASURE(handle, index, place)
-        if not rotation:
-            return box.left, -box.top, box.right, -box.bottom
-        return upright(box.left, box.bottom, box.right, box.top, rotation)
-
-    return glyph
-
-
-def _lines(text: str, glyph: Callable[[int], Box]) -> list[Line]:
-    lines = []
-    offset = 0
-    # pdfium writes U+FFFE, and no line break, for a hyphen at a line's end.
-    for row in text.replace("\ufffe", "\ufffe\n").split("\n"):
-        if words := row.strip():
-            lines += _measured(words.replace("\ufffe", "-"), offset + row.index(words[0]), glyph)
-        offset += len(row) + (not row.endswith("\ufffe"))
-    return lines
-
-
-def _measured(words: str, first: int, glyph: Callable[[int], Box], whole: bool = False) -> list[Line]:
-    """One line, or two where pdfium has run a watermark into it."""
-    left, top, _, bottom = glyph(first)
-    _, end_top, right, end_bottom = glyph(first + len(words) - 1)
-    height, end_height = bottom - top, end_bottom - end_top
-    if not whole and (end_height > OUTSIZE * height or height > OUTSIZE * end_height):
-        boxes = ((at, glyph(first + at)) for at, letter in enumerate(words) if not letter.isspace())
-        halfway = (height + end_height) / 2
-        cut = next((at for at, box in boxes if (box[3] - box[1] > halfway) != (height > halfway)), 0)
-        if 2 < cut < len(words) - 2:
-            before = _measured(words[:cut].rstrip(), first, glyph, whole=True)
-            return before + _measured(words[cut:], first + cut, glyph, whole=True)
-    slanted = end_bottom < top + height / 4 or end_top > bottom - height / 4
-    if end_height > height and not slanted:
-        top, bottom = end_top, end_bottom
-    return [Line(words, left, top, right if right > left else left, bottom, glyph, first, slanted)]
-
-
-def _has_typing(page: pdfium.PdfPage) -> bool:
-    for index in range(raw.FPDFPage_GetAnnotCount(page.raw)):
-        annotation = raw.FPDFPage_GetAnnot(page.raw, index)
-        subtype = raw.FPDFAnnot_GetSubtype(annotation)
-        raw.FPDFPage_CloseAnnot(annotation)
-        if subtype in _TYPED:
-            return True
-    return False
-
-
-def _is_invisible(textpage: pdfium.PdfTextPage, index: int) -> bool:
-    """Scanners lay their own OCR over the picture as invisible text."""
-    mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(textpage.raw, index))
-    return bool(mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE)
-
-
-def _graphics(page: pdfium.PdfPage) -> tuple[float, int]:
-    """The share of the page under images, and the number of segments in its drawings."""
-    area, strokes = 0.0, 0
-    for item in page.get_objects(filter=(raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH)):
-        if item.type == raw.FPDF_PAGEOBJ_PATH:
-            strokes += raw.FPDFPath_CountSegments(item.raw)
-            continue
-        bounds, container = item.get_bounds(), item.container
-        while container is not None:
-            bounds, container = container.get_matrix().on_rect(*bounds), container.container
-        area += (bounds[2] - bounds[0]) * (bounds[3] - bounds[1])
-    width, height = page.get_size()
-    return area / max(width * height, 1), strokes
-
-
-def _rules(page: pdfium.PdfPage) -> list[Box]:
-    """The thin horizontal lines on a page."""
-    rotation, rules = page.get_rotation(), []
-    address = ctypes.cast(page.raw, _ADDRESS)
-    kinds = map(_OBJECT_KIND, map(_OBJECT_AT, repeat(address), range(raw.FPDFPage_CountObjects(page.raw))))
-    left, bottom, right, top = sides = [ctypes.c_float() for _ in range(4)]
-    for index in compress(count(), map(raw.FPDF_PAGEOBJ_PATH.__eq__, kinds)):
-        raw.FPDFPageObj_GetBounds(raw.FPDFPage_GetObject(page.raw, index), *sides)
-        box = upright(left.value, bottom.value, right.value, top.value, rotation)
-        if box[3] - box[1] < 2.5 < box[2] - box[0]:
-            rules.append(box)
-    return rules
-
-
-def _picture(page: pdfium.PdfPage) -> "Image":
-    picture: Image = page.render(scale=_LONGEST_SIDE / max(*page.get_size(), 1), grayscale=True).to_pil()
-    return picture

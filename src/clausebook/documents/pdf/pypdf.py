@@ -1,10 +1,11 @@
 """Reads PDFs with pypdf, which is slower than pdfium and has to estimate where each line ends.
 
-The pdfium reader also takes form fields and text annotations from here.
+pypdf can neither draw a page nor place a letter. So pdfium looks at each page too, and its reading is taken
+where there is more to do than to join lines. The pdfium reader takes form fields and typed annotations from here.
 """
 
 import logging
-from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import partial
 from math import hypot
 from pathlib import Path
@@ -15,9 +16,12 @@ from pypdf.errors import PyPdfError
 from pypdf.generic import StreamObject
 
 from clausebook.documents.document import Document, Progress, ReadOptions
-from clausebook.documents.layout.reading_order import Line, arrange
+from clausebook.documents.language import is_garbled
+from clausebook.documents.layout.lines import Line, mark_edges
+from clausebook.documents.layout.reading_order import arrange
 from clausebook.documents.pages import Page, read_pages
-from clausebook.documents.pdf.page import damaged, hides_text, is_garbled, locked, unshown_form, upright
+from clausebook.documents.pdf import pdfium
+from clausebook.documents.pdf.page import damaged, hides_text, locked, unshown_form, upright
 from clausebook.documents.plain_text import decode
 from clausebook.errors import UnreadableError
 from clausebook.text.normalise import is_wide
@@ -59,7 +63,13 @@ def read_pdf(path: Path, options: ReadOptions, progress: Progress) -> Document:
         pdf = open_pdf(path, options)
         if pdf.root_object.get("/NeedsRendering") == True:  # noqa: E712  pypdf's booleans are all truthy.
             raise unshown_form(path)
-        return read_pages(path, _pages(pdf), len(pdf.pages), options, progress, _SLACK)
+        with ExitStack() as stack:
+            try:
+                looked_at = pdfium.pages(stack.enter_context(pdfium.opened(path, options)), path, options)
+            except UnreadableError:
+                looked_at = iter(())
+            pages = (_better(page, next(looked_at, None)) for page in pdf.pages)
+            return read_pages(path, pages, len(pdf.pages), options, progress, _SLACK)
     except PyPdfError as error:
         raise damaged(path, error) from error
 
@@ -175,23 +185,43 @@ def _text(value: Any) -> str:
     return value if isinstance(value, str) else ""
 
 
-def _pages(pdf: PdfReader) -> Iterator[Page]:
-    for page in pdf.pages:
-        seen = _Seen(page)
-        text = page.extract_text(visitor_text=seen.text, visitor_operand_before=seen.operator)
-        garbled = is_garbled(text)
-        lines = arrange([] if garbled else seen.lines(), typed_lines(page))
-        recognised = seen.invisible and bool(lines)
-        area = max(float(page.mediabox.width * page.mediabox.height), 1)
-        pictured = garbled or (
-            not recognised and hides_text(len(text.strip()), seen.area / area, seen.strokes)
-        )
-        yield Page(
-            lines,
-            partial(_picture, page) if pictured else None,
-            recognised,
-            damaged=not text and is_damaged(page),
-        )
+def _better(page: PageObject, looked_at: Page | None) -> Page:
+    """pypdf's reading of the page, unless pdfium's has had to leave out, add or move something."""
+    if looked_at is None:
+        return _page(page)
+    letters = _letters(looked_at.lines)
+    is_plain = letters == "".join(looked_at.given.replace("\ufffe", "-").split())
+    if looked_at.picture or not is_plain or any(line.margin or line.aside for line in looked_at.lines):
+        return looked_at
+    own = _page(page)
+    found = _letters(own.lines)
+    # pypdf keeps each copy of overprinted words.
+    if own.picture or (len(found) > len(letters) and set(found) == set(letters)):
+        return looked_at
+    if looked_at.frame:
+        mark_edges(own.lines, looked_at.frame[1], looked_at.frame[3])
+    return own
+
+
+def _letters(lines: list[Line]) -> str:
+    return "".join(word for line in lines for word in line.text.split())
+
+
+def _page(page: PageObject) -> Page:
+    seen = _Seen(page)
+    text = page.extract_text(visitor_text=seen.text, visitor_operand_before=seen.operator)
+    garbled = is_garbled(text)
+    lines = arrange(seen.lines(), typed_lines(page))
+    recognised = seen.invisible and bool(lines)
+    area = max(float(page.mediabox.width * page.mediabox.height), 1)
+    pictured = garbled or (not recognised and hides_text(len(text.strip()), seen.area / area, seen.strokes))
+    return Page(
+        lines,
+        partial(_picture, page) if pictured else None,
+        recognised,
+        damaged=not text and is_damaged(page),
+        garbled=garbled,
+    )
 
 
 def _width(character: str) -> float:

@@ -1,0 +1,189 @@
+"""Tells language from what a font with a wrong character map gives, and repairs mismapped ligatures.
+
+Every page passes through here, so each test begins with a count that runs in C.
+"""
+
+import re
+import string
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from clausebook.text.normalise import HAN
+
+
+def _classes(**members: str) -> bytes:
+    """A table for `bytes.translate` that gives each Latin-1 character the letter of its class."""
+    named = {ord(each): ord(name) for name, characters in members.items() for each in characters}
+    return bytes(named.get(code, 32) for code in range(256))
+
+
+_CONSONANTS = "bcdfghjklmnpqrstvwxz"
+_SIGNS = "!#^`\\{|}~<=>+@"
+_CONTROLS = "".join(map(chr, (*range(9), *range(14, 32), *range(128, 160))))
+_SOUNDS = _classes(
+    c=_CONSONANTS + _CONSONANTS.upper(),
+    s=_SIGNS + _CONTROLS + "".join(map(chr, range(0xB8, 0x100))),
+    q="?",  # All that is beyond Latin-1.
+)
+_CODES = re.compile(r"[\x00-\x08\x0e-\x1f\x80-\x9f\ue000-\uefff\uf100-\uf8ff\ufffd]")
+_NOT_A_WORD = re.compile(r"[\W\d_]*|.*(?:@\w[\w-]*\.\w|://|www\.).*|(?=.*\d.*\d)[\w.,:/()#-]+")
+_EDGES = "\"'“”‘’()[].,;:!?*"
+_ODD_SPELLING = re.compile(
+    rf"(?i:[{_CONSONANTS}]{{5}}|^[{_CONSONANTS}]{{3,}}$|q[^u\W]|[jv][bcdfghjkmpqtwxz]|[bcdfghkmpqw]x|hh|jj|yy|uu|ww"
+    rf"|[fgmpw][jqvz]|[bfgmp][kw][{_CONSONANTS}])|[a-z][A-Z](?![a-z]{{2}})|^[A-Z]{{2,}}[a-z]{{2}}"
+    r"|\w[\^`\\{|}~<=>\[\]@#!+;?]|[\^`\\{|}~<=>@][^\W\d]|[a-z]_[a-z]|[\xa1-\xff]{3}|[\x00-\x1f]\w+[\x00-\x1f]"
+)
+_SIGN = re.compile(r"""[!"#$%&'*+;<=>?@\\^`{|}~]""")
+_SMALL_WORDS = frozenset(["the", "of", "and", "to", "in", "or", "by", "for", "is", "der", "und", "die", "na"])
+
+_HAN = re.compile(f"[{HAN}]")
+_KANA = re.compile("[\u3041-\u30ff]")
+_OTHER_SCRIPTS = re.compile("[\u0180-\u1dff\u2c00-\u2dff\ua000-\ud7ff]")
+_COMMON_HAN = re.compile(
+    "合同|[甲乙双雙对對一]方|公司|有限|[协協][议議商]|[约約规規确確]定|[应應][当當]|[责責]任|[条條]款|支付|人民|工[程作]"
+    "|服[务務]|[项項]目|[产產]品|期[限间間]|日[期内內起]|提供|[进進][行]|按照|根[据據]|[以]?及|其他|[费費]用|金[额額]|管理"
+    "|要求|情[况況]|[单單]位|名[称稱]|地址|不得|可以|或者|相[关關]|[万萬亿億]元|[设設][备備计計]|年.{0,4}月"
+)
+
+_CASES = _classes(
+    l=string.ascii_lowercase, x=string.ascii_uppercase + string.digits + _SIGNS + _CONTROLS + '?$%&*()[];:,"'
+)
+_INTRUDER = re.compile(r"[^a-z\s'’‘“”\-–—/._\xad\xdf-\xff\u2e80-\u9fff\ufffe\uff00-\uff60\u3000-\u303f]")
+_LIGATURE_WORDS = {
+    "ti": "ation ction ition ntion ption otion ution stion ctive ative tive ential itial parties entit notice notif "
+    "ontinu rticle until certif stitut tigat ntified artic estimat ractic existing writing etime imely ntire",
+    "tt": "ritten attorn attach matter letter settle mitted better attent attempt attrib attest mittee",
+    "tti": "mitting setting letting",
+    "tf": "platform ortfolio ightful",
+    "ft": "after software draft fifty fifteen fifth theft",
+    "fi": "onfiden define definit benefi specifi ertifi notifi profit onfirm first final financ identifi",
+    "fl": "onflict reflect nflat nfluen",
+    "ff": "effect effort affect offer differ staff tariff",
+    "ffi": "office affiliat suffici efficien difficul",
+}
+_USUAL_STAND_INS = dict(zip("ƟƩƫƞŌ", ("ti", "tt", "tti", "tf", "ft"), strict=True))
+"""What Calibri's ligatures become where a PDF gives their glyph numbers as characters."""
+
+
+def is_garbled(text: str) -> bool:
+    """Whether the text of a page, or a paragraph of it, is no language."""
+    sounds = text.encode("latin-1", "replace").translate(_SOUNDS)
+    foreign, signs = sounds.count(b"q"), sounds.count(b"s")
+    if foreign + signs > 0.15 * len(text) and len(_CODES.findall(text)) > 0.15 * len(text):
+        return True
+    if foreign > 24 and (_is_wrong_han(text) or _mixes_scripts(text)):
+        return True
+    if signs < 6 and foreign < 40 and sounds.count(b"ccccc") < 3:
+        return False
+    return any(map(_is_gibberish, text.split("\n")))
+
+
+def is_plain_language(line: str) -> bool:
+    """Whether a line has the common words of English or Chinese, as no garbled one has."""
+    return len(_SMALL_WORDS.intersection(line.lower().split())) > 0 or len(_COMMON_HAN.findall(line)) > 1
+
+
+def _is_gibberish(line: str) -> bool:
+    if len(line) > 15 and len(_CODES.findall(line)) > 0.4 * len(line):
+        return len(set(line)) > 6
+    if " the " in line or " of " in line or len(line) < 25 or _HAN.search(line):
+        return False
+    if len(signs := _SIGN.findall(line)) > 0.3 * len(line) and len(set(signs)) > 6:
+        return True
+    tokens = [token.strip(_EDGES) for token in re.split("[ \r\x03]", line)]
+    words = {token for token in tokens if len(token) > 2 and not _NOT_A_WORD.fullmatch(token)}
+    if len(words) < 5 or not _SMALL_WORDS.isdisjoint(map(str.lower, tokens)):
+        return False
+    # Abbreviations are spelt oddly too.
+    odd = [word for word in words if _ODD_SPELLING.search(word)]
+    return len(odd) >= 0.6 * len(words) and sum(len(word) > 4 for word in odd) >= 3
+
+
+def _is_wrong_han(text: str) -> bool:
+    han = "".join(_HAN.findall(text))
+    if len(han) < 24 or len(_KANA.findall(text)) > len(han) / 10:
+        return False
+    for line in text.split("\n"):
+        characters = set(_HAN.findall(line))
+        if len(characters) >= 12 and sum(map(_is_rare, characters)) > 0.4 * len(characters):
+            return True
+    is_prose = text.count("，") + text.count("。") >= 3 or len(set(han)) >= 80
+    return (
+        len(han) >= 50 and is_prose and len(_COMMON_HAN.findall(text)) + han.count("的") // 3 < len(han) / 200
+    )
+
+
+def _is_rare(character: str) -> bool:
+    """Outside the first levels of GB 2312 and Big5, which hold the characters in daily use."""
+    simplified, traditional = character.encode("gb2312", "ignore"), character.encode("big5", "ignore")
+    return not (b"\xb0" <= simplified < b"\xd8" or b"\xa4" <= traditional < b"\xc7")
+
+
+def _mixes_scripts(text: str) -> bool:
+    """Glyph numbers taken for characters run through one alphabet after another."""
+    strange = _OTHER_SCRIPTS.findall(text)
+    scripts = {unicodedata.name(each, "?").split()[0] for each in set(strange)}
+    rare_latin = sum(each < "\u0370" for each in strange)
+    return len(strange) > 24 and (
+        len(scripts) > 5 or (rare_latin > 0.15 * len(text) and len(set(strange)) > 5)
+    )
+
+
+def with_ligatures(lines: Sequence[str]) -> Sequence[str]:
+    """Spells out each character that, by the words that it stands in, is a ligature: "Effec5ve", "par@es"."""
+    text = "\n".join(lines)
+    cases = text.encode("latin-1", "replace").translate(_CASES)
+    words: dict[str, set[str]] = defaultdict(set)
+    for at in _places(cases, b"lxl"):
+        if _INTRUDER.match(text, at + 1):
+            words[text[at + 1]].add(text[max(at - 7, 0) : at + 8])
+    for sign, contexts in words.items():
+        votes = Counter(filter(None, (_ligature_in(each, sign) for each in list(contexts)[:200])))
+        is_plain = sign.isprintable() and sign.isascii()
+        if votes.total() >= max(1 + is_plain, min(len(contexts), 200) / 4):
+            text = _spelt_out(text, sign, votes, is_plain)
+        elif sign in _USUAL_STAND_INS:
+            text = _spelt_out(text, sign, Counter([_USUAL_STAND_INS[sign]]), is_plain)
+    return text.split("\n") if words and text.count("\n") == len(lines) - 1 else lines
+
+
+def _places(data: bytes, wanted: bytes) -> Iterator[int]:
+    at = data.find(wanted)
+    while at >= 0:
+        yield at
+        at = data.find(wanted, at + 1)
+
+
+def _ligature_in(word: str, sign: str) -> str | None:
+    """The ligature that makes a known word of this, and the longest if there are several."""
+    fits = []
+    for letters, stems in _LIGATURE_WORDS.items():
+        with_it, without = word.replace(sign, letters).lower(), word.replace(sign, " ").lower()
+        fits += [(len(stem), letters) for stem in stems.split() if stem in with_it and stem not in without]
+    return max(fits)[1] if fits else None
+
+
+def _spelt_out(text: str, sign: str, votes: Counter[str], is_plain: bool) -> str:
+    ((usual, _),) = votes.most_common(1)
+    # One stand-in for every unmapped glyph has to be settled word by word.
+    is_any_glyph = sign in "\ufffd\x00"
+    known: dict[str, str] = {}
+
+    def letters(found: re.Match[str]) -> str:
+        before, after = text[max(found.start() - 8, 0) : found.start()], text[found.end() : found.end() + 8]
+        word = re.split("[^A-Za-z]", before)[-1] + sign + re.split("[^a-z]", after)[0]
+        if word not in known:
+            inside = before[-1:].isalpha() and after[:1].islower()
+            if is_plain:
+                opens = usual == "ti" and word[1:] in ("me", "mes", "mely", "tle", "tles")
+                known[word] = usual if (inside and before[-1].islower()) or opens else sign
+            elif len(word) == 1:
+                known[word] = sign
+            else:
+                known[word] = (is_any_glyph and _ligature_in(word, sign)) or usual
+                if is_any_glyph and word[-1] == sign and known[word] == "ti":
+                    known[word] = sign
+        return known[word]
+
+    return re.sub(re.escape(sign), letters, text)

@@ -1,0 +1,268 @@
+"""Text that stands side by side: columns of prose, two languages, and tables of labels and values."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, pairwise
+
+from clausebook.documents.layout.lines import Box, Line
+from clausebook.text.clause_numbers import marker_at
+from clausebook.text.normalise import is_han, is_wide
+
+_MOST_TRIED = 8
+_NARROWEST_PROSE = 11
+"""In line heights, like the next."""
+_WIDEST_LABEL = 17
+_SMALL_WORD = re.compile(r"(?:[,/&-]|\b(?:of|the|and|or|for|to|in|on|by|with|a|an))\Z")
+_SIGNING = re.compile(r"(?i:by|name|title|its|date|signature|signed)\b ?[:_]|/s/|__")
+_LATIN_THEN_HAN = re.compile(r"[A-Za-z]{3}.* [\d.(（ ]*[\u4e00-\u9fff]{2}|[\u4e00-\u9fff]{2}.* [A-Za-z]{3}")
+
+
+def in_columns(lines: list[Line], rules: Sequence[Box] = (), depth: int = 0) -> list[Line]:
+    """Reads down each column of prose, and across each row of a table, however they were drawn."""
+    if len(lines) < 2:
+        return lines
+    settled: dict[int, tuple[int, list[Line]]] = {}
+    taken: set[int] = set()
+    tried: list[tuple[range, float]] = []
+    for at, x in islice(_signs_of_a_gutter(lines), 6 * _MOST_TRIED):
+        if at in taken or any(at in rows and abs(x - other) < lines[at].height for rows, other in tried):
+            continue
+        if len(tried) == _MOST_TRIED:
+            break
+        rows, first, second = _block(lines, at, x, taken)
+        tried.append((rows, x))
+        if first and second and (ordered := _ordered(first, second, rules, depth)):
+            settled[rows.start] = rows.stop, ordered
+            taken.update(rows)
+    for start, (stop, ordered) in sorted(settled.items(), reverse=True):
+        lines = lines[:start] + ordered + lines[stop:]
+        if start + len(ordered) < len(lines) and ordered[0].opens:
+            lines[start + len(ordered)].opens = True
+    return lines
+
+
+def _signs_of_a_gutter(lines: Sequence[Line]) -> Iterator[tuple[int, float]]:
+    """Lines, by their index, each with an x just before where a second column may begin.
+
+    Looking for gaps costs two calls to the reader for each word, so only lines that give cause are searched.
+    """
+    left = min(line.left for line in lines)
+    longest = max(range(len(lines)), key=lambda at: len(lines[at].text))
+    for at in {longest, len(lines) // 2}:
+        line = lines[at]
+        for x in line.gaps(len(line.text) // 4, len(line.text) * 3 // 4):
+            yield at, x - 0.4 * line.height
+    usual = (lines[longest].right - lines[longest].left) / len(lines[longest].text)
+    for at, line in enumerate(lines):
+        text, height = line.text, line.bottom - line.top
+        if line.left > left + 4 * height and _has_neighbour(lines, at):
+            yield at, line.left - 0.4 * height
+        is_sparse = line.right - line.left > 1.15 * usual * len(text) + 2 * height
+        if is_sparse or (not text.isascii() and is_wide(max(text)) and _LATIN_THEN_HAN.search(text)):
+            yield from ((at, x - 0.4 * height) for x in line.gaps() if x > left + 4 * height)
+
+
+def _has_neighbour(lines: Sequence[Line], at: int) -> bool:
+    """Whether it follows a line that is beside it, below it or across a gap, and so is not merely indented."""
+    line, last = lines[at], lines[at - 1]
+    if at == 0 or last.left > line.left - 3 * line.height:
+        return False
+    return (
+        last.bottom > line.top + 0.3 * line.height or len(last.parted_at(line.left - 0.4 * line.height)) > 1
+    )
+
+
+def _block(lines: Sequence[Line], at: int, x: float, taken: set[int]) -> tuple[range, list[Line], list[Line]]:
+    """The run of lines around this one that leave x clear, with what they have on each side of it."""
+    parted: dict[int, list[Line]] = {}
+    for indexes in (range(at, len(lines)), range(at - 1, -1, -1)):
+        for index in indexes:
+            halves = lines[index].parted_at(x)
+            if index in taken or any(_spans(half, x) for half in halves):
+                break
+            parted[index] = halves
+    if at not in parted:
+        return range(at, at + 1), [], []
+    rows = range(min(parted), max(parted) + 1)
+
+    def is_first(half: Line) -> bool:
+        return half.left + half.right <= 2 * x
+
+    # A heading, a footer or a page number far above or below is no part of it.
+    beside = [half for index in rows for half in parted[index] if not is_first(half)]
+    if beside:
+        top, bottom = min(half.top for half in beside), max(half.bottom for half in beside)
+        while len(rows) > 1 and lines[rows[0]].bottom < top - 1.5 * lines[rows[0]].height:
+            if len(rows) > 2 and lines[rows[1]].top - lines[rows[0]].bottom < 0.6 * lines[rows[0]].height:
+                break
+            rows = rows[1:]
+        while (
+            len(rows) > 1 and lines[rows[-1]].top > max(bottom, lines[rows[-2]].bottom) + 2 * lines[at].height
+        ):
+            rows = rows[:-1]
+    halves = [half for index in rows for half in parted[index]]
+    return rows, [*filter(is_first, halves)], [half for half in halves if not is_first(half)]
+
+
+def _spans(line: Line, x: float) -> bool:
+    """The boxes that OCR draws may reach a little way across the gutter."""
+    reach = 0 if line.glyph else min(line.height, (line.right - line.left) / 4)
+    return line.left + reach < x < line.right - reach
+
+
+def _ordered(first: list[Line], second: list[Line], rules: Sequence[Box], depth: int) -> list[Line] | None:
+    if not any(line.level_with(other) for line in second[:9] for other in first) and not rules:
+        beside = second[0].top < first[-1].bottom and first[0].top < second[-1].bottom
+        if not beside:
+            return None
+    if not _are_columns(first, second):
+        return _table(first, second, rules)
+    columns = []
+    for column in (first, second):
+        margin = max(line.right for line in column)
+        lines = [replace(line, margin=margin) for line in column]
+        columns += in_columns(lines, rules, depth + 1) if depth < 2 else lines
+    if _is_chinese(first) != _is_chinese(second):
+        columns[-len(second)].opens = True
+    return columns
+
+
+def _are_columns(first: Sequence[Line], second: Sequence[Line]) -> bool:
+    if min(_width(first), _width(second)) < (_NARROWEST_PROSE - 3) * first[0].height:
+        return False
+    prose = _is_prose(first), _is_prose(second)
+    if _is_chinese(first) != _is_chinese(second):
+        ends = [sum(line.text[-1] in ".。" for line in column) for column in (first, second)]
+        return all(ends) or all(prose)
+    # The last column of an article may be a line or two.
+    return all(prose) or (prose[0] and len(first) >= 3 * len(second) and second[0].text[0].islower())
+
+
+def _width(column: Sequence[Line]) -> float:
+    return max(line.right for line in column) - min(line.left for line in column)
+
+
+def _is_chinese(column: Sequence[Line]) -> bool:
+    text = "".join(line.text for line in column)
+    return not text.isascii() and sum(map(is_han, text)) > 0.3 * len(text)
+
+
+def _is_prose(column: Sequence[Line]) -> bool:
+    """Prose fills its column and runs on from line to line; the cells of a table do neither."""
+    width = _width(column)
+    runs_on = sum(
+        above.right - above.left > 0.7 * width
+        and above.text[-1] not in ".。:：;；"
+        and below.top - above.bottom < 1.2 * above.height
+        and (
+            below.text[0].islower()
+            or (is_wide(above.text[-1]) and "：" not in below.text)
+            or (
+                above.text.count(" ") > 4
+                and above.text.rpartition(" ")[2].islower()
+                and ":" not in below.text
+            )
+        )
+        for above, below in pairwise(column)
+    )
+    return width > _NARROWEST_PROSE * column[0].height and runs_on >= max(1, 0.22 * len(column))
+
+
+def _table(labels: list[Line], values: list[Line], rules: Sequence[Box]) -> list[Line] | None:
+    """A row's label and the first line of its value make one line. None for what is no such table."""
+    height, x = labels[0].height, min(line.left for line in values)
+    if len(labels) < 2 or len(values) < 2 or _width(labels) > _WIDEST_LABEL * height:
+        return None
+    if any(_SIGNING.match(line.text) for line in values) or any(
+        line.left > x + 2.5 * height for line in values
+    ):
+        return None
+    if not all(any(map(str.isalpha, line.text)) for line in labels) or all(map(_is_only_a_number, labels)):
+        return None
+    labels, values = (sorted(column, key=lambda line: line.top) for column in (labels, values))
+    borders = [
+        (top + bottom) / 2 for left, top, right, bottom in rules if left < x - 0.2 * height < right + height
+    ]
+    bands = _bands(labels, values, borders)
+    is_ruled = sum(values[0].top < y < values[-1].bottom for y in set(map(round, borders))) >= max(
+        len(bands) - 1, 1
+    )
+    is_ruled &= len(bands) > 1
+    rows = bands if is_ruled else [row for band in bands for row in _rows(*band, labels, values)]
+    whole = [(label, value) for label, value in rows if label and value]
+    is_wrapped = any(len(label) > 1 or len(value) > 1 for label, value in whole)
+    if len(whole) < 2 or not (is_wrapped or is_ruled) or any(line.gaps() for line in (*labels, *values)):
+        return None
+    if any(a.level_with(b) for column in (labels, values) for a, b in pairwise(column)):
+        return None  # There are more than two columns.
+    margin = max(line.right for line in values)
+    ordered = []
+    for label, value in rows:
+        cell = [replace(line, margin=margin) for line in value]
+        if not (label and cell):
+            ordered += [replace(line, opens=not at) for at, line in enumerate(label or cell)]
+            continue
+        words = label[0].text
+        for line in label[1:]:
+            words += line.text if is_wide(words[-1]) or words[-1] in "-/" else f" {line.text}"
+        ordered += [replace(cell[0], text=f"{words}\t{cell[0].text}", opens=True, glyph=None), *cell[1:]]
+    return ordered
+
+
+def _is_only_a_number(line: Line) -> bool:
+    marker = marker_at(f"{line.text} Words")
+    return marker is not None and len(line.text) <= len(marker.label) + 9 and len(line.text.split()) <= 2
+
+
+def _bands(
+    labels: list[Line], values: list[Line], borders: Sequence[float]
+) -> list[tuple[list[Line], list[Line]]]:
+    """The lines on each side, cut at every border and wherever there is more space than within a cell."""
+    gaps = [b.top - a.bottom for column in (labels, values) for a, b in pairwise(column)]
+    height, is_label = labels[0].height, set(labels)
+    within = min(max(min(gaps), 0), 0.5 * height) + 0.2 * height
+    bands: list[tuple[list[Line], list[Line]]] = []
+    bottom = float("-inf")
+    for line in sorted([*labels, *values], key=lambda line: line.top):
+        if line.top - bottom > within or any(
+            bottom - 0.3 * height < y < line.top + 0.3 * height for y in borders
+        ):
+            bands.append(([], []))
+        bands[-1][line not in is_label].append(line)
+        bottom = max(bottom, line.bottom)
+    return bands
+
+
+def _rows(
+    labels: list[Line], values: list[Line], all_labels: list[Line], all_values: list[Line]
+) -> list[tuple[list[Line], list[Line]]]:
+    """Where nothing is drawn between rows, a label with a value beside it begins one, unless a cell runs on."""
+    if not labels or not values:
+        return [(labels, values)]
+    label_margin, margin = (max(line.right for line in column) for column in (all_labels, all_values))
+    cells = [[labels[0]]]
+    for above, line in pairwise(labels):
+        beside = next((at for at, value in enumerate(values) if value.level_with(line)), None)
+        goes_on = line.text[0].islower() or line.text[0] in "(（" or bool(_SMALL_WORD.search(above.text))
+        if beside is None or beside == 0:
+            goes_on |= _is_full(above, line, label_margin)
+        elif _is_full(above, line, label_margin) and _is_full(values[beside - 1], values[beside], margin):
+            last, value = values[beside - 1].text, values[beside].text
+            is_long = values[beside - 1].right - values[beside - 1].left > _NARROWEST_PROSE * line.height
+            goes_on |= is_long and (value[0].islower() or bool(_SMALL_WORD.search(last)) or last[-1] == "，")
+        if goes_on and above.text[-1] not in ":：":
+            cells[-1].append(line)
+        else:
+            cells.append([line])
+    starts = [float("-inf"), *(cell[0].top for cell in cells[1:]), float("inf")]
+    return [
+        (cell, [value for value in values if top <= (value.top + value.bottom) / 2 < bottom])
+        for cell, (top, bottom) in zip(cells, pairwise(starts), strict=True)
+    ]
+
+
+def _is_full(above: Line, below: Line, margin: float) -> bool:
+    """Whether the next line's first word would not have fitted on this one."""
+    letters = 1 if is_wide(below.text[0]) else len(below.text.split()[0]) + 1
+    return above.right + 1.2 * letters * (below.right - below.left) / len(below.text) > margin

@@ -1,0 +1,239 @@
+"""What is drawn on a page, from bottom to top, as pdfium lists it.
+
+Some files have an object for every letter. So objects are plain addresses, and the calls that are made for
+each go straight to pdfium, without pypdfium2's typed pointers.
+"""
+
+import ctypes
+import struct
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate, compress, repeat
+from math import atan2, degrees
+from typing import Any
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from clausebook.documents.layout.lines import Box
+from clausebook.documents.pdf.page import upright
+
+ADDRESS = ctypes.c_void_p
+FOUR_FLOATS = struct.Struct("4f").unpack
+UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
+
+_DEEPEST_FORM = 12
+_PALE, _CLEAR = 224, 26
+_COVERING_ANNOTATIONS = (
+    raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_POLYGON,
+    raw.FPDF_ANNOT_INK, raw.FPDF_ANNOT_CIRCLE,
+)  # fmt: skip
+
+
+def direct(function: Any, result: Any, *first: Any) -> Callable[..., Any]:
+    """Only the `first` arguments are converted. The others must be `byref`s or small integers."""
+    call = ctypes.cast(function, ctypes.PYFUNCTYPE(result, *first))  # type: ignore[type-var]
+    if not first:
+        call.argtypes = None
+    return call  # type: ignore[no-any-return]
+
+
+_INT = ctypes.c_int
+_ON_PAGE = direct(raw.FPDFPage_GetObject, ADDRESS)
+_IN_FORM = direct(raw.FPDFFormObj_GetObject, ADDRESS, ADDRESS, ctypes.c_ulong)
+_COUNT_IN_FORM = direct(raw.FPDFFormObj_CountObjects, _INT, ADDRESS)
+_KIND = direct(raw.FPDFPageObj_GetType, _INT, ADDRESS)
+_TEXT_MODE = direct(raw.FPDFTextObj_GetTextRenderMode, _INT, ADDRESS)
+_FILL = direct(raw.FPDFPageObj_GetFillColor, _INT, ADDRESS)
+_FILL_INTO = direct(raw.FPDFPageObj_GetFillColor, _INT, *[ADDRESS] * 5)
+_BOUNDS = direct(raw.FPDFPageObj_GetBounds, _INT, ADDRESS)
+_MATRIX = direct(raw.FPDFPageObj_GetMatrix, _INT, ADDRESS)
+_FONT_SIZE = direct(raw.FPDFTextObj_GetFontSize, _INT, ADDRESS)
+_DRAW_MODE = direct(raw.FPDFPath_GetDrawMode, _INT, ADDRESS)
+_SEGMENTS = direct(raw.FPDFPath_CountSegments, _INT, ADDRESS)
+_SET_ACTIVE = direct(raw.FPDFPageObj_SetIsActive, _INT, ADDRESS)
+
+_FLOATS, _NUMBERS = (ctypes.c_float * 4)(), (ctypes.c_uint * 4)()
+_INTO_FLOATS, _INTO_NUMBERS = (
+    [ctypes.byref(each, 4 * at) for at in range(4)] for each in (_FLOATS, _NUMBERS)
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """A filled path, a picture or an annotation, which may cover what was drawn before it."""
+
+    box: Box
+    layer: int
+    """How many text objects were drawn before it."""
+    level: float = 255
+    """Its brightness, from 0 for black."""
+
+
+class Drawing:
+    def __init__(self, page: pdfium.PdfPage) -> None:
+        self.page, self.rotation = page, page.get_rotation()
+        self.frame = upright(*page.get_bbox(), self.rotation)
+        """The part of the page that is shown."""
+        self.texts: list[int] = []
+        self.modes: list[int] = []
+        self.rules: list[Box] = []
+        """The thin horizontal lines."""
+        self.fills: list[Shape] = []
+        self.pictures: list[Shape] = []
+        self.has_typing = False
+        self._paths: list[int] = []
+        self._forms: list[tuple[int, int, pdfium.PdfMatrix]] = []
+        handle = ctypes.byref(page.raw.contents)
+        self.count: int = raw.FPDFPage_CountObjects(page.raw)
+        self._list(list(map(_ON_PAGE, repeat(handle), range(self.count))), None, 0)
+        self._list_annotations()
+
+    @cached_property
+    def layers(self) -> dict[int, int]:
+        """For each text object, how many were drawn before it."""
+        return dict(zip(self.texts, range(len(self.texts)), strict=True))
+
+    @property
+    def strokes(self) -> int:
+        return sum(map(_SEGMENTS, self._paths))
+
+    def forget(self, texts: Collection[int | None]) -> None:
+        """Stops listing text objects that are off the page, so that nothing puts them back."""
+        kept = [each not in texts for each in self.texts]
+        before = [0, *accumulate(kept)]
+        self.texts, self.modes = list(compress(self.texts, kept)), list(compress(self.modes, kept))
+        self.fills, self.pictures = (
+            [replace(each, layer=before[each.layer]) for each in shapes]
+            for shapes in (self.fills, self.pictures)
+        )
+        self.__dict__.pop("layers", None)
+
+    def share(self, box: Box) -> float:
+        """How much of the page a box takes up."""
+        left, top, right, bottom = self.frame
+        return (box[2] - box[0]) * (box[3] - box[1]) / max((right - left) * (bottom - top), 1)
+
+    def pale_texts(self, characters: int) -> list[int]:
+        """The text objects that are nearly white or clear. Where each is one letter, a sample gives cause."""
+        sample = self.texts[:: min(1 + 3 * len(self.texts) // max(characters, 1), 3)]
+        count = len(sample)
+        greens, alphas = (ctypes.c_uint * count)(), (ctypes.c_uint * count)()
+        at_green, at_alpha, unused = ctypes.addressof(greens), ctypes.addressof(alphas), _INTO_NUMBERS[0]
+        asked = map(
+            _FILL_INTO, sample, repeat(unused), range(at_green, at_green + 4 * count, 4), repeat(unused),
+            range(at_alpha, at_alpha + 4 * count, 4),
+        )  # fmt: skip
+        if not any(list(asked)) or (max(greens[:]) < _PALE and min(alphas[:]) > _CLEAR):
+            return []
+        return [each for each in self.texts if level_of(each) >= _PALE]
+
+    def directions(self) -> dict[int, list[int]]:
+        """The text objects by the way that they run, in degrees anticlockwise on the unrotated page."""
+        outer = {at: matrix for start, end, matrix in self._forms[::-1] for at in range(start, end)}
+        found: dict[int, list[int]] = {}
+        own = raw.FS_MATRIX()
+        for at, each in enumerate(self.texts):
+            _MATRIX(each, ctypes.byref(own))
+            _FONT_SIZE(each, _INTO_FLOATS[0])
+            x, y = (own.a, own.b) if _FLOATS[0] >= 0 else (-own.a, -own.b)
+            if matrix := outer.get(at):
+                x, y = x * matrix.a + y * matrix.c, x * matrix.b + y * matrix.d
+            angle = degrees(atan2(y, x))
+            square = 90 * round(angle / 90)
+            found.setdefault((square if abs(angle - square) < 10 else round(angle)) % 360, []).append(each)
+        return found
+
+    def length(self, texts: Iterable[int]) -> float:
+        boxes = (self._box(each, None) for each in texts)
+        return sum(max(right - left, bottom - top) for left, top, right, bottom in boxes)
+
+    def _list(self, objects: list[int], matrix: pdfium.PdfMatrix | None, depth: int) -> None:
+        modes = list(map(_TEXT_MODE, objects))
+        done = 0
+        for _ in range(modes.count(-1)):  # What is not text.
+            at = modes.index(-1, done)
+            self.texts += objects[done:at]
+            self.modes += modes[done:at]
+            self._add(objects[at], matrix, depth)
+            done = at + 1
+        self.texts += objects[done:]
+        self.modes += modes[done:]
+
+    def _add(self, item: int, matrix: pdfium.PdfMatrix | None, depth: int) -> None:
+        kind = _KIND(item)
+        if kind == raw.FPDF_PAGEOBJ_PATH:
+            self._paths.append(item)
+            box = self._box(item, matrix)
+            if box[3] - box[1] < 2.5 < box[2] - box[0]:
+                self.rules.append(box)
+            elif box[3] - box[1] > 4 and box[2] - box[0] > 3:
+                _DRAW_MODE(item, *_INTO_NUMBERS[:2])
+                if _NUMBERS[0] or (_NUMBERS[1] and _SEGMENTS(item) == 2):  # Filled, or a thick line.
+                    self.fills.append(Shape(box, len(self.texts), level_of(item)))
+        elif kind == raw.FPDF_PAGEOBJ_IMAGE:
+            self.pictures.append(Shape(self._box(item, matrix), len(self.texts)))
+        elif kind == raw.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
+            own = raw.FS_MATRIX()
+            _MATRIX(item, ctypes.byref(own))
+            inner = pdfium.PdfMatrix.from_raw(own)
+            inner, start = inner.multiply(matrix) if matrix else inner, len(self.texts)
+            self._list([_IN_FORM(item, at) for at in range(_COUNT_IN_FORM(item))], inner, depth + 1)
+            self._forms.append((start, len(self.texts), inner))
+
+    def _list_annotations(self) -> None:
+        for index in range(raw.FPDFPage_GetAnnotCount(self.page.raw)):
+            annotation, rect = raw.FPDFPage_GetAnnot(self.page.raw, index), raw.FS_RECTF()
+            subtype = raw.FPDFAnnot_GetSubtype(annotation)
+            self.has_typing |= subtype in (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT)
+            if subtype in _COVERING_ANNOTATIONS and raw.FPDFAnnot_GetRect(annotation, rect):
+                (left, right), (bottom, top) = (
+                    sorted((rect.left, rect.right)),
+                    sorted((rect.bottom, rect.top)),
+                )
+                self.fills.append(Shape(upright(left, bottom, right, top, self.rotation), len(self.texts)))
+            raw.FPDFPage_CloseAnnot(annotation)
+
+    def _box(self, item: int, matrix: pdfium.PdfMatrix | None) -> Box:
+        _BOUNDS(item, *_INTO_FLOATS)
+        left, bottom, right, top = matrix.on_rect(*FOUR_FLOATS(_FLOATS)) if matrix else FOUR_FLOATS(_FLOATS)
+        return upright(left, bottom, right, top, self.rotation)
+
+    def unpainted_texts(self) -> list[int]:
+        if not any(self.modes):
+            return []
+        return list(compress(self.texts, map(UNPAINTED.__contains__, self.modes)))
+
+
+def level_of(item: int) -> float:
+    """The brightness of an object's fill on white paper."""
+    if not _FILL(item, *_INTO_NUMBERS):
+        return 0
+    red, green, blue, alpha = _NUMBERS
+    return float(255 - (255 - (0.299 * red + 0.587 * green + 0.114 * blue)) * alpha / 255)
+
+
+def is_in_a_layer(item: int) -> bool:
+    """Whether it is optional content, which the file may have switched off."""
+    handle = ctypes.cast(item, raw.FPDF_PAGEOBJECT)
+    name, size = (ctypes.c_ushort * 3)(), ctypes.c_ulong()
+    marks = (raw.FPDFPageObj_GetMark(handle, at) for at in range(raw.FPDFPageObj_CountMarks(handle)))
+    return any(raw.FPDFPageObjMark_GetName(mark, name, 6, size) and name[:] == [*b"OC", 0] for mark in marks)
+
+
+def remove(objects: Iterable[int]) -> None:
+    """From the page in memory: it is then drawn and read without them."""
+    for each in objects:
+        _SET_ACTIVE(each, 0)
+
+
+@contextmanager
+def without(objects: Iterable[int]) -> Iterator[None]:
+    remove(objects := list(objects))
+    try:
+        yield
+    finally:
+        for each in objects:
+            _SET_ACTIVE(each, 1)
