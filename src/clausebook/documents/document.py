@@ -1,5 +1,6 @@
 """What every reader is given and gives back, and the shape of paragraphs and table rows in its text."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -11,8 +12,11 @@ from typing import Literal
 from clausebook.documents.raised_marks import spelt
 from clausebook.text.normalise import plain, tidy
 
+_WHITE = re.compile(r"(?i:white|#?(?:f[\da-f]){3}|#fff|rgba?\((?:2[45]\d,){2}2[45]\d(?:,[\d.]+)?\))")
+
 MEGABYTE = 1024 * 1024
 STRUCK_NOTE = "It has struck-through text, which was left out."
+HIDDEN_NOTE = "It has hidden text, which was left out."
 
 Progress = Callable[[str], None]
 """Told what a slow reading is doing, such as which page is in OCR."""
@@ -66,6 +70,11 @@ class ReadOptions:
     @property
     def uses_ocr(self) -> bool:
         return self.ocr and _ocr_is_installed()
+
+
+def is_white(colour: str) -> bool:
+    """Whether letters of this colour, as Word or a web page writes it, cannot be seen on white paper."""
+    return _WHITE.fullmatch(colour) is not None
 
 
 def paragraph(text: str) -> list[str]:

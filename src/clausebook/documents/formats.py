@@ -157,19 +157,19 @@ class Format:
 # The first row whose sniff accepts a file is its format. DOC, RTF and ODT are converted to DOCX, so a change
 # to the DOCX reader raises their versions too.
 FORMATS = (
-    Format("RTF", _starts_with(b"{\\rtf"), (".rtf",), "libreoffice:read_rtf", version=1),
-    Format("PNG", _starts_with(b"\x89PNG\r\n\x1a\n"), (".png",), "images:read_image", version=1),
-    Format("JPEG", _starts_with(b"\xff\xd8\xff"), (".jpg", ".jpeg"), "images:read_image", version=1),
-    Format("TIFF", _starts_with(b"II*\0", b"MM\0*"), (".tif", ".tiff"), "images:read_image", version=1),
+    Format("RTF", _starts_with(b"{\\rtf"), (".rtf",), "libreoffice:read_rtf", version=2),
+    Format("PNG", _starts_with(b"\x89PNG\r\n\x1a\n"), (".png",), "images:read_image", version=2),
+    Format("JPEG", _starts_with(b"\xff\xd8\xff"), (".jpg", ".jpeg"), "images:read_image", version=2),
+    Format("TIFF", _starts_with(b"II*\0", b"MM\0*"), (".tif", ".tiff"), "images:read_image", version=2),
     Format("PDF", _is_pdf, (".pdf",), "pdf.{pdf_reader}:read_pdf", version=2),
-    Format("ODT", _is_odt, (".odt",), "libreoffice:read_odt", version=1),
+    Format("ODT", _is_odt, (".odt",), "libreoffice:read_odt", version=2),
     Format("DOCX", _is_docx, (".docx", ".docm"), "docx.body:read_docx", version=2),
     Format("MSG", _is_msg, (".msg",), "mail:read_email", version=2),
-    Format("DOC", _is_doc, (".doc",), "libreoffice:read_doc", version=1),
+    Format("DOC", _is_doc, (".doc",), "libreoffice:read_doc", version=2),
     Format("MHTML", _is_mhtml, _MHTML_SUFFIXES, "mail:read_mhtml", version=2),
     Format("EML", _is_email, (".eml",), "mail:read_email", version=2),
-    Format("Markdown", _is_markdown, _MARKDOWN_SUFFIXES, "html:read_markdown", version=1, is_text=True),
-    Format("HTML", _is_html, _HTML_SUFFIXES, "html:read_html", version=1, is_text=True),
+    Format("Markdown", _is_markdown, _MARKDOWN_SUFFIXES, "html:read_markdown", version=2, is_text=True),
+    Format("HTML", _is_html, _HTML_SUFFIXES, "html:read_html", version=2, is_text=True),
     Format("text", _is_plain_text, _TEXT_SUFFIXES, "plain_text:read_plain_text", version=1, is_text=True),
 )
 

@@ -49,7 +49,10 @@ _COMMON_HAN = re.compile(
 _CASES = _classes(
     l=string.ascii_lowercase, x=string.ascii_uppercase + string.digits + _SIGNS + _CONTROLS + '?$%&*()[];:,"'
 )
-_INTRUDER = re.compile(r"[^a-z\s'’‘“”\-–—/._\xad\xdf-\xff\u2e80-\u9fff\ufffe\uff00-\uff60\u3000-\u303f]")
+_INTRUDER = re.compile(
+    r"[^a-z\s'’‘“”\-–—/._\xad\xdf-\xff\u2000-\u206f\u2e80-\u9fff\ufffe\uff00-\uff60\u3000-\u303f]"
+)
+_ADDRESS = re.compile(r"@[\w-]+\.[a-z]{2}")
 _LIGATURE_WORDS = {
     "ti": "ation ction ition ntion ption otion ution stion ctive ative tive ential itial parties entit notice notif "
     "ontinu rticle until certif stitut tigat ntified artic estimat ractic existing writing etime imely ntire",
@@ -136,12 +139,13 @@ def with_ligatures(lines: Sequence[str]) -> Sequence[str]:
     cases = text.encode("latin-1", "replace").translate(_CASES)
     words: dict[str, set[str]] = defaultdict(set)
     for at in _places(cases, b"lxl"):
-        if _INTRUDER.match(text, at + 1):
+        if _INTRUDER.match(text, at + 1) and not _ADDRESS.match(text, at + 1):
             words[text[at + 1]].add(text[max(at - 7, 0) : at + 8])
     for sign, contexts in words.items():
-        votes = Counter(filter(None, (_ligature_in(each, sign) for each in list(contexts)[:200])))
+        fits = [fit for each in sorted(contexts)[:200] if (fit := _fit(each, sign))]
+        votes = Counter(letters for _, letters in fits)
         is_plain = sign.isprintable() and sign.isascii()
-        if votes.total() >= max(1 + is_plain, min(len(contexts), 200) / 4):
+        if len(set(fits)) >= (3 if is_plain else 1) and len(fits) >= min(len(contexts), 200) / 4:
             text = _spelt_out(text, sign, votes, is_plain)
         elif sign in _USUAL_STAND_INS:
             text = _spelt_out(text, sign, Counter([_USUAL_STAND_INS[sign]]), is_plain)
@@ -155,13 +159,13 @@ def _places(data: bytes, wanted: bytes) -> Iterator[int]:
         at = data.find(wanted, at + 1)
 
 
-def _ligature_in(word: str, sign: str) -> str | None:
-    """The ligature that makes a known word of this, and the longest if there are several."""
+def _fit(word: str, sign: str) -> tuple[str, str] | None:
+    """The longest known stem that a ligature makes of this, with that ligature."""
     fits = []
     for letters, stems in _LIGATURE_WORDS.items():
         with_it, without = word.replace(sign, letters).lower(), word.replace(sign, " ").lower()
-        fits += [(len(stem), letters) for stem in stems.split() if stem in with_it and stem not in without]
-    return max(fits)[1] if fits else None
+        fits += [(stem, letters) for stem in stems.split() if stem in with_it and stem not in without]
+    return max(fits, key=lambda fit: len(fit[0]), default=None)
 
 
 def _spelt_out(text: str, sign: str, votes: Counter[str], is_plain: bool) -> str:
@@ -173,6 +177,8 @@ def _spelt_out(text: str, sign: str, votes: Counter[str], is_plain: bool) -> str
     def letters(found: re.Match[str]) -> str:
         before, after = text[max(found.start() - 8, 0) : found.start()], text[found.end() : found.end() + 8]
         word = re.split("[^A-Za-z]", before)[-1] + sign + re.split("[^a-z]", after)[0]
+        if _ADDRESS.match(text, found.start()):
+            return sign
         if word not in known:
             inside = before[-1:].isalpha() and after[:1].islower()
             if is_plain:
@@ -181,7 +187,8 @@ def _spelt_out(text: str, sign: str, votes: Counter[str], is_plain: bool) -> str
             elif len(word) == 1:
                 known[word] = sign
             else:
-                known[word] = (is_any_glyph and _ligature_in(word, sign)) or usual
+                fit = _fit(word, sign) if is_any_glyph else None
+                known[word] = fit[1] if fit else usual
                 if is_any_glyph and word[-1] == sign and known[word] == "ti":
                     known[word] = sign
         return known[word]

@@ -30,20 +30,20 @@ def libreoffice() -> str | None:
     return next(filter(None, map(shutil.which, ("soffice", "libreoffice", *_INSTALLED_OFF_PATH))), None)
 
 
-def read_doc(path: Path, options: ReadOptions, _progress: Progress) -> Document:
-    return _read_converted(path, "doc", options)
+def read_doc(path: Path, options: ReadOptions, progress: Progress) -> Document:
+    return _read_converted(path, "doc", options, progress)
 
 
-def read_rtf(path: Path, options: ReadOptions, _progress: Progress) -> Document:
-    return _read_converted(path, "rtf", options)
+def read_rtf(path: Path, options: ReadOptions, progress: Progress) -> Document:
+    return _read_converted(path, "rtf", options, progress)
 
 
-def read_odt(path: Path, options: ReadOptions, _progress: Progress) -> Document:
+def read_odt(path: Path, options: ReadOptions, progress: Progress) -> Document:
     _check_unpacked_size(path, options)
-    return _read_converted(path, "odt", options)
+    return _read_converted(path, "odt", options, progress)
 
 
-def _read_converted(path: Path, suffix: str, options: ReadOptions) -> Document:
+def _read_converted(path: Path, suffix: str, options: ReadOptions, progress: Progress) -> Document:
     program = libreoffice()
     if program is None:
         raise UnsupportedError(
@@ -67,7 +67,7 @@ def _read_converted(path: Path, suffix: str, options: ReadOptions) -> Document:
                 f"{path.name} could not be opened by LibreOffice: it is damaged or password-protected, "
                 "or LibreOffice Writer is not installed. Save it as DOCX."
             )
-        return docx_document(converted, path.name, options)
+        return docx_document(converted, path.name, options, progress)
 
 
 def _check_unpacked_size(path: Path, options: ReadOptions) -> None:

@@ -30,13 +30,14 @@ _NOTES = {
     "recognised": "OCR gave the text of {0}, and may have misread it.",
     "struck": "Struck-through text on {0} was left out.",
     "hidden": "Hidden text on {0} was left out: it is invisible, covered or off the page.",
+    "all hidden": "Next to nothing shows on {0}, where a picture may be missing. Look at the original.",
     "unread": "No text could be read on {0}. {1}",
     "partly read": "A picture on {0} shows text that was not read. {1}",
     "garbled": "The text layer of {0} is garbled, and what is no language was not read. {1}",
     "overprinted": "Words are printed over other words on {0}. Look at the original.",
     "damaged": "The file is damaged, and nothing is left of {0}. Get a fresh copy.",
 }
-_NOT_READ_RIGHT = ("unread", "partly read", "garbled", "overprinted", "damaged")
+_NOT_READ_RIGHT = ("unread", "partly read", "garbled", "all hidden", "overprinted", "damaged")
 
 
 @dataclass(slots=True)
@@ -50,8 +51,8 @@ class Page:
     """Whether struck-through text was taken out of its lines."""
     damaged: bool = False
     """Whether it looks blank only because its content cannot be unpacked."""
-    hidden: bool = False
-    """Whether text that nobody sees was taken out of its lines."""
+    hidden: int = 0
+    """How many letters that nobody sees were taken out of its lines."""
     garbled: bool = False
     """Whether its own text seems to be no language. `picture` then draws the whole page."""
     frame: Box | None = None
@@ -89,6 +90,7 @@ def read_pages(
             "struck": page.struck,
             "damaged": page.damaged,
             "hidden": page.hidden,
+            "all hidden": page.hidden > FEW_LETTERS > 2 * _letters(lines),
             "overprinted": any(line.overprints for line in lines),
             outcome: True,
         }
@@ -140,11 +142,9 @@ def _with_ocr(page: Page, scanner: "Scanner", where: str) -> tuple[list[Line], s
     is_mostly_text = own >= FEW_LETTERS
     scanned = scanner.read(picture, where, page.frame, () if is_mostly_text else page.pieces)
     if scanned is None:
-        from clausebook.documents.pictures import GLANCE, holds_text
+        from clausebook.documents.pictures import holds_text
 
-        width = GLANCE * (page.frame[2] - page.frame[0]) if page.frame else picture.width
-        glance = picture.resize((round(width) or 1, round(picture.height * width / picture.width) or 1))
-        if own >= 20 and not holds_text(glance):
+        if own >= 20 and page.frame and not holds_text(picture, page.frame[2] - page.frame[0]):
             return page.lines, ""  # A title on a photograph.
         return page.lines, "partly read" if own >= _STAMP else "unread"
     if not scanned:

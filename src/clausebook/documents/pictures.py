@@ -3,37 +3,56 @@
 from itertools import groupby
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 GLANCE = 2.0
-"""The pixels to a point at which `holds_text` expects a picture."""
+"""The pixels to a point at which `holds_text` looks at a picture."""
 
 _STROKES_IN_A_LINE = 22
 """A row of pixels through some twenty letters crosses this many strokes."""
-_TALLEST_LETTERS = 13 * GLANCE
+_TALLEST_LETTERS = 15 * GLANCE
+_LONGEST_SIDE = 4000
 _SMALLEST_SEAL = 0.04
 """As a share of the page's longer side."""
 
 
-def holds_text(picture: Image.Image) -> bool:
-    """Whether it has lines of small print, which a logo, a signature, a bar code and a photograph lack."""
-    levels = np.asarray(picture.convert("L"), dtype=np.int16)
-    contrast = np.abs(levels - int(np.median(levels)))
+def holds_text(picture: Image.Image, width: float) -> bool:
+    """Whether it has lines of small print, which a logo, a signature, a bar code and a photograph lack.
+
+    `width` is the picture's on the page, in points.
+    """
+    scale = min(GLANCE * width / picture.width, _LONGEST_SIDE / max(picture.size))
+    size = max(round(picture.width * scale), 2), max(round(picture.height * scale), 2)
+    levels = np.asarray(picture.convert("L").resize(size), dtype=np.int16)
+    contrast = np.abs(levels - int(np.median(levels[::4, ::4])))
     ink = contrast > max(30, int(contrast.max()) // 3)
     if ink.mean() > 0.35:
         return False
     strokes = (ink[:, 1:] & ~ink[:, :-1]).sum(axis=1)
-    bands, top = [], 0
+    top, short_lines = 0, 0
     for busy, rows in groupby(strokes >= _STROKES_IN_A_LINE / 2):
         bottom = top + len(list(rows))
-        band = ink[top:bottom]
-        if busy and len(band) >= 2.5 * GLANCE and (band[1:] != band[:-1]).sum() > 0.08 * band.sum():
-            bands.append((len(band), int(strokes[top:bottom].max())))
+        if busy and _is_print(ink, top, bottom):
+            most = strokes[top:bottom].max()
+            if bottom - top > _TALLEST_LETTERS:  # A tilted scan, whose lines run into each other.
+                most //= 3
+            short_lines += bottom - top <= _TALLEST_LETTERS and most >= 0.6 * _STROKES_IN_A_LINE
+            if most >= _STROKES_IN_A_LINE or short_lines > 3:
+                return True
         top = bottom
-    return len(bands) > 2 or any(
-        most >= (_STROKES_IN_A_LINE if height <= _TALLEST_LETTERS else 3 * _STROKES_IN_A_LINE)
-        for height, most in bands
-    )
+    return False
+
+
+def _is_print(ink: NDArray[np.bool_], top: int, bottom: int) -> bool:
+    """Whether these rows are thin strokes that change from row to row, with paper above and below."""
+    band = ink[top:bottom]
+    if len(band) < 2.5 * GLANCE or (band[1:] != band[:-1]).sum() < 0.15 * band.sum():
+        return False
+    columns = np.flatnonzero(band.any(axis=0))
+    reach = int(5 * GLANCE)
+    around = ink[max(top - reach, 0) : top], ink[bottom : bottom + reach]
+    return all(len(rows) < reach or rows[:, columns].mean(axis=1).min() < 0.04 for rows in around)
 
 
 def without_seals(picture: Image.Image) -> Image.Image:

@@ -6,8 +6,20 @@ from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
 
-from clausebook.documents.document import STRUCK_NOTE, Document, Progress, ReadOptions, paragraph, row
-from clausebook.documents.docx.inline import ALTERNATIVES, REMOVED, Runs, as_prompt, is_prompt
+from docx.oxml.ns import qn
+from docx.oxml.settings import CT_Settings
+
+from clausebook.documents.document import (
+    HIDDEN_NOTE,
+    STRUCK_NOTE,
+    Document,
+    Progress,
+    ReadOptions,
+    is_white,
+    paragraph,
+    row,
+)
+from clausebook.documents.docx.inline import ALTERNATIVES, NUMBER_FIELD, REMOVED, Runs, as_prompt, is_prompt
 from clausebook.documents.docx.numbering import Numbering
 from clausebook.documents.docx.package import (
     Element,
@@ -17,58 +29,78 @@ from clausebook.documents.docx.package import (
     W,
     child,
     children,
-    integer,
-    is_on,
     value,
 )
+from clausebook.documents.docx.pictures import PICTURES, Pictures
 from clausebook.errors import UnreadableError
 from clausebook.text.numbers import written
 
 _WRAPPERS = {W + "sdt", W + "sdtContent", W + "customXml", W + "ins", W + "moveTo"}
 _PAGE_NUMBER = re.compile(r"(?i:page|of|[\d\W第页共])*+|[ivx]{1,5}")
-_EXTENT = "{http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing}extent"
-_PICTURE = "{http://schemas.openxmlformats.org/drawingml/2006/picture}pic"
-_PAGE_SIZED = 30 * 914400**2  # Thirty square inches, in Word's units.
 _MAX_EMBEDDING = 3
 
 
-def read_docx(path: Path, options: ReadOptions, _progress: Progress) -> Document:
-    return docx_document(path, path.name, options)
+def read_docx(path: Path, options: ReadOptions, progress: Progress) -> Document:
+    return docx_document(path, path.name, options, progress)
 
 
-def docx_document(source: Path | BytesIO, name: str, options: ReadOptions, depth: int = 0) -> Document:
+def docx_document(
+    source: Path | BytesIO, name: str, options: ReadOptions, progress: Progress, depth: int = 0
+) -> Document:
     with ZipFile(source) as archive:
         package = Package(archive, name, options)
         body = child(package.xml(package.main), "body")
         if body is None:
             raise UnreadableError(f"{name} is a damaged Word file, without a body. Get a fresh copy.")
-        story = _Story(package, options, depth)
-        paragraphs = story.blocks(body)
-        pictures = _page_sized_pictures(body)
-        if pictures and not paragraphs:
-            raise UnreadableError(f"{name} holds only pictures. Save it as a PDF, so that OCR can read them.")
-        paragraphs = [*story.margins(body, "header"), *paragraphs, *story.margins(body, "footer")]
+        story = _Story(package, options, progress, depth, _is_on_plain_paper(body))
+        paragraphs, pictures = story.blocks(body), story.pictures
+        if pictures.unread and not paragraphs:
+            raise UnreadableError(f"{name} holds only pictures, with no text to read. {pictures.way_out}")
+        text = "\n\n".join([*story.margins(body, "header"), *paragraphs, *story.margins(body, "footer")])
     notes = []
     if next(body.iter(W + "ins", W + "moveTo", *REMOVED), None) is not None:
         notes.append("It has pending tracked changes, and was read as if all were accepted.")
     if story.runs.met_struck_text:
         notes.append(STRUCK_NOTE)
-    if pictures:
-        notes.append(f"Large pictures were not read ({pictures}). If they are scans, save the file as a PDF.")
-    return Document("\n\n".join(paragraphs), notes=tuple(notes))
-
-
-def _page_sized_pictures(body: Element) -> int:
-    return sum(
-        integer(size.get("cx"), 0) * integer(size.get("cy"), 0) > _PAGE_SIZED
-        for size in body.iter(_EXTENT)
-        if next(size.getparent().iter(_PICTURE), None) is not None
+    if story.runs.met_hidden_text:
+        notes.append(HIDDEN_NOTE)
+    if pictures.recognised:
+        notes.append("OCR gave the text of its pictures, and may have misread it.")
+    if pictures.unread:
+        notes.append(f"Pictures that may show text were not read ({pictures.unread}). {pictures.way_out}")
+    notes += (note for inner in story.embedded for note in inner.notes)
+    unread = pictures.unread or any(inner.unread_pages for inner in story.embedded)
+    return Document(
+        text,
+        notes=tuple(dict.fromkeys(notes)),
+        unread_pages=(1,) if unread else (),
+        ocr_spans=tuple(_spans(pictures.recognised, text)),
     )
 
 
+def _is_on_plain_paper(body: Element) -> bool:
+    """Whether the page has no colour, and no shape or picture lies behind the text."""
+    background = child(body.getparent(), "background")
+    if background is not None and not is_white(background.get(W + "color", "white")):
+        return False
+    return not any(anchor.get("behindDoc") in ("1", "true") for anchor in body.iter(qn("wp:anchor")))
+
+
+def _spans(paragraphs: list[str], text: str) -> Iterator[tuple[int, int]]:
+    end = 0
+    for words in paragraphs:
+        if (start := text.find(words, end)) >= 0:
+            yield start, (end := start + len(words))
+
+
 class _Story:
-    def __init__(self, package: Package, options: ReadOptions, depth: int) -> None:
-        self._package, self._options, self._depth = package, options, depth
+    def __init__(
+        self, package: Package, options: ReadOptions, progress: Progress, depth: int, plain_paper: bool
+    ) -> None:
+        self._package, self._options, self._progress, self._depth = package, options, progress, depth
+        self._in_body = True
+        self.pictures = Pictures(package, options, progress)
+        self.embedded: list[Document] = []
         self._styles = Styles(package.related("styles"))
         self._numbering = Numbering(package.related("numbering"), self._styles)
         self._settings = package.related("settings")
@@ -78,7 +110,7 @@ class _Story:
         }
         self._note_counts = dict.fromkeys(self._notes, 0)
         self._cited: list[tuple[str, Element]] = []
-        self.runs = Runs(self._styles, self._cite)
+        self.runs = Runs(self._styles, self._cite, plain_paper)
 
     def blocks(self, parent: Element) -> list[str]:
         found: list[str] = []
@@ -97,16 +129,17 @@ class _Story:
     def margins(self, body: Element, kind: str) -> list[str]:
         """Each paragraph of the headers or footers that Word shows, once, without page numbers."""
         parts: dict[str, None] = {}
-        for section in body.iter(W + "sectPr"):
-            shown = {
-                "first": is_on(child(section, "titlePg")),
-                "even": is_on(child(self._settings, "evenAndOddHeaders")),
-            }
+        # A section has the headers of the one before it, but for those that it names.
+        inherited: dict[str, str] = {}
+        has_even = isinstance(self._settings, CT_Settings) and self._settings.evenAndOddHeaders_val
+        for section in body.xpath(".//w:sectPr[not(parent::w:sectPrChange)]"):
             for reference in children(section, f"{kind}Reference"):
-                relation = self._package.relations.get(reference.get(R + "id"))
-                if relation and shown.get(reference.get(W + "type"), True):
-                    parts[relation[1]] = None
+                if relation := self._package.relations.get(reference.get(R + "id")):
+                    inherited[reference.get(W + "type", "default")] = relation[1]
+            shown = {"first": section.titlePg_val, "even": has_even}
+            parts |= {part: None for pages, part in inherited.items() if shown.get(pages, True)}
         roots = (root for root in map(self._package.xml, parts) if root is not None)
+        self._in_body = False
         texts = dict.fromkeys(text for root in roots for text in self.blocks(root))
         return [text for text in texts if len(text) > 20 or not _PAGE_NUMBER.fullmatch(text)]
 
@@ -123,18 +156,25 @@ class _Story:
         if not carried and (text.strip() or ends) and not only_section_break:
             label = self._numbering.label(properties)
             carried.append(label if text.strip() or not (mark.get("struck") or label == "• ") else "")
+        for instruction, result in self.runs.number_fields:
+            number = self._numbering.field(instruction, properties)
+            before, _, after = text.partition(NUMBER_FIELD)
+            text = before + (result or number) + " " * after[:1].isalnum() + after
         if carried:
             carried.append(text)
         return ends
 
     def _close_paragraph(self, carried: list[str]) -> list[str]:
-        """The paragraph, then the text boxes and notes that hang from it."""
+        """The paragraph, then the text boxes, pictures and notes that hang from it."""
         found = paragraph("".join(carried))
         carried.clear()
-        boxes, self.runs.text_boxes = self.runs.text_boxes, []
+        attached, self.runs.attached = self.runs.attached, []
         cited, self._cited = self._cited, []
-        for box in boxes:
-            found += self.blocks(box)
+        for each in attached:
+            if each.tag not in PICTURES:
+                found += self.blocks(each)
+            elif self._in_body:
+                found += self.pictures.paragraphs(each)
         for label, note in cited:
             first, *rest = self.blocks(note) or [""]
             found += [f"{label} {first}".strip(), *rest]
@@ -161,6 +201,10 @@ class _Story:
         return found
 
     def _embedded(self, chunk: Element) -> list[str]:
+        self.embedded.append(self._embedded_document(chunk))
+        return paragraph(self.embedded[-1].text)
+
+    def _embedded_document(self, chunk: Element) -> Document:
         """Document generators leave whole files inside, for Word to merge in when it opens them."""
         from clausebook.documents import mail
         from clausebook.documents.html import html_document
@@ -170,13 +214,13 @@ class _Story:
         _, part = self._package.relations.get(chunk.get(R + "id"), ("", ""))
         data = self._package.data(part) or b""
         if data.startswith(b"PK") and self._depth < _MAX_EMBEDDING:
-            return paragraph(docx_document(BytesIO(data), name, self._options, self._depth + 1).text)
+            return docx_document(BytesIO(data), name, self._options, self._progress, self._depth + 1)
         if part.lower().endswith((".mht", ".mhtml")) or data.lstrip()[:13].lower() == b"mime-version:":
-            return paragraph(mail.body_of(mail.parse(data), name).text)
+            return mail.body_of(mail.parse(data), name)
         if part.lower().endswith((".htm", ".html", ".xhtml")):
-            return paragraph(html_document(decode(data, name), name).text)
+            return html_document(decode(data, name), name)
         if part.lower().endswith(".txt"):
-            return paragraph(decode(data, name))
+            return Document(decode(data, name))
         raise UnreadableError(
             f"{name} has another file embedded in its text. Open it in Word and save it again."
         )

@@ -8,6 +8,21 @@ from clausebook.text.numbers import written
 
 _PLACE = re.compile(r"%([1-9])")
 _BOXES = "☐☒□☑\uf0a8\uf06f\uf071\uf0fe"
+_LEVEL_SWITCH, _START_SWITCH = (re.compile(rf"\\{letter} *\"?(\d+)", re.IGNORECASE) for letter in "ls")
+_FORM_SWITCH = re.compile(r"\\\* *(alphabetic|roman)", re.IGNORECASE)
+_HEADING = re.compile(r"heading ?([1-9])", re.IGNORECASE)
+_FORMS = {"1": "decimal", "a": "lowerLetter", "i": "lowerRoman", "A": "upperLetter", "I": "upperRoman"}
+# The lists that Word keeps for number fields, by the first number of each level.
+_OUTLINE = "I. A. 1. a) (1) (a) (i) (a) (i)"
+_LEGAL = " ".join("1." * depth for depth in range(1, 10))
+_FIELD_LISTS = {
+    "numberdefault": "1) a) i) (1) (a) (i) 1. a. i.",
+    "outlinedefault": _OUTLINE,
+    "legaldefault": _LEGAL,
+    "autonumout": _OUTLINE,
+    "autonumlgl": _LEGAL,
+    "autonum": "1. " * 9,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,9 +57,14 @@ class Numbering:
         self._lists: dict[str, _List] = {}
         self._counts: dict[Element, dict[int, int]] = {}
         self._by_style: dict[str | None, tuple[str | None, str | None, list[str]]] = {}
+        self._last: tuple[_List, int] | None = None
+        """The list and the level of the last number drawn."""
+        self._paragraph_level: int | None = None
+        self._heading_level = -1
 
     def label(self, properties: Element | None) -> str:
         """The next number for a paragraph with these properties, with the space after it."""
+        self._paragraph_level = None
         name, depth, styles = self._of_style(self._styles.of_paragraph(properties))
         own = child(properties, "numPr")
         name = value(own, "numId") or name
@@ -56,7 +76,67 @@ class Numbering:
         if at not in numbered.levels:
             return ""
         _advance(numbered, at)
+        if numbered.levels[at].form != "bullet":
+            self._last, self._paragraph_level = (numbered, at), at
         return _drawn(numbered, numbered.levels[at])
+
+    def field(self, instruction: str, properties: Element | None) -> str:
+        """The next number for a LISTNUM or AUTONUM field in the paragraph that `label` was last asked about."""
+        kind, *words = instruction.replace('"', " ").lower().split()
+        if kind == "listnum":
+            numbered, at = self._place_in_list(words[0] if words and words[0][0] != "\\" else "")
+        else:
+            numbered, at = self._field_list(kind), self._outline_level(properties)
+        if level := _LEVEL_SWITCH.search(instruction):
+            at = int(level[1]) - 1
+        if at not in numbered.levels:
+            return ""
+        _advance(numbered, at)
+        drawn = numbered.levels[at]
+        if kind == "listnum":
+            self._last = numbered, at
+            if start := _START_SWITCH.search(instruction):
+                numbered.counts[at] = int(start[1])
+        elif form := _FORM_SWITCH.search(instruction):
+            case = "upper" if form[1][0].isupper() else "lower"
+            return written(numbered.counts[at], case + ("Roman" if form[1][0] in "rR" else "Letter")) + "."
+        label = _drawn(numbered, drawn).strip()
+        return label.removesuffix(".") if "\\e" in words else label
+
+    def _place_in_list(self, name: str) -> tuple[_List, int]:
+        """Without a name it goes on with the last list, one level below its paragraph's own number."""
+        named = (
+            key for key in self._instances if (value(self._definition(key), "name") or "").lower() == name
+        )
+        key = next(named, None) if name else None
+        if self._last and not name:
+            numbered = self._last[0]
+        else:
+            numbered = self._list(key) if key else self._field_list(name or "numberdefault")
+        if not self._last or self._last[0] is not numbered:
+            return numbered, 0
+        return numbered, self._last[1] if self._paragraph_level is None else self._paragraph_level + 1
+
+    def _field_list(self, name: str) -> _List:
+        if name not in self._lists:
+            firsts = _FIELD_LISTS.get(name, _FIELD_LISTS["numberdefault"]).split()
+            self._lists[name] = _List(
+                {at: _field_level(at, first) for at, first in enumerate(firsts)}, {}, set()
+            )
+        return self._lists[name]
+
+    def _outline_level(self, properties: Element | None) -> int:
+        """A heading's own. Body text is numbered below the last heading that has such a field."""
+        name = self._styles.of_paragraph(properties)
+        styles = list(self._styles.chain(name))
+        stated = [value(properties, "outlineLvl"), *(value(each, "pPr", "outlineLvl") for each in styles)]
+        names = (_HEADING.fullmatch(each or "") for each in (name, *(value(each, "name") for each in styles)))
+        level = integer(
+            next(filter(None, stated), None), next((int(found[1]) - 1 for found in names if found), 9)
+        )
+        if level < 9:
+            self._heading_level = level
+        return level if level < 9 else self._heading_level + 1
 
     def _of_style(self, style: str | None) -> tuple[str | None, str | None, list[str]]:
         if style not in self._by_style:
@@ -107,6 +187,13 @@ def _level(element: Element) -> _Level:
         hidden=is_on(child(element, "rPr", "vanish")),
         tight=value(element, "suff") == "nothing",
     )
+
+
+def _field_level(at: int, first: str) -> _Level:
+    sign = first.strip("().")[0]
+    places = iter(range(at + 2 - first.count(sign), at + 2))
+    pattern = "".join(f"%{next(places)}" if each == sign else each for each in first)
+    return _Level(1, _FORMS[sign], pattern, None, 9, legal=False, hidden=False, tight=False)
 
 
 def _advance(numbered: _List, at: int) -> None:

@@ -4,7 +4,7 @@ Its `Document` is not used: that unpacks every picture with no limit, and its `p
 insertions, content controls and numbering.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 from urllib.parse import unquote
 from zipfile import ZipFile
@@ -19,7 +19,7 @@ from docx.oxml.parser import element_class_lookup as word_elements
 from docx.oxml.styles import CT_Style, CT_Styles
 from lxml import etree
 
-from clausebook.documents.document import MEGABYTE, ReadOptions
+from clausebook.documents.document import MEGABYTE, ReadOptions, is_white
 from clausebook.errors import UnreadableError
 
 Element: TypeAlias = Any
@@ -32,16 +32,6 @@ _MAX_NESTING = 256
 _STRICT_NAMESPACES = {
     b"http://purl.oclc.org/ooxml/wordprocessingml/main": W[1:-1].encode(),
     b"http://purl.oclc.org/ooxml/officeDocument/relationships": R[1:-1].encode(),
-}
-
-_LOOKS = {
-    W + "vanish": "hidden",
-    W + "strike": "struck",
-    W + "dstrike": "struck twice",
-    W + "caps": "capitals",
-    W + "u": "underlined",
-    W + "del": "deleted",
-    W + "moveFrom": "deleted",
 }
 
 
@@ -67,6 +57,14 @@ class Package:
             raise UnreadableError(
                 f"{self.name} unpacks to more than the limit of {self._limit_mb} MB. Split it into parts."
             )
+        with self._archive.open(info) as stream:
+            return stream.read(info.file_size)
+
+    def picture(self, part: str) -> bytes:
+        """Empty if it is missing or too large. Pictures are unpacked one at a time, so each has the limit."""
+        info = self._parts.get(part.lower())
+        if info is None or info.file_size > self._limit_mb * MEGABYTE:
+            return b""
         with self._archive.open(info) as stream:
             return stream.read(info.file_size)
 
@@ -135,6 +133,31 @@ def is_on(switch: Element | None) -> bool:
     return switch is not None and switch.get(W + "val") not in ("0", "false", "off", "none")
 
 
+def is_shading(shade: Element) -> bool:
+    fill = shade.get(W + "fill", "auto")
+    return not (fill == "auto" or is_white(fill)) or shade.get(W + "val", "clear") not in ("clear", "nil")
+
+
+_SWITCHES = {
+    W + "vanish": "hidden",
+    W + "strike": "struck",
+    W + "dstrike": "struck twice",
+    W + "caps": "capitals",
+    W + "u": "underlined",
+    W + "del": "deleted",
+    W + "moveFrom": "deleted",
+}
+_VALUES: dict[str, tuple[str, Callable[[Element], bool]]] = {
+    W + "vertAlign": ("superscript", lambda setting: setting.get(W + "val") == "superscript"),
+    W + "position": ("lifted", lambda setting: integer(setting.get(W + "val"), 0) >= 4),
+    W + "sz": ("minute", lambda setting: integer(setting.get(W + "val"), 20) <= 3),
+    W + "color": ("white", lambda setting: is_white(setting.get(W + "val", ""))),
+    W + "highlight": ("highlighted", lambda setting: setting.get(W + "val") not in ("none", "white")),
+    W + "shd": ("shaded", is_shading),
+}
+_LOOKS = {tag: (name, is_on) for tag, name in _SWITCHES.items()} | _VALUES
+
+
 class Styles:
     def __init__(self, part: Element | None) -> None:
         styles: list[CT_Style] = part.style_lst if isinstance(part, CT_Styles) else []
@@ -158,7 +181,7 @@ class Styles:
             name = value(self._by_id[name], "basedOn")
 
     def look(self, paragraph_style: str | None, run_properties: Element | None) -> dict[str, bool]:
-        """Whether a run is hidden, struck out, in capitals or underlined."""
+        """Whether a run is hidden, struck out, white, raised, in capitals, underlined and so on."""
         look = self._look_of(paragraph_style)
         if run_properties is None:
             return look
@@ -166,14 +189,27 @@ class Styles:
             if setting.tag == W + "rStyle":
                 look = look | self._look_of(setting.get(W + "val"))
             elif setting.tag in _LOOKS:
-                look = look | {_LOOKS[setting.tag]: is_on(setting)}
+                name, holds = _LOOKS[setting.tag]
+                look = look | {name: holds(setting)}
         return look
+
+    def is_on_paper(self, run: Element) -> bool:
+        """Whether no shading or shape is behind a run, against which white letters would show."""
+        for block in run.iterancestors(W + "p", W + "tc", W + "tbl", W + "txbxContent"):
+            if block.tag == W + "txbxContent":
+                return False
+            properties = child(block, block.tag.removeprefix(W) + "Pr")
+            name = value(properties, "tblStyle") or value(properties, "pStyle")
+            sources = [*self.chain(name), *([] if properties is None else [properties])]
+            if any(is_shading(shade) for source in sources for shade in source.iter(W + "shd")):
+                return False
+        return True
 
     def _look_of(self, name: str | None) -> dict[str, bool]:
         if name not in self._looks:
             inherited = [child(style, "rPr") for style in self.chain(name)][::-1]
             self._looks[name] = {
-                _LOOKS[setting.tag]: is_on(setting)
+                _LOOKS[setting.tag][0]: _LOOKS[setting.tag][1](setting)
                 for properties in inherited
                 if properties is not None
                 for setting in properties

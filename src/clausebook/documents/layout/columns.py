@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import islice, pairwise
 
 from clausebook.documents.layout.lines import Box, Line
-from clausebook.text.clause_numbers import marker_at
 from clausebook.text.normalise import is_han, is_wide
 
 _MOST_TRIED = 8
@@ -15,6 +14,9 @@ _NARROWEST_PROSE = 11
 _WIDEST_LABEL = 17
 _SMALL_WORD = re.compile(r"(?:[,/&-]|\b(?:of|the|and|or|for|to|in|on|by|with|a|an))\Z")
 _SIGNING = re.compile(r"(?i:by|name|title|its|date|signature|signed)\b ?[:_]|/s/|__")
+_LABEL_AND_VALUE = re.compile(r"[:：] ?\S")
+_NUMBER_ALONE = re.compile(r"[\W\d]*(?:[A-Za-z]|[ivxIVX]+|[a-z]{2}\))?[\W\d]*")
+_REST_OF_A_NAME = re.compile(r"(?:[A-Z][\w&,.-]* ){0,3}(?:[A-Z][\w.]{0,11}|\d{4})")
 _LATIN_THEN_HAN = re.compile(r"[A-Za-z]{3}.* [\d.(（ ]*[\u4e00-\u9fff]{2}|[\u4e00-\u9fff]{2}.* [A-Za-z]{3}")
 
 
@@ -37,8 +39,8 @@ def in_columns(lines: list[Line], rules: Sequence[Box] = (), depth: int = 0) -> 
             taken.update(rows)
     for start, (stop, ordered) in sorted(settled.items(), reverse=True):
         lines = lines[:start] + ordered + lines[stop:]
-        if start + len(ordered) < len(lines) and ordered[0].opens:
-            lines[start + len(ordered)].opens = True
+        if start + len(ordered) < len(lines) and any("\t" in line.text for line in ordered):
+            lines[start + len(ordered)].opens |= ordered[-1].margin is not None
     return lines
 
 
@@ -112,20 +114,21 @@ def _spans(line: Line, x: float) -> bool:
 
 
 def _ordered(first: list[Line], second: list[Line], rules: Sequence[Box], depth: int) -> list[Line] | None:
-    if not any(line.level_with(other) for line in second[:9] for other in first) and not rules:
-        beside = second[0].top < first[-1].bottom and first[0].top < second[-1].bottom
-        if not beside:
-            return None
+    if min(line.top for line in second) > max(line.bottom for line in first):
+        return None
     if not _are_columns(first, second):
         return _table(first, second, rules)
     columns = []
     for column in (first, second):
         margin = max(line.right for line in column)
         lines = [replace(line, margin=margin) for line in column]
-        columns += in_columns(lines, rules, depth + 1) if depth < 2 else lines
-    if _is_chinese(first) != _is_chinese(second):
-        columns[-len(second)].opens = True
-    return columns
+        columns.append(in_columns(lines, rules, depth + 1) if depth < 2 else lines)
+    # The wide spaces of justified typewriting may line up for a few lines.
+    sample = [line for column in columns for line in column[:4]]
+    if 3 * sum(bool(line.gaps(8)) for line in sample) > len(sample):
+        return None
+    columns[1][0].opens |= _is_chinese(first) != _is_chinese(second)
+    return columns[0] + columns[1]
 
 
 def _are_columns(first: Sequence[Line], second: Sequence[Line]) -> bool:
@@ -135,6 +138,9 @@ def _are_columns(first: Sequence[Line], second: Sequence[Line]) -> bool:
     if _is_chinese(first) != _is_chinese(second):
         ends = [sum(line.text[-1] in ".。" for line in column) for column in (first, second)]
         return all(ends) or all(prose)
+    lefts = sorted(line.left for line in second)
+    if len(lefts) > 1 and all(b - a > 0.3 * first[0].height for a, b in pairwise(lefts)):
+        return False
     # The last column of an article may be a line or two.
     return all(prose) or (prose[0] and len(first) >= 3 * len(second) and second[0].text[0].islower())
 
@@ -171,37 +177,33 @@ def _is_prose(column: Sequence[Line]) -> bool:
 
 def _table(labels: list[Line], values: list[Line], rules: Sequence[Box]) -> list[Line] | None:
     """A row's label and the first line of its value make one line. None for what is no such table."""
+    if not _are_labels_and_values(labels, values):
+        return None
     height, x = labels[0].height, min(line.left for line in values)
-    if len(labels) < 2 or len(values) < 2 or _width(labels) > _WIDEST_LABEL * height:
-        return None
-    if any(_SIGNING.match(line.text) for line in values) or any(
-        line.left > x + 2.5 * height for line in values
-    ):
-        return None
-    if not all(any(map(str.isalpha, line.text)) for line in labels) or all(map(_is_only_a_number, labels)):
-        return None
     labels, values = (sorted(column, key=lambda line: line.top) for column in (labels, values))
-    borders = [
-        (top + bottom) / 2 for left, top, right, bottom in rules if left < x - 0.2 * height < right + height
-    ]
+    crossing = [box for box in rules if box[0] < x < box[2] and values[0].top < box[1] < values[-1].bottom]
+    borders = {round((top + bottom) / 2) for _, top, _, bottom in crossing}
     bands = _bands(labels, values, borders)
-    is_ruled = sum(values[0].top < y < values[-1].bottom for y in set(map(round, borders))) >= max(
-        len(bands) - 1, 1
-    )
-    is_ruled &= len(bands) > 1
+    is_ruled = len(borders) >= len(bands) - 1 > 0
     rows = bands if is_ruled else [row for band in bands for row in _rows(*band, labels, values)]
-    whole = [(label, value) for label, value in rows if label and value]
-    is_wrapped = any(len(label) > 1 or len(value) > 1 for label, value in whole)
-    if len(whole) < 2 or not (is_wrapped or is_ruled) or any(line.gaps() for line in (*labels, *values)):
-        return None
-    if any(a.level_with(b) for column in (labels, values) for a, b in pairwise(column)):
-        return None  # There are more than two columns.
     margin = max(line.right for line in values)
+    if is_ruled:
+        margin = max(margin, min(box[2] for box in crossing) - 0.5 * height)
+    whole = [(label, value) for label, value in rows if label and value]
+    is_wrapped = any(
+        len(label) > 1 or _wraps(value, margin) or value[0].bottom < label[0].top + 0.7 * height
+        for label, value in whole
+    )
+    if len(whole) < 2 or not (is_wrapped or is_ruled):
+        return None
+    side_by_side = any(a.level_with(b) for column in (labels, values) for a, b in pairwise(column))
+    if side_by_side or any(line.gaps(5) for line in (*labels, *values)):
+        return None  # There are more than two columns.
     ordered = []
     for label, value in rows:
-        cell = [replace(line, margin=margin) for line in value]
+        cell = [replace(line, margin=margin if is_ruled or _wraps(value, margin) else None) for line in value]
         if not (label and cell):
-            ordered += [replace(line, opens=not at) for at, line in enumerate(label or cell)]
+            ordered += label or cell
             continue
         words = label[0].text
         for line in label[1:]:
@@ -210,14 +212,38 @@ def _table(labels: list[Line], values: list[Line], rules: Sequence[Box]) -> list
     return ordered
 
 
-def _is_only_a_number(line: Line) -> bool:
-    marker = marker_at(f"{line.text} Words")
-    return marker is not None and len(line.text) <= len(marker.label) + 9 and len(line.text.split()) <= 2
+def _are_labels_and_values(labels: Sequence[Line], values: Sequence[Line]) -> bool:
+    """Not so a list with hanging numbers, nor two parties' addresses or signatures side by side."""
+    height, x = labels[0].height, min(line.left for line in values)
+    if len(labels) < 2 or len(values) < 2 or _width(labels) > _WIDEST_LABEL * height:
+        return False
+    if any(_SIGNING.match(line.text) or line.left > x + 2.5 * height for line in values):
+        return False
+    openings = {line.text.split()[0] for line in labels if ":" in line.text}
+    if values[0].text[-1] in ":：" or any(line.text.split()[0] in openings for line in values):
+        return False
+    if any(_LABEL_AND_VALUE.search(line.text) for line in labels):
+        return False
+    return 4 * sum(_NUMBER_ALONE.fullmatch(line.text) is not None for line in labels) < len(labels)
 
 
-def _bands(
-    labels: list[Line], values: list[Line], borders: Sequence[float]
-) -> list[tuple[list[Line], list[Line]]]:
+def _wraps(cell: Sequence[Line], margin: float) -> bool:
+    """The lines of an address are short, and do not."""
+    return any(
+        _is_full(above, below, margin)
+        and "@" not in below.text
+        and ":" not in below.text
+        and (
+            below.text[0].islower()
+            or _SMALL_WORD.search(above.text)
+            or is_wide(above.text[-1])
+            or _REST_OF_A_NAME.fullmatch(below.text)
+        )
+        for above, below in pairwise(cell)
+    )
+
+
+def _bands(labels: list[Line], values: list[Line], borders: set[int]) -> list[tuple[list[Line], list[Line]]]:
     """The lines on each side, cut at every border and wherever there is more space than within a cell."""
     gaps = [b.top - a.bottom for column in (labels, values) for a, b in pairwise(column)]
     height, is_label = labels[0].height, set(labels)

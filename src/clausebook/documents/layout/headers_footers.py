@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import dropwhile
 
 from clausebook.documents.layout.lines import OUTSIZE, Line
 from clausebook.text.clause_numbers import marker_at
@@ -59,8 +59,8 @@ def sheets(pages: Sequence[Sequence[Line]]) -> list[Sheet]:
     repeated = _merely_repeated(edges, peeled)
     result = []
     for number, (lines, both) in enumerate(zip(pages, peeled, strict=True), 1):
-        header, footer = ([*takewhile(lambda each: each[1] not in repeated, edge)] for edge in both)
-        footer.reverse()
+        header, footer = ([*dropwhile(lambda each: each[1] in repeated, edge[::-1])] for edge in both)
+        header.reverse()
         gone = {id(line) for line, _ in header + footer}
         if len(gone) == len(lines) and len(lines) > 1:
             # Copies of one short page are not all header.

@@ -45,7 +45,8 @@ def _without(lines: list[Line], found: Sequence[tuple[Line, re.Match[str]]], on_
     body = sorted(
         (line for line in kept if top < (line.top + line.bottom) / 2 < bottom), key=lambda line: line.top
     )
-    if not body or min(map(outer_edge, body)) < outermost + 0.6 * body[0].height:
+    prose = [*body, *[line for line in kept if len(line.text) > 50][1:-1]]
+    if not body or min(map(outer_edge, prose)) < outermost + 0.6 * body[0].height:
         return lines
     runs_on = [below for above, below in pairwise(body) if _runs_on(above, below)]
     if step == 1:
@@ -60,7 +61,11 @@ def _runs_on(above: Line, below: Line) -> bool:
     end = above.text[-1]
     if is_han(end) or end in "，、":
         return len(above.text) > 18
-    return len(above.text) > 30 and end not in ".:;" and (below.text[0].islower() or end == ",")
+    return (
+        len(above.text) > 30
+        and not above.text.endswith((".", ":", ";", "; or", "; and"))
+        and (below.text[0].islower() or end == ",")
+    )
 
 
 def _rest(line: Line, number: re.Match[str], on_the_left: bool) -> Line | None:

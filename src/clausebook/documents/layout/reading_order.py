@@ -47,7 +47,8 @@ def _without_overlays(drawn: list[Line]) -> tuple[list[Line], list[Line], list[L
     for line in drawn:
         if line.bottom > lowest + 1:
             lowest = line.bottom
-        elif any(_repeats(host, line) for host in lines):
+        elif twin := next((host for host in lines if _repeats(host, line) or _repeats(line, host)), None):
+            lines[lines.index(twin)] = max(twin, line, key=lambda each: len(each.text))
             continue
         elif host := next((host for host in lines if _takes(host, line) or _lies_over(host, line)), None):
             hosted.append((host, line))
@@ -64,21 +65,20 @@ def _without_overlays(drawn: list[Line]) -> tuple[list[Line], list[Line], list[L
     for host, line in hosted:
         if (host, line) in clashes or host.text in tiles:
             line.overprints = host.text not in tiles
-            lines.insert(lines.index(host) + 1, line)
+            lines.insert(lines.index(host) + 1 if host in lines else len(lines), line)
         elif line.text not in tiles:
             overlays.append(line)
     return [line for line in lines if line.text not in tiles], overlays, [*tiles.values()]
 
 
 def _repeats(host: Line, line: Line) -> bool:
-    """Whether it prints the same words again in the same place, for bold or a shadow."""
-    if abs(host.top - line.top) > 0.3 * line.height or (at := host.text.find(line.text)) < 0:
+    """Whether it prints some of the other's words again in the same place, for bold or a shadow."""
+    near = 0.3 * line.height
+    if abs(host.top - line.top) > near or line.left < host.left - near or line.right > host.right + near:
         return False
-    starts = [at, max(host.index_at(line.left) - 1, 0), host.index_at(line.left)]
-    return any(
-        host.text.startswith(line.text, at) and abs(host.edges(at)[0] - line.left) < 0.25 * line.height
-        for at in starts
-    )
+    under = host.text[max(host.index_at(line.left) - 1, 0) : host.index_at(line.right) + 1]
+    letters = "".join(filter(str.isalnum, line.text))
+    return bool(letters) and letters in "".join(filter(str.isalnum, under))
 
 
 def _lies_over(host: Line, line: Line) -> bool:
@@ -90,7 +90,7 @@ def _lies_over(host: Line, line: Line) -> bool:
         return False
     under = host.text[host.index_at(line.left) : host.index_at(line.right)]
     over = line.text[line.index_at(host.left) : line.index_at(host.right)]
-    return all(sum(map(str.isalnum, words)) > max(3, 0.6 * len(words)) for words in (under, over))
+    return all(sum(map(str.isalnum, words)) > max(4, 0.6 * len(words)) for words in (under, over))
 
 
 def _takes(host: Line, line: Line) -> bool:

@@ -24,7 +24,7 @@ class Characters:
     def __init__(self, page: pdfium.PdfPage) -> None:
         self._textpage, self._rotation = page.get_textpage(), page.get_rotation()
         self._handle = ctypes.byref(self._textpage.raw.contents)
-        self.text = _text(self._textpage)
+        self.text = _text(self._textpage).replace("\xa0", " ")
         self.glyph = self._glyphs()
 
     def object_of(self, index: int) -> int | None:

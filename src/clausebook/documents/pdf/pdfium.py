@@ -91,7 +91,7 @@ class _Reading:
         self._drawing, self._layered = drawing, layered
         self._ask()
         self._given = self._characters.text
-        self._hid_words = False
+        self._hidden = 0
 
     def page(self, typed: list[Line]) -> Page:
         recognised = visibility.is_recognised(self._drawing)
@@ -105,7 +105,7 @@ class _Reading:
         struck = strike_out(drawing.rules, drawn) if drawing.rules else False
         drawn = [line for line in drawn if line.text.strip()] if struck else drawn
         page = Page(frame=drawing.frame, recognised=recognised, struck=struck, given=self._given)
-        page.hidden, page.garbled = self._hid_words, is_garbled(text)
+        page.hidden, page.garbled = self._hidden, is_garbled(text)
         if page.garbled:
             page.picture, page.pieces = partial(_picture, drawing), [replace(line) for line in typed]
         elif not recognised and (boxes := _pictured_text(drawing, len(text.strip()), drawn)):
@@ -125,7 +125,7 @@ class _Reading:
         unseen = visibility.unseen(drawing, characters, self._lines, self._layered)
         if not unseen:
             return
-        self._hid_words |= any(characters.text[at].isalnum() for at in unseen)
+        self._hidden += sum(characters.text[at].isalnum() for at in unseen)
         # pdfium drops a text that repeats another in its place, though it may be the one that shows.
         letters = [at for at, letter in enumerate(characters.text) if not letter.isspace()]
         gone = {characters.object_of(at) for at in unseen}
@@ -164,7 +164,7 @@ class _Reading:
                 reading = _Reading(part, self._layered)
                 if not recognised:
                     reading._without_unseen_text()
-            self._hid_words |= reading._hid_words
+            self._hidden += reading._hidden
             if angle % 90 or len(reading._lines) <= 2:
                 turned.append([replace(line, aside=True, glyph=None) for line in reading._lines])
             else:
@@ -211,7 +211,11 @@ def _pictured_text(drawing: Drawing, letters: int, lines: Sequence[Line]) -> lis
     from clausebook.documents.pictures import GLANCE, holds_text
 
     written = [(line.left, line.top, line.right, line.bottom) for line in lines]
-    return boxes if holds_text(_only(drawing, boxes, GLANCE, True, written)) else []
+    return (
+        boxes
+        if holds_text(_only(drawing, boxes, GLANCE, True, written), drawing.frame[2] - drawing.frame[0])
+        else []
+    )
 
 
 def _picture(drawing: Drawing, boxes: Sequence[Box] = ()) -> "Image":

@@ -126,7 +126,7 @@ def _under(shape: Shape, line: Line, drawing: Drawing, characters: Characters) -
     if not any(map(is_under, (places[0], places[len(places) // 2], places[-1]))):
         return []
     left, _, right, _ = shape.box
-    places = [at for at in places if characters.text[at] != '_']  # A blank is there to be written over.
+    places = [at for at in places if characters.text[at] != "_"]  # A blank is there to be written over.
     return [at for at in places if left < sum(characters.glyph(at)[::2]) / 2 < right and is_under(at)]
 
 
