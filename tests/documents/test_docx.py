@@ -245,3 +245,66 @@ def test_nesting_is_read_to_the_limit_and_refused_past_it(word):
     assert word(nested[80]).text == "Core"
     with pytest.raises(UnreadableError, match="nested deeper than the limit"):
         word(nested[100])
+
+
+def test_section_shows_the_first_page_header_that_it_inherits(word):
+    first = '<w:sectPr><w:headerReference w:type="first" r:id="header"/></w:sectPr>'
+    body = p("Terms.", properties=first)
+    assert word(body + "<w:sectPr/>", header=p("Contract 77")).text == "Terms."
+    assert (
+        word(body + "<w:sectPr><w:titlePg/></w:sectPr>", header=p("Contract 77")).text
+        == "Contract 77\n\nTerms."
+    )
+
+
+def number_field(instruction):
+    marks = [f'<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>' for kind in ("begin", "end")]
+    return f"<w:r><w:instrText> {instruction} </w:instrText></w:r>".join(marks)
+
+
+def test_autonumlgl_follows_the_headings(word):
+    body = "".join(
+        p(number_field(code) + r("Law"), properties=f'<w:pStyle w:val="Heading{depth}"/>')
+        for depth, code in (
+            (1, "AUTONUMLGL"),
+            (2, "AUTONUMLGL \\e"),
+            (2, "AUTONUMLGL"),
+            (1, "AUTONUMLGL"),
+            (2, "AUTONUMLGL"),
+        )
+    )
+    assert word(body).text.split("\n\n") == ["1. Law", "1.1 Law", "1.2. Law", "2. Law", "2.1. Law"]
+
+
+def test_listnum_counts_in_its_own_list_or_below_its_paragraphs_number(word):
+    codes = ["LegalDefault \\l 1 \\s 4", "LegalDefault \\l 2", "", "NumberDefault \\l 5"]
+    body = "".join(p(f'<w:fldSimple w:instr="LISTNUM {code}"/>' + r(" Fees")) for code in codes)
+    assert word(body).text.split("\n\n") == ["4. Fees", "4.1. Fees", "4.2. Fees", "(a) Fees"]
+    items = r("Pay ") + number_field("LISTNUM") + r(" fees and ") + number_field("LISTNUM") + r(" costs.")
+    levels = numbering(level(0, "%1."), level(1, "(%2)", "lowerLetter"))
+    assert word(p(items, (1, 0)) * 2, numbering=levels).text.split("\n\n") == [
+        f"{at}. Pay (a) fees and (b) costs." for at in (1, 2)
+    ]
+
+
+@pytest.mark.parametrize("up", ['<w:vertAlign w:val="superscript"/>', '<w:position w:val="8"/>'])
+def test_raised_mark_is_no_digit(word, up):
+    runs = (
+        r("Pay $48,000")
+        + r("1", up)
+        + r("2", up)
+        + r(" on the 3")
+        + r("rd", up)
+        + r(" for 80 m")
+        + r("2", up)
+    )
+    assert word(p(runs)).text == "Pay $48,000[12] on the 3rd for 80 m²"
+
+
+def test_white_or_minute_text_is_left_out_unless_it_shows(word):
+    white, shade = '<w:color w:val="FFFFFF"/>', '<w:shd w:val="clear" w:fill="1F3864"/>'
+    document = word(p(r("Pay") + r("$95,000", white) + r("$9", '<w:sz w:val="2"/>') + r("$48,000.")))
+    assert (document.text, document.notes) == ("Pay $48,000.", ("It has hidden text, which was left out.",))
+    shown = table([f"<w:tcPr>{shade}</w:tcPr>" + p(r("Fee", white))]) + p(r("Law", white), properties=shade)
+    document = word(shown + p(r("Term", white + shade)))
+    assert (document.text, document.notes) == ("Fee\n\nLaw\n\nTerm", ())

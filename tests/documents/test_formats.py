@@ -23,6 +23,9 @@ CONTRACT = [
     "days of each order that the Customer places, and shall keep them insured until then.",
     "2. The term is two years.",
 ]
+NEEDS_LIBREOFFICE = pytest.mark.skipif(
+    not (office.libreoffice() or os.environ.get("CI")), reason="needs LibreOffice"
+)
 RTF = rb"{\rtf1\ansi The term is two years.\par}"
 ODF, ODT_TYPE = "urn:oasis:names:tc:opendocument:xmlns", "application/vnd.oasis.opendocument.text"
 ODT = {
@@ -109,7 +112,8 @@ def test_without_libreoffice_the_reason_says_so(tmp_path, monkeypatch):
         read(tmp_path / "a.doc")
 
 
-@pytest.mark.skipif(not office.libreoffice(), reason="needs LibreOffice")
+@pytest.mark.long
+@NEEDS_LIBREOFFICE
 @pytest.mark.parametrize("suffix", ["doc", "odt", "rtf"])
 def test_older_formats_are_read_through_libreoffice(tmp_path, suffix):
     path = tmp_path / f"a.{suffix}"
@@ -123,11 +127,33 @@ def test_older_formats_are_read_through_libreoffice(tmp_path, suffix):
         source = docx.Document()
         source.add_paragraph("The term is two years.")
         source.save(tmp_path / "a.docx")
-        profile = f"-env:UserInstallation={(tmp_path / 'office').as_uri()}"
-        command = [office.libreoffice(), profile, "--headless", "--convert-to", suffix, "a.docx"]
-        subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+        converted(tmp_path, suffix)
     document = read(path)
     assert (document.text, document.pages) == ("The term is two years.", None)
+
+
+@pytest.mark.long
+@NEEDS_LIBREOFFICE
+@pytest.mark.parametrize("suffix", ["doc", "odt", "rtf", "pdf"])
+def test_numbers_tables_marks_and_chinese_come_through_libreoffice(tmp_path, suffix):
+    source = docx.Document()
+    source.add_paragraph("本合同有效期为两年。")
+    price = source.add_paragraph("The price is $48,000", style="List Number")
+    price.add_run("1").font.superscript = True
+    price.add_run(" or $95,000").font.color.rgb = docx.shared.RGBColor(255, 255, 255)
+    for cell, words in zip(source.add_table(1, 2).rows[0].cells, ("Law", "Wales"), strict=True):
+        cell.text = words
+    source.save(tmp_path / "a.docx")
+    document = read(converted(tmp_path, suffix))
+    assert " ".join(document.text.split()) == "本合同有效期为两年。 1. The price is $48,000[1] Law Wales"
+    assert "hidden text" in document.notes[0].lower()
+
+
+def converted(folder, suffix):
+    profile = f"-env:UserInstallation={(folder / 'office').as_uri()}"
+    command = [office.libreoffice() or "soffice", profile, "--headless", "--convert-to", suffix, "a.docx"]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    return folder / f"a.{suffix}"
 
 
 def found(root, **settings):

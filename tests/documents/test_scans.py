@@ -1,13 +1,19 @@
+from dataclasses import replace
 from importlib.util import find_spec
+from io import BytesIO
 
+import docx
 import pytest
-from PIL import Image
+from docx.shared import Pt
+from PIL import Image, ImageChops, ImageDraw
+from pypdf import PdfWriter
+from pypdf.generic import DecodedStreamObject, NameObject
 
 from clausebook.documents import ocr
 from clausebook.documents.document import ReadOptions
 from clausebook.documents.formats import read, reader_version
 from clausebook.errors import UnreadableError
-from tests.documents.printing import picture_of, scanned, write_pdf
+from tests.documents.printing import draw, picture_of, scanned, write_pdf
 
 needs_ocr = pytest.mark.skipif(not find_spec("rapidocr"), reason="needs the ocr extra")
 TERM = "The term is 24 months."
@@ -102,3 +108,91 @@ def test_line_found_across_a_gutter_is_parted_there_and_nowhere_else(tmp_path):
         "Welsh law applies",
     ]
     assert ocr._parted(line, 190, picture) == [line]
+
+
+CLAUSE = "The total price is $48,000 for each year."
+
+
+def word_file(folder, picture):
+    picture.save(saved := BytesIO(), "PNG")
+    source = docx.Document()
+    source.add_paragraph("Terms.")
+    source.add_picture(saved, width=Pt(260))
+    source.add_paragraph("Signed.")
+    source.save(folder / "a.docx")
+    return folder / "a.docx"
+
+
+def test_word_picture_of_text_needs_review_without_ocr_and_another_picture_does_not(tmp_path):
+    document = read(word_file(tmp_path, picture_of(tmp_path, [CLAUSE])), ReadOptions(ocr=False))
+    assert (document.text, document.unread_pages) == ("Terms.\n\nSigned.", (1,))
+    assert read(word_file(tmp_path, Image.radial_gradient("L")), ReadOptions(ocr=False)).notes == ()
+
+
+@needs_ocr
+@pytest.mark.long
+def test_word_picture_of_text_is_read_in_its_place(tmp_path):
+    document = read(word_file(tmp_path, picture_of(tmp_path, [CLAUSE])))
+    assert document.text == f"Terms.\n\n{CLAUSE}\n\nSigned."
+    assert [document.text[start:end] for start, end in document.ocr_spans] == [CLAUSE]
+
+
+@needs_ocr
+@pytest.mark.long
+@BOTH_READERS
+def test_values_typed_over_a_scan_keep_their_text_and_place(tmp_path, cached, reader):
+    form = picture_of(tmp_path, ["It starts on _____________ in Leeds.", "", "Reference: ______________"])
+
+    def page(canvas):
+        scanned(form)(canvas)
+        canvas.setFont("Courier", 9)
+        canvas.drawString(82, 171, "1 May 2031")
+        canvas.drawString(82, 143, "O0-Il1-0O")
+
+    document = read(write_pdf(tmp_path / "a.pdf", page), replace(cached, pdf_reader=reader))
+    assert document.text == "It starts on 1 May 2031 in Leeds.\n\nReference: O0-Il1-0O"
+
+
+def shifted(folder):
+    """A file that shows the clause, and whose character map gives each letter as the third after it."""
+    lines = [CLAUSE, "Either party may terminate this agreement."]
+    path = write_pdf(folder / "a.pdf", lambda canvas: draw(canvas, lines, 20, 170), pagesize=(260, 200))
+    writer, mapping = PdfWriter(clone_from=path), DecodedStreamObject()
+    mapping.set_data(
+        b"1 begincodespacerange <00> <ff> endcodespacerange\n1 beginbfrange\n<41> <7a> <0044>\nendbfrange"
+    )
+    writer.pages[0]["/Resources"]["/Font"]["/F1"][NameObject("/ToUnicode")] = writer._add_object(mapping)
+    writer.write(path)
+    return path
+
+
+@BOTH_READERS
+def test_garbled_layer_never_passes_as_text(tmp_path, reader):
+    with pytest.raises(UnreadableError, match=r"^a\.pdf has a garbled text layer.*without --no-ocr"):
+        read(shifted(tmp_path), ReadOptions(reader, ocr=False))
+
+
+@needs_ocr
+@pytest.mark.long
+@BOTH_READERS
+def test_garbled_layer_gives_way_to_ocr(tmp_path, cached, reader):
+    document = read(shifted(tmp_path), replace(cached, pdf_reader=reader))
+    assert (document.text[: len(CLAUSE)], document.ocr_pages, document.unread_pages) == (CLAUSE, (1,), ())
+
+
+@needs_ocr
+@pytest.mark.long
+def test_seal_and_watermark_cost_no_words_and_red_print_stays(tmp_path):
+    lines = ["Supplier: Norwood Mills Limited", "Date: 1 May 2031", "", "", "", "", "", "", "", "Law: Wales"]
+    picture = picture_of(tmp_path, lines)
+    red = picture.copy()
+    red.paste(255, (0, 300, *picture.size))  # The last line is red.
+    picture = Image.merge("RGB", (red, picture, picture))
+    marks = Image.new("RGB", picture.size, "white")
+    for top in range(40, 500, 130):
+        ImageDraw.Draw(marks).text((60, top), "COPY for Ada Okoro only", (185,) * 3, font_size=40)
+    marks = marks.rotate(25, fillcolor="white")
+    ImageDraw.Draw(marks).ellipse((150, 10, 320, 180), outline=(220, 40, 40), width=7)
+    ImageDraw.Draw(marks).text((175, 55), "SEAL", (220, 40, 40), font_size=48)
+    ImageChops.multiply(picture, marks).save(tmp_path / "a.png")
+    assert read(tmp_path / "a.png").text.split("\n\n") == [line for line in lines if line]

@@ -125,3 +125,14 @@ def test_wide_table_does_not_move_the_margin_of_wrapped_text(saved):
     table = "Fee" + " " * 110 + "£100\n"
     text = table * 5 + f"\n{textwrap.fill(DUTY + ' ' + DUTY, 52)}\n" * 6
     assert saved("deal.txt", text).text.split("\n\n")[5:] == [f"{DUTY} {DUTY}"] * 6
+
+
+def test_web_page_gives_marks_as_marks_and_no_invisible_text(tmp_path):
+    (tmp_path / "a.html").write_text(
+        '<p>Pay $48,000<sup><a href="#n">1</a></sup> on the 3<sup>rd</sup>.<font color="#FFFFFF">$95,000</font>'
+        '<span style="font-size: 0">$9</span><p style="color: white">$7 <b style="color: black">Signed.</b>'
+        '<table><tr><td bgcolor="navy"><span style="color:#fff">Law</span></table>'
+    )
+    document = read(tmp_path / "a.html")
+    assert document.text == "Pay $48,000[1] on the 3rd.\n\nSigned.\n\nLaw"
+    assert document.notes == ("It has hidden text, which was left out.",)

@@ -18,31 +18,39 @@ def _classes(**members: str) -> bytes:
     return bytes(named.get(code, 32) for code in range(256))
 
 
-_CONSONANTS = "bcdfghjklmnpqrstvwxz"
+_CONSONANTS = "bcdfghklmnprstwx"
 _SIGNS = "!#^`\\{|}~<=>+@"
 _CONTROLS = "".join(map(chr, (*range(9), *range(14, 32), *range(128, 160))))
 _SOUNDS = _classes(
     c=_CONSONANTS + _CONSONANTS.upper(),
+    r="jqvzJQVZ",  # A vowel follows these.
     s=_SIGNS + _CONTROLS + "".join(map(chr, range(0xB8, 0x100))),
     q="?",  # All that is beyond Latin-1.
 )
 _CODES = re.compile(r"[\x00-\x08\x0e-\x1f\x80-\x9f\ue000-\uefff\uf100-\uf8ff\ufffd]")
 _NOT_A_WORD = re.compile(r"[\W\d_]*|.*(?:@\w[\w-]*\.\w|://|www\.).*|(?=.*\d.*\d)[\w.,:/()#-]+")
-_EDGES = "\"'“”‘’()[].,;:!?*"
-_ODD_SPELLING = re.compile(
-    rf"(?i:[{_CONSONANTS}]{{5}}|^[{_CONSONANTS}]{{3,}}$|q[^u\W]|[jv][bcdfghjkmpqtwxz]|[bcdfghkmpqw]x|hh|jj|yy|uu|ww"
-    rf"|[fgmpw][jqvz]|[bfgmp][kw][{_CONSONANTS}])|[a-z][A-Z](?![a-z]{{2}})|^[A-Z]{{2,}}[a-z]{{2}}"
-    r"|\w[\^`\\{|}~<=>\[\]@#!+;?]|[\^`\\{|}~<=>@][^\W\d]|[a-z]_[a-z]|[\xa1-\xff]{3}|[\x00-\x1f]\w+[\x00-\x1f]"
+# Each letter with those that commonly follow it, counted in the contracts of CUAD.
+_FOLLOWERS = (
+    "a:bcdfgiklmnprstuvwy b:aeilorsuy c:acehiklorstuy d:adegimorsuv e:abcdefghilmnopqrstuvwxy f:aefilortu "
+    "g:aehilnorsu h:aeiort i:abcdefgilmnoprstvxz j:eou k:eins l:adeilostuy m:abeimopsu n:acdefgiklnostuvy "
+    "o:abcdfgiklmnoprstuvwy p:aehiloprstu q:u r:acdefgiklmnoprstuvy s:acefhikmopstu t:aehilmorstuwy "
+    "u:abcdefgilmnprst v:aeio w:aehinors x:ceipt y:eos z:ae "
 )
+_COMMON_PAIRS = frozenset(each[0] + after for each in _FOLLOWERS.split() for after in each[2:])
+_PAIR = re.compile(r"""(?=([^\s\d_.,;:()/&*'"“”‘’-]{2}))""")
+_ACCENTED = re.compile("[\u0100-\u017f\u0370-\u06ff\u1e00-\u1eff]")
 _SIGN = re.compile(r"""[!"#$%&'*+;<=>?@\\^`{|}~]""")
 _SMALL_WORDS = frozenset(["the", "of", "and", "to", "in", "or", "by", "for", "is", "der", "und", "die", "na"])
 
+_FEWEST_COMMON_PAIRS = 0.55
+"""English has 0.97 of them, and shifted letters about 0.4."""
+
 _HAN = re.compile(f"[{HAN}]")
 _KANA = re.compile("[\u3041-\u30ff]")
-_OTHER_SCRIPTS = re.compile("[\u0180-\u1dff\u2c00-\u2dff\ua000-\ud7ff]")
+_OTHER_SCRIPTS = re.compile("[\u0100-\u1dff\u2c00-\u2dff\ua000-\ud7ff]")
 _COMMON_HAN = re.compile(
     "合同|[甲乙双雙对對一]方|公司|有限|[协協][议議商]|[约約规規确確]定|[应應][当當]|[责責]任|[条條]款|支付|人民|工[程作]"
-    "|服[务務]|[项項]目|[产產]品|期[限间間]|日[期内內起]|提供|[进進][行]|按照|根[据據]|[以]?及|其他|[费費]用|金[额額]|管理"
+    "|服[务務]|[项項]目|[产產]品|期[限间間]|日[期内內起]|提供|[进進][行]|按照|根[据據]|以及|其他|[费費]用|金[额額]|管理"
     "|要求|情[况況]|[单單]位|名[称稱]|地址|不得|可以|或者|相[关關]|[万萬亿億]元|[设設][备備计計]|年.{0,4}月"
 )
 
@@ -77,7 +85,7 @@ def is_garbled(text: str) -> bool:
         return True
     if foreign > 24 and (_is_wrong_han(text) or _mixes_scripts(text)):
         return True
-    if signs < 6 and foreign < 40 and sounds.count(b"ccccc") < 3:
+    if signs < 6 and foreign < 40 and sounds.count(b"rc") + sounds.count(b"rr") + sounds.count(b"ccccc") < 3:
         return False
     return any(map(_is_gibberish, text.split("\n")))
 
@@ -94,13 +102,16 @@ def _is_gibberish(line: str) -> bool:
         return False
     if len(signs := _SIGN.findall(line)) > 0.3 * len(line) and len(set(signs)) > 6:
         return True
-    tokens = [token.strip(_EDGES) for token in re.split("[ \r\x03]", line)]
-    words = {token for token in tokens if len(token) > 2 and not _NOT_A_WORD.fullmatch(token)}
-    if len(words) < 5 or not _SMALL_WORDS.isdisjoint(map(str.lower, tokens)):
+    tokens = line.lower().replace("\x03", " ").split()
+    # Another language, with pairs of its own, shows itself by its small words or by its alphabet.
+    if len(_SMALL_WORDS.intersection(tokens)) > 1 or _ACCENTED.search(line):
         return False
+    words = {token for token in tokens if not _NOT_A_WORD.fullmatch(token)}
+    pairs = _PAIR.findall(" ".join(words))
     # Abbreviations are spelt oddly too.
-    odd = [word for word in words if _ODD_SPELLING.search(word)]
-    return len(odd) >= 0.6 * len(words) and sum(len(word) > 4 for word in odd) >= 3
+    if len(pairs) < 24 or (line.isupper() and len(words) < 9) or sum(len(word) > 5 for word in words) < 1:
+        return False
+    return sum(pair in _COMMON_PAIRS for pair in pairs) < _FEWEST_COMMON_PAIRS * len(pairs)
 
 
 def _is_wrong_han(text: str) -> bool:
@@ -113,7 +124,7 @@ def _is_wrong_han(text: str) -> bool:
             return True
     is_prose = text.count("，") + text.count("。") >= 3 or len(set(han)) >= 80
     return (
-        len(han) >= 50 and is_prose and len(_COMMON_HAN.findall(text)) + han.count("的") // 3 < len(han) / 200
+        len(han) >= 50 and is_prose and len(_COMMON_HAN.findall(text)) + han.count("的") // 3 < len(han) / 80
     )
 
 
@@ -129,7 +140,7 @@ def _mixes_scripts(text: str) -> bool:
     scripts = {unicodedata.name(each, "?").split()[0] for each in set(strange)}
     rare_latin = sum(each < "\u0370" for each in strange)
     return len(strange) > 24 and (
-        len(scripts) > 5 or (rare_latin > 0.15 * len(text) and len(set(strange)) > 5)
+        len(scripts) > 5 or (rare_latin > 0.3 * len(text) and len(set(strange)) > 5)
     )
 
 

@@ -60,7 +60,7 @@ class Page:
     pieces: list[Line] = field(default_factory=list)
     """Its own text again, parted at wide gaps, to go in among what OCR finds."""
     given: str = ""
-    """Its text as the PDF library gave it."""
+    """Its text as pdfium gave it, if the page was not turned."""
 
 
 def _check_page_count(path: Path, count: int, options: ReadOptions) -> None:

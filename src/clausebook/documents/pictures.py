@@ -30,18 +30,17 @@ def holds_text(picture: Image.Image, width: float) -> bool:
     if ink.mean() > 0.35:
         return False
     strokes = (ink[:, 1:] & ~ink[:, :-1]).sum(axis=1)
-    top, short_lines = 0, 0
+    top, printed, longest = 0, 0, []
     for busy, rows in groupby(strokes >= _STROKES_IN_A_LINE / 2):
         bottom = top + len(list(rows))
         if busy and _is_print(ink, top, bottom):
-            most = strokes[top:bottom].max()
-            if bottom - top > _TALLEST_LETTERS:  # A tilted scan, whose lines run into each other.
-                most //= 3
-            short_lines += bottom - top <= _TALLEST_LETTERS and most >= 0.6 * _STROKES_IN_A_LINE
-            if most >= _STROKES_IN_A_LINE or short_lines > 3:
-                return True
+            # On a tilted scan the lines run into each other.
+            longest.append(strokes[top:bottom].max() // (1 if bottom - top <= _TALLEST_LETTERS else 3))
+            printed += ink[top:bottom].sum()
         top = bottom
-    return False
+    full = sum(each >= _STROKES_IN_A_LINE for each in longest)
+    # A logo may have a line or two of small print, but that is not most of its ink.
+    return bool(full > 2 or ((full or len(longest) > 3) and printed > 0.35 * ink.sum()))
 
 
 def _is_print(ink: NDArray[np.bool_], top: int, bottom: int) -> bool:

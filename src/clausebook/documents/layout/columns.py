@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import islice, pairwise
 
 from clausebook.documents.layout.lines import Box, Line
+from clausebook.text.legal_forms import without_legal_form
 from clausebook.text.normalise import is_han, is_wide
 
 _MOST_TRIED = 8
@@ -13,10 +14,9 @@ _NARROWEST_PROSE = 11
 """In line heights, like the next."""
 _WIDEST_LABEL = 17
 _SMALL_WORD = re.compile(r"(?:[,/&-]|\b(?:of|the|and|or|for|to|in|on|by|with|a|an))\Z")
-_SIGNING = re.compile(r"(?i:by|name|title|its|date|signature|signed)\b ?[:_]|/s/|__")
+_SIGNING = re.compile(r"(?i:by|name|title|its|date|signature|signed)\b ?[:_]|By\Z|/s/|__")
 _LABEL_AND_VALUE = re.compile(r"[:：] ?\S")
 _NUMBER_ALONE = re.compile(r"[\W\d]*(?:[A-Za-z]|[ivxIVX]+|[a-z]{2}\))?[\W\d]*")
-_REST_OF_A_NAME = re.compile(r"(?:[A-Z][\w&,.-]* ){0,3}(?:[A-Z][\w.]{0,11}|\d{4})")
 _LATIN_THEN_HAN = re.compile(r"[A-Za-z]{3}.* [\d.(（ ]*[\u4e00-\u9fff]{2}|[\u4e00-\u9fff]{2}.* [A-Za-z]{3}")
 
 
@@ -142,7 +142,8 @@ def _are_columns(first: Sequence[Line], second: Sequence[Line]) -> bool:
     if len(lefts) > 1 and all(b - a > 0.3 * first[0].height for a, b in pairwise(lefts)):
         return False
     # The last column of an article may be a line or two.
-    return all(prose) or (prose[0] and len(first) >= 3 * len(second) and second[0].text[0].islower())
+    goes_on = first[-1].text[-1].isalpha() and second[0].text[0].islower()
+    return all(prose) or (prose[0] and len(first) >= 3 * len(second) and goes_on)
 
 
 def _width(column: Sequence[Line]) -> float:
@@ -185,10 +186,11 @@ def _table(labels: list[Line], values: list[Line], rules: Sequence[Box]) -> list
     borders = {round((top + bottom) / 2) for _, top, _, bottom in crossing}
     bands = _bands(labels, values, borders)
     is_ruled = len(borders) >= len(bands) - 1 > 0
-    rows = bands if is_ruled else [row for band in bands for row in _rows(*band, labels, values)]
     margin = max(line.right for line in values)
     if is_ruled:
         margin = max(margin, min(box[2] for box in crossing) - 0.5 * height)
+    margins = max(line.right for line in labels), margin
+    rows = [row for band in bands for row in _rows(*band, *margins, is_ruled)]
     whole = [(label, value) for label, value in rows if label and value]
     is_wrapped = any(
         len(label) > 1 or _wraps(value, margin) or value[0].bottom < label[0].top + 0.7 * height
@@ -219,6 +221,8 @@ def _are_labels_and_values(labels: Sequence[Line], values: Sequence[Line]) -> bo
         return False
     if any(_SIGNING.match(line.text) or line.left > x + 2.5 * height for line in values):
         return False
+    if any(line.text.startswith("/s/") for line in labels):
+        return False
     openings = {line.text.split()[0] for line in labels if ":" in line.text}
     if values[0].text[-1] in ":：" or any(line.text.split()[0] in openings for line in values):
         return False
@@ -237,9 +241,15 @@ def _wraps(cell: Sequence[Line], margin: float) -> bool:
             below.text[0].islower()
             or _SMALL_WORD.search(above.text)
             or is_wide(above.text[-1])
-            or _REST_OF_A_NAME.fullmatch(below.text)
+            or _ends_a_name_or_date(below.text)
         )
         for above, below in pairwise(cell)
+    )
+
+
+def _ends_a_name_or_date(text: str) -> bool:
+    return text[-1] not in ",;" and (
+        re.fullmatch(r"\d{4}", text) is not None or without_legal_form(f"A {text}") != f"A {text}"
     )
 
 
@@ -261,22 +271,21 @@ def _bands(labels: list[Line], values: list[Line], borders: set[int]) -> list[tu
 
 
 def _rows(
-    labels: list[Line], values: list[Line], all_labels: list[Line], all_values: list[Line]
+    labels: list[Line], values: list[Line], label_margin: float, margin: float, is_ruled: bool
 ) -> list[tuple[list[Line], list[Line]]]:
-    """Where nothing is drawn between rows, a label with a value beside it begins one, unless a cell runs on."""
+    """A label with a value beside it begins a row, unless one of the cells plainly runs on."""
     if not labels or not values:
         return [(labels, values)]
-    label_margin, margin = (max(line.right for line in column) for column in (all_labels, all_values))
     cells = [[labels[0]]]
     for above, line in pairwise(labels):
         beside = next((at for at, value in enumerate(values) if value.level_with(line)), None)
         goes_on = line.text[0].islower() or line.text[0] in "(（" or bool(_SMALL_WORD.search(above.text))
-        if beside is None or beside == 0:
-            goes_on |= _is_full(above, line, label_margin)
-        elif _is_full(above, line, label_margin) and _is_full(values[beside - 1], values[beside], margin):
-            last, value = values[beside - 1].text, values[beside].text
-            is_long = values[beside - 1].right - values[beside - 1].left > _NARROWEST_PROSE * line.height
-            goes_on |= is_long and (value[0].islower() or bool(_SMALL_WORD.search(last)) or last[-1] == "，")
+        is_full = is_ruled or _is_full(above, line, label_margin)
+        if beside is None or (beside == 0 and (line is labels[-1] or len(values) == 1)):
+            goes_on |= is_full
+        elif beside and is_full and _is_full(last := values[beside - 1], values[beside], margin):
+            is_long = last.right - last.left > _NARROWEST_PROSE * line.height
+            goes_on |= is_long and (is_ruled or _wraps(values[beside - 1 : beside + 1], margin))
         if goes_on and above.text[-1] not in ":：":
             cells[-1].append(line)
         else:

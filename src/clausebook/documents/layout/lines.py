@@ -76,13 +76,22 @@ class Line:
         if not before or not after:
             return [self]
         skipped = len(self.text) - len(after)
-        end, start = self.edges(len(before) - 1)[1], self.edges(skipped)[0]
+        _, top, end, bottom = self.glyph(self.first + len(before) - 1)
+        start, its_top, _, its_bottom = self.glyph(self.first + skipped)
         if start - end < _GAP * self.height:
             return [self]
-        return [
+        halves = [
             replace(self, text=before, right=end),
             replace(self, text=after, left=start, first=self.first + skipped),
         ]
+        if abs(its_bottom - bottom) > 0.25 * self.height:  # Cells that are centred in their row.
+            halves[0].top, halves[0].bottom, halves[1].top, halves[1].bottom = (
+                top,
+                bottom,
+                its_top,
+                its_bottom,
+            )
+        return halves
 
     def gaps(self, start: int = 0, end: int | None = None) -> list[float]:
         """Where the text goes on after each wide gap, among the characters from `start` to `end`."""

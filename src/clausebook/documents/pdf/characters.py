@@ -3,6 +3,7 @@
 import ctypes
 import re
 from collections.abc import Callable
+from itertools import pairwise
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -14,7 +15,9 @@ from clausebook.documents.raised_marks import raised
 
 _MEASURE = direct(raw.FPDFText_GetLooseCharBox, ctypes.c_int)
 _OBJECT_OF = direct(raw.FPDFText_GetTextObject, ADDRESS)
-_MAY_END_A_MARK = re.compile(r"[0-9](?:[abc](?![a-z])|(?![0-9]))")
+_MAY_END_A_MARK = re.compile(r"[0-9](?:[abc](?![a-z])|(?![0-9]|,[0-9](?![0-9])))")
+_CROWDED = 0.28
+"""The width of a letter in line heights, where 0.4 is usual."""
 _LONGEST_MARK = 7
 
 
@@ -104,7 +107,7 @@ def _text(textpage: pdfium.PdfTextPage) -> str:
 
 
 def _measured(words: str, first: int, glyph: Callable[[int], Box], whole: bool = False) -> list[Line]:
-    """One line, or two where pdfium has run a watermark into it."""
+    """One line, or two where pdfium has run a watermark or an overprinted line into it."""
     left, top, _, bottom = glyph(first)
     _, end_top, right, end_bottom = glyph(first + len(words) - 1)
     height, end_height = bottom - top, end_bottom - end_top
@@ -115,6 +118,14 @@ def _measured(words: str, first: int, glyph: Callable[[int], Box], whole: bool =
         if 2 < cut < len(words) - 2:
             before = _measured(words[:cut].rstrip(), first, glyph, whole=True)
             return before + _measured(words[cut:], first + cut, glyph, whole=True)
+    if not whole and 0.1 < (right - left) / (height * len(words) or 1) < _CROWDED and len(words) > 16:
+        # Too many letters for its length: a second text may begin again on top of the first.
+        starts = [(word.start(), glyph(first + word.start())[0]) for word in re.finditer(r"\S", words)]
+        cut = next((at for (_, before), (at, x) in pairwise(starts) if x < before - 3 * height), 0)
+        if cut and sum(b > a for (_, a), (_, b) in pairwise(starts)) > 0.8 * len(starts):
+            return _measured(words[:cut].rstrip(), first, glyph, True) + _measured(
+                words[cut:], first + cut, glyph, True
+            )
     slanted = end_bottom < top + height / 4 or end_top > bottom - height / 4
     if end_height > height and not slanted:
         top, bottom = end_top, end_bottom

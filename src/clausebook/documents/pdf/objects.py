@@ -25,6 +25,7 @@ FOUR_FLOATS = struct.Struct("4f").unpack
 UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 
 _DEEPEST_FORM = 12
+_FAR = 50_000
 _PALE, _CLEAR = 224, 26
 _COVERING_ANNOTATIONS = (
     raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_POLYGON,
@@ -53,6 +54,7 @@ _MATRIX = direct(raw.FPDFPageObj_GetMatrix, _INT, ADDRESS)
 _FONT_SIZE = direct(raw.FPDFTextObj_GetFontSize, _INT, ADDRESS)
 _DRAW_MODE = direct(raw.FPDFPath_GetDrawMode, _INT, ADDRESS)
 _SEGMENTS = direct(raw.FPDFPath_CountSegments, _INT, ADDRESS)
+_TRANSFORM = direct(raw.FPDFPageObj_Transform, None, ADDRESS, *[ctypes.c_double] * 6)
 _SET_ACTIVE = direct(raw.FPDFPageObj_SetIsActive, _INT, ADDRESS)
 
 _FLOATS, _NUMBERS = (ctypes.c_float * 4)(), (ctypes.c_uint * 4)()
@@ -99,6 +101,13 @@ class Drawing:
     @property
     def strokes(self) -> int:
         return sum(map(_SEGMENTS, self._paths))
+
+    def remove(self, texts: Collection[int | None]) -> None:
+        """Takes text objects off the page in memory."""
+        for each in texts:
+            _SET_ACTIVE(each, 0)
+            _TRANSFORM(each, 1, 0, 0, 1, _FAR, _FAR)  # pdfium would still drop a twin in the same place.
+        self.forget(texts)
 
     def forget(self, texts: Collection[int | None]) -> None:
         """Stops listing text objects that are off the page, so that nothing puts them back."""
@@ -223,15 +232,12 @@ def is_in_a_layer(item: int) -> bool:
     return any(raw.FPDFPageObjMark_GetName(mark, name, 6, size) and name[:] == [*b"OC", 0] for mark in marks)
 
 
-def remove(objects: Iterable[int]) -> None:
-    """From the page in memory: it is then drawn and read without them."""
-    for each in objects:
-        _SET_ACTIVE(each, 0)
-
-
 @contextmanager
 def without(objects: Iterable[int]) -> Iterator[None]:
-    remove(objects := list(objects))
+    """Meanwhile the page is drawn and read without them."""
+    objects = list(objects)
+    for each in objects:
+        _SET_ACTIVE(each, 0)
     try:
         yield
     finally:

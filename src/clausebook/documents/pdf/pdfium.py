@@ -21,7 +21,7 @@ from clausebook.documents.layout.rules import ruled_blanks, strike_out
 from clausebook.documents.pages import Page, read_pages
 from clausebook.documents.pdf import visibility
 from clausebook.documents.pdf.characters import Characters
-from clausebook.documents.pdf.objects import Drawing, remove, without
+from clausebook.documents.pdf.objects import Drawing, without
 from clausebook.documents.pdf.page import FEW_LETTERS, damaged, hides_text, locked, unshown_form
 from clausebook.errors import UnreadableError
 
@@ -136,11 +136,8 @@ class _Reading:
                 line.text = "".join(unseen.get(at, letter) for at, letter in enumerate(line.text, line.first))
         characters.text = "".join(unseen.get(at, letter) for at, letter in enumerate(characters.text))
         if gone := gone & drawing.layers.keys():
-            with without(filter(None, gone)):
-                again = Characters(drawing.page)
-            if len("".join(again.text.split())) > len(kept):
-                remove(filter(None, gone))
-                drawing.forget(gone)
+            drawing.remove(gone)
+            if len("".join(Characters(drawing.page).text.split())) > len(kept):
                 self._ask()
                 self._without_unseen_text()
 
@@ -170,16 +167,16 @@ class _Reading:
             else:
                 turned.append(arrange(reading._lines))
         others = {item for angle in directions.keys() - {main} for item in directions[angle]}
-        remove(others)
         page.set_rotation(main)
         self._drawing = Drawing(page)
-        self._drawing.forget(others)
+        self._drawing.remove(others)
+        self._given = ""
         self._ask()
         return turned
 
 
 def _is_askew(line: Line) -> bool:
-    return line.slanted or (line.right == line.left and len(line.text) > 1)
+    return line.slanted or line.right - line.left < 0.1 * (line.bottom - line.top) * (len(line.text) - 1)
 
 
 def _below(blocks: Sequence[Sequence[Line]], lines: Sequence[Line]) -> list[Line]:

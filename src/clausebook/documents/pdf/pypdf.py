@@ -191,7 +191,11 @@ def _better(page: PageObject, looked_at: Page | None) -> Page:
         return _page(page)
     letters = _letters(looked_at.lines)
     is_plain = letters == "".join(looked_at.given.replace("\ufffe", "-").split())
-    if looked_at.picture or not is_plain or any(line.margin or line.aside for line in looked_at.lines):
+    if (
+        looked_at.picture
+        or not is_plain
+        or any(line.margin or line.opens or line.aside or line.overprints for line in looked_at.lines)
+    ):
         return looked_at
     own = _page(page)
     found = _letters(own.lines)

@@ -64,6 +64,8 @@ def unseen(drawing: Drawing, characters: Characters, lines: Sequence[Line], laye
     look = _Look(drawing, set(objects.values()))
     for at, item in objects.items():
         box = characters.ink(at)
+        if at not in covered and _on_an_outline(box, characters.glyph(at), drawing) and look.has_ink(box):
+            continue
         if item in unpainted:
             if not look.has_ink(characters.glyph(at)) or not _on_a_picture(box, drawing):
                 found[at] = HIDDEN
@@ -137,11 +139,18 @@ def _keep_words_whole(
     for word in _WORD.finditer(characters.text):
         doubted = [at for at in range(*word.span()) if at in objects]
         gone = [at for at in doubted if at in found]
-        if gone and objects[gone[0]] in unpainted and len(gone) < len(doubted):
+        is_a_sign = len(gone) < len(word[0]) and all(characters.text[at] in "-‐‑–’'" for at in gone)
+        if gone and (is_a_sign or (objects[gone[0]] in unpainted and len(gone) < len(doubted))):
             for at in gone:
                 del found[at]
         elif gone:
             found |= {at: found[gone[0]] for at in doubted if gone[0] < at < gone[-1]}
+
+
+def _on_an_outline(box: Box, room: Box, drawing: Drawing) -> bool:
+    """Some programs draw a letter as a shape, and lay clear text over it so that it can be found."""
+    shapes = (each.box for each in drawing.fills if each.level < _PAPER and _meet(box, each.box))
+    return any(room[1] - 1 < top and bottom < room[3] + 1 for _, top, _, bottom in shapes)
 
 
 def _on_a_picture(box: Box, drawing: Drawing) -> bool:
