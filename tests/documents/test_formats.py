@@ -143,9 +143,12 @@ def test_numbers_tables_marks_and_chinese_come_through_libreoffice(tmp_path, suf
     price.add_run(" or $95,000").font.color.rgb = docx.shared.RGBColor(255, 255, 255)
     for cell, words in zip(source.add_table(1, 2).rows[0].cells, ("Law", "Wales"), strict=True):
         cell.text = words
+    source.add_paragraph("Signed.")
     source.save(tmp_path / "a.docx")
     document = read(converted(tmp_path, suffix))
-    assert " ".join(document.text.split()) == "本合同有效期为两年。 1. The price is $48,000[1] Law Wales"
+    assert (
+        " ".join(document.text.split()) == "本合同有效期为两年。 1. The price is $48,000[1] Law Wales Signed."
+    )
     assert "hidden text" in document.notes[0].lower()
 
 

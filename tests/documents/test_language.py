@@ -12,7 +12,8 @@ from tests.documents.test_pdf import DUTY, FEE
 
 ENGLISH = "\n".join(wrapped(f"{DUTY} {FEE}"))
 CHINESE = (
-    "第一条 乙方应当在收到甲方书面通知之日起三十日内将全部货物运送至\n甲方指定的仓库，并承担运输费用以及货物交付之前毁损灭失的风险。\n"
+    "第一条 乙方应当在收到甲方书面通知之日起三十日内将全部货物运送至\n"
+    "甲方指定的仓库，并承担运输费用以及货物交付之前毁损灭失的风险。\n"
     "第二条 本合同有效期为两年，期满前双方可以协商续签。"
 )
 
@@ -60,7 +61,7 @@ def test_wrong_han_characters_are_no_language():
         ENGLISH,
         ENGLISH.upper(),
         CHINESE,
-        "第一條 乙方應當在收到甲方書面通知之日起三十日內將全部貨物運送至甲方指定的倉庫，並承擔運輸費用，逾期應當支付違約金。",
+        "第一條 乙方應當在收到甲方書面通知之日起三十日內將全部貨物運送至甲方指定的倉庫，逾期應當支付違約金。",
         "品名 螺栓 螺母 垫圈 轴承 齿轮 链条 皮带 阀门 法兰 弯头 三通 钢管 角钢 槽钢 焊条 砂轮 钻头 扳手",
         "本契約は、甲と乙との間で締結され、契約期間は二年間とする。乙は甲に対し毎月末日限り代金を支払うものとする。",
         "Gerichtsstand für sämtliche Rechtsstreitigkeiten einschließlich Wechselklagen ist München, Deutschland.\n"

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 from PIL import Image, ImageOps
@@ -35,7 +34,7 @@ def _pages(image: Image.Image, count: int) -> Iterator[Page]:
         image.seek(index)
         if image.width * image.height > _MAX_PIXELS:
             raise Image.DecompressionBombError
-        yield Page(picture=partial(on_paper, image))
+        yield Page(picture=lambda _: on_paper(image))
 
 
 def on_paper(image: Image.Image) -> Image.Image:

@@ -107,11 +107,11 @@ def _is_gibberish(line: str) -> bool:
     if len(_SMALL_WORDS.intersection(tokens)) > 1 or _ACCENTED.search(line):
         return False
     words = {token for token in tokens if not _NOT_A_WORD.fullmatch(token)}
-    pairs = _PAIR.findall(" ".join(words))
+    pairs = set(_PAIR.findall(" ".join(words)))
     # Abbreviations are spelt oddly too.
-    if len(pairs) < 24 or (line.isupper() and len(words) < 9) or sum(len(word) > 5 for word in words) < 1:
+    if len(pairs) < 20 or (line.isupper() and len(words) < 9) or sum(len(word) > 5 for word in words) < 1:
         return False
-    return sum(pair in _COMMON_PAIRS for pair in pairs) < _FEWEST_COMMON_PAIRS * len(pairs)
+    return len(pairs & _COMMON_PAIRS) < _FEWEST_COMMON_PAIRS * len(pairs)
 
 
 def _is_wrong_han(text: str) -> bool:

@@ -43,8 +43,10 @@ _NOT_READ_RIGHT = ("unread", "partly read", "garbled", "all hidden", "overprinte
 @dataclass(slots=True)
 class Page:
     lines: list[Line] = field(default_factory=list)
-    picture: "Callable[[], Image] | None" = None
-    """Draws what the page shows and its own text does not account for, if there may be any."""
+    picture: "Callable[[bool], Image] | None" = None
+    """Draws what the page shows and its own text does not account for, in colour if asked."""
+    pasted: bool = False
+    """Whether that is known to be print, beside the page's own text."""
     recognised: bool = False
     """Whether its own text is the result of somebody else's OCR."""
     struck: bool = False
@@ -130,7 +132,9 @@ def _with_ocr(page: Page, scanner: "Scanner", where: str) -> tuple[list[Line], s
     """The page's lines, and the kind of note that they need, if any."""
     if not page.picture:
         return page.lines, ""
-    picture = page.picture()
+    if page.pasted and not scanner.available:
+        return page.lines, "partly read"
+    picture = page.picture(scanner.available)
     own = _letters(page.lines)
     if page.garbled:
         scanned = scanner.read(picture, where, page.frame, page.pieces)
@@ -146,7 +150,7 @@ def _with_ocr(page: Page, scanner: "Scanner", where: str) -> tuple[list[Line], s
 
         if own >= 20 and page.frame and not holds_text(picture, page.frame[2] - page.frame[0]):
             return page.lines, ""  # A title on a photograph.
-        return page.lines, "partly read" if own >= _STAMP else "unread"
+        return page.lines, "partly read" if page.pasted or own >= _STAMP else "unread"
     if not scanned:
         return page.lines, ""
     return _among(page.lines, scanned) if is_mostly_text else scanned, "recognised"
@@ -189,8 +193,8 @@ class Scanner:
 
     def __init__(self, name: str, options: ReadOptions, progress: Progress) -> None:
         self._name, self._options, self._progress = name, options, progress
-        self._available = options.uses_ocr
-        if self._available:
+        self.available = options.uses_ocr
+        if self.available:
             self.way_out = "OCR found no words. Look at the original, or scan it again more clearly."
         elif options.ocr:
             self.way_out = "Install OCR with `pip install 'clausebook[ocr]'` and run again."
@@ -204,7 +208,7 @@ class Scanner:
         ink = _ink(picture)
         if ink < _SPECKS:
             return []
-        if not self._available:
+        if not self.available:
             return None
         from clausebook.documents import ocr
 
@@ -213,7 +217,7 @@ class Scanner:
         try:
             lines = ocr.read_picture(picture, self._options.page_cache, frame, typed)
         except ocr.UnavailableError as error:
-            self._available, self.way_out = False, str(error)
+            self.available, self.way_out = False, str(error)
             return None
         mark_edges(lines, frame[1], frame[3])
         return lines if lines or ink < _SMUDGES else None

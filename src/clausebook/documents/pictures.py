@@ -24,23 +24,27 @@ def holds_text(picture: Image.Image, width: float) -> bool:
     """
     scale = min(GLANCE * width / picture.width, _LONGEST_SIDE / max(picture.size))
     size = max(round(picture.width * scale), 2), max(round(picture.height * scale), 2)
-    levels = np.asarray(picture.convert("L").resize(size), dtype=np.int16)
-    contrast = np.abs(levels - int(np.median(levels[::4, ::4])))
-    ink = contrast > max(30, int(contrast.max()) // 3)
-    if ink.mean() > 0.35:
+    grey = picture.convert("L")
+    if abs(scale - 1) > 0.3:
+        grey = grey.resize(size, Image.Resampling.BILINEAR)
+    counts = grey.histogram()
+    paper = int(np.searchsorted(np.cumsum(counts), sum(counts) / 2))
+    least = max(30, max(abs(level - paper) for level, count in enumerate(counts) if count) // 3)
+    ink = np.asarray(grey.point([abs(level - paper) > least for level in range(256)])).view(np.bool_)
+    if np.count_nonzero(ink) > 0.35 * ink.size:
         return False
-    strokes = (ink[:, 1:] & ~ink[:, :-1]).sum(axis=1)
+    strokes = (ink[:, 1:] > ink[:, :-1]).sum(axis=1, dtype=np.uint16)
     top, printed, longest = 0, 0, []
     for busy, rows in groupby(strokes >= _STROKES_IN_A_LINE / 2):
         bottom = top + len(list(rows))
         if busy and _is_print(ink, top, bottom):
             # On a tilted scan the lines run into each other.
             longest.append(strokes[top:bottom].max() // (1 if bottom - top <= _TALLEST_LETTERS else 3))
-            printed += ink[top:bottom].sum()
+            printed += int(np.count_nonzero(ink[top:bottom]))
         top = bottom
     full = sum(each >= _STROKES_IN_A_LINE for each in longest)
     # A logo may have a line or two of small print, but that is not most of its ink.
-    return bool(full > 2 or ((full or len(longest) > 3) and printed > 0.35 * ink.sum()))
+    return bool(full > 2 or ((full or len(longest) > 3) and printed > 0.35 * np.count_nonzero(ink)))
 
 
 def _is_print(ink: NDArray[np.bool_], top: int, bottom: int) -> bool:

@@ -59,7 +59,7 @@ class Runs:
             elif tag in _CHARACTERS:
                 self._add(_CHARACTERS[tag], look)
             elif tag == W + "fldChar":
-                self._field(node)
+                self._field(node, look)
             elif tag == W + "instrText":
                 if self._fields:
                     self._fields[-1] = self._fields[-1][0] + (node.text or ""), self._fields[-1][1]
@@ -93,7 +93,7 @@ class Runs:
         self.met_hidden_text |= bool(hidden) and any(map(str.isalnum, words))
         before = len(self._pieces)
         for mark in children(run, "fldChar"):
-            self._field(mark)
+            self._field(mark, look)
         del self._pieces[before:]
         if hidden and not look.get("hidden"):
             self._add(" ", look)  # Unlike hidden text, it takes up room.
@@ -120,7 +120,7 @@ class Runs:
             bool(self._pieces) and self._pieces[-1][1] != "lifted" and not self._pieces[-1][0][-1:].isspace()
         )
 
-    def _field(self, mark: Element) -> None:
+    def _field(self, mark: Element, look: dict[str, bool]) -> None:
         kind = mark.get(W + "fldCharType")
         if kind == "begin":
             self._add(_form_field(child(mark, "ffData")), {})
@@ -130,13 +130,13 @@ class Runs:
             self._in_instruction[-1] = False
         elif self._in_instruction:
             self._in_instruction.pop()
-            self._close_field(*self._fields.pop())
+            self._close_field(*self._fields.pop(), shows=not look.get("white"))
 
-    def _close_field(self, instruction: str, before: int) -> None:
+    def _close_field(self, instruction: str, before: int, shows: bool = True) -> None:
         if instruction.strip().upper().startswith(_NUMBER_FIELDS) and not any(self._in_instruction):
             result = "".join(text for text, _ in self._pieces[before:])
             self._pieces[before:] = [(NUMBER_FIELD, "")]
-            self.number_fields.append((instruction, result.strip()))
+            self.number_fields.append((instruction, result.strip() if shows else " "))
 
     def _control(self, control: Element, look: dict[str, bool]) -> None:
         checked = control.find(f"{W}sdtPr/{_W14}checkbox/{_W14}checked")

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, pairwise
 
-from clausebook.documents.layout.lines import Box, Line
+from clausebook.documents.layout.lines import BEFORE_A_COLUMN, Box, Line
 from clausebook.text.legal_forms import without_legal_form
-from clausebook.text.normalise import is_han, is_wide
+from clausebook.text.normalise import HAN, is_han, is_wide
 
 _MOST_TRIED = 8
 _NARROWEST_PROSE = 11
@@ -17,6 +17,8 @@ _SMALL_WORD = re.compile(r"(?:[,/&-]|\b(?:of|the|and|or|for|to|in|on|by|with|a|a
 _SIGNING = re.compile(r"(?i:by|name|title|its|date|signature|signed)\b ?[:_]|By\Z|/s/|__")
 _LABEL_AND_VALUE = re.compile(r"[:：] ?\S")
 _NUMBER_ALONE = re.compile(r"[\W\d]*(?:[A-Za-z]|[ivxIVX]+|[a-z]{2}\))?[\W\d]*")
+_HANGING_NUMBER = re.compile(r"(?:\(?\w{1,4}\)|\d[\d.]*|[A-Za-z]\.|[^\w\s]|o) +")
+_HAN = re.compile(f"[{HAN}]")
 _LATIN_THEN_HAN = re.compile(r"[A-Za-z]{3}.* [\d.(（ ]*[\u4e00-\u9fff]{2}|[\u4e00-\u9fff]{2}.* [A-Za-z]{3}")
 
 
@@ -49,30 +51,35 @@ def _signs_of_a_gutter(lines: Sequence[Line]) -> Iterator[tuple[int, float]]:
 
     Looking for gaps costs two calls to the reader for each word, so only lines that give cause are searched.
     """
-    left = min(line.left for line in lines)
-    longest = max(range(len(lines)), key=lambda at: len(lines[at].text))
+    left = min([line.left for line in lines])
+    lengths = [len(line.text) for line in lines]
+    longest = lengths.index(max(lengths))
     for at in {longest, len(lines) // 2}:
         line = lines[at]
-        for x in line.gaps(len(line.text) // 4, len(line.text) * 3 // 4):
-            yield at, x - 0.4 * line.height
-    usual = (lines[longest].right - lines[longest].left) / len(lines[longest].text)
+        for x in line.gaps(lengths[at] // 4, lengths[at] * 3 // 4):
+            yield at, x - BEFORE_A_COLUMN * line.height
+    usual = (lines[longest].right - lines[longest].left) / lengths[longest]
+    last = lines[0]
     for at, line in enumerate(lines):
         text, height = line.text, line.bottom - line.top
-        if line.left > left + 4 * height and _has_neighbour(lines, at):
-            yield at, line.left - 0.4 * height
-        is_sparse = line.right - line.left > 1.15 * usual * len(text) + 2 * height
-        if is_sparse or (not text.isascii() and is_wide(max(text)) and _LATIN_THEN_HAN.search(text)):
-            yield from ((at, x - 0.4 * height) for x in line.gaps() if x > left + 4 * height)
+        if line.left > last.left + 4 * height and _follows_a_neighbour(line, last):
+            yield at, line.left - BEFORE_A_COLUMN * height
+        spare = line.right - line.left - 1.15 * usual * lengths[at] - 2 * height
+        is_sparse = spare > 0 and (spare > 0.4 * usual * lengths[at] or not text.isupper())
+        if is_sparse or (not text.isascii() and _HAN.search(text) and _LATIN_THEN_HAN.search(text)):
+            start = number.end() if (number := _HANGING_NUMBER.match(text)) else 0
+            yield from ((at, x - BEFORE_A_COLUMN * height) for x in line.gaps(start) if x > left + 4 * height)
+        last = line
 
 
-def _has_neighbour(lines: Sequence[Line], at: int) -> bool:
-    """Whether it follows a line that is beside it, below it or across a gap, and so is not merely indented."""
-    line, last = lines[at], lines[at - 1]
-    if at == 0 or last.left > line.left - 3 * line.height:
+def _follows_a_neighbour(line: Line, last: Line) -> bool:
+    """Whether the line before is beside it, below it or parted above it, so that it is not merely indented."""
+    if line.left < last.left + 8 * line.height and _HANGING_NUMBER.match(last.text):
         return False
-    return (
-        last.bottom > line.top + 0.3 * line.height or len(last.parted_at(line.left - 0.4 * line.height)) > 1
-    )
+    if last.bottom > line.top + 0.3 * line.height:
+        return True
+    is_close = line.top - last.bottom < 1.5 * line.height
+    return is_close and len(last.parted_at(line.left - BEFORE_A_COLUMN * line.height)) > 1
 
 
 def _block(lines: Sequence[Line], at: int, x: float, taken: set[int]) -> tuple[range, list[Line], list[Line]]:
@@ -142,7 +149,7 @@ def _are_columns(first: Sequence[Line], second: Sequence[Line]) -> bool:
     if len(lefts) > 1 and all(b - a > 0.3 * first[0].height for a, b in pairwise(lefts)):
         return False
     # The last column of an article may be a line or two.
-    goes_on = first[-1].text[-1].isalpha() and second[0].text[0].islower()
+    goes_on = first[-1].text[-1].isalpha() and second[0].text[0].islower() and second[0].level_with(first[0])
     return all(prose) or (prose[0] and len(first) >= 3 * len(second) and goes_on)
 
 

@@ -10,7 +10,7 @@ from clausebook.documents.layout.lines import OUTSIZE, Line
 from clausebook.text.clause_numbers import marker_at
 
 _DEPTH = 5
-_NUMBER = re.compile(r"(?<!\d)\d{1,4}(?!\d)")
+_NUMBER = re.compile(r"[0-9]+")
 _LABELLED = re.compile(
     r"(?i:page) ?\d{1,4}(?: ?(?:of|/) ?\d{1,4})?|[-–—] ?(?:\d{1,4}|[ivx]{1,5}) ?[-–—]|\d{1,4} of \d{1,4}"
     r"|(?:[第共] ?\d{1,4} ?[页頁][ ，,/]{0,3}){1,2}|<PAGE>(?: {1,9}\d{1,4})?"
@@ -44,7 +44,10 @@ class Sheet:
 def sheets(pages: Sequence[Sequence[Line]]) -> list[Sheet]:
     """Each page in three parts. Lines that are only a page number are dropped."""
     marks = [_watermarks(lines) for lines in pages]
-    pages = [[line for line in lines if line not in own] for lines, own in zip(pages, marks, strict=True)]
+    pages = [
+        [line for line in lines if line not in own] if own else lines
+        for lines, own in zip(pages, marks, strict=True)
+    ]
     edges = []
     seen: dict[Hashable, dict[int, float]] = defaultdict(dict)
     for number, lines in enumerate(pages, 1):
@@ -134,8 +137,12 @@ def _identities(text: str, page: int) -> list[Hashable]:
     """The text itself, and the text with a number in it taken as counting the pages."""
     if len(text) > 200 or _HEADING.match(text):
         return [text]
+    if not _NUMBER.search(text):
+        return [text]
     counted = [
-        (text[: found.start()], int(found[0]) - page, text[found.end() :]) for found in _NUMBER.finditer(text)
+        (text[: found.start()], int(found[0]) - page, text[found.end() :])
+        for found in _NUMBER.finditer(text)
+        if len(found[0]) <= 4
     ]
     if counted and marker_at(text):
         return [text]

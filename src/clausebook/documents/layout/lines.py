@@ -11,9 +11,11 @@ OUTSIZE = 2.5
 """Letters this many times the size of those under them are a watermark."""
 HIDDEN = "\u2060"
 """Keeps the place of a character that cannot be seen. It has no width, and the finished text drops it."""
+BEFORE_A_COLUMN = 0.4
+"""In line heights, how far to the left of a column its gutter is taken to be."""
 
 _GAP = 0.9
-"""In line heights, the least space between two columns."""
+"""In line heights, the least space between two columns. Half will do once a column is known to start there."""
 _EDGE = 0.06
 
 
@@ -58,14 +60,18 @@ class Line:
 
     def index_at(self, x: float) -> int:
         """How many characters stand to the left of x."""
+        text, glyph, first = self.text, self.glyph, self.first
 
         def middle(index: int) -> float:
             # A space that the reader made up has no box of its own.
-            while index and self.text[index].isspace():
+            while index and text[index].isspace():
                 index -= 1
-            return sum(self.edges(index)) / 2
+            if not glyph:
+                return sum(self.edges(index)) / 2
+            left, _, right, _ = glyph(first + index)
+            return (left + right) / 2
 
-        return bisect_left(range(len(self.text)), x, key=middle)
+        return bisect_left(range(len(text)), x, key=middle)
 
     def parted_at(self, x: float) -> list["Line"]:
         """Two lines if there is a wide gap at x, and else itself."""
@@ -78,20 +84,24 @@ class Line:
         skipped = len(self.text) - len(after)
         _, top, end, bottom = self.glyph(self.first + len(before) - 1)
         start, its_top, _, its_bottom = self.glyph(self.first + skipped)
-        if start - end < _GAP * self.height:
+        in_line_with_others = abs(start - x - BEFORE_A_COLUMN * self.height) < 0.04 * self.height
+        if start - end < (0.5 if in_line_with_others else 1) * _GAP * self.height:
             return [self]
-        halves = [
-            replace(self, text=before, right=end),
-            replace(self, text=after, left=start, first=self.first + skipped),
-        ]
-        if abs(its_bottom - bottom) > 0.25 * self.height:  # Cells that are centred in their row.
-            halves[0].top, halves[0].bottom, halves[1].top, halves[1].bottom = (
-                top,
-                bottom,
+        if abs(its_bottom - bottom) < 0.25 * self.height:  # Or else they are cells, centred in their row.
+            top, bottom = its_top, its_bottom = self.top, self.bottom
+        return [
+            Line(before, self.left, top, end, bottom, self.glyph, self.first, margin=self.margin),
+            Line(
+                after,
+                start,
                 its_top,
+                self.right,
                 its_bottom,
-            )
-        return halves
+                self.glyph,
+                self.first + skipped,
+                margin=self.margin,
+            ),
+        ]
 
     def gaps(self, start: int = 0, end: int | None = None) -> list[float]:
         """Where the text goes on after each wide gap, among the characters from `start` to `end`."""
@@ -113,7 +123,7 @@ class Line:
         """Parted at every wide gap."""
         pieces = [replace(self)]
         for x in self.gaps():
-            pieces[-1:] = pieces[-1].parted_at(x - 0.4 * self.height)
+            pieces[-1:] = pieces[-1].parted_at(x - BEFORE_A_COLUMN * self.height)
         return pieces
 
 

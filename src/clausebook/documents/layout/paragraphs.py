@@ -154,7 +154,9 @@ class _Hyphens:
     """Tells "agree-ment" from "non-compete" by how the document writes the word elsewhere."""
 
     def __init__(self, lines: Sequence[Line]) -> None:
-        pairs = (self._halves(above.text, below.text) for above, below in pairwise(lines))
+        pairs = (
+            self._halves(above.text, below.text) for above, below in pairwise(lines) if above.text[-1] == "-"
+        )
         broken = {halves for halves in pairs if halves}
         self._verdicts: dict[tuple[str, str], bool] = {}
         self._hyphenates = False
@@ -192,7 +194,7 @@ def assemble(pages: Sequence[Sequence[Line]], slack: float = 0.02) -> tuple[str,
     """
     for lines in pages:
         for line in lines:
-            line.text = tidy(line.text) + (_SOFT_HYPHEN if line.text.endswith(_SOFT_HYPHEN) else "")
+            line.text = tidy(line.text) + (_SOFT_HYPHEN if line.text[-1:] == _SOFT_HYPHEN else "")
     parted = sheets([[line for line in lines if line.text.strip(_SOFT_HYPHEN)] for lines in pages])
     text = _Text()
     hyphens = _Hyphens([line for sheet in parted for line in sheet.body])
@@ -243,6 +245,9 @@ class _Text:
 
     def extend(self, text: str, hyphens: _Hyphens) -> None:
         last = self._pieces[-1]
+        if last[-1].isascii() and last[-1].isalpha() and text[0] < "\u2e80":
+            self._add(" ", text)
+            return
         if hyphens.is_soft(last, text):
             self._trim()
         hyphenated = last[-1] in "-/" and last[-2:-1].isalnum() and not text.startswith(("and ", "or "))

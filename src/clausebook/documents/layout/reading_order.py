@@ -48,7 +48,7 @@ def _without_overlays(drawn: list[Line]) -> tuple[list[Line], list[Line], list[L
         if line.bottom > lowest + 1:
             lowest = line.bottom
         elif twin := next((host for host in lines if _repeats(host, line) or _repeats(line, host)), None):
-            lines[lines.index(twin)] = max(twin, line, key=lambda each: len(each.text))
+            lines[lines.index(twin)] = max(twin, line, key=lambda each: len(each.text.replace(HIDDEN, "")))
             continue
         elif host := next((host for host in lines if _takes(host, line) or _lies_over(host, line)), None):
             hosted.append((host, line))

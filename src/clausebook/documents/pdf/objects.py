@@ -12,13 +12,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, compress, repeat
 from math import atan2, degrees
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from clausebook.documents.layout.lines import Box
 from clausebook.documents.pdf.page import upright
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 ADDRESS = ctypes.c_void_p
 FOUR_FLOATS = struct.Struct("4f").unpack
@@ -48,7 +51,6 @@ _COUNT_IN_FORM = direct(raw.FPDFFormObj_CountObjects, _INT, ADDRESS)
 _KIND = direct(raw.FPDFPageObj_GetType, _INT, ADDRESS)
 _TEXT_MODE = direct(raw.FPDFTextObj_GetTextRenderMode, _INT, ADDRESS)
 _FILL = direct(raw.FPDFPageObj_GetFillColor, _INT, ADDRESS)
-_FILL_INTO = direct(raw.FPDFPageObj_GetFillColor, _INT, *[ADDRESS] * 5)
 _BOUNDS = direct(raw.FPDFPageObj_GetBounds, _INT, ADDRESS)
 _MATRIX = direct(raw.FPDFPageObj_GetMatrix, _INT, ADDRESS)
 _FONT_SIZE = direct(raw.FPDFTextObj_GetFontSize, _INT, ADDRESS)
@@ -57,10 +59,18 @@ _SEGMENTS = direct(raw.FPDFPath_CountSegments, _INT, ADDRESS)
 _TRANSFORM = direct(raw.FPDFPageObj_Transform, None, ADDRESS, *[ctypes.c_double] * 6)
 _SET_ACTIVE = direct(raw.FPDFPageObj_SetIsActive, _INT, ADDRESS)
 
-_FLOATS, _NUMBERS = (ctypes.c_float * 4)(), (ctypes.c_uint * 4)()
-_INTO_FLOATS, _INTO_NUMBERS = (
-    [ctypes.byref(each, 4 * at) for at in range(4)] for each in (_FLOATS, _NUMBERS)
-)
+
+def _slots(kind: Any, count: int) -> tuple[Any, list[Any]]:
+    """Places for pdfium to write four-byte answers to, and a pointer to each."""
+    array = (kind * count)()
+    return array, [ctypes.byref(array, 4 * at) for at in range(count)]
+
+
+_BATCH = 256
+_FLOATS, _INTO_FLOATS = _slots(ctypes.c_float, 4)
+_NUMBERS, _INTO_NUMBERS = _slots(ctypes.c_uint, 4)
+_GREENS, _INTO_GREENS = _slots(ctypes.c_uint, _BATCH)
+_ALPHAS, _INTO_ALPHAS = _slots(ctypes.c_uint, _BATCH)
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +112,18 @@ class Drawing:
     def strokes(self) -> int:
         return sum(map(_SEGMENTS, self._paths))
 
+    def draw(
+        self, scale: float, in_colour: bool = False, area: Box | None = None, annotations: bool = True
+    ) -> "Image":
+        left, top, right, bottom = (
+            side - edge for side, edge in zip(area or self.frame, self.frame, strict=True)
+        )
+        crop = left, -bottom, -right, top
+        picture: Image = self.page.render(
+            scale, crop=crop, grayscale=not in_colour, draw_annots=annotations
+        ).to_pil()
+        return picture
+
     def remove(self, texts: Collection[int | None]) -> None:
         """Takes text objects off the page in memory."""
         for each in texts:
@@ -127,17 +149,13 @@ class Drawing:
 
     def pale_texts(self, characters: int) -> list[int]:
         """The text objects that are nearly white or clear. Where each is one letter, a sample gives cause."""
-        sample = self.texts[:: min(1 + 3 * len(self.texts) // max(characters, 1), 3)]
-        count = len(sample)
-        greens, alphas = (ctypes.c_uint * count)(), (ctypes.c_uint * count)()
-        at_green, at_alpha, unused = ctypes.addressof(greens), ctypes.addressof(alphas), _INTO_NUMBERS[0]
-        asked = map(
-            _FILL_INTO, sample, repeat(unused), range(at_green, at_green + 4 * count, 4), repeat(unused),
-            range(at_alpha, at_alpha + 4 * count, 4),
-        )  # fmt: skip
-        if not any(list(asked)) or (max(greens[:]) < _PALE and min(alphas[:]) > _CLEAR):
-            return []
-        return [each for each in self.texts if level_of(each) >= _PALE]
+        sample = self.texts[:: min(1 + 4 * len(self.texts) // max(characters, 1), 4)]
+        for start in range(0, len(sample), _BATCH):
+            batch, unused = sample[start : start + _BATCH], repeat(_INTO_NUMBERS[0])
+            count = len(list(map(_FILL, batch, unused, _INTO_GREENS, unused, _INTO_ALPHAS)))
+            if max(_GREENS[:count]) >= _PALE or min(_ALPHAS[:count]) <= _CLEAR:
+                return [each for each in self.texts if level_of(each) >= _PALE]
+        return []
 
     def directions(self) -> dict[int, list[int]]:
         """The text objects by the way that they run, in degrees anticlockwise on the unrotated page."""

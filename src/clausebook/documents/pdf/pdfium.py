@@ -1,11 +1,11 @@
 """The default PDF reader: pdfium gives the text, and pypdf what was typed into forms."""
 
+import mmap
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
-from math import ceil
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -15,29 +15,22 @@ import pypdfium2.raw as raw
 
 from clausebook.documents.document import Document, Progress, ReadOptions
 from clausebook.documents.language import is_garbled
-from clausebook.documents.layout.lines import HIDDEN, Box, Line, mark_edges
+from clausebook.documents.layout.lines import HIDDEN, Line, mark_edges
 from clausebook.documents.layout.reading_order import arrange
 from clausebook.documents.layout.rules import ruled_blanks, strike_out
 from clausebook.documents.pages import Page, read_pages
-from clausebook.documents.pdf import visibility
+from clausebook.documents.pdf import pictured, visibility
 from clausebook.documents.pdf.characters import Characters
 from clausebook.documents.pdf.objects import Drawing, without
-from clausebook.documents.pdf.page import FEW_LETTERS, damaged, hides_text, locked, unshown_form
+from clausebook.documents.pdf.page import damaged, locked, unshown_form
 from clausebook.errors import UnreadableError
 
 if TYPE_CHECKING:
-    from PIL.Image import Image
     from pypdf import PdfReader
 
 _ONE_AT_A_TIME = Lock()  # pdfium is not thread-safe.
 _CHINESE_FORM = re.compile("[：，]|年 月")
 """English forms type their blanks; Chinese ones underline space, which leaves no text."""
-_LONGEST_SIDE = 2000
-"""In pixels, of a page drawn for OCR: about 180 dots an inch on A4 and Letter."""
-_NARROWEST_PASTED = 90
-"""In points, of a picture that may be a pasted clause."""
-_LETTERHEAD = 0.13
-"""The share of a page's height, at its top and at its foot, where a picture is stationery."""
 _MOST_DIRECTIONS = 8
 
 
@@ -74,7 +67,8 @@ def _open(path: Path, options: ReadOptions) -> pdfium.PdfDocument:
 def pages(pdf: pdfium.PdfDocument, path: Path, options: ReadOptions) -> Iterator[Page]:
     """Each is good until the next is asked for."""
     second_look = _SecondLook(path, options)
-    layered = b"/OCG" in path.read_bytes()
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        layered = data.find(b"/OCG") >= 0 or data.find(b"/OCProperties") >= 0
     for index in range(len(pdf)):
         with closing(pdf[index]) as page:
             drawing = Drawing(page)
@@ -107,10 +101,14 @@ class _Reading:
         page = Page(frame=drawing.frame, recognised=recognised, struck=struck, given=self._given)
         page.hidden, page.garbled = self._hidden, is_garbled(text)
         if page.garbled:
-            page.picture, page.pieces = partial(_picture, drawing), [replace(line) for line in typed]
-        elif not recognised and (boxes := _pictured_text(drawing, len(text.strip()), drawn)):
-            page.picture = partial(_picture, drawing, boxes)
-            page.pieces = [piece for line in (*drawn, *typed) for piece in line.pieces()]
+            page.picture, page.pieces = partial(pictured.whole, drawing), [replace(line) for line in typed]
+        elif not recognised:
+            boxes = (
+                [drawing.frame] if pictured.is_a_scan(drawing, text) else pictured.pasted_text(drawing, drawn)
+            )
+            if boxes:
+                page.picture, page.pasted = partial(pictured.parts, drawing, boxes), boxes != [drawing.frame]
+                page.pieces = [piece for line in (*drawn, *typed) for piece in line.pieces()]
         page.lines = arrange(drawn, typed, drawing.rules)
         mark_edges(page.lines, drawing.frame[1], drawing.frame[3])
         page.lines += _below(turned, page.lines)
@@ -125,10 +123,10 @@ class _Reading:
         unseen = visibility.unseen(drawing, characters, self._lines, self._layered)
         if not unseen:
             return
-        self._hidden += sum(characters.text[at].isalnum() for at in unseen)
         # pdfium drops a text that repeats another in its place, though it may be the one that shows.
-        letters = [at for at, letter in enumerate(characters.text) if not letter.isspace()]
-        gone = {characters.object_of(at) for at in unseen}
+        letters = [at for at, letter in enumerate(characters.text) if letter.isalnum()]
+        hidden = sum(at in unseen for at in letters)
+        gone = {characters.object_of(at) for at in letters if at in unseen}
         gone -= {characters.object_of(at) for at in letters if unseen.get(at) != HIDDEN}
         kept = [at for at in letters if characters.object_of(at) not in gone]
         for line in self._lines:
@@ -137,9 +135,11 @@ class _Reading:
         characters.text = "".join(unseen.get(at, letter) for at, letter in enumerate(characters.text))
         if gone := gone & drawing.layers.keys():
             drawing.remove(gone)
-            if len("".join(Characters(drawing.page).text.split())) > len(kept):
+            if (twins := sum(map(str.isalnum, Characters(drawing.page).text)) - len(kept)) > 0:
+                hidden = max(len(letters) - len(kept) - twins, 0)
                 self._ask()
                 self._without_unseen_text()
+        self._hidden += hidden
 
     def _without_turned_text(self, recognised: bool) -> list[list[Line]]:
         """Turns the page so that most of its text is upright, and gives the text that runs each other way."""
@@ -191,64 +191,6 @@ def _below(blocks: Sequence[Sequence[Line]], lines: Sequence[Line]) -> list[Line
             for e in block
         ]
     return moved
-
-
-def _pictured_text(drawing: Drawing, letters: int, lines: Sequence[Line]) -> list[Box]:
-    """The parts of the page that may show words which its text lacks."""
-    if letters < FEW_LETTERS:
-        pictured = sum(drawing.share(each.box) for each in drawing.pictures)
-        if hides_text(letters, pictured, drawing.strokes):
-            return [drawing.frame]
-    _, top, _, bottom = drawing.frame
-    edge = _LETTERHEAD * (bottom - top)
-    boxes = [each.box for each in drawing.pictures if each.box[2] - each.box[0] >= _NARROWEST_PASTED]
-    boxes = [box for box in boxes if box[3] > top + edge and box[1] < bottom - edge]
-    if sum(box[3] - box[1] for box in boxes) < 7:
-        return []
-    from clausebook.documents.pictures import GLANCE, holds_text
-
-    written = [(line.left, line.top, line.right, line.bottom) for line in lines]
-    return (
-        boxes
-        if holds_text(_only(drawing, boxes, GLANCE, True, written), drawing.frame[2] - drawing.frame[0])
-        else []
-    )
-
-
-def _picture(drawing: Drawing, boxes: Sequence[Box] = ()) -> "Image":
-    """The whole page; or only these parts of it, without the page's own text."""
-    scale = _LONGEST_SIDE / max(*drawing.page.get_size(), 1)
-    return (
-        _only(drawing, boxes, scale, False)
-        if boxes
-        else visibility.draw(drawing, scale, False, not drawing.has_typing)
-    )
-
-
-def _only(
-    drawing: Drawing, boxes: Sequence[Box], scale: float, grey: bool, but: Sequence[Box] = ()
-) -> "Image":
-    from PIL import Image
-
-    def pixels(box: Box) -> tuple[int, int, int, int]:
-        left, top, right, bottom = ((side - drawing.frame[at % 2]) * scale for at, side in enumerate(box))
-        return (
-            max(int(left), 0),
-            max(int(top), 0),
-            min(ceil(right), whole.width),
-            min(ceil(bottom), whole.height),
-        )
-
-    scale = min(scale, 2 * _LONGEST_SIDE / max(*drawing.page.get_size(), 1))
-    with without(drawing.texts):
-        whole = visibility.draw(drawing, scale, grey, annotations=not drawing.has_typing)
-    picture = Image.new(whole.mode, whole.size, "white")
-    for box in map(pixels, boxes):
-        if box[0] < box[2] and box[1] < box[3]:
-            picture.paste(whole.crop(box), box[:2])
-    for box in but:
-        picture.paste("white", pixels(box))
-    return picture
 
 
 class _SecondLook:

@@ -235,7 +235,7 @@ def _width(character: str) -> float:
     return 1 if is_wide(character) else 0.68 if character.isupper() or character in "mw" else 0.49
 
 
-def _picture(page: PageObject) -> "Image":
+def _picture(page: PageObject, _in_colour: bool) -> "Image":
     """pypdf cannot draw a page, but a scan is its largest image."""
     from PIL import Image
 

@@ -37,8 +37,8 @@ def is_recognised(drawing: Drawing) -> bool:
         2 * each.layer > len(drawing.texts) and drawing.share(each.box) > 0.9 for each in drawing.pictures
     ):
         with without(drawing.texts):
-            bare = draw(drawing, 1)
-        return bool(bare.tobytes() == draw(drawing, 1).tobytes())
+            bare = drawing.draw(1)
+        return bool(bare.tobytes() == drawing.draw(1).tobytes())
     unpainted = drawing.unpainted_texts()
     if not unpainted or not (drawing.pictures or drawing.strokes > 300):
         return False
@@ -54,10 +54,15 @@ def unseen(drawing: Drawing, characters: Characters, lines: Sequence[Line], laye
     doubted = {*drawing.pale_texts(len(characters.text)), *unpainted, *optional}
     if not covered and not doubted:
         return found
+    # What is minute or off the page needs no look.
+    places = range(len(characters.text)) if doubted else covered
     objects = {
         at: item
-        for at, letter in enumerate(characters.text)
-        if not letter.isspace() and (item := characters.object_of(at)) and (item in doubted or at in covered)
+        for at in places
+        if at not in found
+        and not characters.text[at].isspace()
+        and (item := characters.object_of(at))
+        and (item in doubted or at in covered)
     }
     if not objects:
         return found
@@ -73,11 +78,6 @@ def unseen(drawing: Drawing, characters: Characters, lines: Sequence[Line], laye
             found[at] = BLACKED_OUT if look.backdrop(box) < _DARK else HIDDEN
     _keep_words_whole(found, characters, objects, unpainted)
     return found
-
-
-def draw(drawing: Drawing, scale: float, grey: bool = True, annotations: bool = True) -> "Image":
-    picture: Image = drawing.page.render(scale=scale, grayscale=grey, draw_annots=annotations).to_pil()
-    return picture
 
 
 def _off_the_page(lines: Sequence[Line], frame: Box) -> list[int]:
@@ -169,9 +169,9 @@ class _Look:
 
         left, top, right, bottom = self._frame = drawing.frame
         self._scale = min(_SCALE, _LONGEST_SIDE / max(right - left, bottom - top, 1))
-        whole = draw(drawing, self._scale)
+        whole = drawing.draw(self._scale)
         with without(texts):
-            self._bare = draw(drawing, self._scale)
+            self._bare = drawing.draw(self._scale)
         self._darkened = ImageChops.subtract(self._bare, whole)
         self._changed = ImageChops.difference(self._bare, whole)
 
