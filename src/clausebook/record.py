@@ -75,10 +75,9 @@ def _for_this_reading(finding: Finding, document: Document) -> Finding:
     def adjusted(fact: Fact) -> Fact:
         if fact.state is State.NOT_STATED and document.unread_pages:
             return replace(fact, state=State.NOT_FOUND)
-        if fact.span and fact.confidence and fact.origin not in BY_A_PERSON and document.ocr_pages:
-            pages = {document.page_at(fact.span.start), document.page_at(fact.span.end - 1)}
-            if pages & set(document.ocr_pages):
-                return replace(fact, confidence=round(fact.confidence * _OCR_DISCOUNT, 3))
+        is_misreadable = fact.span and document.is_from_ocr(fact.span.start, fact.span.end)
+        if is_misreadable and fact.confidence and fact.origin not in BY_A_PERSON:
+            return replace(fact, confidence=round(fact.confidence * _OCR_DISCOUNT, 3))
         return fact
 
     return replace(finding, facts=tuple(map(adjusted, finding.facts)))

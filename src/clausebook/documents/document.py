@@ -48,6 +48,10 @@ class Document:
     def page_at(self, offset: int) -> int | None:
         return bisect_right(self.page_starts, offset) or None
 
+    def is_from_ocr(self, start: int, end: int) -> bool:
+        on_a_page = self.page_at(start) in self.ocr_pages or self.page_at(end - 1) in self.ocr_pages
+        return on_a_page or any(first < end and start < last for first, last in self.ocr_spans)
+
 
 @dataclass(frozen=True, slots=True)
 class ReadOptions:

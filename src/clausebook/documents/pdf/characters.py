@@ -37,7 +37,8 @@ class Characters:
 
     def ink(self, index: int) -> Box:
         """The box of the character's own shape, where `glyph` gives the room that it takes in the line."""
-        return upright(*self._textpage.get_charbox(index), self._rotation)
+        left, bottom, right, top = self._textpage.get_charbox(index)
+        return upright(left, bottom, right, top, self._rotation)
 
     def lines(self) -> list[Line]:
         lines = []

@@ -38,7 +38,7 @@ _COVERING_ANNOTATIONS = (
 
 def direct(function: Any, result: Any, *first: Any) -> Callable[..., Any]:
     """Only the `first` arguments are converted. The others must be `byref`s or small integers."""
-    call = ctypes.cast(function, ctypes.PYFUNCTYPE(result, *first))  # type: ignore[type-var]
+    call: Any = ctypes.cast(function, ctypes.PYFUNCTYPE(result, *first))
     if not first:
         call.argtypes = None
     return call  # type: ignore[no-any-return]
@@ -87,7 +87,8 @@ class Shape:
 class Drawing:
     def __init__(self, page: pdfium.PdfPage) -> None:
         self.page, self.rotation = page, page.get_rotation()
-        self.frame = upright(*page.get_bbox(), self.rotation)
+        left, bottom, right, top = page.get_bbox()
+        self.frame = upright(left, bottom, right, top, self.rotation)
         """The part of the page that is shown."""
         self.texts: list[int] = []
         self.modes: list[int] = []

@@ -6,6 +6,7 @@ where there is more to do than to join lines. The pdfium reader takes form field
 
 import logging
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from math import hypot
 from pathlib import Path
@@ -204,7 +205,7 @@ def _better(page: PageObject, looked_at: Page | None) -> Page:
         return looked_at
     if looked_at.frame:
         mark_edges(own.lines, looked_at.frame[1], looked_at.frame[3])
-    return own
+    return replace(own, recognised=looked_at.recognised, hidden=looked_at.hidden)
 
 
 def _letters(lines: list[Line]) -> str:
@@ -222,7 +223,7 @@ def _page(page: PageObject) -> Page:
     return Page(
         lines,
         partial(_picture, page) if pictured else None,
-        recognised,
+        recognised=recognised,
         damaged=not text and is_damaged(page),
         garbled=garbled,
     )
