@@ -10,7 +10,7 @@ from clausebook.extractors.duty_topics import Topic, is_boilerplate, topic_of
 from clausebook.extractors.engine import Field
 from clausebook.extractors.offline.patterns import lazy
 from clausebook.extractors.schema import built_in_fields
-from clausebook.extractors.sides import parties_called, party_called
+from clausebook.extractors.sides import parties_meant, party_called
 from clausebook.facts import REVIEW_BELOW, Fact, Finding, Json, State, pointer_to, steps_of
 from clausebook.text.normalise import fold
 
@@ -25,12 +25,6 @@ _ALWAYS_MATTERS = 3.5
 _SAME_TOPIC_AGAIN = 0.8
 _FIGURE = lazy(r"[$€£¥%]|percent|\[\*|元|分之")
 _NOT_A_WORD = lazy(r"\W+")
-_EVERY_PARTY = lazy(
-    r"(?:the )?(?:(?:each|either|neither|both|all|any|every|no|other|receiving|disclosing|indemnifying|breaching"
-    r"|defaulting|affected) )?(?:of the )?part(?:y|ies)|both|mutual|recipient"
-    r"|(?:甲乙)?双方|各方|(?:任何)?一方|违约方|接收方"
-)
-_JOINED = lazy(r" and | & |[;、和及与]")
 _SAYS_NOT = lazy(
     r"\b(?:shall|will|may|must|should|agrees?|undertakes?|covenants?)\b[^.;:]{0,120}?\b(?:not|never|no|neither)\b"
     r"|^\W*(?:to )?(?:not?|never)\b|\b(?:neither|cannot|refrain|prohibited|in no event|at no time|no party)\b"
@@ -70,6 +64,27 @@ def ranked(facts: Iterable[Fact], if_empty: State = State.NOT_FOUND) -> Finding:
     ]
     rated.sort(key=lambda fact: IMPORTANCE.index(fact.value["importance"]))
     return Finding.of_items([*rated, *(fact for fact in facts if not fact.state.supported)], if_empty)
+
+
+def described(text: str) -> Json:
+    """A duty that a person adds. That they took the trouble makes it a key one."""
+    words = " ".join(fold(text).split())
+    kind = "prohibition" if _SAYS_NOT.search(words) else "duty"
+    return {"kind": kind, "deadline": None, "topic": topic_of(words).name, "importance": "key"}
+
+
+def key_first(duties: Finding) -> Finding:
+    """The duties in order again, after a person has changed one. A member's own fact follows its item."""
+    items = [fact for fact in duties.facts if fact.pointer.count("/") == 1]
+    items.sort(key=lambda f: IMPORTANCE.index(f.value.get("importance", "key")) if f.state.supported else 3)
+    moved = {fact.pointer: pointer_to(index) for index, fact in enumerate(items)}
+    members = (
+        replace(fact, pointer=moved[pointer_to(steps[0])] + pointer_to(*steps[1:]))
+        for fact in duties.facts
+        if len(steps := steps_of(fact.pointer)) > 1
+    )
+    ordered = Finding.of_items(items)
+    return Finding(ordered.value, (*ordered.facts, *members))
 
 
 def _weigh(fact: Fact, mutual: bool) -> _Weighed:
@@ -172,11 +187,7 @@ def _named(duty: Fact, roles: Mapping[str, str], text: str) -> Iterator[Fact]:
     if duty.state.supported and duty.span and value["kind"] == "prohibition":
         up_to_it = text[max(0, duty.span.start - _LEAD_IN_REACH) : duty.span.end]
         value = value | {"text": _with_its_not(value["text"], up_to_it)}
-    parties = parties_called(said, roles)
-    if not parties and _EVERY_PARTY.fullmatch(fold(said).strip()):
-        parties = list(roles)
-    elif not parties and all(each := [parties_called(part, roles) for part in _JOINED.split(said)]):
-        parties = [party for some in each for party in some]
+    parties = parties_meant(said, roles)
     if not parties and duty.state.supported:
         duty = replace(duty, confidence=DOUBTFUL, reason=f"{said} is not among the parties that were found.")
     for party in parties or [said]:

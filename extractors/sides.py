@@ -34,6 +34,12 @@ _ROLES = (
     r"|disclos|shipper|subscriber|委托|发包|出租|买方|买受|需方|采购|用人|贷款|披露|许可",
 )
 _NO_ROLE = _ROLES.index("")
+_EVERY_PARTY = re.compile(
+    r"(?:the )?(?:(?:each|either|neither|both|all|any|every|no|other|receiving|disclosing|indemnifying|breaching"
+    r"|defaulting|affected) )?(?:of the )?part(?:y|ies)|both|mutual|recipient"
+    r"|(?:甲乙)?双方|各方|(?:任何)?一方|违约方|接收方"
+)
+_JOINED = re.compile(r" and | & |[;、和及与]")
 _NUMBERING = re.compile(r"\d+|\b(?:[ivx]+|[a-z])$")
 
 
@@ -108,6 +114,16 @@ def parties_called(words: str, roles: Mapping[str, str]) -> list[str]:
         if key and (found := list(filter(matches, roles))):
             return found
     return []
+
+
+def parties_meant(words: str, roles: Mapping[str, str]) -> list[str]:
+    """As `parties_called`, and also "each party" or "Buyer and Seller"."""
+    if called := parties_called(words, roles):
+        return called
+    if _EVERY_PARTY.fullmatch(fold(words).strip()):
+        return list(roles)
+    each = [parties_called(part, roles) for part in _JOINED.split(words)]
+    return list(dict.fromkeys(party for some in each for party in some)) if all(each) else []
 
 
 def aliases_in(role: str) -> list[str]:

@@ -65,8 +65,13 @@ class ClauseSides:
     """One contract, as its clauses bear on its parties. Nothing is worked out until a rule is tripped."""
 
     def __init__(
-        self, document: Document, findings: Mapping[str, Finding], own_parties: Sequence[str]
+        self,
+        document: Document,
+        findings: Mapping[str, Finding],
+        own_parties: Sequence[str],
+        told: tuple[str, ...] = (),
     ) -> None:
+        """`told` is whom a person says that a clause works against."""
         # A schema may lack the parties, or hold them in a shape of its own. The rules then read them, for nothing.
         known = {
             name: findings[name]
@@ -79,6 +84,7 @@ class ClauseSides:
             self._case.assume(found_parties, list[Party]())
         self.text = document.text
         self._own_parties = own_parties
+        self._told = told
 
     @cached_property
     def ours(self) -> Side:
@@ -130,7 +136,7 @@ class ClauseSides:
 
     def _read(self, wording: Wording, fact: Fact) -> Reading:
         if fact.span is None:
-            return Reading(fact)
+            return Reading(fact, self._told)
         masked = {span: self._masked(span) for span in self._sentences(fact.span)}
         tiers = (
             [span for span, words in masked.items() if with_gaps(sign).search(words)]
@@ -149,6 +155,7 @@ class ClauseSides:
                 binding, key=lambda span: (bool(meant[span] & set(self.ours.parties)), bool(meant[span]))
             )
             fact = replace(fact, span=Span(max(start, fact.span.start), min(end, fact.span.end)))
+        against = set(self._told) or against
         return Reading(fact, self._in_order(against), " ".join(masked[span] for span in meant), rank=rank)
 
     def _sentences(self, quote: Span) -> list[Span]:

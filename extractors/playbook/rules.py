@@ -172,10 +172,31 @@ class Playbook:
             "risk_level": _level(facts, sides, "; ".join(doubts), _unresolved_state(self.needs, findings)),
         }
 
+    def graded_against(
+        self,
+        rule_id: str,
+        against: Sequence[str],
+        document: Document,
+        findings: Mapping[str, Finding],
+        own_parties: Sequence[str],
+    ) -> Fact | None:
+        """A rule's risk, given whom a person says that it works against. None if the rule is not tripped."""
+        sides = ClauseSides(document, findings, own_parties, told=tuple(against))
+        risk = next((rule.apply(findings, sides) for rule in self.rules if rule.id == rule_id), None)
+        return risk if risk and risk.value else None
+
 
 def suggest(word: object, choices: Collection[str]) -> str:
     close = get_close_matches(str(word).lower(), list(choices), n=1)
     return f"Did you mean {close[0]}?" if close else f"Use one of: {', '.join(choices)}."
+
+
+def rules_in_words(rules: Collection[str]) -> str:
+    return (
+        f"Rule{'s' * (len(rules) > 1)} {', '.join(rules)}."
+        if rules
+        else "No rule of the playbook was tripped."
+    )
 
 
 def _level(facts: list[Fact], sides: ClauseSides, doubts: str, unresolved: State) -> Finding:
@@ -184,8 +205,7 @@ def _level(facts: list[Fact], sides: ClauseSides, doubts: str, unresolved: State
     if doubts and level == "low":
         return Finding.absent(unresolved, f"The risk level is unknown: {doubts}.")
     behind = {fact.value["rule"]: fact for fact in risks if fact.value["severity"] == level}
-    said = [f"Rule{'s' * (len(behind) > 1)} {', '.join(behind)}."] if behind else []
-    said = said or ["No rule of the playbook was tripped."]
+    said = [rules_in_words(behind)]
     if any(fact.details["side"] in ("us", "them") for fact in risks) and not sides.ours.known:
         said.append(
             f"Your side is taken to be {' and '.join(sides.ours.parties)}, opposite party B. "

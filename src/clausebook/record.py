@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from clausebook.documents.document import Document
 from clausebook.extractors import contradictions, validation
 from clausebook.extractors.fields import conform
-from clausebook.extractors.playbook.rules import SEVERITIES
+from clausebook.extractors.playbook.rules import SEVERITIES, rules_in_words
 from clausebook.extractors.schema import Schema
 from clausebook.facts import BY_A_PERSON, Fact, Finding, Json, Span, State, Status, pointer_to
 from clausebook.job import Job
@@ -57,8 +57,22 @@ def assessed(job: Job, document: Document, findings: Mapping[str, Finding]) -> d
         return dict(findings)
     computed = job.playbook.assess(document, findings, job.settings.own_parties)
     if "risks" in findings and not findings["risks"].unresolved:
+        if any(field.name == "risks" for field in job.computed):
+            findings["risks"] = _as_now(findings["risks"], computed["risks"])
         computed["risk_level"] = _level_of(findings["risks"])
     return {field.name: conform(computed[field.name], field) for field in job.computed} | dict(findings)
+
+
+def _as_now(corrected: Finding, computed: Finding) -> Finding:
+    """The risks that a person left alone go on following the playbook, and the user's side."""
+    now = {fact.value["rule"]: fact for fact in computed.facts if fact.value}
+    if not all(
+        isinstance(fact.value, dict) and {"rule", "severity", "reason"} == fact.value.keys()
+        for fact in corrected.facts
+    ):
+        return corrected
+    kept = (fact if fact.origin in BY_A_PERSON else now.get(fact.value["rule"]) for fact in corrected.facts)
+    return Finding.of_items(filter(None, kept), State.NOT_STATED)
 
 
 def _level_of(risks: Finding) -> Finding:
@@ -66,7 +80,9 @@ def _level_of(risks: Finding) -> Finding:
     if len(given) < len(risks.value or ()):
         return Finding.absent(State.UNVERIFIED, "The corrected risks have no severities.")
     level = max(given, key=SEVERITIES.index, default=SEVERITIES[0])
-    return Finding.of(Fact(State.DERIVED, level, reason="From the risks as a person set them."))
+    behind = [str(risk.get("rule")) for risk in risks.value or () if risk["severity"] == level]
+    reason = f"{rules_in_words(behind)} A person has corrected the risks."
+    return Finding.of(Fact(State.DERIVED, level, reason=reason))
 
 
 def _for_this_reading(finding: Finding, document: Document) -> Finding:

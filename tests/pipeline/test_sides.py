@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 from clausebook.cli import app
 from clausebook.cli.run import summary_lines
 from clausebook.corrections.reviewer import Reviewer
+from clausebook.errors import UsageError
 from clausebook.pipeline.conventions import pin, snapshot
 from clausebook.settings import load_settings
 from clausebook.store.database import Database
@@ -182,3 +183,42 @@ def test_schema_called_duties_keeps_its_table(office):
     office.add()
     office.run(schema=schema)
     assert office.sql("SELECT law FROM duties") == [("Oregon",)]
+
+
+def test_one_duty_or_risk_is_corrected_and_the_rest_keep_following(office):
+    bans = "4. Supplier shall not compete with Buyer.\n\n5. Buyer shall buy the goods exclusively from Supplier.\n"
+    office.add(text=f"{SUPPLY}\n{bans}")
+    office.run(**OFFLINE)
+
+    def pointer(field, words):
+        sql = "SELECT pointer FROM facts WHERE field = ? AND contains(value::VARCHAR, ?)"
+        return office.sql(sql, field, words)[0][0]
+
+    def duty(words):
+        return office.sql("SELECT party, importance, quote FROM duties WHERE contains(text, ?)", words)
+
+    def risk(rule):
+        return office.sql("SELECT severity, against, quote IS NOT NULL FROM risks WHERE rule = ?", rule)
+
+    ((_, _, quote),) = duty("bleach")
+    correct(office, "a.txt", pointer("duties", "bleach") + "/party", "buyer")
+    correct(office, "a.txt", pointer("duties", "bleach") + "/importance", "routine")
+    assert duty("bleach") == [(BUYER, "routine", quote)]
+    assert "bleach" in texts(office, "duties")[-1]
+    assert "bleach" not in "".join(texts(office))
+    added = json.dumps({"party": "each party", "text": "keep the prices"})
+    correct(office, "a.txt", f"/duties/{len(texts(office, 'duties'))}", added)
+    assert texts(office, "duties").count("keep the prices") == 2
+    with pytest.raises(UsageError, match="Alder is none of its parties"):
+        correct(office, "a.txt", "/duties/0/party", "Alder")
+
+    correct(office, "a.txt", pointer("risks", "non-compete") + "/against", "Buyer")
+    assert risk("non-compete") == [("high", [BUYER], True)]
+    assert office.facts("risk_level", "reason") == [("Rule non-compete. A person has corrected the risks.",)]
+    correct(office, "a.txt", pointer("risks", "non-compete") + "/severity", "low")
+    assert (risk("non-compete"), risk("exclusivity")) == (
+        [("low", [BUYER], True)],
+        [("medium", [BUYER], True)],
+    )
+    own(office, SUPPLIER)
+    assert (risk("exclusivity"), office.record()["risk_level"]) == ([("low", [BUYER], True)], "low")

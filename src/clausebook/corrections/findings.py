@@ -45,7 +45,9 @@ class StoredFindings:
 
     def finding(self, name: str) -> Finding:
         findings = self.settled.findings
-        return findings.get(name) or assessed(self.job, self.document, findings)[name]
+        if name in findings and all(field.name != name for field in self.job.computed):
+            return findings[name]
+        return assessed(self.job, self.document, findings)[name]
 
 
 class FindingsLoader:

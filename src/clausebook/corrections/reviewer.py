@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from clausebook.corrections import examples, learning, similar
+from clausebook.corrections import duties_and_risks, examples, learning, similar
 from clausebook.corrections.edit import Editor, schema_at
 from clausebook.corrections.family import FamilyReviewer, login
 from clausebook.corrections.findings import FindingsLoader, StoredFindings, taught_only
@@ -91,8 +91,11 @@ class Reviewer:
                 return self._without_a_length(loader, stored, kind, why, place)
 
             def edit(editor: Editor, finding: Finding) -> Finding:
+                editor = replace(editor, quote=place)
+                if duties_and_risks.is_one_item(editor, steps):
+                    return duties_and_risks.edited(editor, stored, finding, steps, storable(value))
                 given = _typed(storable(value), schema_at(editor.field, steps), self._settings)
-                return replace(editor, quote=place).set(finding, steps, given)
+                return editor.set(finding, steps, given)
 
             return self._record(loader, stored, name, "correction", why, edit, pointed=bool(place))
 
