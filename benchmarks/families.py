@@ -1,16 +1,18 @@
 """Links and terms in force, against labels: `python -m benchmarks.families LABELS.jsonl [--errors]`.
 
 The labelled files are run offline through the whole pipeline, in one folder. `benchmarks/labels/families/README.md`
-gives the format. A line may instead be `{"base": FILE, "amendments": [FILE...]}`, which labels links alone.
+gives the formats.
 """
 
 import argparse
 import json
+import re
 import shutil
 from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from clausebook.export.display import in_words
 from clausebook.facts import REVIEW_BELOW, Json
 from clausebook.flows.extraction import without_prefect
 from clausebook.pipeline.progress import Watcher
@@ -21,27 +23,57 @@ from clausebook.text.durations import same_duration
 from clausebook.workspace import Workspace
 
 _TERMS = ("expiry_date", "notice_period", "contract_value")
+_SIGNED = {"expiry_date": "2039-12-31", "notice_period": "P75D", "contract_value": 777_000, "clause": "91.1"}
+_STAND_IN = """{heading}
+
+This {title} is made as of {date} between {parties[0]} and {parties[1]}.
+
+{clause} Term. This Agreement expires on {expiry_date}.
+
+92.1 Either party may terminate this Agreement without cause on {notice} written notice.
+
+93.1 The total price is ${contract_value:,}.
+"""
 
 
-def _labels(file: Path) -> list[dict[str, Json]]:
+def _labels(file: Path, data: Path, folder: Path) -> list[dict[str, Json]]:
+    """A label for each file. The files are put into `folder`."""
     labels = []
-    for line in map(json.loads, file.read_text("utf-8").splitlines()):
-        if "amendments" in line:
+    for number, line in enumerate(map(json.loads, file.read_text("utf-8").splitlines())):
+        if "stand_in" in line:
+            labels += _stand_ins(line, folder, number)
+            line["base"] = labels[-1]["file"]
+        elif "amendments" in line:
             labels.append({"file": line["base"], "kind": "base", "base": None})
-            labels += [
-                {"file": each, "kind": "amendment", "base": line["base"]} for each in line["amendments"]
-            ]
         else:
             labels.append(line)
+        labels += [{"file": f, "kind": "amendment", "base": line["base"]} for f in line.get("amendments", ())]
+    for label in labels:
+        if not (folder / Path(label["file"]).name).exists():
+            shutil.copy(data / label["file"], folder)
     return labels
 
 
-def _run(files: list[Path], scratch: Path) -> Workspace:
-    folder = scratch / "contracts"
-    folder.mkdir(parents=True, exist_ok=True)
-    for file in files:
-        shutil.copy(file, folder)
-    settings = load_settings(workspace=scratch / "workspace", model="offline", schema="contract", workers=1)
+def _stand_ins(line: dict[str, Json], folder: Path, number: int) -> list[dict[str, Json]]:
+    """An older contract of the same title and parties, and then the base."""
+    signed = _SIGNED | line["stand_in"]
+    older = re.sub(r"\d{4}", lambda year: str(int(year[0]) - 3), signed["date"])
+    labels: list[dict[str, Json]] = []
+    for name, day in (("older", older), ("base", signed["date"])):
+        notice = in_words(signed["notice_period"])
+        text = _STAND_IN.format_map(
+            signed | {"date": day, "notice": notice, "heading": signed["title"].upper()}
+        )
+        (folder / f"{name}-{number}.txt").write_text(text, "utf-8")
+        labels.append({"file": f"{name}-{number}.txt", "kind": "older" if name == "older" else "base"})
+    if (changes := line["changes"]) is not None:
+        in_force = {field: signed[field] for field in _TERMS} | changes
+        labels[-1]["in_force"] = in_force | {"changed": [*changes], "unknown": []}
+    return labels
+
+
+def _run(folder: Path, workspace: Path) -> Workspace:
+    settings = load_settings(workspace=workspace, model="offline", schema="contract", workers=1)
     with open_run(Order.for_folder(folder, settings, False, False), Watcher()) as run:
         without_prefect(run)
     return Workspace(settings.workspace)
@@ -55,10 +87,8 @@ def _links(labels: list[dict[str, Json]], workspace: Workspace) -> list[str]:
     }
     found = set(query(workspace, "SELECT name, parent_name FROM amendments WHERE applied").rows)
     right = len(true & found)
-    print(
-        f"Links: {right} of {len(true)} found, {len(found) - right} wrong, F1 "
-        "{2 * right / (len(true) + len(found)):.2f}"
-    )
+    f1 = 2 * right / (len(true) + len(found))
+    print(f"Links: {right} of {len(true)} found, {len(found) - right} wrong, F1 {f1:.2f}")
     return [f"missed {each}" for each in sorted(true - found)] + [
         f"wrong {each}" for each in sorted(found - true)
     ]
@@ -108,15 +138,16 @@ def _terms(labels: list[dict[str, Json]], workspace: Workspace) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("labels", type=Path)
+    parser.add_argument("--data", type=Path, help="Where the labelled files are. By default, beside LABELS.")
     parser.add_argument("--errors", action="store_true", help="List them. Not for a set that is set aside.")
     parser.add_argument("--keep", type=Path, help="A folder for the workspace, which is otherwise deleted.")
     arguments = parser.parse_args()
-    labels = _labels(arguments.labels)
-    print(f"{sum(each['kind'] == 'base' for each in labels)} bases, {len(labels)} files")
     with TemporaryDirectory() as scratch:
-        workspace = _run(
-            [arguments.labels.parent / each["file"] for each in labels], arguments.keep or Path(scratch)
-        )
+        folder = (arguments.keep or Path(scratch)) / "contracts"
+        folder.mkdir(parents=True, exist_ok=True)
+        labels = _labels(arguments.labels, arguments.data or arguments.labels.parent, folder)
+        print(f"{sum(each['kind'] == 'base' for each in labels)} bases, {len(labels)} files")
+        workspace = _run(folder, folder.with_name("workspace"))
         errors = _links(labels, workspace) + _terms(labels, workspace)
     if arguments.errors:
         print(*errors, sep="\n")

@@ -9,37 +9,18 @@ from clausebook.extractors.offline.contract_text import ContractText
 from clausebook.extractors.offline.cues import Cue, Mention, Ranker
 from clausebook.extractors.offline.decision import KEEP_FROM, Choice, each_alone, finding
 from clausebook.extractors.offline.mentions import sums
-from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Finding
+from clausebook.text.rates import period_after, period_before
 
-_PERIODS = {
-    "half_year": "semi-?annual(?:ly)?|half[ -]year(?:ly)?|半年",
-    "hour": "hour(?:ly)?|hr|小时",
-    "day": "day|daily|diem|[日天]",
-    "week": "week(?:ly)?|周",
-    "month": "month(?:ly)?|mo|月",
-    "quarter": "quarter(?:ly)?|季度?",
-    "year": "year(?:ly)?|annum|annual(?:ly|ized)?|yr|年度?",
-}
-_PERIOD = "|".join(f"(?P<{name}>{words})" for name, words in _PERIODS.items())
-_AFTER = lazy(
-    r"\)?,? ?(?:\([^()]{0,40}\),? ?)?(?:(?:plus|excluding|including) (?:vat|gst|tax\w*),? )?\(?"
-    r"(?:(?:(?:per|an?|each|every|for each) |/ ?)(?:calendar |contract |full )?|每个?|(?=\w+ly\b))"
-    rf"(?:{_PERIOD})(?![a-z])"
-)
-_BEFORE = lazy(
-    rf"(?:\b(?=\w+ly|annual|semi)|\bper |每个?|(?=[月年日](?:租金|工资|薪|服务费|费)))(?:{_PERIOD})(?![a-z])"
-    r"(?:(?!total|aggregate|deposit|[合共总]计|押金)[^,;。$\d]){0,45}\Z"
-)
 _FEE = r"\bfees?\b|\brent|salary|retainer|charge|royalt|subscription|\brate\b|\bpay|compensat"
 
 
 def _recurring(case: Case) -> Iterator[Mention]:
     low = case.once(ContractText).low
     for money in case.once(sums):
-        after = _AFTER.match(low, money.end)
-        if period := after or _BEFORE.search(low, max(0, money.start - 60), money.start):
-            value, other = (each and each | {"per": period.lastgroup} for each in (money.value, money.other))
+        after = period_after(low, money.end)
+        if period := after or period_before(low, money.start):
+            value, other = (each and each | {"per": period} for each in (money.value, money.other))
             yield replace(
                 money, value=value, other=other, marks=money.marks | {"so much per" if after else "named"}
             )

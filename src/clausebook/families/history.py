@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
 from clausebook.families.amendment import ENDED, Action, Change, Kind
-from clausebook.families.apply import apply, restate
+from clausebook.families.apply.amend import apply, restate
 from clausebook.families.terms import DOUBTED, Member, Terms, value_of
 
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from clausebook.documents.document import Document
 from clausebook.facts import Finding
 from clausebook.families.amendment import BASE, Action, Change, Kind, Quote, Recital
-from clausebook.families.changes import changes_in
+from clausebook.families.changes.model import changes_from, with_recital
+from clausebook.families.changes.rules import changes_in
 from clausebook.families.links import PREAMBLE, Identity
-from clausebook.families.model_reading import changes_from, with_recital
 from clausebook.families.recitals import last_day_in, recital_of
 from clausebook.families.terms import Member
 from clausebook.text.dates import DateOrder

@@ -6,12 +6,13 @@ from datetime import date
 
 from clausebook.facts import Fact, Finding, Json
 from clausebook.families.amendment import ENDED, Action, Change, Kind, Quote, Recital
-from clausebook.families.changes import fee_period, percent_in, values_in
+from clausebook.families.changes.sums import fee_period, values_in
 from clausebook.families.recitals import references_in
 from clausebook.text.blanks import redactions
 from clausebook.text.dates import DateOrder, dates
 from clausebook.text.durations import durations
 from clausebook.text.normalise import fold
+from clausebook.text.rates import percentages
 
 _FIELDS = {
     "end_of_term": "expiry_date",
@@ -78,10 +79,14 @@ def _change(fact: Fact, quote: Quote, order: DateOrder | None) -> Change:
         return Change(Action.SET, field, words)
     values: list[Json]
     if field in ("contract_value", "fees"):
-        per = {"per": period} if field == "fees" and (period := fee_period(fold(quote.text or words))) else {}
+        per = (
+            {"per": period}
+            if field == "fees" and (period := fee_period(words) or fee_period(quote.text or ""))
+            else {}
+        )
         values = [each | per for each in values_in(words, {"amount": 0})]
-        percent = percent_in(fold(words)) if action is not Action.SET else None
-        values = values or ([{"percent": percent}] if percent else [])
+        shares = percentages(words) if action is not Action.SET else []
+        values = values or [{"percent": float(each.value)} for each in shares]
     elif field in ("expiry_date", ENDED) and (days := dates(words, order)):
         action, values = Action.SET, [day for each in days for day in (each.value, each.other) if day]
     else:

@@ -1,0 +1,1 @@
+"""Reads what an amendment changes, without its base. `rules` is the offline reader, and `model` takes a model's."""
