@@ -16,14 +16,13 @@ from referencing.jsonschema import DRAFT202012
 
 from clausebook.documents.plain_text import decode
 from clausebook.errors import ClausebookError, UsageError
-from clausebook.extractors import schema_types, validation
+from clausebook.extractors import schema_limits, schema_types, validation
 from clausebook.extractors.engine import FILLED_BY, Field
 from clausebook.facts import Json, pointer_to
 
 BUILT_IN = ("contract", "clauses")
 _RECURSION = 3
 """How many times a `$ref` to itself is unrolled."""
-_MOST_SUBSCHEMAS = 20_000
 _KEYWORDS = sorted(
     {*Draft202012Validator.VALIDATORS, "then", "else", "minContains", "maxContains", "additionalItems"}
     | {"$schema", "$id", "$defs", "$anchor", "$comment", "definitions", "dependencies", "id"}
@@ -56,14 +55,21 @@ def load_schema(name_or_path: str | Path) -> Schema:
         return built_in(str(name_or_path))
     path = Path(name_or_path).expanduser()
     try:
-        return parse_schema(schema_name(path), _parse_json(decode(path.read_bytes())))
+        definition = _parse_json(decode(path.read_bytes()))
+        _check_form(definition)
+        schema_limits.check_references(definition)
+        schema = _with_fields(schema_name(path), definition)
+        schema_limits.check_size(schema.fields)
+        return schema
     except OSError as error:
         raise UsageError(
             f"The schema {path} cannot be opened: {error.strerror}. "
             f"Give a JSON Schema file, or one of: {', '.join(BUILT_IN)}."
         ) from None
     except RecursionError:
-        raise UsageError(f"The schema {path} cannot be used: it is nested too deeply.") from None
+        raise UsageError(
+            f"The schema {path} cannot be used: it is more than {schema_limits.MOST_LEVELS} levels deep."
+        ) from None
     except (_BrokenError, ClausebookError) as error:
         raise UsageError(f"The schema {path} cannot be used: {error}.") from None
 
@@ -87,6 +93,12 @@ def built_in_fields() -> dict[str, Field]:
 
 
 def parse_schema(name: str, definition: Json) -> Schema:
+    """The limits are not checked: a workspace may hold a schema from before there were any."""
+    _check_form(definition)
+    return _with_fields(name, definition)
+
+
+def _check_form(definition: Json) -> None:
     if not isinstance(definition, dict):
         raise _BrokenError('it must be a JSON object with "properties"')
     if not isinstance(definition.get("$schema", ""), str):
@@ -96,6 +108,9 @@ def parse_schema(name: str, definition: Json) -> Schema:
     except SchemaError as error:
         raise _BrokenError(f"at {pointer_to(*error.absolute_path) or '/'}: {error.message}") from None
     _check_spelling(definition)
+
+
+def _with_fields(name: str, definition: dict[str, Json]) -> Schema:
     fields = _fields(_resolve(definition))
     for field in fields:
         schema_types.map_subschemas(field.definition, _check_no_part_is_marked)
@@ -152,13 +167,13 @@ def _check_spelling(schema: Json) -> Json:
 def _resolve(root: dict[str, Json]) -> Json:
     resolver = Registry().resolver_with_root(DRAFT202012.create_resource(root))
     dialect = {"$schema": root["$schema"]} if validation.dialect_of(root) is not Draft202012Validator else {}
-    budget = iter(range(_MOST_SUBSCHEMAS))
+    budget = iter(range(schema_limits.MOST_PARTS))
 
     def inline(schema: Json, within: tuple[str, ...]) -> Json:
         if not isinstance(schema, dict):
             return schema
         if next(budget, None) is None:
-            raise _BrokenError(f"its references expand to more than {_MOST_SUBSCHEMAS:,} parts")
+            raise _BrokenError(f"its references expand to more than {schema_limits.MOST_PARTS:,} parts")
         kept = {
             k: v for k, v in schema.items() if k not in ("$ref", "$defs", "definitions", "$id", "$schema")
         }

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
+from clausebook.errors import UsageError
 from clausebook.facts import Json
 
 Shape: TypeAlias = dict[str, Json]
 
+_MOST_FORMS = 2000
 _SCHEMA_MAPS = {"properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions"}
 _SCHEMA_VALUES = {
     *("items", "prefixItems", "additionalItems", "unevaluatedItems", "contains"),
@@ -62,6 +64,8 @@ def branches(schema: Json) -> list[Shape]:
     groups += [schema[keyword] for keyword in ("anyOf", "oneOf") if keyword in schema]
     for group in groups:
         options = [form for option in group for form in branches(option)]
+        if len(forms) * len(options) > _MOST_FORMS:
+            raise UsageError(f"its alternatives give one value more than {_MOST_FORMS:,} forms")
         forms = [both for a in forms for b in options if (both := _intersect(a, b)) is not None]
     return forms
 

@@ -6,6 +6,7 @@ from clausebook import UsageError
 from clausebook.extractors.schema import built_in, load_schema, parse_schema
 from clausebook.extractors.schema_types import outline
 from clausebook.extractors.validation import allows
+from tests.scripted import said
 
 
 def with_field(definition):
@@ -101,3 +102,74 @@ def test_outline_gives_each_field_its_type():
     assert types["parties"] == [{"name": "string", "role": "string"}]
     assert (types["term"], types["expiry_date"], types["risk_level"]) == ("duration", "date", "string")
     assert outline({"type": ["string", "number"]}) == "json"
+
+
+def nested(levels, wrap, inner=None):
+    inner = inner or {"type": "string"}
+    return inner if not levels else wrap(nested(levels - 1, wrap, inner))
+
+
+def in_an_object(member):
+    return {"type": "object", "properties": {"a": member}}
+
+
+def in_a_list(item):
+    return {"type": "array", "items": item}
+
+
+def referring(**definitions):
+    return in_an_object({"$ref": "#/$defs/x"}) | {"$defs": definitions}
+
+
+EITHER = {"anyOf": [{"minProperties": 1}, {"maxProperties": 9}]}
+PAST_A_LIMIT = {
+    "objects": (nested(17, in_an_object), "more than 16 levels deep"),
+    "lists": (in_an_object(nested(16, in_a_list)), "more than 16 levels deep"),
+    "far too deep": (nested(300, in_an_object), "more than 16 levels deep"),
+    "cycle": (
+        referring(
+            x={"allOf": [{"$ref": "#/$defs/y"}]}, y={"anyOf": [{"$ref": "#/$defs/x"}, {"type": "null"}]}
+        ),
+        "leads back to itself",
+    ),
+    "own name": (referring(x={"$ref": "#/$defs/x"}), "leads back to itself"),
+    "root": (in_an_object({}) | {"not": {"$ref": "#"}}, "leads back to itself"),
+    "dynamic": (referring(x={"$dynamicAnchor": "n", "if": {"$dynamicRef": "#n"}}), "leads back to itself"),
+    "chain": (in_an_object(nested(17, lambda part: {"allOf": [part]})), "stand inside each other"),
+    "product": (in_an_object({"allOf": [EITHER] * 40}), "more than 2,000 forms"),
+    "doubling": (nested(16, lambda member: in_an_object(member) | EITHER), "more than 20,000 parts"),
+}
+
+
+@pytest.mark.parametrize("engine", ["offline", "openai/scripted"])
+@pytest.mark.parametrize("case", ["objects", "cycle"])
+def test_schema_past_a_limit_costs_no_call_and_leaves_no_workspace(office, model, case, engine):
+    office.add()
+    office.schema.write_text(json.dumps(PAST_A_LIMIT[case][0]))
+    with pytest.raises(UsageError, match=PAST_A_LIMIT[case][1]):
+        office.run(model=engine, api_base=None if engine == "offline" else model.url)
+    assert not model.requests
+    assert not office.workspace.folder.exists()
+
+
+@pytest.mark.parametrize("case", PAST_A_LIMIT)
+def test_schema_past_a_limit_is_refused_with_that_limit(tmp_path, case):
+    (path := tmp_path / "deep.json").write_text(json.dumps(PAST_A_LIMIT[case][0]))
+    with pytest.raises(UsageError, match=f"deep.json.*{PAST_A_LIMIT[case][1]}"):
+        load_schema(path)
+
+
+def test_reference_that_comes_back_through_a_member_is_no_cycle(tmp_path):
+    clause = {"anyOf": [in_an_object(in_a_list({"$ref": "#/$defs/x"})), {"type": "null"}]}
+    (path := tmp_path / "tree.json").write_text(json.dumps(referring(x=clause)))
+    assert allows(load_schema(path).fields[0].definition, {"a": [{"a": []}]})
+
+
+def test_schema_at_the_limit_is_published_in_the_least_memory(office, model, monkeypatch):
+    monkeypatch.setattr("clausebook.store.public.publish.MEMORY_LIMITS", (384,))
+    office.add()
+    office.define({"deep": nested(15, in_an_object), "lists": nested(15, in_a_list)})
+    value = nested(15, lambda member: {"a": member}, "Oregon")
+    model.script = lambda asked: {"deep": said(value, "laws of Oregon"), "lists": None}
+    assert office.run().done == 1
+    assert office.sql(f"SELECT deep{'.a' * 15} FROM deal") == [("Oregon",)]

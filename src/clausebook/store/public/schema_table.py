@@ -21,6 +21,8 @@ _SCALARS = {
     "date": "DATE",
     "date-time": "TIMESTAMPTZ",
 }
+_MOST_LISTS = 4
+"""A list inside this many others stays JSON, since DuckDB doubles the work for each lambda in another."""
 _UNITS = (
     {"Y": "years", "M": "months", "W": "weeks", "D": "days"},
     {"H": "hours", "M": "minutes", "S": "seconds"},
@@ -57,18 +59,18 @@ def free_name(name: str, taken: set[str]) -> str:
     return name
 
 
-def _member(holder: str, name: str) -> str:
-    return f"nullif(json_extract({holder}, {literal(pointer_to(name))}), 'null'::JSON)"
-
-
-def typed(json: str, outline: Json, depth: int = 0) -> str:
+def typed(holder: str, outline: Json, lists: int = 0, pointer: str = "") -> str:
+    """Each member is reached from the holder in one step: DuckDB doubles the work for each `nullif` in another."""
+    json = f"nullif(json_extract({holder}, {literal(pointer)}), 'null'::JSON)" if pointer else holder
     if isinstance(outline, list):
-        item = f"item{depth}"
-        return f"list_transform(({json})::JSON[], lambda {item}: {typed(item, outline[0], depth + 1)})"
+        if lists == _MOST_LISTS:
+            return json
+        item = f"item{lists}"
+        return f"list_transform(({json})::JSON[], lambda {item}: {typed(item, outline[0], lists + 1)})"
     if isinstance(outline, dict):
         taken: set[str] = set()
         members = [
-            f"{identifier(free_name(name, taken))} := {typed(_member(json, name), kind, depth)}"
+            f"{identifier(free_name(name, taken))} := {typed(holder, kind, lists, pointer + pointer_to(name))}"
             for name, kind in outline.items()
         ]
         return f"CASE WHEN {json} IS NOT NULL THEN struct_pack({', '.join(members)}) END"
