@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
+from filelock import FileLock
 
 from clausebook.models import fetch as module
 from clausebook.models.fetch import ModelUnavailableError
@@ -154,3 +155,16 @@ def test_the_default_model_matches_clauses_across_languages():
     likeness = embedder.embed(list(twins)) @ embedder.embed(list(twins.values())).T
     assert likeness.argmax(axis=1).tolist() == [0, 1, 2, 3]
     assert likeness.diagonal().min() > 0.6
+
+
+def test_a_rival_that_finishes_while_this_one_waits_for_the_lock_is_seen(folder, monkeypatch):
+    said = []
+
+    def after_a_rival(path):
+        monkeypatch.setattr("clausebook.models.fetch.FileLock", FileLock)
+        load_embedder(str(folder), said.append)
+        return FileLock(path)
+
+    monkeypatch.setattr("clausebook.models.fetch.FileLock", after_a_rival)
+    load_embedder(str(folder), said.append)
+    assert said == ["Preparing the embedding model tiny, once."]
