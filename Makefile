@@ -55,10 +55,12 @@ DATA ?= ../shared/data
 bench: install
 	$(BIN)/python -m benchmarks.speed "$(DATA)"
 
-# Pins the newest versions that pyproject.toml allows. It needs uv.
+# Pins the newest versions that pyproject.toml allows, and fails if one has no wheel for macOS 14. It needs uv.
 constraints:
 	uv pip compile --quiet --all-extras --universal --python-version 3.11 --upgrade \
 		--no-header --no-annotate --output-file constraints.txt pyproject.toml
+	MACOSX_DEPLOYMENT_TARGET=14.0 uv pip compile --quiet --all-extras --python-platform aarch64-apple-darwin \
+		--python-version 3.11 --only-binary :all: --constraint constraints.txt pyproject.toml >/dev/null
 
 lint: install
 	$(BIN)/ruff check .

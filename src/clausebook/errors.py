@@ -1,5 +1,10 @@
 """Errors that are told to the user. Each message names the thing, the cause and the way out."""
 
+import shlex
+import shutil
+import sys
+from importlib.util import find_spec
+
 
 class ClausebookError(Exception):
     """Something the user can put right; its message is complete without a traceback."""
@@ -19,3 +24,10 @@ class UnreadableError(ClausebookError):
 
 class UnsupportedError(ClausebookError):
     """A file is of a type that cannot be read here."""
+
+
+def install_command(*arguments: str) -> str:
+    """Installs into the Python that is running. An environment that uv made has no pip."""
+    if not find_spec("pip") and shutil.which("uv"):
+        return shlex.join(["uv", "pip", "install", "--python", sys.executable, *arguments])
+    return shlex.join([sys.executable, "-m", "pip", "install", *arguments])

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 
 from clausebook.digest import digest
 from clausebook.documents.document import ReadOptions
-from clausebook.errors import UsageError
+from clausebook.errors import UsageError, install_command
 from clausebook.extractors import schema_types
 from clausebook.extractors.engine import Engine, Field, Preferences, Task
 from clausebook.extractors.fields import is_built_in, spec_of
@@ -218,7 +218,7 @@ def offline_job(settings: Settings, schema: Schema) -> Job:
 def job_for(settings: Settings, schema: Schema | None = None) -> Job:
     job = offline_job(settings, schema or load_schema(settings.schema_))
     if settings.scheduler and not find_spec("prefect_dask"):
-        raise UsageError("--scheduler needs the dask extra. Install it with: pip install 'clausebook[dask]'")
+        raise UsageError(f"--scheduler needs Dask. Install it with: {install_command('prefect-dask')}")
     if settings.model == "offline":
         job.engine.check(job.task)
         return job

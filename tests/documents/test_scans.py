@@ -12,7 +12,7 @@ from pypdf.generic import DecodedStreamObject, NameObject
 from clausebook.documents import ocr
 from clausebook.documents.document import ReadOptions
 from clausebook.documents.formats import read, reader_version
-from clausebook.errors import UnreadableError
+from clausebook.errors import UnreadableError, install_command
 from tests.documents.printing import draw, picture_of, scanned, write_pdf
 
 needs_ocr = pytest.mark.skipif(not find_spec("rapidocr"), reason="needs the ocr extra")
@@ -47,7 +47,7 @@ def test_mixed_file_without_ocr_names_its_unread_pages_and_what_to_install(
     path = write_pdf(tmp_path / "mixed.pdf", ["Terms."], scanned(slip), scanned(slip), blank)
     document = read(path, ReadOptions(reader))
     assert (document.text, document.pages, document.unread_pages) == ("Terms.", 4, (2, 3))
-    assert "pages 2-3. Install OCR with `pip install 'clausebook[ocr]'`" in document.notes[0]
+    assert f"pages 2-3. Install OCR with `{install_command('rapidocr')}`" in document.notes[0]
     assert reader_version(path, ReadOptions()).endswith("/pdfium/no-ocr")
 
 

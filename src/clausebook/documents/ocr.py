@@ -21,6 +21,7 @@ from PIL.Image import Image, Resampling
 from clausebook.documents import pictures
 from clausebook.documents.layout.lines import Box, Line
 from clausebook.documents.layout.reading_order import arrange
+from clausebook.errors import install_command
 from clausebook.text.normalise import HAN, is_wide
 
 _LONGEST_SIDE = 2000
@@ -242,7 +243,7 @@ def _engine() -> Any:
         )
     except (ImportError, OSError, ValueError) as error:
         raise UnavailableError(
-            f"OCR does not start ({error}). Reinstall it with `pip install --force-reinstall rapidocr`."
+            f"OCR does not start ({error}). Reinstall it with `{install_command('--force-reinstall', 'rapidocr')}`."
         ) from error
 
 

@@ -12,7 +12,7 @@ from clausebook.documents.layout.lines import HIDDEN, Box, Line, mark_edges
 from clausebook.documents.layout.paragraphs import assemble
 from clausebook.documents.pdf.page import FEW_LETTERS
 from clausebook.documents.raised_marks import spelt
-from clausebook.errors import UnreadableError
+from clausebook.errors import UnreadableError, install_command
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -197,7 +197,7 @@ class Scanner:
         if self.available:
             self.way_out = "OCR found no words. Look at the original, or scan it again more clearly."
         elif options.ocr:
-            self.way_out = "Install OCR with `pip install 'clausebook[ocr]'` and run again."
+            self.way_out = f"Install OCR with `{install_command('rapidocr')}` and run again."
         else:
             self.way_out = "OCR is switched off. Run again without --no-ocr."
 
