@@ -50,6 +50,7 @@ for command in (
     search.search,
     export.export,
     export.report,
+    export.import_edits,
     evaluate.evaluate,
     mcp.mcp,
     ask.ask,

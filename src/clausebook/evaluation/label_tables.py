@@ -3,14 +3,12 @@
 import csv
 import io
 import re
-import warnings
-from collections.abc import Iterator, Sequence
-from datetime import datetime, time
-from decimal import Decimal
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from clausebook.errors import UsageError
+from clausebook.export.xlsx_reading import saved_sheets
 
 _FILE_COLUMNS = ("file", "path", "filename", "file_name", "文件", "文件名", "name", "document", "contract")
 _MOST_TITLE_ROWS = 20
@@ -44,54 +42,10 @@ def csv_rows(text: str, path: Path) -> list[Row]:
 
 def xlsx_rows(data: bytes, path: Path) -> list[Row]:
     """Those of the first visible sheet that has a header."""
-    from openpyxl import load_workbook
-
-    try:
-        with warnings.catch_warnings(action="ignore"):  # Of styles and extensions, which are not read.
-            values, formulas = (load_workbook(io.BytesIO(data), data_only=flag) for flag in (True, False))
-    except Exception as error:  # zipfile, the XML parser and openpyxl share no narrower class.
-        raise UsageError(f"{path} is not a workbook that can be read ({error}). Save it as XLSX.") from None
-    for sheet in values.worksheets:
-        if sheet.sheet_state == "visible":
-            lines = [*_sheet_lines(sheet, formulas[sheet.title], f"{path}, sheet {sheet.title}")]
-            if (rows := _below_the_header(lines, path)) is not None:
-                return rows
+    for sheet in saved_sheets(data, path).values():
+        if sheet.is_visible and (rows := _below_the_header([*sheet.lines()], path)) is not None:
+            return rows
     raise UsageError(f'No sheet of {path} has a "file" column and a column for each field.')
-
-
-def _sheet_lines(sheet: Any, formulas: Any, place: str) -> Iterator[tuple[str, list[str]]]:
-    # A value that is merged down a column is that of each of its rows.
-    tops = {
-        (row, merged.min_col): merged.start_cell
-        for merged in sheet.merged_cells.ranges
-        for row in range(merged.min_row, merged.max_row + 1)
-    }
-    for number, row in enumerate(sheet.iter_rows(), 1):
-        cells = [tops.get((number, column), cell) for column, cell in enumerate(row, 1)]
-        for cell in cells:
-            # A formula that gives empty text is stored as a string; one that was never worked out is not.
-            blank = (
-                cell.value is None and cell.data_type == "n" and formulas[cell.coordinate].data_type == "f"
-            )
-            if blank:
-                raise UsageError(
-                    f"{place}, cell {cell.coordinate} has a formula with no value. Mend it in a spreadsheet "
-                    "program, and save the file again."
-                )
-        yield f"{place}, row {number}", [*map(_as_typed, cells)]
-
-
-def _as_typed(cell: Any) -> str:
-    value = cell.value
-    if isinstance(value, datetime):
-        return (value.date() if value.time() == time() else value).isoformat()
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, int | float):
-        is_percent = cell.number_format.endswith("%") and not cell.number_format.endswith("\\%")
-        number = Decimal(f"{value:.15g}") * (100 if is_percent else 1)
-        return f"{number.normalize():f}{'%' * is_percent}"
-    return "" if value is None else str(value).strip()
 
 
 def _below_the_header(lines: _Lines, path: Path) -> list[Row] | None:

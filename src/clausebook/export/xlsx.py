@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime
 from decimal import Decimal
 from itertools import chain, islice
@@ -38,9 +39,7 @@ _Marks = Callable[[Sequence[Any]], dict[int, str]]
 def write_workbook(results: Published, file: Path) -> dict[str, int]:
     """Returns the number of rows of each sheet."""
     counts = {}
-    # Rows wait in files rather than in memory. They hold contract text, so the folder is private.
-    with TemporaryDirectory() as scratch, file.open("wb") as out:
-        book = Workbook(out, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+    with new_workbook(file) as book:
         styles = {name: book.add_format(style | {"valign": "top"}) for name, style in _STYLES.items()}
         for name in SHEETS:
             columns, rows = flat_sheet(results, name)
@@ -49,11 +48,19 @@ def write_workbook(results: Published, file: Path) -> dict[str, int]:
             for number, first in enumerate(rows, 2):
                 more = chain([first], islice(rows, MOST_ROWS - 1))
                 counts[name] += _write_sheet(book, f"{name} {number}", columns, more, marks, styles)
+    return counts
+
+
+@contextmanager
+def new_workbook(file: Path) -> Iterator[Workbook]:
+    # Rows wait in files rather than in memory. They hold contract text, so the folder is private.
+    with TemporaryDirectory() as scratch, file.open("wb") as out:
+        book = Workbook(out, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        yield book
         try:
             book.close()
         except FileCreateError as error:
             raise OSError(str(error)) from None
-    return counts
 
 
 def _marks(results: Published, sheet: str, columns: Sequence[str]) -> _Marks:
@@ -91,7 +98,7 @@ def _write_sheet(
     for place, column in enumerate(columns):
         widest = max((cell_len(cell_text(row[place])[:_WIDEST]) for row in sample), default=0)
         sheet.set_column(place, place, min(_WIDEST, max(cell_len(column) + 4, widest + 2, 12)))
-        _write_cell(sheet, 0, place, column, styles["header"])
+        write_cell(sheet, 0, place, column, styles["header"])
     number = 0
     for number, row in enumerate(chain(sample, rows), 1):
         marked = marks(row)
@@ -99,15 +106,15 @@ def _write_sheet(
             dated = isinstance(value, date)
             if place in marked:
                 shown = f"[{marked[place]}]" if value in (None, []) else value
-                _write_cell(sheet, number, place, shown, styles["doubtful date" if dated else "doubtful"])
+                write_cell(sheet, number, place, shown, styles["doubtful date" if dated else "doubtful"])
             elif value not in (None, []):
-                _write_cell(sheet, number, place, value, styles["date" if dated else "plain"])
+                write_cell(sheet, number, place, value, styles["date" if dated else "plain"])
     sheet.freeze_panes(1, 1)
     sheet.autofilter(0, 0, number, len(columns) - 1)
     return number
 
 
-def _write_cell(sheet: Any, row: int, column: int, value: object, style: object) -> None:
+def write_cell(sheet: Any, row: int, column: int, value: object, style: object) -> None:
     """Never `write`, which would take text for a formula or a link."""
     if isinstance(value, bool):
         sheet.write_boolean(row, column, value, style)
