@@ -25,19 +25,21 @@ _SAME_TEXT = 75
 """How alike, in per cent, two readings of a line are if one is not garbled."""
 _STAMP = 120
 """A scan may carry this many letters of its own and still have no text to speak of."""
+_SHORTEST_TRANSCRIPT = 2000
 
 _NOTES = {
     "recognised": "OCR gave the text of {0}, and may have misread it.",
     "struck": "Struck-through text on {0} was left out.",
     "hidden": "Hidden text on {0} was left out: it is invisible, covered or off the page.",
     "all hidden": "Next to nothing shows on {0}, where a picture may be missing. Look at the original.",
+    "transcript": "Next to nothing shows in this file, so the hidden text of {0} was read. Get a fresh copy.",
     "unread": "No text could be read on {0}. {1}",
     "partly read": "A picture on {0} shows text that was not read. {1}",
     "garbled": "The text layer of {0} is garbled, and what is no language was not read. {1}",
     "overprinted": "Words are printed over other words on {0}. Look at the original.",
     "damaged": "The file is damaged, and nothing is left of {0}. Get a fresh copy.",
 }
-_NOT_READ_RIGHT = ("unread", "partly read", "garbled", "all hidden", "overprinted", "damaged")
+_NOT_READ_RIGHT = ("unread", "partly read", "garbled", "all hidden", "transcript", "overprinted", "damaged")
 
 
 @dataclass(slots=True)
@@ -55,6 +57,8 @@ class Page:
     """Whether it looks blank only because its content cannot be unpacked."""
     hidden: int = 0
     """How many letters that nobody sees were taken out of its lines."""
+    with_hidden: list[Line] = field(default_factory=list)
+    """Its lines with those letters, if next to nothing else is on it."""
     garbled: bool = False
     """Whether its own text seems to be no language. `picture` then draws the whole page."""
     frame: Box | None = None
@@ -84,6 +88,7 @@ def read_pages(
     scanner = Scanner(path.name, options, progress)
     texts: list[list[Line]] = []
     listed: dict[str, list[int]] = {kind: [] for kind in _NOTES}
+    transcript: dict[int, list[Line]] = {}
     size = 0
     for number, page in enumerate(pages, 1):
         lines, outcome = _with_ocr(page, scanner, f"page {number} of {count}")
@@ -100,11 +105,17 @@ def read_pages(
             if marks.get(kind):
                 numbers.append(number)
         texts.append(lines)
+        if page.with_hidden and not outcome:
+            transcript[number] = page.with_hidden
         size += _letters(lines)
         if size > options.max_unpacked_mb * MEGABYTE:
             raise UnreadableError(
                 f"{path.name} holds more than {options.max_unpacked_mb} MB of text. Split it into parts."
             )
+    # A filing that has lost the pictures of its pages still has the words that were hidden beside them.
+    if size < _STAMP and sum(map(_letters, transcript.values())) > _SHORTEST_TRANSCRIPT:
+        texts = [transcript.get(number, lines) for number, lines in enumerate(texts, 1)]
+        listed |= {"hidden": [], "all hidden": [], "transcript": [*transcript]}
     unread = listed["unread"]
     if unread and sum(map(bool, texts)) == sum(bool(texts[number - 1]) for number in unread):
         raise UnreadableError(f"{path.name} is a scan or a picture, with no text to read. {scanner.way_out}")

@@ -199,18 +199,24 @@ def _table(labels: list[Line], values: list[Line], rules: Sequence[Box]) -> list
     margins = max(line.right for line in labels), margin
     rows = [row for band in bands for row in _rows(*band, *margins, is_ruled)]
     whole = [(label, value) for label, value in rows if label and value]
+    if len(whole) < 2:
+        return None
+    # What stands just above the first row may as well be a heading, and so shows no wrapping.
+    (label, value), *others = whole
+    is_headed = len(label) != len(value) and label[-1].level_with(value[-1]) and not _wraps(value, margin)
     is_wrapped = any(
         len(label) > 1 or _wraps(value, margin) or value[0].bottom < label[0].top + 0.7 * height
-        for label, value in whole
+        for label, value in (others if is_headed else whole)
     )
-    if len(whole) < 2 or not (is_wrapped or is_ruled):
+    if not is_wrapped and (is_headed or not is_ruled):
         return None
     side_by_side = any(a.level_with(b) for column in (labels, values) for a, b in pairwise(column))
     if side_by_side or any(line.gaps(5) for line in (*labels, *values)):
         return None  # There are more than two columns.
     ordered = []
     for label, value in rows:
-        cell = [replace(line, margin=margin if is_ruled or _wraps(value, margin) else None) for line in value]
+        wraps = _wraps(value, margin) or (is_ruled and margin - x > _NARROWEST_PROSE * height)
+        cell = [replace(line, margin=margin if wraps else None) for line in value]
         if not (label and cell):
             ordered += label or cell
             continue
@@ -228,7 +234,7 @@ def _are_labels_and_values(labels: Sequence[Line], values: Sequence[Line]) -> bo
         return False
     if any(_SIGNING.match(line.text) or line.left > x + 2.5 * height for line in values):
         return False
-    if any(line.text.startswith("/s/") for line in labels):
+    if any(line.text.startswith("/s/") for line in labels) or len({line.text for line in labels}) == 1:
         return False
     openings = {line.text.split()[0] for line in labels if ":" in line.text}
     if values[0].text[-1] in ":：" or any(line.text.split()[0] in openings for line in values):

@@ -73,8 +73,10 @@ def _without_overlays(drawn: list[Line]) -> tuple[list[Line], list[Line], list[L
 
 def _repeats(host: Line, line: Line) -> bool:
     """Whether it prints some of the other's words again in the same place, for bold or a shadow."""
-    near = 0.3 * line.height
-    if abs(host.top - line.top) > near or line.left < host.left - near or line.right > host.right + near:
+    if abs(host.top - line.top) > 0.3 * line.height:
+        return False
+    near = min(0.3 * line.height, 0.45 * (line.right - line.left))  # The second l of "ll" is no copy.
+    if line.left < host.left - near or line.right > host.right + near:
         return False
     under = host.text[max(host.index_at(line.left) - 1, 0) : host.index_at(line.right) + 1]
     letters = "".join(filter(str.isalnum, line.text))
@@ -88,9 +90,15 @@ def _lies_over(host: Line, line: Line) -> bool:
         return False
     if line.height > OUTSIZE * host.height or host.height > OUTSIZE * line.height:
         return False
-    under = host.text[host.index_at(line.left) : host.index_at(line.right)]
-    over = line.text[line.index_at(host.left) : line.index_at(host.right)]
-    return all(sum(map(str.isalnum, words)) > max(4, 0.6 * len(words)) for words in (under, over))
+    tops = []
+    for one, other in ((host, line), (line, host)):
+        start, end = one.index_at(other.left), one.index_at(other.right)
+        letters = [at for at in range(start, end) if one.text[at].isalnum()]
+        if len(letters) <= max(4, 0.6 * (end - start)):
+            return False
+        assert one.glyph
+        tops.append(one.glyph(one.first + letters[0])[1])
+    return abs(tops[0] - tops[1]) < 0.55 * line.height  # Not so the halves of a fraction.
 
 
 def _takes(host: Line, line: Line) -> bool:
@@ -180,7 +188,8 @@ def _rejoined(lines: list[Line]) -> list[Line]:
         if line.top < last.bottom and _is_next_to(last, line) and not line.opens:
             touching = line.left - last.right < 0.15 * max(line.height, last.height)
             touching = touching or _is_ordinal(last.text, line.text)
-            space = "" if touching and not (last.text[-1] + line.text[0]).isdecimal() else " "
+            is_raised = abs(last.bottom - line.bottom) > 0.1 * last.height
+            space = "" if touching and not (is_raised and (last.text[-1] + line.text[0]).isdecimal()) else " "
             main = max(last, line, key=lambda piece: len(piece.text))
             joined[-1] = replace(
                 last, text=last.text + space + line.text, top=main.top, right=line.right, bottom=main.bottom

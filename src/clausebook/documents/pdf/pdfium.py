@@ -22,7 +22,7 @@ from clausebook.documents.pages import Page, read_pages
 from clausebook.documents.pdf import pictured, visibility
 from clausebook.documents.pdf.characters import Characters
 from clausebook.documents.pdf.objects import Drawing, without
-from clausebook.documents.pdf.page import damaged, locked, unshown_form
+from clausebook.documents.pdf.page import FEW_LETTERS, damaged, locked, unshown_form
 from clausebook.errors import UnreadableError
 
 if TYPE_CHECKING:
@@ -86,6 +86,7 @@ class _Reading:
         self._ask()
         self._given = self._characters.text
         self._hidden = 0
+        self._with_hidden: list[Line] = []
 
     def page(self, typed: list[Line]) -> Page:
         recognised = visibility.is_recognised(self._drawing)
@@ -112,6 +113,8 @@ class _Reading:
         page.lines = arrange(drawn, typed, drawing.rules)
         mark_edges(page.lines, drawing.frame[1], drawing.frame[3])
         page.lines += _below(turned, page.lines)
+        if self._with_hidden and sum(len(line.text) for line in page.lines) < FEW_LETTERS:
+            page.with_hidden = arrange(self._with_hidden)
         return page
 
     def _ask(self) -> None:
@@ -123,6 +126,7 @@ class _Reading:
         unseen = visibility.unseen(drawing, characters, self._lines, self._layered)
         if not unseen:
             return
+        self._with_hidden = self._with_hidden or [replace(line, glyph=None) for line in self._lines]
         # pdfium drops a text that repeats another in its place, though it may be the one that shows.
         letters = [at for at, letter in enumerate(characters.text) if letter.isalnum()]
         hidden = sum(at in unseen for at in letters)
