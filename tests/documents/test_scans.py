@@ -12,6 +12,7 @@ from pypdf.generic import DecodedStreamObject, NameObject
 from clausebook.documents import ocr
 from clausebook.documents.document import ReadOptions
 from clausebook.documents.formats import read, reader_version
+from clausebook.documents.scanned_lines import scanned_lines
 from clausebook.errors import UnreadableError, install_command
 from tests.documents.printing import draw, picture_of, scanned, write_pdf
 
@@ -70,6 +71,9 @@ def test_only_the_scanned_page_is_recognised_and_only_once(tmp_path, slip, cache
     assert reports == ["mixed.pdf: OCR of page 2 of 2"]
     monkeypatch.setattr(ocr, "_engine", lambda: pytest.fail("The page has a checkpoint."))
     assert read(path, cached) == document
+    ((text, box),) = scanned_lines(path, 2, cached)
+    assert (text, box) == (TERM, pytest.approx((0.07, 0.1, 0.53, 0.17), abs=0.03))
+    assert scanned_lines(path, 1, cached) == []
 
 
 @needs_ocr
@@ -84,12 +88,14 @@ def test_png_and_each_page_of_a_tiff_are_read(tmp_path, slip, cached):
 
 
 @needs_ocr
-def test_chinese_jpeg_is_read_though_it_lies_on_its_side(tmp_path):
+def test_chinese_jpeg_is_read_though_it_lies_on_its_side(tmp_path, cached):
     picture = picture_of(tmp_path, ["本合同有效期为两年。"])
     if picture.getextrema()[0] > 128:
         pytest.skip("needs a Chinese font to draw the page")
     picture.rotate(270, expand=True).save(tmp_path / "a.jpg")
-    assert read(tmp_path / "a.jpg").text == "本合同有效期为两年。"
+    assert read(tmp_path / "a.jpg", cached).text == "本合同有效期为两年。"
+    ((_, box),) = scanned_lines(tmp_path / "a.jpg", 1, cached)
+    assert box == pytest.approx((0.83, 0.07, 0.9, 0.49), abs=0.03)
 
 
 @needs_ocr

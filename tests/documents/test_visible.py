@@ -111,6 +111,17 @@ def test_text_that_nobody_sees_is_left_out_with_a_note(reading, hide):
     assert document.notes[0].startswith("Hidden text on page 1 was left out")
 
 
+@pytest.mark.parametrize("shown", [["Exhibit 4"], wrapped(DUTY)])
+def test_hidden_text_is_read_for_review_only_where_it_is_all_that_a_file_has(reading, shown):
+    def page(canvas):
+        draw(canvas, shown, y=800)
+        canvas.setFillGray(1)
+        draw(canvas, wrapped(f"{OLD} {FEE * 12}"), y=700)
+
+    document = reading(page)
+    assert (OLD in document.text, document.unread_pages) == ((True, (1,)) if len(shown) == 1 else (False, ()))
+
+
 def cropped(writer):
     writer.pages[0].cropbox = RectangleObject((50, 650, 500, 800))
 

@@ -182,6 +182,10 @@ def _format_of(path: Path) -> Format:
     raise _refusal(file)
 
 
+def format_name(path: Path) -> str:
+    return _format_of(path).name
+
+
 def container_kind(path: Path) -> str | None:
     """The format of a file that may have others inside it: ZIP, EML, MSG or PDF."""
     with suppress(Exception):  # A file whose format cannot be told gets its error when it is read.

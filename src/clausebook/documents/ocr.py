@@ -27,7 +27,7 @@ from clausebook.text.normalise import HAN, is_wide
 _LONGEST_SIDE = 2000
 _UNDERLINE = re.compile(r"(?<=[A-Z]{2})_(?=[A-Z])")
 _SPECK = re.compile(f"(?<![{HAN}])一(?![{HAN}、])")
-_METHOD = 2
+_METHOD = 3
 """Raise it when the same picture would give other pieces: it is in the key of a page's checkpoint."""
 _PALER = 60
 """How much brighter than the text, of 255, a watermark is at least."""
@@ -47,23 +47,23 @@ class _Piece(NamedTuple):
     """Clockwise from the top left."""
 
 
+class _Reading(NamedTuple):
+    turn: int
+    """The degrees by which the picture was turned anticlockwise, to be upright."""
+    pieces: list[_Piece]
+
+
 def read_picture(
     picture: Image, page_cache: Path | None, frame: Box, typed: Sequence[Line] = ()
 ) -> list[Line]:
     """Lines in the measures of `frame`, the picture's box. `typed` are words on the page that it does not show."""
-    # A receipt or a long screenshot would lose its letters if its length set the scale.
-    longest = max(_LONGEST_SIDE, max(picture.size) * 1200 // min(picture.size))
-    picture = picture.copy()
-    picture.thumbnail((longest, longest), Resampling.LANCZOS)
-    picture = pictures.without_seals(picture)
-    named = f"{version('rapidocr')} {_METHOD} {picture.size}"
-    key = hashlib.sha256(named.encode() + picture.tobytes()).hexdigest()
-    checkpoint = page_cache / f"{key}.json" if page_cache else None
-    pieces = _load(checkpoint) if checkpoint else None
-    if pieces is None:
-        pieces = _recognise_any_way_up(picture)
+    picture, checkpoint = _prepared(picture, page_cache)
+    reading = _load(checkpoint) if checkpoint else None
+    if reading is None:
+        reading = _recognise_any_way_up(picture)
         if checkpoint:
-            _save(checkpoint, pieces)
+            _save(checkpoint, reading)
+    pieces = reading.pieces
     if _score(pieces) < _LEGIBLE:
         return []
     scale = picture.width / (frame[2] - frame[0])
@@ -73,6 +73,33 @@ def read_picture(
     tilt = _tilt(pieces)
     lines = arrange(_lines(pieces, tilt), [_straightened(entry, tilt) for entry in entries])
     return [_scaled(line, 1 / scale, frame[0], frame[1]) for line in lines]
+
+
+def stored_lines(picture: Image, page_cache: Path) -> list[tuple[str, Box]]:
+    """What an earlier reading found, each line with its box in shares of the picture's width and height."""
+    picture, checkpoint = _prepared(picture, page_cache)
+    turn, pieces = (checkpoint and _load(checkpoint)) or _Reading(0, [])
+    width, height = picture.size[::-1] if turn % 180 else picture.size
+    found = []
+    for piece in pieces:
+        corners = [(x / width, y / height) for x, y in piece.corners]
+        for _ in range(turn // 90):
+            corners = [(1 - y, x) for x, y in corners]
+        xs, ys = zip(*corners, strict=True)
+        found.append((piece.text, (min(xs), min(ys), max(xs), max(ys))))
+    return found
+
+
+def _prepared(picture: Image, page_cache: Path | None) -> tuple[Image, Path | None]:
+    """The picture as OCR gets it, and its checkpoint."""
+    # A receipt or a long screenshot would lose its letters if its length set the scale.
+    longest = max(_LONGEST_SIDE, max(picture.size) * 1200 // min(picture.size))
+    picture = picture.copy()
+    picture.thumbnail((longest, longest), Resampling.LANCZOS)
+    picture = pictures.without_seals(picture)
+    named = f"{version('rapidocr')} {_METHOD} {picture.size}"
+    key = hashlib.sha256(named.encode() + picture.tobytes()).hexdigest()
+    return picture, page_cache / f"{key}.json" if page_cache else None
 
 
 def _scaled(line: Line, scale: float, x: float, y: float) -> Line:
@@ -108,35 +135,37 @@ def _around(piece: _Piece, entry: Line, picture: Image) -> list[_Piece]:
     return [part for part in stripped if part.text]
 
 
-def _load(checkpoint: Path) -> list[_Piece] | None:
+def _load(checkpoint: Path) -> _Reading | None:
     try:
-        return [_Piece(*piece) for piece in json.loads(checkpoint.read_bytes())]
+        turn, pieces = json.loads(checkpoint.read_bytes())
+        return _Reading(turn, [_Piece(*piece) for piece in pieces])
     except (OSError, ValueError, TypeError):
         return None
 
 
-def _save(checkpoint: Path, pieces: list[_Piece]) -> None:
+def _save(checkpoint: Path, reading: _Reading) -> None:
     with suppress(OSError):  # Without its checkpoint, a page only has to be read again.
         checkpoint.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with NamedTemporaryFile("w", dir=checkpoint.parent, suffix=".part", delete=False) as file:
-            json.dump(pieces, file)
+            json.dump(reading, file)
         Path(file.name).replace(checkpoint)
 
 
-def _recognise_any_way_up(picture: Image) -> list[_Piece]:
-    readings = [_recognise(picture)]
-    if level := _watermark_level(readings[0], picture):
+def _recognise_any_way_up(picture: Image) -> _Reading:
+    pieces = _recognise(picture)
+    if level := _watermark_level(pieces, picture):
         picture = pictures.without_lighter_than(picture, level)
-        readings = [_recognise(picture)]
-    if _is_sideways(readings[0]):
+        pieces = _recognise(picture)
+    readings = [_Reading(0, pieces)]
+    if _is_sideways(pieces):
         readings, turns = [], [90, 270]
     else:
-        turns = [180] if readings[0] and _score(readings[0]) < _SURE else []
+        turns = [180] if pieces and _score(pieces) < _SURE else []
     for degrees in turns:
-        readings.append(_recognise(picture.rotate(degrees, expand=True)))
-        if _score(readings[-1]) >= _SURE:
+        readings.append(_Reading(degrees, _recognise(picture.rotate(degrees, expand=True))))
+        if _score(readings[-1].pieces) >= _SURE:
             break
-    return max(readings, key=_score)
+    return max(readings, key=lambda reading: _score(reading.pieces))
 
 
 def _watermark_level(pieces: list[_Piece], picture: Image) -> float | None:

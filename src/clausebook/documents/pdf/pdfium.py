@@ -2,7 +2,7 @@
 
 import mmap
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
@@ -64,12 +64,14 @@ def _open(path: Path, options: ReadOptions) -> pdfium.PdfDocument:
     raise locked(path, options)
 
 
-def pages(pdf: pdfium.PdfDocument, path: Path, options: ReadOptions) -> Iterator[Page]:
+def pages(
+    pdf: pdfium.PdfDocument, path: Path, options: ReadOptions, skipped: int = 0
+) -> Generator[Page, None, None]:
     """Each is good until the next is asked for."""
     second_look = _SecondLook(path, options)
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         layered = data.find(b"/OCG") >= 0 or data.find(b"/OCProperties") >= 0
-    for index in range(len(pdf)):
+    for index in range(skipped, len(pdf)):
         with closing(pdf[index]) as page:
             drawing = Drawing(page)
             typed = second_look.typed(index) if drawing.has_typing else []
@@ -153,6 +155,8 @@ class _Reading:
         main = max(square, key=lambda angle: drawing.length(directions[angle]), default=drawing.rotation)
         if directions.keys() <= {drawing.rotation}:
             return []
+        if not recognised and pictured.is_a_scan(drawing, self._characters.text):
+            main = drawing.rotation  # A stamp up its side says nothing of which way up a scan is.
         slanted = [item for angle, items in directions.items() if angle % 90 for item in items]
         if len(directions) > _MOST_DIRECTIONS:  # The letters around a seal.
             directions = {angle: directions[angle] for angle in square} | {45: slanted}

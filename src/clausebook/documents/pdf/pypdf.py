@@ -5,7 +5,8 @@ where there is more to do than to join lines. The pdfium reader takes form field
 """
 
 import logging
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from math import hypot
@@ -65,10 +66,9 @@ def read_pdf(path: Path, options: ReadOptions, progress: Progress) -> Document:
         if pdf.root_object.get("/NeedsRendering") == True:  # noqa: E712  pypdf's booleans are all truthy.
             raise unshown_form(path)
         with ExitStack() as stack:
-            try:
+            looked_at: Iterator[Page] = iter(())
+            with suppress(UnreadableError):
                 looked_at = pdfium.pages(stack.enter_context(pdfium.opened(path, options)), path, options)
-            except UnreadableError:
-                looked_at = iter(())
             pages = (_better(page, next(looked_at, None)) for page in pdf.pages)
             return read_pages(path, pages, len(pdf.pages), options, progress, _SLACK)
     except PyPdfError as error:
