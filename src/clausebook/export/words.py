@@ -27,6 +27,7 @@ _HEADINGS = {
     "termination_notice": "Notice to terminate",
     "fees": "Recurring fees",
     "risk_level": "Risk",
+    "non-compete": "Non-compete",
 }
 _CAPITALS = frozenset({"ip", "nda", "vat", "id", "sla", "gdpr", "usd", "eur", "gbp", "cny", "rmb", "po"})
 _MONTHS = (

@@ -1,7 +1,7 @@
 """Writes sheets to a file, in their colours."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -50,7 +50,7 @@ def write_sheets(file: Path, sheets: Sequence[Sheet]) -> None:
             _write_sheet(book.add_worksheet(sheet.name), sheet, style)
 
 
-def _write_sheet(page: Any, sheet: Sheet, style: Any) -> None:
+def _write_sheet(page: Any, sheet: Sheet, style: Callable[[Look, bool, str, bool, bool], Any]) -> None:
     for place, width in enumerate(sheet.widths):
         page.set_column(place, place, width)
     rows, links = [*sheet.rows], 0
@@ -106,7 +106,6 @@ def _number_format(cell: Cell) -> str:
     return "#,##0" if cell.value % 1 == 0 else "#,##0.00"
 
 
-@cache
 def _link(path: str) -> str | None:
     """A contract inside another file opens that file."""
     outer = next((each for each in Path(path).parents if each.is_file()), Path(path))
