@@ -40,6 +40,33 @@ def typed_value(text: str, schema: Json, date_order: DateOrder | None = None) ->
     )
 
 
+def values_in(words: str, schema: Json, date_order: DateOrder | None = None) -> list[Json]:
+    """Each value that some words of a contract state and the schema allows. Text is the words themselves."""
+    words = " ".join(words.split())
+    kind = schema_types.outline(schema)
+    options = [
+        each for form in schema_types.value_branches(schema) for each in schema_types.options_of(form) or ()
+    ]
+    found: list[Json]
+    if options:
+        whole = letters_and_digits(words)
+        found = [each for each in options if each is not None and letters_and_digits(str(each)) in whole]
+    elif kind == "date":
+        found = [value for each in dates(words, date_order) for value in (each.value, each.other)]
+    elif kind == "duration":
+        found = [value for each in durations(words) for value in (each.value, each.other)]
+    elif kind in ("integer", "number"):
+        sums = amounts(words)
+        others = [n for n in numbers(words) if not any(s.start <= n.start < s.end for s in sums)]
+        found = [*(_plain(each.amount) for each in sums), *(_plain(each.value) for each in others)]
+    elif isinstance(kind, dict) and "amount" in kind:
+        found = [{"amount": _plain(each.amount), "currency": each.currency} for each in amounts(words)]
+    else:
+        found = [words.strip(" ,;:，；：、")] if kind == "string" else []
+    distinct = [each for at, each in enumerate(found) if each not in (None, "") and each not in found[:at]]
+    return [each for each in distinct if allows(schema, each)]
+
+
 def kind_of_term(text: str) -> str | None:
     """The `term_kind` that is meant by a term without a length, such as "perpetual"."""
     words = " ".join(text.lower().split()).strip(' ."')

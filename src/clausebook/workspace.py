@@ -24,6 +24,11 @@ class Workspace:
         return self.folder / "results.duckdb"
 
     @property
+    def added_columns(self) -> Path:
+        """The schema of the columns that were added in the review app."""
+        return self.folder / "added_columns.json"
+
+    @property
     def private(self) -> Path:
         """All but the results, so that nobody opens the wrong database and blocks a run."""
         return self.folder / ".clausebook"

@@ -27,7 +27,7 @@ class Characters:
     def __init__(self, page: pdfium.PdfPage) -> None:
         self._textpage, self._rotation = page.get_textpage(), page.get_rotation()
         self._handle = ctypes.byref(self._textpage.raw.contents)
-        self.text = _text(self._textpage).replace("\xa0", " ")
+        self.text = text_of_page(self._textpage).replace("\xa0", " ")
         self.glyph = self._glyphs()
 
     def object_of(self, index: int) -> int | None:
@@ -97,7 +97,7 @@ class Characters:
         return glyph
 
 
-def _text(textpage: pdfium.PdfTextPage) -> str:
+def text_of_page(textpage: pdfium.PdfTextPage) -> str:
     """The page's text with one character for each of pdfium's, so that indexes find their boxes."""
     length = textpage.count_chars()
     text: str = textpage.get_text_range(errors="surrogatepass") if length else ""

@@ -41,7 +41,7 @@ def read_pdf(path: Path, options: ReadOptions, progress: Progress) -> Document:
 
 @contextmanager
 def opened(path: Path, options: ReadOptions) -> Iterator[pdfium.PdfDocument]:
-    with _ONE_AT_A_TIME, closing(_open(path, options)) as pdf:
+    with _ONE_AT_A_TIME, closing(open_document(path, options)) as pdf:
         if pdf.get_formtype() == raw.FORMTYPE_XFA_FULL:
             raise unshown_form(path)
         try:
@@ -50,7 +50,7 @@ def opened(path: Path, options: ReadOptions) -> Iterator[pdfium.PdfDocument]:
             raise damaged(path, error) from error
 
 
-def _open(path: Path, options: ReadOptions) -> pdfium.PdfDocument:
+def open_document(path: Path, options: ReadOptions) -> pdfium.PdfDocument:
     for password in dict.fromkeys((None, options.pdf_password)):
         try:
             return pdfium.PdfDocument(path, password=password)

@@ -160,7 +160,7 @@ class Published:
         source, left_out, order = {
             "obligations": ("obligations", "status", "t.path, t.rowid"),
             "duties": ("duties", "status", "t.path, t.rowid"),
-            "risks": (self._risks(), "status, rowid", "t.path, t.rowid"),
+            "risks": (self._risks(), "status, rowid, side", "t.path, t.rowid"),
             "deadlines": (f"deadlines_on('{self.today}')", "status", "due_date NULLS LAST, t.path, kind"),
             "evidence": ("facts", "position", "t.path, position"),
         }[name]
@@ -175,7 +175,7 @@ class Published:
         """A file that release 0.1.0 published lacks two columns, until the next run."""
         if "against" in self._connection.table("risks").columns:
             return "(SELECT *, rowid FROM risks)"
-        return "(SELECT *, rowid, NULL::VARCHAR[] AS against, quote IS NULL AS none_found FROM risks)"
+        return "(SELECT *, rowid, NULL::VARCHAR[] AS against, quote IS NULL AS none_found, NULL AS side FROM risks)"
 
     def _exported_apart(self) -> list[str]:
         """All the duties of a contract are too long for a cell. A user's own field of that name stays one."""

@@ -155,6 +155,7 @@ TABLES = (
                 "It rests on a clause that was not found, and not on one that was.",
                 "coalesce((details->>'none_found')::BOOLEAN, quote IS NULL)",
             ),
+            Column("side", "Whom it works against: us, them or both. NULL if not known.", "details->>'side'"),
         ),
         _items_of("risks", "rule"),
     ),
