@@ -31,3 +31,12 @@ def install_command(*arguments: str) -> str:
     if not find_spec("pip") and shutil.which("uv"):
         return shlex.join(["uv", "pip", "install", "--python", sys.executable, *arguments])
     return shlex.join([sys.executable, "-m", "pip", "install", *arguments])
+
+
+def is_interruption(error: BaseException | None) -> bool:
+    """Ctrl-C. Inside a query or an import, it comes out as another error."""
+    if error is None or isinstance(error, SystemExit):
+        return False
+    if isinstance(error, KeyboardInterrupt) or str(error) == "Query interrupted":
+        return True
+    return is_interruption(error.__cause__ or error.__context__)

@@ -15,6 +15,7 @@ from clausebook.text.passages import item_at
 
 _OCR_DISCOUNT = 0.85
 _MOST_REASONS = 3
+_MOST_FIELDS_NAMED = 5
 _NOT_FILLED_IN = Finding.of(
     Fact(State.NOT_FOUND, reason="Only people fill this in, and nobody has.", origin="nobody")
 )
@@ -123,12 +124,20 @@ def _record(schema: Schema, findings: Mapping[str, Finding]) -> tuple[Json, str 
 
 
 def _reasons(unresolved: Mapping[str, Finding]) -> list[str]:
-    fields_by_reason: dict[str, list[str]] = {}
+    fields_by_reason: dict[tuple[State, str], list[str]] = {}
     for name, finding in unresolved.items():
         fact = next(fact for fact in finding.facts if fact.state.unresolved)
-        fields_by_reason.setdefault(f"{fact.state}. {fact.reason or ''}".strip(), []).append(name)
-    reasons = [f"{', '.join(names)}: {reason}" for reason, names in fields_by_reason.items()]
+        fields_by_reason.setdefault((fact.state, fact.reason or ""), []).append(name)
+    reasons = [_reason(*why, names) for why, names in fields_by_reason.items()]
     return reasons[:_MOST_REASONS] + (["See facts for the rest."] if len(reasons) > _MOST_REASONS else [])
+
+
+def _reason(state: State, reason: str, fields: list[str]) -> str:
+    """The cause of a failure comes first, since it is seldom the fields' own."""
+    named = ", ".join(fields[:_MOST_FIELDS_NAMED])
+    if len(fields) > _MOST_FIELDS_NAMED:
+        named += f" and {len(fields) - _MOST_FIELDS_NAMED} more"
+    return (f"{reason} Failed: {named}." if state is State.FAILED else f"{named}: {state}. {reason}").strip()
 
 
 def _place(field: str, fact: Fact, document: Document) -> PlacedFact:

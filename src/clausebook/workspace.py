@@ -1,5 +1,6 @@
 """The folder that holds everything Clausebook knows, who may work in it, and how a file is written whole."""
 
+import errno
 import os
 import shutil
 import socket
@@ -13,6 +14,8 @@ from uuid import uuid4
 from filelock import FileLock, Timeout
 
 from clausebook.errors import ClausebookError, UsageError
+
+_NO_ROOM = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)]
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,20 @@ class Workspace:
         """What the local models made of each text."""
         return self.private / "model_outputs"
 
+    @property
+    def is_read_only(self) -> bool:
+        parts = (self.folder, self.private, self.database)
+        return any(os.access(part, os.F_OK) and not os.access(part, os.W_OK) for part in parts)
+
+    def require_writable(self) -> None:
+        if self.is_read_only:
+            raise UsageError(
+                f"The workspace {self.folder} is read-only. `sql`, `report` and `export` work on it. "
+                "To change it, get permission to write there, or work on a copy."
+            )
+
     def create(self) -> None:
+        self.require_writable()
         try:
             if not self.folder.exists() or not any(self.folder.iterdir()):
                 self.folder.mkdir(parents=True, exist_ok=True)
@@ -84,6 +100,8 @@ class Workspace:
             lock.release()
 
     def is_running(self) -> bool:
+        if self.is_read_only:
+            return False
         try:
             with FileLock(self.private / "run.lock", timeout=0):
                 return False
@@ -102,7 +120,7 @@ def replacing(file: Path) -> Iterator[Path]:
         target.parent.mkdir(parents=True, exist_ok=True)
         draft.touch()
     except OSError as error:
-        raise UsageError(f"{file} cannot be written: {error.strerror}. Choose another place.") from None
+        raise UsageError(f"{file} cannot be written: {cause_of(error)}. Choose another place.") from None
     try:
         if target.exists():
             draft.chmod(target.stat().st_mode | 0o600)
@@ -114,12 +132,25 @@ def replacing(file: Path) -> Iterator[Path]:
         draft.replace(target)
     except OSError as error:
         raise ClausebookError(
-            f"{file} was not written: {error.strerror or error}. Check that the disk has room and that no "
-            "program has the file open. Any earlier file of that name is as it was."
+            f"{file} was not written: {cause_of(error)}. {way_out(error, 'has the file open')} "
+            "Any earlier file of that name is as it was."
         ) from None
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def cause_of(error: Exception) -> str:
+    """DuckDB and others put the system's words for a full disk after much else."""
+    if full := next((words for words in _NO_ROOM if words in str(error)), None):
+        return f"the disk is full ({full})"
+    return str(getattr(error, "strerror", None) or error).rstrip(".")
+
+
+def way_out(error: Exception, what_others_do: str) -> str:
+    if any(words in str(error) for words in _NO_ROOM):
+        return "Check that the disk has room."
+    return f"Check the permissions, and that no other program {what_others_do}."
 
 
 def storable(name: str | Path) -> str:

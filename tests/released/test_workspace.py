@@ -39,6 +39,7 @@ def test_it_opens_whole(at, model):
     counts = {e["schema"]: (e["done"] + e["needs_review"], e["failed"]) for e in at.json("status")["schemas"]}
     assert counts == {"contract": (6, 1), "deal": (3, 0)}
     assert at.results() == as_released(at)
+    assert at.sql("SELECT count(*) FROM in_force WHERE name = 'alder.txt'") == [[1]]
     assert_what_people_said_is_kept(at)
 
     for file in (at.root / "report.html", at.root / "contracts.csv"):

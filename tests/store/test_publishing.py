@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from clausebook.store.database import Database, StoreError
-from clausebook.store.public.publish import publish, sources
+from clausebook.store.public.publish import publish
+from clausebook.store.public.results_file import sources
 from tests.export.archives import awkward, samples
 
 

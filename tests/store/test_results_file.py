@@ -20,7 +20,10 @@ DESIGNED = {
 
 def holding(path, mode):
     """An SQL client that has been left open."""
-    code = f"import duckdb, sys; c = duckdb.connect(sys.argv[1], read_only={mode}); print('open', flush=True); input()"
+    code = (
+        f"import duckdb, sys; c = duckdb.connect(sys.argv[1], read_only={mode}); print('open', flush=True)\n"
+        "while sql := input(): c.execute(sql); print('done', flush=True)"
+    )
     client = subprocess.Popen(
         [sys.executable, "-c", code, path], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     )
@@ -39,6 +42,46 @@ def test_client_left_open_never_blocks_a_run(office, read_only):
         assert office.sql("SELECT law FROM deal") == [("Oregon",), ("Nevada",)]
     finally:
         client.communicate(b"\n")
+
+
+def tell(client, sql):
+    client.stdin.write(sql.encode() + b"\n")
+    client.stdin.flush()
+    assert client.stdout.readline().strip() == b"done"
+
+
+def test_commands_work_while_a_client_has_the_file_locked_and_leave_it_alone(office, cli, tmp_path):
+    office.add()
+    office.run()
+    at, client = ("--workspace", office.workspace.folder), holding(office.workspace.results, False)
+    try:
+        tell(client, "CREATE TABLE mine AS SELECT 1; DELETE FROM deal")
+        assert cli("sql", "SELECT law FROM deal", "--csv", *at).out == "law\nOregon\n"
+        tell(client, "CHECKPOINT")
+        assert cli("export", tmp_path / "out.csv", *at).code == 0
+        assert "Oregon" in (tmp_path / "out.csv").read_text()
+    finally:
+        client.communicate(b"\n")
+    with duckdb.connect(office.workspace.results) as again:
+        assert again.sql("FROM mine").fetchall() == [(1,)]
+    assert cli("correct", "a.txt", "law", "Ohio", *at).code == 0
+    assert office.sql("SELECT law FROM deal") == [("Ohio",)]
+    assert not (office.workspace.private / "copy.duckdb").exists()
+
+
+def test_log_of_a_client_that_holds_an_earlier_file_is_not_replayed(office):
+    office.add()
+    office.run()
+    client = holding(office.workspace.results, False)
+    try:
+        office.add("b.txt", law="Nevada")
+        office.run()
+        tell(client, "DELETE FROM deal")
+    finally:
+        client.kill()
+        client.communicate()
+    assert office.workspace.results.with_suffix(".duckdb.wal").exists()
+    assert office.sql("SELECT law FROM deal") == [("Oregon",), ("Nevada",)]
 
 
 def test_results_hold_the_public_tables_alone_with_comments_for_duckdb_1(office):

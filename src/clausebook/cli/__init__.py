@@ -14,15 +14,17 @@ from clausebook.cli import (
     mcp,
     memory,
     models,
+    options,
     own,
     review,
     run,
     search,
     status,
+    streams,
     teach,
 )
 from clausebook.cli.terminal import complain
-from clausebook.errors import ClausebookError, UsageError
+from clausebook.errors import ClausebookError, UsageError, is_interruption
 
 app = typer.Typer(
     name="clausebook",
@@ -62,17 +64,24 @@ app.add_typer(models.app, name="models")
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        # Under cron or in a Windows pipe, the default encoding may have no Chinese.
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    streams.set_up()
     # Prefect and litellm load a million objects, and each full collection would walk them all.
     gc.set_threshold(50_000, 20, 50)
     # A thread back from DuckDB waits this long for a busy one, with the database held, at every statement.
     sys.setswitchinterval(0.001)
     atexit.register(gc.freeze)  # The last collection would take a second, and nothing waits on it.
     try:
-        app(prog_name="clausebook")
+        try:
+            app(prog_name="clausebook")
+        finally:
+            sys.stdout.flush()
     except ClausebookError as error:
         complain(str(error))
         sys.exit(2 if isinstance(error, UsageError) else 1)
+    except BaseException as error:
+        if is_interruption(error):
+            sys.exit(options.INTERRUPTED)
+        if isinstance(error, OSError) and error.strerror and error.filename:
+            complain(f"{error.strerror}: {error.filename}")
+            sys.exit(1)
+        raise

@@ -33,7 +33,7 @@ def link(
 
     if [base is not None, none, undo].count(True) != 1:
         raise UsageError("Give one of BASE, --none and --undo.")
-    with options.opened(workspace) as (settings, database):
+    with options.correcting(workspace) as (settings, database):
         reviewer = FamilyReviewer(database, settings, who)
         linked = (reviewer.undo(file, BASE) if undo else reviewer.link(file, base, why=why)).file
         amended, _ = what_they_changed(database.workspace, [linked.path])
@@ -57,7 +57,7 @@ def end(
 
     if undo == (day is not None):
         raise UsageError("Give a DATE, or --undo.")
-    with options.opened(workspace) as (settings, database):
+    with options.correcting(workspace) as (settings, database):
         reviewer = FamilyReviewer(database, settings, who)
         last = (
             reviewer.undo(file, ENDED) if day is None else reviewer.end(file, day, quote=quote, why=why)

@@ -5,11 +5,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Exit, Option
+
+from clausebook.cli.terminal import complain
+from clausebook.errors import is_interruption
 
 if TYPE_CHECKING:
     from clausebook.settings import Settings
     from clausebook.store.database import Database
+
+INTERRUPTED = 130
+"""The exit code after Ctrl-C."""
 
 WorkspaceOption = Annotated[
     Path | None,
@@ -60,3 +66,32 @@ def opened(folder: Path | None, create: bool = False) -> Iterator[tuple["Setting
         workspace.require()
     with Database(workspace) as database:
         yield settings, database
+
+
+@contextmanager
+def correcting(folder: Path | None) -> Iterator[tuple["Settings", "Database"]]:
+    """As `opened`, for a command that keeps what a person says. After Ctrl-C it tells whether that was saved."""
+    before = None
+    try:
+        with opened(folder) as (settings, database):
+            database.workspace.require_writable()
+            before = _revision(database)
+            yield settings, database
+    except BaseException as error:
+        if not is_interruption(error):
+            raise
+        saved = False
+        if before is not None:
+            with database:
+                saved = _revision(database) != before
+        complain(
+            "Interrupted, but the change had been saved." if saved else "Interrupted. Nothing was changed."
+        )
+        raise Exit(INTERRUPTED) from None
+
+
+def _revision(database: "Database") -> int:
+    from clausebook.store.corrections import current_revision
+
+    with database.transaction() as tx:
+        return current_revision(tx)

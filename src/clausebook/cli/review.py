@@ -29,6 +29,7 @@ Why = Annotated[
 Who = Annotated[str | None, Option("--who", metavar="NAME", help="[default: your login]")]
 _FIELD_HELP = "A field's name, or a fact's pointer such as /parties/0/name."
 _REACH = 200
+_MOST_PATHS = 10
 _ADVICE = {
     "no_record": "Give the missing value with `clausebook correct FILE FIELD VALUE`.",
     "unread_pages": "Read those pages in the original, or put a better copy in its place and run again.",
@@ -102,12 +103,11 @@ def correct(
     workspace: options.WorkspaceOption = None,
 ) -> None:
     """Set a field's value. It outlasts reruns, and teaches the reading of similar clauses."""
-    from clausebook.cli.options import opened
     from clausebook.corrections.reviewer import Reviewer
 
     if undo == (value is not None):
         raise UsageError("Give a VALUE, or --undo.")
-    with opened(workspace) as (settings, database):
+    with options.correcting(workspace) as (settings, database):
         reviewer = Reviewer(database, settings, who)
         if in_force:
             change = reviewer.correct_in_force(file, field, value, why=why, quote=quote)
@@ -128,10 +128,9 @@ def confirm(
     workspace: options.WorkspaceOption = None,
 ) -> None:
     """Accept a field's value as it stands, or all of a file's. Failed fields and rival values need `correct`."""
-    from clausebook.cli.options import opened
     from clausebook.corrections.reviewer import Reviewer
 
-    with opened(workspace) as (settings, database):
+    with options.correcting(workspace) as (settings, database):
         changes = Reviewer(database, settings, who).confirm(file, field, schema=schema, why=why)
     if not changes:
         raise UsageError(f"{file} has no value that can be confirmed. Give one with `clausebook correct`.")
@@ -256,4 +255,6 @@ def _tell(verb: str, change: "Change") -> None:
         say(
             f"{counted(len(change.sent_to_review), 'other contract')} read the same clause the same way. To review:"
         )
-        say("\n".join(f"  {one_line(path)}" for path in change.sent_to_review))
+        say("\n".join(f"  {one_line(path)}" for path in change.sent_to_review[:_MOST_PATHS]))
+        if (more := len(change.sent_to_review) - _MOST_PATHS) > 0:
+            say(f"  and {more:,} more: `clausebook review` goes through them all")

@@ -175,7 +175,7 @@ class Memory:
         )
 
     def used(self, ids: Collection[int]) -> None:
-        if ids:
+        if ids and not self._database.workspace.is_read_only:
             with self._database.transaction() as tx:
                 memory.mark_used(tx, ids, self._clock())
 

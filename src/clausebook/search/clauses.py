@@ -233,8 +233,9 @@ def _cuts(database: Database, text_shas: Sequence[str], progress: Progress) -> d
         with database.transaction() as tx:
             texts = search.texts(tx, missing[first : first + _TEXTS_AT_ONCE])
         made = {sha: _cut(text) for sha, text in texts.items()}
-        with database.transaction() as tx:
-            search.save_cuts(tx, _CUT_VERSION, made)
+        if not database.workspace.is_read_only:
+            with database.transaction() as tx:
+                search.save_cuts(tx, _CUT_VERSION, made)
         cuts |= made
         progress("Indexing words", first + len(made), len(missing))
     return cuts

@@ -1,6 +1,7 @@
 """A FAISS index in a file. It is only a cache: whatever is wrong with the file, it starts again empty."""
 
 import json
+import os
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -75,7 +76,7 @@ class VectorFile:
         return vectors
 
     def save(self) -> None:
-        if not self._unsaved:
+        if not self._unsaved or not os.access(self._path.parent, os.W_OK):
             return
         body = _faiss().serialize_index(self._index)
         header = json.dumps({"embedder": self._embedder, "crc": zlib.crc32(body)})

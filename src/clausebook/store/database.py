@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from clausebook.errors import ClausebookError, UsageError
 from clausebook.store.migrations import FORMAT_VERSION, MIGRATIONS
-from clausebook.workspace import Workspace
+from clausebook.workspace import Workspace, cause_of, way_out
 
 NO_DOWNLOADS: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 CONFIG = NO_DOWNLOADS | {"threads": 1, "python_enable_replacements": False}
@@ -96,6 +96,7 @@ class Database:
         self._connection: duckdb.DuckDBPyConnection | None = None
         self._layouts: dict[str, str] = {}
         self._used = threading.Event()
+        self._read_only = False
         self._sessions = 0
         self._openings = 0
 
@@ -149,15 +150,27 @@ class Database:
                 self.close()
 
     @contextmanager
+    def closed_to_all(self) -> Iterator[None]:
+        """No process has the file open meanwhile, so it can be replaced."""
+        with self._guard:
+            self.close()
+            with self._waiting_lock, self._file:
+                yield
+
+    @contextmanager
     def explaining_failures(self) -> Iterator[None]:
         try:
-            yield
+            try:
+                yield
+            except duckdb.Error as error:
+                if "read-only" in str(error):
+                    self.workspace.require_writable()
+                raise
         except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException, OSError) as error:
             self.close()
             raise StoreError(
-                f"The workspace {self.workspace.folder} could not be used: {error}. "
-                "Check that the disk has room and that no other program has its private database open. "
-                "What was committed is kept."
+                f"The workspace {self.workspace.folder} could not be used: {cause_of(error)}. "
+                f"{way_out(error, 'has its private database open')} What was committed is kept."
             ) from None
 
     def close(self) -> None:
@@ -179,10 +192,13 @@ class Database:
 
     def _connect(self) -> duckdb.DuckDBPyConnection:
         if self._connection is None:
-            with self._waiting_lock:
-                self._file.acquire(poll_interval=0.01)
-            self._connection = connection = duckdb.connect(self.workspace.database, config=CONFIG)
+            self._read_only = self.workspace.is_read_only
+            if not self._read_only:
+                with self._waiting_lock:
+                    self._file.acquire(poll_interval=0.01)
             try:
+                connection = duckdb.connect(self.workspace.database, self._read_only, CONFIG)
+                self._connection = connection
                 connection.execute("SET enable_progress_bar = false")
                 self._migrate(connection)
             except BaseException:
@@ -193,7 +209,8 @@ class Database:
         return self._connection
 
     def _migrate(self, connection: duckdb.DuckDBPyConnection) -> None:
-        connection.execute("CREATE TABLE IF NOT EXISTS format (version INTEGER NOT NULL)")
+        if not self._read_only:
+            connection.execute("CREATE TABLE IF NOT EXISTS format (version INTEGER NOT NULL)")
         version = connection.execute("SELECT coalesce(max(version), 0) FROM format").fetchall()[0][0]
         if version > FORMAT_VERSION:
             raise UsageError(
@@ -204,6 +221,8 @@ class Database:
             connection.execute(f"BEGIN; {migration}\n; INSERT INTO format VALUES ({number}); COMMIT")
 
     def _someone_waits(self) -> bool:
+        if self._read_only:  # It cannot take the locks, and so lets go of the file at once.
+            return True
         try:
             with self._waiting_lock.acquire(timeout=0):
                 return False

@@ -5,11 +5,8 @@ rows of the contracts whose version has changed are copied into memory, under th
 and each public table's one SELECT is run on that copy. So a new table needs no code for updates.
 """
 
-import hashlib
 import re
-from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
+from collections.abc import Callable, Sequence
 
 import duckdb
 
@@ -17,7 +14,7 @@ from clausebook.digest import digest
 from clausebook.store.database import CONFIG, Database, StoreError, Transaction, among, utc_now
 from clausebook.store.public import deadlines, families, in_force, members
 from clausebook.store.public.columns import Table, identifier, literal
-from clausebook.store.public.results_file import ResultsFile
+from clausebook.store.public.results_file import ResultsFile, code_version
 from clausebook.store.public.review_queue import DOUBTS, REVIEW_QUEUE
 from clausebook.store.public.schema_table import table_for
 from clausebook.store.public.tables import CURRENT_RECORDS, MACROS, PARTLY_READ, TABLES
@@ -69,18 +66,27 @@ def publish_changes(database: Database) -> None:
     _publish(database, _MOST_CHANGED)
 
 
-def sources() -> list[Path]:
-    """The code that a published file is stamped with. The path is resolved, since `rglob` follows no link."""
-    return sorted(Path(__file__).resolve().parents[2].rglob("*.py"))
+def publish_afresh(database: Database) -> None:
+    """No bytes of an earlier publication remain."""
+    _publish(database, most_changed=None)
 
 
-def _publish(database: Database, most_changed: int) -> None:
+def make_copy(database: Database) -> None:
+    """For our own commands, while a client has `results.duckdb` locked or has written to it."""
+    _publish(database, _MOST_CHANGED, ResultsFile.keep_as_copy)
+
+
+def _publish(
+    database: Database, most_changed: int | None, finish: Callable[[ResultsFile], None] = ResultsFile.replace
+) -> None:
     """DuckDB would keep the whole archive in memory. Under a limit, it spills into the private folder."""
     file = ResultsFile(database.workspace)
-    with file.locked(), database.explaining_failures():
+    database.workspace.require_writable()
+    with database.explaining_failures(), file.locked():
         for megabytes in MEMORY_LIMITS:
             try:
-                return _publish_within(megabytes, database, file, most_changed)
+                _make_draft(megabytes, database, file, most_changed)
+                return finish(file)
             except duckdb.Error as error:
                 # A commit that runs out of memory says so only in words.
                 if not isinstance(error, duckdb.OutOfMemoryException) and not _OUT_OF_MEMORY.search(
@@ -90,15 +96,14 @@ def _publish(database: Database, most_changed: int) -> None:
     raise StoreError("There was not enough memory to publish the results. What was committed is kept.")
 
 
-def _publish_within(megabytes: int, database: Database, file: ResultsFile, most_changed: int) -> None:
+def _make_draft(megabytes: int, database: Database, file: ResultsFile, most_changed: int | None) -> None:
     config = CONFIG | {"memory_limit": f"{megabytes}MB", "temp_directory": str(file.spill)}
     with duckdb.connect(":memory:", config=config) as connection:
         tx = Transaction(connection, utc_now(), {})
         tx.run("SET enable_progress_bar = false")
-        if not _updated(tx, database, file, most_changed):
+        if most_changed is None or not _updated(tx, database, file, most_changed):
             _make_afresh(tx, database, file)
         tx.run("CHECKPOINT draft; DETACH draft")
-    file.replace()
 
 
 def _make_afresh(tx: Transaction, database: Database, file: ResultsFile) -> None:
@@ -141,7 +146,9 @@ def _updated(tx: Transaction, database: Database, file: ResultsFile, most_change
         schemas = [*stored_schemas(tx).values()]
         contents = _contents(tx, schemas)
         outdated = {name for name, version in tx.rows(contents.select) if version != published.get(name)}
-        if "layout" in outdated:
+        if "layout" in outdated or tx.rows(
+            "FROM draft.internal.versions ANTI JOIN files USING (path) LIMIT 1"
+        ):
             return False
         tx.run(
             f"CREATE TEMP TABLE versions AS {_CONTRACT_VERSIONS} EXCEPT FROM draft.internal.versions; "
@@ -211,7 +218,9 @@ def _prepare(tx: Transaction, schemas: Sequence[StoredSchema]) -> None:
 def _contents(tx: Transaction, schemas: Sequence[StoredSchema]) -> Table:
     """The version of each workspace-wide table, and of the layout: which tables there are, and their SQL."""
     versions = {
-        "layout": digest(_code(), [(each.name, each.shape, [*each.columns.items()]) for each in schemas])
+        "layout": digest(
+            code_version(), [(each.name, each.shape, [*each.columns.items()]) for each in schemas]
+        )
     }
     for table in _STORED:
         if not table.per_contract:
@@ -219,12 +228,6 @@ def _contents(tx: Transaction, schemas: Sequence[StoredSchema]) -> Table:
     rows = ", ".join(f"({literal(name)}, {literal(version)})" for name, version in versions.items())
     about = "The version of each workspace-wide table."
     return Table.internal("contents", about, ("name", "version"), f"(VALUES {rows}) v(name, version)")
-
-
-@cache
-def _code() -> str:
-    """An upgrade may publish other tables from the same rows."""
-    return duckdb.__version__ + hashlib.sha256(b"".join(path.read_bytes() for path in sources())).hexdigest()
 
 
 def _attach_draft(tx: Transaction, file: ResultsFile) -> None:

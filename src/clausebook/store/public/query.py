@@ -2,12 +2,16 @@
 
 import json
 import math
+import os
 import re
+import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import chain, count
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from uuid import uuid4
 
@@ -18,7 +22,7 @@ from clausebook.facts import Json
 from clausebook.process_pool import ProcessPool, WorkerLostError
 from clausebook.store.database import NO_DOWNLOADS, Database
 from clausebook.store.public.columns import identifier, literal
-from clausebook.store.public.publish import publish_changes
+from clausebook.store.public.publish import make_copy, publish_changes
 from clausebook.store.public.results_file import ResultsFile
 from clausebook.workspace import Workspace
 
@@ -28,6 +32,7 @@ _LONGEST_ROW = 4000
 _LONGEST_ERROR = 600
 _PYTHON_MEGABYTES = 256
 _START_SECONDS = 10
+_MOST_TRIES = 5
 _INTERVAL = re.compile(r"""("[^"]*"|'[^']*')|\bINTERVAL\b(?! )""")
 
 
@@ -47,40 +52,67 @@ class Rows:
 
 @contextmanager
 def open_results(workspace: Workspace, writes_files: bool = False) -> Iterator[duckdb.DuckDBPyConnection]:
-    _publish_if_due(workspace)
-    with _as_published(workspace, writes_files) as connection:
-        yield connection
-
-
-def _publish_if_due(workspace: Workspace) -> None:
-    """The file has been deleted, or a correction was committed by a process that has not published it."""
-    if ResultsFile(workspace).is_due():
-        workspace.require()
-        with Database(workspace) as database:
-            publish_changes(database)
-
-
-@contextmanager
-def _as_published(workspace: Workspace, writes_files: bool) -> Iterator[duckdb.DuckDBPyConnection]:
-    """`connect(path)` could give back a file that has since been replaced."""
-    with duckdb.connect(
-        ":memory:", config=NO_DOWNLOADS | {"python_enable_replacements": False}
-    ) as connection:
-        try:
-            connection.execute(
-                f"ATTACH {literal(str(workspace.results))} AS results (READ_ONLY); USE results"
-            )
-        except duckdb.Error as error:
-            raise UsageError(
-                f"{workspace.results} cannot be opened. If an SQL client has it open for writing, close it or "
-                f"reopen it read-only; if it is damaged, delete it and it will be made again. ({error})"
-            ) from None
+    """The results as last published, whatever an SQL client is doing with `results.duckdb`."""
+    config = NO_DOWNLOADS | {"python_enable_replacements": False}
+    # `connect(path)` could give back a file that has since been replaced.
+    with ExitStack() as stack, duckdb.connect(":memory:", config=config) as connection:
+        if can_publish := os.access(workspace.database, os.F_OK) and not workspace.is_read_only:
+            scratch = workspace.private
+            _attach_published(connection, workspace)
+        else:
+            scratch = Path(stack.enter_context(TemporaryDirectory(prefix="clausebook-")))
+            _attach_as_it_is(connection, workspace, scratch)
         # By default DuckDB would spill contract text into the current folder.
-        connection.execute(f"SET temp_directory = {literal(str(workspace.private / f'spill-{uuid4().hex}'))}")
-        connection.execute("SET enable_progress_bar = false")
+        connection.execute(f"SET temp_directory = {literal(str(scratch / f'spill-{uuid4().hex}'))}")
+        connection.execute("USE results; SET enable_progress_bar = false")
         if not writes_files:
             connection.execute("SET enable_external_access = false; SET lock_configuration = true")
-        yield connection
+        try:
+            yield connection
+        except (duckdb.CatalogException, duckdb.BinderException):
+            if can_publish or not ResultsFile(workspace).is_from_other_code():
+                raise
+            raise UsageError(
+                f"{workspace.results} is from another version of Clausebook, and cannot be brought up to date "
+                "in a read-only workspace. Work on a copy of the whole workspace."
+            ) from None
+
+
+def _attach_published(connection: duckdb.DuckDBPyConnection, workspace: Workspace) -> None:
+    file = ResultsFile(workspace)
+    with Database(workspace) as database:
+        if file.is_due():
+            publish_changes(database)
+        for _ in range(_MOST_TRIES):  # A publication may replace the one file and remove the other meanwhile.
+            if file.is_as_published() and not (error := _attach(connection, workspace.results)):
+                if file.is_as_published():
+                    return
+                connection.execute("DETACH results")
+            if not file.copy.exists():
+                make_copy(database)
+            if not (error := _attach(connection, file.copy)):
+                return
+            file.copy.unlink(missing_ok=True)
+    raise UsageError(f"{workspace.results} cannot be opened: {error}")
+
+
+def _attach_as_it_is(connection: duckdb.DuckDBPyConnection, workspace: Workspace, scratch: Path) -> None:
+    if not workspace.results.exists():
+        workspace.require()
+        workspace.require_writable()
+    if ResultsFile(workspace).has_a_log() or _attach(connection, workspace.results):
+        copy = Path(shutil.copyfile(workspace.results, scratch / "copy.duckdb"))
+        if error := _attach(connection, copy):
+            raise UsageError(f"{workspace.results} is damaged. A run makes it again. ({error})")
+
+
+def _attach(connection: duckdb.DuckDBPyConnection, file: Path) -> str | None:
+    """Gives the reason if it cannot."""
+    try:
+        connection.execute(f"ATTACH {literal(str(file))} AS results (READ_ONLY)")
+    except duckdb.Error as error:
+        return str(error)
+    return None
 
 
 def query(workspace: Workspace, sql: str, *parameters: object) -> Rows:
@@ -137,7 +169,8 @@ def select(workers: ProcessPool, workspace: Workspace, sql: str, offset: int, ca
 
     It runs in a process that can be killed, since some of DuckDB's functions heed neither of its own limits.
     """
-    _publish_if_due(workspace)  # Publishing is not the query's to pay for, nor to be killed with it.
+    with open_results(workspace):  # Publishing is not the query's to pay for, nor to be killed with it.
+        pass
     try:
         return workers.call(
             _select,
@@ -151,7 +184,7 @@ def select(workers: ProcessPool, workspace: Workspace, sql: str, offset: int, ca
 
 def _select(workspace: Workspace, sql: str, offset: int, caps: Caps) -> list[Json]:
     # Opened unlocked, to be locked more tightly here.
-    with _as_published(workspace, writes_files=True) as connection:
+    with open_results(workspace, writes_files=True) as connection:
         connection.execute(
             f"SET threads = 1; SET memory_limit = '{caps.megabytes}MB'; SET temp_directory = ''; "
             f"SET max_execution_time = {round(caps.seconds * 1000)}; SET enable_external_access = false; "

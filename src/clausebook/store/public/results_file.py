@@ -3,18 +3,24 @@
 DuckDB lets an idle reader block a writer, and people leave their SQL client open overnight. A file that is
 replaced, never written to, cannot be blocked. So that an update need not copy the archive, the file that was
 replaced is kept as the next draft. It is used only if nothing has it open, which only Linux can tell.
+
+A client in its default mode locks the file, may write to it, and keeps a log beside it that DuckDB would replay on
+whatever file has that name. Our own commands then read a private copy, which lasts until the next publication.
 """
 
+import hashlib
 import os
 import shutil
 import signal
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from uuid import uuid4
 
+import duckdb
 from filelock import FileLock
 
 from clausebook.store.database import StoreError
@@ -25,6 +31,7 @@ class ResultsFile:
     def __init__(self, workspace: Workspace) -> None:
         self.draft = workspace.private / "draft.duckdb"
         self.spill = workspace.private / "draft.spill"
+        self.copy = workspace.private / "copy.duckdb"
         self._results = workspace.results
         self._spare = workspace.private / "spare.duckdb"
         self._stamps = workspace.private / "published"
@@ -39,7 +46,16 @@ class ResultsFile:
         (self._requests / uuid4().hex).touch()
 
     def is_due(self) -> bool:
-        return not self._results.exists() or any(self._requests.glob("*"))
+        return not self._results.exists() or self.is_from_other_code() or any(self._requests.glob("*"))
+
+    def is_from_other_code(self) -> bool:
+        return code_version() not in self._stamped()
+
+    def is_as_published(self) -> bool:
+        return self._is_untouched(self._results) and not self.has_a_log()
+
+    def has_a_log(self) -> bool:
+        return _log_of(self._results).exists()
 
     def note_requests(self) -> None:
         """Called while the private database is held: the draft will show all that these asked for."""
@@ -62,19 +78,33 @@ class ResultsFile:
     def start_from_published(self) -> bool:
         """Makes the draft some earlier publication. False if there is none that nobody has written to."""
         self._drop_draft()
-        if self._is_untouched(self._spare) and _is_unused(self._spare):
-            self._spare.replace(self.draft)
-        elif self._is_untouched(self._results):
-            shutil.copyfile(self._results, self.draft)
-        return self.draft.exists()
+        for earlier in (self._spare, self.copy):
+            if self._is_untouched(earlier) and _is_unused(earlier):
+                earlier.replace(self.draft)
+                return True
+        for earlier in (self._results, self.copy):
+            if self._is_untouched(earlier):
+                with suppress(PermissionError):  # Windows does not share a file that is open for writing.
+                    shutil.copyfile(earlier, self.draft)
+                    if self._is_untouched(earlier):
+                        return True
+        return False
+
+    def keep_as_copy(self) -> None:
+        self.draft.chmod(0o600)
+        self._write_stamps([*self._stamped(), _stamp(self.draft)])
+        self.draft.replace(self.copy)
 
     def replace(self) -> None:
         self.draft.chmod(0o600)
+        self.copy.unlink(missing_ok=True)
         self._spare.unlink(missing_ok=True)
         if _is_unused(self.draft):  # Otherwise this system cannot tell, and a spare would never be used.
             self._keep_spare()
-        self._stamps.write_text(
-            "\n".join(_stamp(file) for file in (self.draft, self._spare) if file.exists())
+        # Readers go on with the old file until it is replaced.
+        old = [self._results] if self._is_untouched(self._results) and not self.is_from_other_code() else []
+        self._write_stamps(
+            [code_version(), *(_stamp(f) for f in (self.draft, self._spare, *old) if f.exists())]
         )
         # A client that wrote to the old file may have left a log, which must not be replayed on the new one.
         _log_of(self._results).unlink(missing_ok=True)
@@ -105,13 +135,35 @@ class ResultsFile:
         )
 
     def _is_untouched(self, file: Path) -> bool:
-        with suppress(OSError, ValueError):
-            return _stamp(file) in self._stamps.read_text().splitlines()
+        with suppress(OSError):
+            return _stamp(file) in self._stamped()
         return False
+
+    def _stamped(self) -> list[str]:
+        with suppress(OSError, ValueError):
+            return self._stamps.read_text().splitlines()
+        return []
+
+    def _write_stamps(self, lines: Sequence[str]) -> None:
+        """In one step, since readers take no lock."""
+        partial = self._stamps.with_suffix(".partial")
+        partial.write_text("\n".join(lines))
+        partial.replace(self._stamps)
 
     def _drop_draft(self) -> None:
         for leftover in (self.draft, _log_of(self.draft)):
             leftover.unlink(missing_ok=True)
+
+
+def sources() -> list[Path]:
+    """The code that a published file is stamped with. The path is resolved, since `rglob` follows no link."""
+    return sorted(Path(__file__).resolve().parents[2].rglob("*.py"))
+
+
+@cache
+def code_version() -> str:
+    """An upgrade may publish other tables from the same rows."""
+    return duckdb.__version__ + hashlib.sha256(b"".join(path.read_bytes() for path in sources())).hexdigest()
 
 
 def _stamp(file: Path) -> str:
