@@ -68,7 +68,7 @@ def test_read_only_workspace_can_be_read_and_says_why_it_cannot_be_changed(done,
 def test_full_disk_during_an_export_is_named_and_the_earlier_file_is_kept(done, tmp_path):
     """The system refuses to let a file grow, as a full disk does."""
     files = [tmp_path / f"out.{kind}" for kind in ("xlsx", "csv", "jsonl", "parquet")]
-    reports = [tmp_path / "report.html"]
+    reports = [tmp_path / "report.html", tmp_path / "report.xlsx"]
     for file in files + reports:
         file.write_text("earlier")
     codes, _, err = commands(

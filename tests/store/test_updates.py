@@ -109,6 +109,7 @@ def test_every_table_is_as_after_a_whole_publication(office, reviewer, monkeypat
 
 def test_correction_that_was_not_published_is_published_by_the_next_reader(office, reviewer, monkeypatch):
     monkeypatch.setattr("clausebook.corrections.reviewer.publish_changes", lambda _: None)
+    monkeypatch.setattr("clausebook.corrections.reviewer.follow_bases", lambda *_: None)
     forbid_whole_publication(monkeypatch)
     before = office.workspace.results.stat().st_ino
     reviewer.correct("Alder.txt", "governing_law", "Nevada")

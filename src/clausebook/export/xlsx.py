@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime
 from decimal import Decimal
+from io import BytesIO
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from traceback import clear_frames
 from typing import Any
 
 from rich.cells import cell_len
@@ -54,13 +56,16 @@ def write_workbook(results: Published, file: Path) -> dict[str, int]:
 @contextmanager
 def new_workbook(file: Path) -> Iterator[Workbook]:
     # Rows wait in files rather than in memory. They hold contract text, so the folder is private.
-    with TemporaryDirectory() as scratch, file.open("wb") as out:
-        book = Workbook(out, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+    with TemporaryDirectory() as scratch:
+        packed = BytesIO()  # After a full disk, a ZIP file that is on it would print a traceback.
+        book = Workbook(packed, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         yield book
         try:
             book.close()
         except FileCreateError as error:
+            clear_frames(error.args[0].__traceback__)  # Frees the ZIP file while `packed` is still open.
             raise OSError(str(error)) from None
+    file.write_bytes(packed.getvalue())
 
 
 def _marks(results: Published, sheet: str, columns: Sequence[str]) -> _Marks:
