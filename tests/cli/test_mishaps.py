@@ -34,7 +34,8 @@ for line in lines:
 
 def commands(office, *lines, prefix=(), **options):
     """In one process of their own. Gives each one's exit code, and all that they printed."""
-    command = [*prefix, sys.executable, "-c", COMMANDS, office.workspace.folder, *lines]
+    # Under a limit on file size, Python would leave bytecode that is cut short.
+    command = [*prefix, sys.executable, "-B", "-c", COMMANDS, office.workspace.folder, *lines]
     done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
     codes = [int(line[5:]) for line in done.stdout.splitlines() if line.startswith("exit ")]
     return codes, done.stdout, done.stderr
