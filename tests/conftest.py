@@ -37,6 +37,29 @@ def office(tmp_path, model):
 
 
 @pytest.fixture
+def speak(model, monkeypatch):
+    """Makes the scripted model one of `providers`, and gives the settings that reach it."""
+    for name in [name for name in os.environ if name.startswith(("AWS_", "AZURE_"))]:
+        monkeypatch.delenv(name)
+    # With these, no SDK looks elsewhere for credentials or for its server.
+    for name, value in {
+        "CLAUSEBOOK_API_KEY": "dummy-key",
+        "AWS_ACCESS_KEY_ID": "dummy-id",
+        "AWS_SECRET_ACCESS_KEY": "dummy-secret",
+        "AWS_REGION_NAME": "us-east-1",
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "OLLAMA_API_BASE": f"http://127.0.0.1:{model.port}",
+    }.items():
+        monkeypatch.setenv(name, value)
+
+    def as_provider(provider, name=None):
+        model.provider = provider()
+        return {"model": name or provider.model, "api_base": model.url, "context_window": None}
+
+    return as_provider
+
+
+@pytest.fixture
 def cli(monkeypatch):
     """Runs a command in this process."""
     from clausebook.cli import main

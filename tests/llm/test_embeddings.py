@@ -3,47 +3,42 @@ import pytest
 
 from clausebook.search.embedder import Meaning
 from clausebook.settings import load_settings
-from tests import scripted
+from tests.providers import DashScope
+from tests.scripted import Refuse, Vectors
 
 
-def serve(monkeypatch, model, answer, status=200):
-    model.script = lambda asked: None
-    monkeypatch.setattr(scripted, "_response", lambda asked, _: (status, {}, answer))
-
-
-def vectors(*rows):
-    data = [{"object": "embedding", "index": index, "embedding": row} for index, row in rows]
-    return {"object": "list", "model": "m", "data": data, "usage": {"prompt_tokens": 1, "total_tokens": 1}}
-
-
-def hosted(model, heard, **more):
-    settings = load_settings(embedder="litellm:openai/m", embedder_api_base=model.url, **more)
+def hosted(model, heard, name="openai/m", **more):
+    settings = load_settings(embedder=f"litellm:{name}", embedder_api_base=model.url, **more)
     return Meaning.from_settings(settings, heard.append)
 
 
-def test_vectors_come_in_order_and_of_unit_length(model, monkeypatch):
-    serve(monkeypatch, model, vectors((1, [0, 2]), (0, [3, 4])))
+def test_vectors_come_in_order_and_of_unit_length(model):
+    model.script = lambda asked: Vectors([(1, [0, 2]), (0, [3, 4])])
     assert np.allclose(hosted(model, []).embed(["a", "b"]), [[0.6, 0.8], [0, 1]])
     assert model.requests[0].body["input"] == ["a", "b"]
 
 
-def test_the_chat_key_goes_only_to_the_chat_server(model, monkeypatch):
-    serve(monkeypatch, model, vectors((0, [1, 0])))
+@pytest.mark.parametrize(("name", "refused"), [("dashscope/text-embedding-v4", 0), ("openai/m", 1)])
+def test_batches_fit_dashscope(model, speak, name, refused):
+    speak(DashScope)
+    model.script = lambda asked: Vectors([(n, [1, int(text)]) for n, text in enumerate(asked.body["input"])])
+    vectors = hosted(model, [], name, api_base=model.url).embed([*map(str, range(25))])
+    assert np.allclose(vectors[:, 1] / vectors[:, 0], range(25))
+    assert len(model.requests) == 3 + refused
+
+
+def test_the_chat_key_goes_only_to_the_chat_server(model):
+    model.script = lambda asked: Vectors([(0, [1, 0])])
     hosted(model, [], api_key="chat-key").embed(["a"])
     hosted(model, [], api_key="chat-key", api_base=model.url).embed(["a"])
     assert [asked.headers["authorization"] for asked in model.requests] == ["Bearer none", "Bearer chat-key"]
 
 
 @pytest.mark.parametrize(
-    ("status", "answer"),
-    [
-        (401, {"error": {"message": "bad key"}}),
-        (200, vectors((0, [1, 0]))),
-        (200, vectors((0, [0]), (1, [1]))),
-    ],
+    "answer", [Refuse(401, "bad key"), Vectors([(0, [1, 0])]), Vectors([(0, [0]), (1, [1])])]
 )
-def test_a_failing_server_leaves_words_and_says_so_once(model, monkeypatch, status, answer):
-    serve(monkeypatch, model, answer, status)
+def test_a_failing_server_leaves_words_and_says_so_once(model, answer):
+    model.script = lambda asked: answer
     heard = []
     meaning = hosted(model, heard)
     assert meaning.embed(["a", "b"]) is meaning.embed(["c"]) is None
