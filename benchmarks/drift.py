@@ -18,7 +18,8 @@ from clausebook.assistant.instructions import standing_instructions
 from clausebook.assistant.request import RequestLimits, RequestParts, compose
 from clausebook.assistant.state_block import ConversationState, RequestState, first_step
 from clausebook.errors import ClausebookError, UsageError
-from clausebook.llm.client import Client, Model
+from clausebook.llm.client import Client
+from clausebook.llm.model import Model
 from clausebook.llm.provider import prompt_tokens
 from clausebook.messages import Message, PromptTooLongError, Reply, Request, Usage
 from clausebook.store.conversations import Turn
@@ -86,7 +87,9 @@ def _request(client: Client, strategy: str, rows: Sequence[Row], row: Row, keep:
         )
         turns = [Turn(each["turn"], each["question"], each["reply"]) for each in rows]
         block = RequestState(state, first_step(row["turn"]))
-        budget = RequestLimits(client.window().total - _REPLY_TOKENS, _REPLY_TOKENS, keep, _SUMMARY_TOKENS)
+        budget = RequestLimits(
+            client.model.window().total - _REPLY_TOKENS, _REPLY_TOKENS, keep, _SUMMARY_TOKENS
+        )
         return compose(RequestParts(row["question"], block, turns), budget)
     start = {"full": 0, "last": max(0, len(rows) - keep), "summary": row.get("summarised", 0)}[strategy]
     return _plain(row.get("summary", ""), rows[start:], row["question"], _REPLY_TOKENS)

@@ -56,3 +56,13 @@ def test_docs_list_every_setting():
 
 def test_a_choice_is_taken_in_any_case():
     assert load_settings(date_order="DMY").date_order == "dmy"
+
+
+@pytest.mark.parametrize(
+    ("given", "advice"),
+    [("top_p=1", "JSON such as"), ('{"max_tokens": 9}', "max_output_tokens"), ('{"stream": true}', "sets")],
+)
+def test_extra_parameters_that_cannot_be_passed_are_refused(monkeypatch, given, advice):
+    monkeypatch.setenv("CLAUSEBOOK_EXTRA_PARAMETERS", given)
+    with pytest.raises(UsageError, match=f"CLAUSEBOOK_EXTRA_PARAMETERS.*{advice}"):
+        load_settings()

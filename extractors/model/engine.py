@@ -1,6 +1,6 @@
 """The model engine, for any schema and provider: asks part by part, and repairs a bad reply a few times."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from clausebook.digest import digest
@@ -43,6 +43,8 @@ class ModelEngine:
     preferences: Preferences
     accepted: tuple[str, ...] = ()
     """The workspace's own organisations. A record allows for them as it is made, so they outdate nothing."""
+    tuning: Mapping[str, Json] | None = None
+    """Settings that change the model's replies. While there are none, they are in no key."""
     paid = True
 
     @property
@@ -55,7 +57,7 @@ class ModelEngine:
             self.preferences.date_order if '"date' in str(field.definition).replace("'", '"') else None
         )
         pinned = sorted(convention.text for convention in conventions if convention.covers(field.name))
-        return digest(REVISION, pinned, own_parties, date_order)
+        return digest(REVISION, pinned, own_parties, date_order, *filter(None, [self.tuning]))
 
     def check(self, task: Task) -> None:
         self._shares(task).check()

@@ -46,6 +46,8 @@ def read_reply(reply: Reply, fields: Sequence[Field], lenient: bool = False) -> 
         return ParsedReply(
             {}, {field.name: "The reply was cut off before it ended." for field in fields}, True
         )
+    # A provider may close the JSON of a tool call that ran out of room. Its last field is still unfinished.
+    text = text.removesuffix("}") if reply.cut_off and reply.text.endswith("}") else text
     whole, problem = _json_object(text)
     # Some servers report "stop" for a reply that ran out of room, so the text is checked too.
     cut_off = whole is None and (reply.cut_off or _finished_members(text) is not None)

@@ -25,7 +25,8 @@ from clausebook.extractors.schema import (
     parse_schema,
 )
 from clausebook.facts import Convention, Finding, Json
-from clausebook.llm.client import Client, Model
+from clausebook.llm.client import Client
+from clausebook.llm.model import Model
 from clausebook.settings import Settings
 from clausebook.store.checkpoints import Key
 from clausebook.store.corrections import Correction
@@ -168,7 +169,7 @@ class Job:
 
     def price(self, prompt_tokens: int, completion_tokens: int) -> float | None:
         """In US dollars; None where the model's price is unknown. The offline engine is free."""
-        return self.client.price(prompt_tokens, completion_tokens) if self.client else 0.0
+        return self.client.model.price(prompt_tokens, completion_tokens) if self.client else 0.0
 
     def shares_field(self, correction: Correction) -> bool:
         """Whether a correction is of one of its fields: under this schema, or defined alike under another."""
@@ -222,9 +223,9 @@ def job_for(settings: Settings, schema: Schema | None = None) -> Job:
     if settings.model == "offline":
         job.engine.check(job.task)
         return job
-    client = Client(_model(settings))
-    engine = ModelEngine(settings.model, settings.api_base, client.window, preferences(settings))
-    return replace(job, engine=engine, client=client)
+    model = Model.from_settings(settings)
+    engine = ModelEngine(model.name, model.api_base, model.window, preferences(settings), tuning=model.tuning)
+    return replace(job, engine=engine, client=Client(model))
 
 
 def stored_job(stored: StoredSchema, settings: Settings) -> Job:
@@ -253,23 +254,6 @@ def _required_part(schema: Json) -> Json:
         properties = {name: each for name, each in schema["properties"].items() if name in schema["required"]}
         schema = schema | {"properties": properties}
     return schema_types.map_subschemas(schema, _required_part) if isinstance(schema, dict) else schema
-
-
-def _model(settings: Settings) -> Model:
-    return Model(
-        name=settings.model,
-        api_base=settings.api_base,
-        api_key=settings.api_key.get_secret_value() if settings.api_key else None,
-        context_window=settings.context_window,
-        max_output_tokens=settings.max_output_tokens,
-        concurrency=settings.concurrency,
-        rate_limited=bool(settings.requests_per_minute or settings.tokens_per_minute),
-        timeout=settings.timeout,
-        attempts=settings.attempts,
-        backoff=settings.backoff,
-        input_price=settings.input_price,
-        output_price=settings.output_price,
-    )
 
 
 def _release() -> str:

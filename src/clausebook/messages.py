@@ -1,6 +1,7 @@
 """What goes to a model and what comes back, in no provider's terms."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from clausebook.errors import ClausebookError
@@ -29,6 +30,8 @@ class Message:
     calls: tuple[ToolCall, ...] = ()
     answers: str | None = None
     """For a tool's result: the id of the call."""
+    reasoning: Mapping[str, Json] = field(default_factory=dict)
+    """For the model's own message: what came with its reply."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ class Reply:
     text: str
     cut_off: bool = False
     calls: tuple[ToolCall, ...] = ()
+    reasoning: Mapping[str, Json] = field(default_factory=dict)
+    """The model's thinking, as it came. Some providers want it back with the results of its calls."""
 
 
 @dataclass(frozen=True)

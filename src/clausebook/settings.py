@@ -11,6 +11,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    JsonValue,
     SecretStr,
     ValidationError,
     field_validator,
@@ -22,6 +23,13 @@ from clausebook.errors import ClausebookError, UsageError
 
 FILE = Path("clausebook.toml")
 _PREFIX = "CLAUSEBOOK_"
+_OWN_PARAMETERS = {
+    **{name: name for name in ("model", "api_base", "api_key", "timeout", "reasoning_effort")},
+    **dict.fromkeys(("max_tokens", "max_completion_tokens"), "max_output_tokens"),
+    **dict.fromkeys(("max_retries", "num_retries"), "attempts"),
+    **dict.fromkeys(("messages", "response_format", "tools", "tool_choice", "stream", "n", "fallbacks"), ""),
+}
+"""What `extra_parameters` may not hold, since caps, keys or replies depend on it, and the setting to use."""
 
 Positive = Annotated[int, Field(gt=0)]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -67,6 +75,8 @@ class Settings(BaseModel):
     reading: Literal["full", "focused"] = "full"
     context_window: Positive | None = None
     max_output_tokens: Positive | None = None
+    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = None
+    extra_parameters: dict[str, JsonValue] = Field({}, repr=False)
     timeout: Seconds = 300
     attempts: Positive = 6
     backoff: Amount = 1
@@ -112,7 +122,7 @@ class Settings(BaseModel):
     def _name_or_path(cls, schema: object) -> object:
         return str(schema) if isinstance(schema, Path) else schema
 
-    @field_validator("date_order", "reading", "pdf_reader", mode="before")
+    @field_validator("date_order", "reading", "pdf_reader", "reasoning_effort", mode="before")
     @classmethod
     def _in_any_case(cls, choice: object) -> object:
         return choice.strip().lower() if isinstance(choice, str) else choice
@@ -127,10 +137,23 @@ class Settings(BaseModel):
             return json.loads(names)
         return [name.strip() for name in names.replace("；", ";").split(";") if name.strip()]
 
-    @field_validator("mcp_servers", mode="before")
+    @field_validator("mcp_servers", "extra_parameters", mode="before")
     @classmethod
-    def _servers(cls, servers: object) -> object:
-        return json.loads(servers) if isinstance(servers, str) else servers
+    def _table(cls, table: object) -> object:
+        try:
+            return json.loads(table) if isinstance(table, str) else table
+        except ValueError:
+            raise ValueError('it must be a table, or JSON such as {"name": "value"}') from None
+
+    @field_validator("extra_parameters")
+    @classmethod
+    def _not_ours(cls, parameters: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        for name in sorted(parameters.keys() & _OWN_PARAMETERS.keys()):
+            setting = _OWN_PARAMETERS[name]
+            raise ValueError(
+                f'for "{name}", use the setting {setting}' if setting else f'Clausebook sets "{name}"'
+            )
+        return parameters
 
     @field_validator("api_base", "embedder_api_base")
     @classmethod

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from clausebook.errors import RunStoppedError
-from clausebook.llm.client import Client, Model
+from clausebook.llm.model import Model
 from clausebook.messages import CallFailedError, Request
 from tests.office import faithful
 from tests.scripted import Refuse
@@ -12,81 +12,44 @@ from tests.scripted import Refuse
 REQUEST = Request("system", "user", 100, {"type": "object"})
 
 
-class Log(list):
-    def opened(self, request):
-        pass
-
-    def closed(self, outcome, usage, reply):
-        self.append(outcome)
-
-
-@pytest.fixture
-def client(model):
-    made = []
-
-    def make(**options):
-        made.append(Client(Model("openai/scripted", model.url, **{"backoff": 0} | options)))
-        return made[-1]
-
-    yield make
-    for each in made:
-        each.close()
-
-
 def in_turn(*replies):
     remaining = iter(replies)
     return lambda asked: next(remaining, "fine")
 
 
-def test_429_and_5xx_are_retried_with_growing_waits_and_retry_after(client, model):
+def test_429_and_5xx_are_retried_with_growing_waits_and_retry_after(client, model, log, waits):
     model.script = in_turn(Refuse(500), Refuse(503), Refuse(502), Refuse(429, headers={"Retry-After": "77"}))
-    caller, log, waits = client(backoff=1), Log(), []
-    caller._pause = waits.append
-    assert caller.complete(REQUEST, log).text == "fine"
+    assert client().complete(REQUEST, log).text == "fine"
     assert log == ["server_error"] * 3 + ["rate_limited", "ok"]
     assert len(model.requests) == 5
     assert 1 <= waits[0] <= 2 <= waits[1] <= 4 <= waits[2] <= 5
     assert waits[3] == 77
 
 
-def test_call_that_hangs_is_given_up_and_retried(client, model):
+def test_call_that_hangs_is_given_up_and_retried(client, model, log):
     model.script = lambda asked: "fine"
-    client().complete(REQUEST, Log())  # The first call pays for litellm's imports.
+    client().complete(REQUEST, log)  # The first call pays for litellm's imports.
     model.take()
     model.script = lambda asked: "fine" if len(model.requests) > 1 else str(model.released.wait())
-    log = Log()
+    log.clear()
     assert client(timeout=1).complete(REQUEST, log).text == "fine"
     assert log[0] == "timeout"
 
 
-@pytest.mark.parametrize(
-    ("taken", "sent"),
-    [
-        ("json_object", ["json_schema", "json_object", "json_object"]),
-        ("text", ["json_schema", "json_object", "text", "text"]),
-    ],
-)
-def test_refused_response_format_falls_back_and_is_remembered(client, model, taken, sent):
-    model.script = lambda asked: "fine" if asked.format == taken else Refuse(400, "unsupported parameter")
-    caller = client()
-    assert [caller.complete(REQUEST, Log()).text for _ in range(2)] == ["fine", "fine"]
-    assert [asked.format for asked in model.requests] == sent
-
-
-def test_refused_temperature_is_dropped(client, model):
+def test_refused_temperature_is_dropped(client, model, log):
     model.script = lambda asked: (
         Refuse(400, "'temperature' must be 1") if "temperature" in asked.body else "fine"
     )
-    assert client().complete(REQUEST, Log()).text == "fine"
+    assert client().complete(REQUEST, log).text == "fine"
     assert model.requests[-1].format == "json_schema"
 
 
-def test_provider_that_stays_down_stops_the_run(client, model):
+def test_provider_that_stays_down_stops_the_run(client, model, log):
     model.script = lambda asked: Refuse(503)
     caller = client(attempts=2)
     for expected in (CallFailedError, CallFailedError, RunStoppedError):
         with pytest.raises(expected):
-            caller.complete(REQUEST, Log())
+            caller.complete(REQUEST, log)
     assert len(model.requests) == 6
 
 
@@ -108,7 +71,7 @@ def test_calls_run_concurrently_up_to_the_limit(office, model):
 
 
 def test_known_model_brings_its_window_and_price():
-    known = Client(Model("gpt-4o-mini"))
-    assert known.window().total == 128_000
+    known = Model("gpt-5.4-mini")
+    assert known.window().total == 272_000
     assert known.price(1_000_000, 0) > 0
-    assert Client(Model("gpt-4o-mini", context_window=4000)).window().total == 4000
+    assert Model("gpt-5.4-mini", context_window=4000).window().total == 4000

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from mcp.server.mcpserver import MCPServer
@@ -15,7 +15,8 @@ from clausebook.assistant.tool_results import READ_RESULT, Citation, ToolResults
 from clausebook.assistant.tools import Arguments, AvailableTool, CallError, connected, run_tool_call
 from clausebook.errors import ClausebookError
 from clausebook.facts import Convention
-from clausebook.llm.client import Client, Model
+from clausebook.llm.client import Client
+from clausebook.llm.model import Model
 from clausebook.llm.tokens import estimate_tokens
 from clausebook.memory import Entry, Memory, as_line
 from clausebook.memory.ranking import released
@@ -146,7 +147,7 @@ class Conversation:
                     raise ClausebookError("The model gave an empty reply. Ask again, or use another model.")
                 return reply
             if step < self._steps:
-                steps.append(Message("assistant", reply.text, reply.calls))
+                steps.append(Message("assistant", reply.text, reply.calls, reasoning=reply.reasoning))
                 for place, call in enumerate(reply.calls):
                     steps.append(Message("tool", self._result(call, place, consulted), answers=call.id))
         raise ClausebookError(
@@ -213,10 +214,8 @@ class Conversation:
 def open_conversation(
     database: Database, settings: Settings, memory: Memory, own: MCPServer[Any], user: User
 ) -> Iterator[Conversation]:
-    key = settings.api_key.get_secret_value() if settings.api_key else None
-    same_named = settings.model_dump(include={each.name for each in fields(Model)} - {"api_key"})
-    with closing(Client(Model(settings.model, api_key=key, **same_named))) as client:
-        window = client.window()
+    with closing(Client(Model.from_settings(settings))) as client:
+        client.announce, window = user.note, client.model.window()
         budget = RequestLimits(min(settings.ask_tokens, window.total - window.reply), window.reply)
         with connected(own, settings, user.note) as tools:
             recall = QuestionRecall(database, memory, settings.recall_tokens)

@@ -204,7 +204,7 @@ def ask(
     )
     if settings.model == "offline":
         raise UsageError(
-            "No model is set, and `ask` needs one: give --model, such as openai/gpt-4o-mini. "
+            "No model is set, and `ask` needs one: give --model, such as openai/gpt-5.4-mini. "
             'Without a model, `clausebook search "liability cap"` finds clauses, and `clausebook sql` lists facts.'
         )
     if question is not None and not question.strip():

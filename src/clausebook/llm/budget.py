@@ -6,15 +6,18 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 from clausebook.errors import RunStoppedError
 from clausebook.llm.tokens import estimate_tokens
 from clausebook.messages import Request, Usage
 from clausebook.settings import Settings
 
+Price: TypeAlias = Callable[[int, int], float | None]
+
 _MINUTE = 60.0
-_TURNED_AWAY = ("rate_limited", "rejected", "too_long", "bad_key", "no_such_model", "no_credit")
+_TURNED_AWAY = ("rate_limited", "rejected", "refused", "too_long", "bad_key", "no_such_model", "no_credit")
 """Outcomes for which the provider wrote nothing."""
 
 
@@ -22,11 +25,18 @@ _TURNED_AWAY = ("rate_limited", "rejected", "too_long", "bad_key", "no_such_mode
 class Charge:
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    cost: float = 0.0
 
     def __add__(self, other: "Charge") -> "Charge":
         return Charge(
-            self.prompt_tokens + other.prompt_tokens, self.completion_tokens + other.completion_tokens
+            self.prompt_tokens + other.prompt_tokens,
+            self.completion_tokens + other.completion_tokens,
+            self.cost + other.cost,
         )
+
+    def priced(self, price: Price) -> "Charge":
+        """For one call. A rate can depend on a prompt's length, so a sum of calls is never priced."""
+        return replace(self, cost=price(self.prompt_tokens, self.completion_tokens) or 0.0)
 
     @property
     def tokens(self) -> int:
@@ -49,7 +59,7 @@ class Budget:
     def __init__(
         self,
         settings: Settings,
-        price: Callable[[int, int], float | None],
+        price: Price,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self._settings = settings
@@ -62,7 +72,7 @@ class Budget:
         self._closed: str | None = None
 
     def reserve(self, request: Request) -> Charge:
-        charge = most_for(request)
+        charge = most_for(request).priced(self._price)
         with self._changed:
             while not self._closed:
                 if cap := self._broken_by(sum(self._in_flight, self._spent + charge)):
@@ -80,10 +90,13 @@ class Budget:
 
     def settle(self, reserved: Charge, outcome: str, usage: Usage) -> None:
         if usage.prompt_tokens:
-            charge = Charge(usage.prompt_tokens, usage.completion_tokens or 0)
+            charge = Charge(usage.prompt_tokens, usage.completion_tokens or 0).priced(self._price)
+            charge = charge if usage.cost is None else replace(charge, cost=usage.cost)
         else:
             # With no count from the provider, an attempt is taken to have cost all that it could have.
-            charge = Charge(reserved.prompt_tokens) if outcome in _TURNED_AWAY else reserved
+            charge = (
+                Charge(reserved.prompt_tokens).priced(self._price) if outcome in _TURNED_AWAY else reserved
+            )
         with self._changed:
             self._in_flight.remove(reserved)
             self._spent += charge
@@ -98,10 +111,7 @@ class Budget:
         max_tokens, max_cost = self._settings.max_tokens, self._settings.max_cost
         if max_tokens is not None and total.tokens > max_tokens:
             return f"--max-tokens {max_tokens}"
-        if (
-            max_cost is not None
-            and (self._price(total.prompt_tokens, total.completion_tokens) or 0) > max_cost
-        ):
+        if max_cost is not None and total.cost > max_cost:
             return f"--max-cost {max_cost:g}"
         return None
 

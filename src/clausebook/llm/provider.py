@@ -1,9 +1,8 @@
-"""What is particular to litellm: its import, its list of models, and its form of messages and tools."""
+"""What is particular to litellm: its import, and its form of messages, tools and replies."""
 
 import json
 import logging
 import os
-import re
 import threading
 import uuid
 import warnings
@@ -13,11 +12,8 @@ from typing import Any
 
 from clausebook.errors import UsageError
 from clausebook.llm.tokens import estimate_tokens
-from clausebook.messages import Message, Request, Tool, ToolCall, Window
+from clausebook.messages import Message, Reply, Request, Tool, ToolCall
 
-_ASSUMED_WINDOW = 8192
-_LONGEST_REPLY = 16_384
-_DEARER_ABOVE = re.compile(r"input_cost_per_token_above_(\d+)k_tokens")
 _IMPORT_LOCK = threading.Lock()
 _STAY_LOCAL = (
     "LITELLM_LOCAL_MODEL_COST_MAP",
@@ -27,6 +23,7 @@ _STAY_LOCAL = (
     "LITELLM_LOCAL_POLICY_TEMPLATES",
 )
 
+_REASONING = ("reasoning_content", "thinking_blocks")
 _FRAME = 5
 """The tokens that a chat template puts around one message."""
 
@@ -38,6 +35,8 @@ def load_litellm() -> Any:
         for switch in _STAY_LOCAL:
             os.environ.setdefault(switch, "True")
         os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
+        # pydantic says this of litellm's own types, as each provider is first used.
+        warnings.filterwarnings("ignore", r"Items? .* on TypedDict class .*ReadOnly", UserWarning)
         import litellm
 
         litellm.disable_hf_tokenizer_download = True
@@ -58,26 +57,9 @@ def provider_of(model: str, api_base: str | None) -> tuple[str, str]:
             return model, "openai"
         raise UsageError(
             f'litellm does not know which provider serves the model "{model}". Name it as provider/model, '
-            "such as openai/gpt-4o-mini or ollama_chat/llama3.2, or use --model offline."
+            "such as openai/gpt-5.4-mini or ollama_chat/llama3.2, or use --model offline."
         ) from None
     return str(name), str(provider)
-
-
-def listing(model: str, api_base: str | None) -> dict[str, Any]:
-    """litellm's own entry for a model: its window and prices. Empty for one that it does not know."""
-    name, provider = provider_of(model, api_base)
-    known = load_litellm().model_cost
-    entry = known.get(f"{provider}/{name}") or known.get(name) or {}
-    # An Ollama model's window is whatever it was loaded with.
-    return {} if provider.startswith("ollama") else dict(entry)
-
-
-def window_of(entry: dict[str, Any], total: int | None, reply: int | None) -> Window:
-    # Some models charge more for all of a long prompt. Below that length, the listed price and the caps hold.
-    dearer = [int(tier[1]) * 1000 for key in entry if (tier := _DEARER_ABOVE.fullmatch(key))]
-    total = total or min([entry.get("max_input_tokens") or _ASSUMED_WINDOW, *dearer])
-    longest = min(entry.get("max_output_tokens") or _LONGEST_REPLY // 2, _LONGEST_REPLY)
-    return Window(total, reply or min(total // 4, longest))
 
 
 def messages_of(request: Request) -> list[dict[str, Any]]:
@@ -92,7 +74,47 @@ def tools_of(tools: Sequence[Tool]) -> list[dict[str, Any]]:
     return [{"type": "function", "function": vars(tool).copy()} for tool in tools]
 
 
-def calls_of(message: Any) -> tuple[ToolCall, ...]:
+def reply_of(response: Any) -> Reply:
+    if not response.choices:
+        return Reply("")
+    choice, message = response.choices[0], response.choices[0].message
+    reasoning = {name: given for name in _REASONING if (given := getattr(message, name, None))}
+    return Reply(message.content or "", choice.finish_reason == "length", _calls_of(message), reasoning)
+
+
+def refusal_in(response: Any) -> str | None:
+    """The model's words of refusal, or the name of the filter that stopped it."""
+    for choice in response.choices[:1]:
+        if refusal := getattr(choice.message, "refusal", None):
+            return str(refusal)
+        if choice.finish_reason == "content_filter":
+            own: dict[str, Any] = {}
+            for part in (choice.message, choice):
+                own |= getattr(part, "provider_specific_fields", None) or {}
+            reason = own.get("native_finish_reason") or own.get("stop_reason") or "content_filter"
+            return f"a content filter stopped the reply ({reason})"
+    return None
+
+
+def only_thought(response: Any, limit: int) -> bool:
+    """Whether a reply was cut off with no answer begun, or with half of its limit gone on thinking."""
+    reply = reply_of(response)
+    if not reply.cut_off:
+        return False
+    thought, _, text = reply.text.rpartition("</think>")
+    answer = text.strip() + "".join(call.arguments for call in reply.calls)
+    if not answer or answer.startswith("<think>"):
+        return True
+    usage = getattr(response, "usage", None)
+    counted = getattr(getattr(usage, "completion_tokens_details", None), "reasoning_tokens", None)
+    # For Claude, litellm counts only the summary that is shown of the thinking.
+    if not counted or "thinking_blocks" in reply.reasoning:
+        written = getattr(usage, "completion_tokens", None) or limit
+        counted = written - estimate_tokens(answer) if thought or reply.reasoning else 0
+    return bool(counted >= limit / 2)
+
+
+def _calls_of(message: Any) -> tuple[ToolCall, ...]:
     calls: dict[str, ToolCall] = {}
     for call in getattr(message, "tool_calls", None) or ():
         # Some servers give no id, or the same one to every call.
@@ -119,9 +141,9 @@ def _sent(message: Message) -> dict[str, Any]:
     if message.role == "tool":
         return {"role": "tool", "tool_call_id": message.answers, "content": message.text}
     if not message.calls:
-        return {"role": message.role, "content": message.text}
+        return {"role": message.role, "content": message.text, **message.reasoning}
     calls = [
         {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
         for call in message.calls
     ]
-    return {"role": message.role, "content": message.text or None, "tool_calls": calls}
+    return {"role": message.role, "content": message.text or None, "tool_calls": calls, **message.reasoning}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from clausebook.errors import RunStoppedError
 from clausebook.extractors.engine import Progress, Working
-from clausebook.llm.budget import Charge, most_for, prompt_tokens
+from clausebook.llm.budget import Charge, Price, most_for, prompt_tokens
 from clausebook.messages import Reply, Request
 from clausebook.pipeline import extract, plan, read
 from clausebook.pipeline.progress import Watcher
@@ -22,8 +22,8 @@ _TOKENS_A_FIELD = 60
 
 def estimate(folder: Path, settings: Settings, watcher: Watcher, refresh: bool, redo: bool) -> Estimate:
     """Files are read, and their texts kept for the real run. No result changes."""
-    counted = _CountedCalls(settings.recall_tokens)
     with open_run(Order.for_folder(folder, settings, refresh, redo), watcher, dry=True) as run:
+        counted = _CountedCalls(settings.recall_tokens, run.job.price)
         run.reader.finish(run.outstanding)
         texts = {item.file.text_sha: item.file for item in run.outstanding if item.file.text_sha}
         counts = [run.pools.for_extraction(partial(_count, run, file, counted)) for file in texts.values()]
@@ -34,6 +34,7 @@ def estimate(folder: Path, settings: Settings, watcher: Watcher, refresh: bool, 
     unreadable = [item.file for item in items if item.file.status is not FileStatus.READ]
     for file in unreadable:
         watcher.note(str(file.reason))
+    priced = job.price(0, 0) is not None
     return Estimate(
         schema=job.schema.name,
         model=job.engine.name,
@@ -44,18 +45,19 @@ def estimate(folder: Path, settings: Settings, watcher: Watcher, refresh: bool, 
         calls=counted.calls,
         prompt_tokens=counted.likely.prompt_tokens,
         completion_tokens=counted.likely.completion_tokens,
-        cost=job.price(counted.likely.prompt_tokens, counted.likely.completion_tokens),
+        cost=counted.likely.cost if priced else None,
         most_tokens=counted.most.tokens,
-        most_cost=job.price(counted.most.prompt_tokens, counted.most.completion_tokens),
+        most_cost=counted.most.cost if priced else None,
     )
 
 
 class _CountedCalls:
     """Answers every request with "not stated", and adds up what it would have cost."""
 
-    def __init__(self, recall_tokens: int) -> None:
+    def __init__(self, recall_tokens: int, price: Price) -> None:
         self.calls, self.likely, self.most = 0, Charge(), Charge()
         self._recall = Charge(recall_tokens)
+        self._price = price
         self._guard = threading.Lock()
 
     def progress(self) -> Progress:
@@ -66,8 +68,8 @@ class _CountedCalls:
         likely = Charge(prompt_tokens(request), min(_TOKENS_A_FIELD * len(fields), request.max_tokens))
         with self._guard:
             self.calls += 1
-            self.likely += likely
-            self.most += most_for(request) + self._recall
+            self.likely += likely.priced(self._price)
+            self.most += (most_for(request) + self._recall).priced(self._price)
         return Reply(json.dumps(dict.fromkeys(fields)))
 
     def reject(self, key: str) -> None:

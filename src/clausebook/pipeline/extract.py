@@ -37,15 +37,16 @@ def check_engine(job: Job, watcher: Watcher) -> None:
         if job.conventions:
             watcher.note("The offline engine does not follow pinned conventions; a model does.")
         return
+    client.announce = watcher.note
     job.engine.check(job.task)
-    if job.settings.max_cost is not None and client.price(1, 1) is None:
+    if job.settings.max_cost is not None and client.model.price(1, 1) is None:
         raise UsageError(
             f"--max-cost cannot hold, since the price of {client.model.name} is not known. "
             "Set input_price and output_price, or use --max-tokens."
         )
-    if not (client.model.context_window or client.listing.get("max_input_tokens")):
+    if not client.model.known_window:
         watcher.note(
-            f"The window of {client.model.name} is not known, so {client.window().total:,} tokens are "
+            f"The window of {client.model.name} is not known, so {client.model.window().total:,} tokens are "
             "assumed. Set it with --context-window."
         )
 

@@ -63,7 +63,8 @@ SPENDING = """
     count(c.id) FILTER (c.outcome IN ('timeout', 'interrupted', 'unanswered')) AS unanswered,
     coalesce(sum(c.prompt_tokens), 0)::BIGINT AS prompt_tokens,
     coalesce(sum(c.completion_tokens), 0)::BIGINT AS completion_tokens,
-    CASE WHEN count(c.id) FILTER (c.cost IS NULL AND c.outcome IN ('ok', 'bad_reply', 'cut_off', 'prompt_cut')) = 0
+    CASE WHEN count(c.id) FILTER (c.cost IS NULL
+                                  AND c.outcome IN ('ok', 'bad_reply', 'cut_off', 'prompt_cut', 'refused')) = 0
          THEN coalesce(sum(c.cost), 0) END AS cost
 """
 
