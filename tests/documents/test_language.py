@@ -45,6 +45,18 @@ def test_codes_in_order_of_use_and_one_garbled_paragraph_are_no_language():
     assert is_garbled(f"{ENGLISH}\n{rotated(3)[:180]}\n{ENGLISH}")
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "The price is $\ue034\ue038,\ue030\ue030\ue030 a year.",
+        "It is made with " + mapped("Norwood Mills", lambda each: chr(ord(each) - 29), bool) + " of Leeds.",
+        "Hpwfsojoh Mbx. Uijt Bhsffnfou jt hpwfsofe cz uif mbxt pg uif Tubuf pg Psfhpo.",
+    ],
+)
+def test_figures_a_name_or_a_line_in_a_broken_font_are_noticed_on_a_sound_page(line):
+    assert is_garbled(f"{ENGLISH}\n{line}")
+
+
 def test_wrong_han_characters_are_no_language():
     han = sorted(set(filter(str.isalpha, CHINESE)))
     shuffled = dict(zip(han, random.Random(1).sample(han, len(han)), strict=True))

@@ -9,6 +9,7 @@ from PIL import Image
 from pypdf import PdfWriter
 from pypdf.annotations import Rectangle
 from pypdf.generic import ArrayObject, DecodedStreamObject, DictionaryObject, NameObject, RectangleObject
+from reportlab.lib.colors import white as WHITE
 from reportlab.lib.utils import ImageReader
 from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 
@@ -96,6 +97,34 @@ def unpainted_on_a_letterhead(canvas):
     canvas.drawString(72, 600, "$95,000", mode=3)
 
 
+def unpainted_at_length_beside_a_logo(canvas):
+    canvas.drawImage(ImageReader(Image.linear_gradient("L")), 72, 790, 60, 30)
+    for row in range(9):
+        canvas.drawString(72, 600 - 14 * row, OLD, mode=3)
+
+
+def in_the_colour_of_its_box(canvas):
+    box(canvas, 70, 600, 200, 0.6)
+    canvas.setFillGray(0.6)
+    canvas.drawString(72, 600, OLD)
+
+
+def outlined_in_white(canvas):
+    canvas.setStrokeGray(1)
+    canvas.drawString(72, 600, OLD, mode=1)
+
+
+def clipped_away(canvas):
+    area = canvas.beginPath()
+    area.rect(0, 0, 10, 10)
+    canvas.clipPath(area, stroke=0)
+    canvas.drawString(72, 600, OLD)
+
+
+def typed_in_white(canvas):
+    canvas.acroForm.textfield(value=OLD, x=72, y=600, width=300, height=20, textColor=WHITE, fillColor=WHITE)
+
+
 def off_the_page(canvas):
     canvas.drawString(700, 740, OLD)
 
@@ -103,7 +132,8 @@ def off_the_page(canvas):
 @pytest.mark.parametrize(
     "hide",
     [white, white_letter_by_letter, white_over_the_words, clear, minute, covered, covered_by_a_picture,
-     covered_inside_a_form, unpainted, unpainted_on_a_letterhead, off_the_page],
+     covered_inside_a_form, unpainted, unpainted_on_a_letterhead, unpainted_at_length_beside_a_logo,
+     in_the_colour_of_its_box, outlined_in_white, clipped_away, typed_in_white, off_the_page],
 )  # fmt: skip
 def test_text_that_nobody_sees_is_left_out_with_a_note(reading, hide):
     document = reading(lambda canvas: (draw(canvas, [PRICE]), hide(canvas)))
@@ -207,6 +237,28 @@ def test_scanners_text_under_its_picture_is_good_text(reading):
     assert (document.text, document.ocr_pages) == (PRICE, (1,))
 
 
+def test_price_retyped_on_a_scan_takes_the_place_of_the_scanners(reading, tmp_path):
+    def page(canvas):
+        canvas.drawImage(ImageReader(rendered(tmp_path, [OLD], 595, 842)), 0, 0, 595, 842)
+        canvas.drawString(72, 740, OLD, mode=3)
+        x = 72 + canvas.stringWidth("The price is ")
+        box(canvas, x, 740, canvas.stringWidth("$95,000"))
+        canvas.drawString(x, 740, "$48,000", mode=0)
+
+    assert reading(page).text == PRICE
+
+
+def test_opaque_field_hides_what_was_printed_under_it(reading):
+    def page(canvas):
+        draw(canvas, [OLD])
+        x = 71 + canvas.stringWidth("The price is ")
+        canvas.acroForm.textfield(
+            "$48,000", x=x, y=737, width=42, height=14, fontSize=8, fillColor=WHITE, borderWidth=0
+        )
+
+    assert reading(page).text == PRICE
+
+
 @pytest.mark.parametrize(
     ("before", "mark", "after", "expected"),
     [
@@ -215,6 +267,7 @@ def test_scanners_text_under_its_picture_is_good_text(reading):
         ("It ends in 2031", "2,3", ".", "It ends in 2031[2,3]."),
         ("The law of Oregon.", "4", " Notices follow.", "The law of Oregon.[4] Notices follow."),
         ("The price is $48,000", "a", ".", "The price is $48,000[a]."),
+        ("", "1", "30 days net.", "[1]30 days net."),
         ("It starts on the 3", "rd", " of May.", "It starts on the 3rd of May."),
         ("The floor has 120 m", "2", " in all.", "The floor has 120 m² in all."),
         ("合同总价为48000", "1", "元。", "合同总价为48000[1]元。"),
@@ -253,6 +306,15 @@ def test_line_numbers_stay_out_of_sentences(reading, step, x, apart, chinese):
     assert reading(page).text == text
 
 
+def test_short_last_page_loses_its_line_numbers_too(reading):
+    numbered = [*enumerate(wrapped(f"{DUTY} {FEE}", 270), 1)]
+
+    def page(lines):
+        return side_by_side([str(number) for number, _ in lines], [line for _, line in lines], lefts=(45, 72))
+
+    assert reading(page(numbered[:-2]), page(numbered[-2:])).text == f"{DUTY} {FEE}"
+
+
 def test_numbers_of_a_list_are_not_line_numbers(reading):
     items = [f"{at} delivers {goods} to the yard on each working day;" for at, goods in enumerate("ABCDE", 1)]
     assert reading(["The Supplier:", *items]).text.split() == " ".join(["The Supplier:", *items]).split()
@@ -271,12 +333,13 @@ def side_by_side(*columns, lefts=(72, 320)):
     ("columns", "lefts"),
     [
         ([wrapped(DUTY[:110], 230), wrapped(FEE[:110], 230)], (72, 320)),
+        ([wrapped(DUTY.upper(), 230), wrapped(FEE.upper(), 230)], (72, 320)),
         ([wrapped(DUTY, 300), wrapped(FEE[:150], 160)], (50, 370)),
         ([wrapped(DUTY, 160), wrapped(FEE, 160), wrapped(DUTY, 160)], (36, 216, 396)),
         ([wrapped(DUTY, 280), [SUPPLY[:15], SUPPLY[15:30], SUPPLY[30:]]], (60, 360)),
         ([[SUPPLY[:15], SUPPLY[15:30], SUPPLY[30:]], wrapped(DUTY, 280)], (60, 245)),
     ],
-    ids=["short", "unequal", "three", "english-chinese", "chinese-english"],
+    ids=["short", "capitals", "unequal", "three", "english-chinese", "chinese-english"],
 )
 def test_columns_are_read_down_each(reading, columns, lefts):
     found = reading(side_by_side(*columns, lefts=lefts)).text
@@ -310,6 +373,42 @@ def test_table_drawn_row_by_row_without_any_spacing(reading):
         "Notice of Termination\tSixty days before the end of the year, in writing",
         "Law\tOregon",
     ]
+
+
+TERMS = [
+    ("1.", "Supplier", "Pellucid Freight and Cold Storage Services of the North LLC", "Clause 2"),
+    ("2.", "Total Contract Price", "$48,000", "Clause 5"),
+    (
+        "3.",
+        "Notice of Termination",
+        "Sixty days before the end of the year, in writing and by post",
+        "Clause 9",
+    ),
+]
+
+
+@pytest.mark.parametrize("columns", [slice(1, 3), slice(0, 3), slice(0, 4)], ids=["two", "three", "four"])
+@pytest.mark.parametrize("centred", [False, True])
+@pytest.mark.parametrize("ruled", [False, True])
+def test_table_drawn_line_by_line_across_its_cells(reading, columns, centred, ruled):
+    def page(canvas):
+        placed, y = [], 740
+        for row in TERMS:
+            for text, x, width in [*zip(row, (50, 80, 180, 400), (30, 100, 220, 80), strict=True)][columns]:
+                lines = wrapped(text, width - 16)
+                placed += [(14 * at + 7 * centred * (2 - len(lines)) - y, x, e) for at, e in enumerate(lines)]
+                canvas.rect(x - 5, y - 18, width, 28, stroke=ruled)
+            y -= 28 if ruled else 36
+        for down, x, line in sorted(placed):
+            canvas.drawString(x, -down, line)
+
+    rows = reading(page).text.replace("\t", " ").split("\n\n")
+    assert rows == [" ".join(row[columns]) for row in TERMS]
+
+
+def test_two_parties_side_by_side_are_read_one_after_the_other(reading):
+    customer, supplier = ["Customer:", "Norwood Mills Inc.", "Salem"], ["Supplier:", "Okoro LLC", "Tacoma"]
+    assert reading(side_by_side(customer, supplier)).text.split("\n\n") == customer + supplier
 
 
 def in_pieces(canvas, lines, y=740):

@@ -28,6 +28,11 @@ _SOUNDS = _classes(
     q="?",  # All that is beyond Latin-1.
 )
 _CODES = re.compile(r"[\x00-\x08\x0e-\x1f\x80-\x9f\ue000-\uefff\uf100-\uf8ff\ufffd]")
+_UNMAPPED = re.compile(r"[\ue000-\uefff\uf100-\uf8ff\ufffd]")
+_RUN_OF_CODES = re.compile(f"{_UNMAPPED.pattern}{{2,}}")
+_LOST_AMOUNT = re.compile(rf"[$€£¥￥] ?[\d,.]*{_UNMAPPED.pattern}")
+_GLYPH_NUMBERS = re.compile(r"[$-=D-\]]{3}[\x0f\x11]?\x03[$-=D-\]]{3}")
+"""Two words in the glyph order of most fonts, where 3 is the space."""
 _NOT_A_WORD = re.compile(r"[\W\d_]*|.*(?:@\w[\w-]*\.\w|://|www\.).*|(?=.*\d.*\d)[\w.,:/()#-]+")
 # Each letter with those that commonly follow it, counted in the contracts of CUAD.
 _FOLLOWERS = (
@@ -83,11 +88,23 @@ def is_garbled(text: str) -> bool:
     foreign, signs = sounds.count(b"q"), sounds.count(b"s")
     if foreign + signs > 0.15 * len(text) and len(_CODES.findall(text)) > 0.15 * len(text):
         return True
+    if (foreign or signs) and has_lost_words(text):
+        return True
     if foreign > 24 and (_is_wrong_han(text) or _mixes_scripts(text)):
         return True
     if signs < 6 and foreign < 40 and sounds.count(b"rc") + sounds.count(b"rr") + sounds.count(b"ccccc") < 3:
         return False
     return any(map(_is_gibberish, text.split("\n")))
+
+
+def has_lost_words(text: str) -> bool:
+    """Whether a figure or a name is only codes, as when one font of a sound page has no character map."""
+    if "\x03" in text and _GLYPH_NUMBERS.search(text):
+        return True
+    if not _UNMAPPED.search(text):
+        return False
+    runs = _RUN_OF_CODES.findall(text)
+    return bool(_LOST_AMOUNT.search(text)) or sum(len(set(run)) - 1 for run in runs) > 2
 
 
 def is_plain_language(line: str) -> bool:
@@ -111,7 +128,12 @@ def _is_gibberish(line: str) -> bool:
     # Abbreviations are spelt oddly too.
     if len(pairs) < 20 or (line.isupper() and len(words) < 9) or sum(len(word) > 5 for word in words) < 1:
         return False
-    return len(pairs & _COMMON_PAIRS) < _FEWEST_COMMON_PAIRS * len(pairs)
+    common = len(pairs & _COMMON_PAIRS) / len(pairs)
+    if common < _FEWEST_COMMON_PAIRS or common > 0.7:
+        return common < _FEWEST_COMMON_PAIRS
+    # A list of foreign names is spelt oddly too, but has no words in small letters.
+    odd = sum(not _COMMON_PAIRS.issuperset(_PAIR.findall(word)) for word in words)
+    return odd >= max(6, 0.7 * len(words)) and sum(map(str.islower, line.split())) > len(tokens) / 3
 
 
 def _is_wrong_han(text: str) -> bool:

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from clausebook.documents.document import MEGABYTE, Document, Progress, ReadOptions
-from clausebook.documents.language import is_garbled, is_plain_language, with_ligatures
+from clausebook.documents.language import has_lost_words, is_garbled, is_plain_language, with_ligatures
 from clausebook.documents.layout.lines import HIDDEN, Box, Line, mark_edges
+from clausebook.documents.layout.margin_numbers import without_remaining_numbers
 from clausebook.documents.layout.paragraphs import assemble
 from clausebook.documents.pdf.page import FEW_LETTERS
 from clausebook.documents.raised_marks import spelt
@@ -126,7 +127,7 @@ def read_pages(
     if listed["damaged"] and not any(texts):
         raise UnreadableError(f"{path.name} has only damaged or blank pages. Get a fresh copy.")
     _mend([line for lines in texts for line in lines])
-    text, starts = assemble(texts, slack)
+    text, starts = assemble(without_remaining_numbers(texts), slack)
     notes = [
         _NOTES[kind].format(_listed(numbers), scanner.way_out) for kind, numbers in listed.items() if numbers
     ]
@@ -149,7 +150,8 @@ def _with_ocr(page: Page, scanner: "Scanner", where: str) -> tuple[list[Line], s
     own = _letters(page.lines)
     if page.garbled:
         scanned = scanner.read(picture, where, page.frame, page.pieces)
-        if scanned and _agree(scanned, page.lines):
+        is_whole = not has_lost_words("\n".join(line.text for line in page.lines))
+        if scanned and is_whole and _agree(scanned, page.lines):
             return page.lines, "garbled" if all(is_garbled(line.text) for line in page.lines[:9]) else ""
         if scanned and not is_garbled("\n".join(line.text for line in scanned)):
             return scanned, "recognised"

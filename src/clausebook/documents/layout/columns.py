@@ -1,4 +1,4 @@
-"""Text that stands side by side: columns of prose, two languages, and tables of labels and values."""
+"""Text that stands side by side: columns of prose, two languages, and tables."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,18 +6,16 @@ from dataclasses import replace
 from itertools import islice, pairwise
 
 from clausebook.documents.layout.lines import BEFORE_A_COLUMN, Box, Line
-from clausebook.text.legal_forms import without_legal_form
+from clausebook.documents.layout.tables import NARROWEST_PROSE, grid, labelled_rows, width_of
 from clausebook.text.normalise import HAN, is_han, is_wide
 
 _MOST_TRIED = 8
-_NARROWEST_PROSE = 11
-"""In line heights, like the next."""
-_WIDEST_LABEL = 17
-_SMALL_WORD = re.compile(r"(?:[,/&-]|\b(?:of|the|and|or|for|to|in|on|by|with|a|an))\Z")
-_SIGNING = re.compile(r"(?i:by|name|title|its|date|signature|signed)\b ?[:_]|By\Z|/s/|__")
-_LABEL_AND_VALUE = re.compile(r"[:：] ?\S")
-_NUMBER_ALONE = re.compile(r"[\W\d]*(?:[A-Za-z]|[ivxIVX]+|[a-z]{2}\))?[\W\d]*")
 _HANGING_NUMBER = re.compile(r"(?:\(?\w{1,4}\)|\d[\d.]*|[A-Za-z]\.|[^\w\s]|o) +")
+_ROLE = re.compile(
+    r"(?i:(?:the |if to |to |for )*(?:customer|client|supplier|vendor|provider|buyer|seller|purchaser|licens(?:or|ee)"
+    r"|landlord|tenant|less(?:or|ee)|lender|borrower|employe[re]|company|contractor|consultant|party [ab]):?)"
+    r"|[甲乙买卖供需]方(?:（.{1,6}）)?：?"
+)
 _HAN = re.compile(f"[{HAN}]")
 _LATIN_THEN_HAN = re.compile(r"[A-Za-z]{3}.* [\d.(（ ]*[\u4e00-\u9fff]{2}|[\u4e00-\u9fff]{2}.* [A-Za-z]{3}")
 
@@ -42,7 +40,7 @@ def in_columns(lines: list[Line], rules: Sequence[Box] = (), depth: int = 0) -> 
     for start, (stop, ordered) in sorted(settled.items(), reverse=True):
         lines = lines[:start] + ordered + lines[stop:]
         if start + len(ordered) < len(lines) and any("\t" in line.text for line in ordered):
-            lines[start + len(ordered)].opens |= ordered[-1].margin is not None
+            lines[start + len(ordered)].opens |= ordered[-1].margin is not None or ordered[-1].opens
     return lines
 
 
@@ -124,7 +122,9 @@ def _ordered(first: list[Line], second: list[Line], rules: Sequence[Box], depth:
     if min(line.top for line in second) > max(line.bottom for line in first):
         return None
     if not _are_columns(first, second):
-        return _table(first, second, rules)
+        if _are_two_parties(first, second):
+            return [replace(line, margin=float("inf"), opens=True) for line in (*first, *second)]
+        return labelled_rows(first, second, rules) or grid([*first, *second], rules)
     columns = []
     for column in (first, second):
         margin = max(line.right for line in column)
@@ -139,7 +139,7 @@ def _ordered(first: list[Line], second: list[Line], rules: Sequence[Box], depth:
 
 
 def _are_columns(first: Sequence[Line], second: Sequence[Line]) -> bool:
-    if min(_width(first), _width(second)) < (_NARROWEST_PROSE - 3) * first[0].height:
+    if min(width_of(first), width_of(second)) < (NARROWEST_PROSE - 3) * first[0].height:
         return False
     prose = _is_prose(first), _is_prose(second)
     if _is_chinese(first) != _is_chinese(second):
@@ -153,8 +153,16 @@ def _are_columns(first: Sequence[Line], second: Sequence[Line]) -> bool:
     return all(prose) or (prose[0] and len(first) >= 3 * len(second) and goes_on)
 
 
-def _width(column: Sequence[Line]) -> float:
-    return max(line.right for line in column) - min(line.left for line in column)
+def _are_two_parties(first: Sequence[Line], second: Sequence[Line]) -> bool:
+    """Two names and addresses side by side, each under a heading such as "Supplier:"."""
+    if (
+        min(len(first), len(second)) < 2
+        or not first[0].level_with(second[0])
+        or first[0].text == second[0].text
+    ):
+        return False
+    are_headed = all(_ROLE.fullmatch(column[0].text) for column in (first, second))
+    return are_headed and not any(line.gaps(12) for line in (*first[:4], *second[:4]))
 
 
 def _is_chinese(column: Sequence[Line]) -> bool:
@@ -164,7 +172,8 @@ def _is_chinese(column: Sequence[Line]) -> bool:
 
 def _is_prose(column: Sequence[Line]) -> bool:
     """Prose fills its column and runs on from line to line; the cells of a table do neither."""
-    width = _width(column)
+    width = width_of(column)
+    is_in_capitals = sum(line.text.isupper() and not line.text.endswith(".") for line in column) > 3
     runs_on = sum(
         above.right - above.left > 0.7 * width
         and above.text[-1] not in ".。:：;；"
@@ -172,145 +181,13 @@ def _is_prose(column: Sequence[Line]) -> bool:
         and (
             below.text[0].islower()
             or (is_wide(above.text[-1]) and "：" not in below.text)
+            or (is_in_capitals and above.text.count(" ") > 3)
             or (
                 above.text.count(" ") > 4
-                and above.text.rpartition(" ")[2].islower()
+                and (above.text.rpartition(" ")[2].islower() or sum(map(str.islower, above.text.split())) > 3)
                 and ":" not in below.text
             )
         )
         for above, below in pairwise(column)
     )
-    return width > _NARROWEST_PROSE * column[0].height and runs_on >= max(1, 0.22 * len(column))
-
-
-def _table(labels: list[Line], values: list[Line], rules: Sequence[Box]) -> list[Line] | None:
-    """A row's label and the first line of its value make one line. None for what is no such table."""
-    if not _are_labels_and_values(labels, values):
-        return None
-    height, x = labels[0].height, min(line.left for line in values)
-    labels, values = (sorted(column, key=lambda line: line.top) for column in (labels, values))
-    crossing = [box for box in rules if box[0] < x < box[2] and values[0].top < box[1] < values[-1].bottom]
-    borders = {round((top + bottom) / 2) for _, top, _, bottom in crossing}
-    bands = _bands(labels, values, borders)
-    is_ruled = len(borders) >= len(bands) - 1 > 0
-    margin = max(line.right for line in values)
-    if is_ruled:
-        margin = max(margin, min(box[2] for box in crossing) - 0.5 * height)
-    margins = max(line.right for line in labels), margin
-    rows = [row for band in bands for row in _rows(*band, *margins, is_ruled)]
-    whole = [(label, value) for label, value in rows if label and value]
-    if len(whole) < 2:
-        return None
-    # What stands just above the first row may as well be a heading, and so shows no wrapping.
-    (label, value), *others = whole
-    is_headed = len(label) != len(value) and label[-1].level_with(value[-1]) and not _wraps(value, margin)
-    is_wrapped = any(
-        len(label) > 1 or _wraps(value, margin) or value[0].bottom < label[0].top + 0.7 * height
-        for label, value in (others if is_headed else whole)
-    )
-    if not is_wrapped and (is_headed or not is_ruled):
-        return None
-    side_by_side = any(a.level_with(b) for column in (labels, values) for a, b in pairwise(column))
-    if side_by_side or any(line.gaps(5) for line in (*labels, *values)):
-        return None  # There are more than two columns.
-    ordered = []
-    for label, value in rows:
-        wraps = _wraps(value, margin) or (is_ruled and margin - x > _NARROWEST_PROSE * height)
-        cell = [replace(line, margin=margin if wraps else None) for line in value]
-        if not (label and cell):
-            ordered += label or cell
-            continue
-        words = label[0].text
-        for line in label[1:]:
-            words += line.text if is_wide(words[-1]) or words[-1] in "-/" else f" {line.text}"
-        ordered += [replace(cell[0], text=f"{words}\t{cell[0].text}", opens=True, glyph=None), *cell[1:]]
-    return ordered
-
-
-def _are_labels_and_values(labels: Sequence[Line], values: Sequence[Line]) -> bool:
-    """Not so a list with hanging numbers, nor two parties' addresses or signatures side by side."""
-    height, x = labels[0].height, min(line.left for line in values)
-    if len(labels) < 2 or len(values) < 2 or _width(labels) > _WIDEST_LABEL * height:
-        return False
-    if any(_SIGNING.match(line.text) or line.left > x + 2.5 * height for line in values):
-        return False
-    if any(line.text.startswith("/s/") for line in labels) or len({line.text for line in labels}) == 1:
-        return False
-    openings = {line.text.split()[0] for line in labels if ":" in line.text}
-    if values[0].text[-1] in ":：" or any(line.text.split()[0] in openings for line in values):
-        return False
-    if any(_LABEL_AND_VALUE.search(line.text) for line in labels):
-        return False
-    return 4 * sum(_NUMBER_ALONE.fullmatch(line.text) is not None for line in labels) < len(labels)
-
-
-def _wraps(cell: Sequence[Line], margin: float) -> bool:
-    """The lines of an address are short, and do not."""
-    return any(
-        _is_full(above, below, margin)
-        and "@" not in below.text
-        and ":" not in below.text
-        and (
-            below.text[0].islower()
-            or _SMALL_WORD.search(above.text)
-            or is_wide(above.text[-1])
-            or _ends_a_name_or_date(below.text)
-        )
-        for above, below in pairwise(cell)
-    )
-
-
-def _ends_a_name_or_date(text: str) -> bool:
-    return text[-1] not in ",;" and (
-        re.fullmatch(r"\d{4}", text) is not None or without_legal_form(f"A {text}") != f"A {text}"
-    )
-
-
-def _bands(labels: list[Line], values: list[Line], borders: set[int]) -> list[tuple[list[Line], list[Line]]]:
-    """The lines on each side, cut at every border and wherever there is more space than within a cell."""
-    gaps = [b.top - a.bottom for column in (labels, values) for a, b in pairwise(column)]
-    height, is_label = labels[0].height, set(labels)
-    within = min(max(min(gaps), 0), 0.5 * height) + 0.2 * height
-    bands: list[tuple[list[Line], list[Line]]] = []
-    bottom = float("-inf")
-    for line in sorted([*labels, *values], key=lambda line: line.top):
-        if line.top - bottom > within or any(
-            bottom - 0.3 * height < y < line.top + 0.3 * height for y in borders
-        ):
-            bands.append(([], []))
-        bands[-1][line not in is_label].append(line)
-        bottom = max(bottom, line.bottom)
-    return bands
-
-
-def _rows(
-    labels: list[Line], values: list[Line], label_margin: float, margin: float, is_ruled: bool
-) -> list[tuple[list[Line], list[Line]]]:
-    """A label with a value beside it begins a row, unless one of the cells plainly runs on."""
-    if not labels or not values:
-        return [(labels, values)]
-    cells = [[labels[0]]]
-    for above, line in pairwise(labels):
-        beside = next((at for at, value in enumerate(values) if value.level_with(line)), None)
-        goes_on = line.text[0].islower() or line.text[0] in "(（" or bool(_SMALL_WORD.search(above.text))
-        is_full = is_ruled or _is_full(above, line, label_margin)
-        if beside is None or (beside == 0 and (line is labels[-1] or len(values) == 1)):
-            goes_on |= is_full
-        elif beside and is_full and _is_full(last := values[beside - 1], values[beside], margin):
-            is_long = last.right - last.left > _NARROWEST_PROSE * line.height
-            goes_on |= is_long and (is_ruled or _wraps(values[beside - 1 : beside + 1], margin))
-        if goes_on and above.text[-1] not in ":：":
-            cells[-1].append(line)
-        else:
-            cells.append([line])
-    starts = [float("-inf"), *(cell[0].top for cell in cells[1:]), float("inf")]
-    return [
-        (cell, [value for value in values if top <= (value.top + value.bottom) / 2 < bottom])
-        for cell, (top, bottom) in zip(cells, pairwise(starts), strict=True)
-    ]
-
-
-def _is_full(above: Line, below: Line, margin: float) -> bool:
-    """Whether the next line's first word would not have fitted on this one."""
-    letters = 1 if is_wide(below.text[0]) else len(below.text.split()[0]) + 1
-    return above.right + 1.2 * letters * (below.right - below.left) / len(below.text) > margin
+    return width > NARROWEST_PROSE * column[0].height and runs_on >= max(1, 0.22 * len(column))

@@ -31,6 +31,8 @@ class Line:
     first: int = 0
     """The index on the page of this line's first character."""
     slanted: bool = False
+    cut_from: int | None = None
+    """The `first` of the line that the reader ran this one into, though it stands apart."""
     margin: float | None = None
     """Where it would have wrapped, if it is in a column or a cell."""
     opens: bool = False
@@ -39,6 +41,8 @@ class Line:
     """A watermark or a stamp, which is no part of the sentences that it lies among."""
     overprints: bool = False
     """It is printed over other words."""
+    counted: bool = False
+    """Its number has been taken out of the left margin."""
     at_edge: bool = False
     """It is as near the top or the foot of the page as only headers and footers are."""
 

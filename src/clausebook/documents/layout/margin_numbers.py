@@ -28,6 +28,27 @@ def without_margin_numbers(lines: list[Line]) -> list[Line]:
     return _without(lines, trailing, on_the_left=False) if len(trailing) > 1 else lines
 
 
+def without_remaining_numbers(pages: Sequence[list[Line]]) -> list[list[Line]]:
+    """A short page does not show that its numbers count lines, but a page beside it may."""
+    margins = [min((line.left for line in lines if line.counted), default=None) for lines in pages]
+    mended = []
+    for at, lines in enumerate(pages):
+        beside = [each for each in margins[max(at - 1, 0) : at + 2] if each is not None]
+        mended.append(_within(lines, min(beside)) if beside and margins[at] is None else lines)
+    return mended
+
+
+def _within(lines: list[Line], margin: float) -> list[Line]:
+    numbers = [_LEADING.match(line.text) if line.left < margin - line.height / 2 else None for line in lines]
+    if any(int(b[1]) != int(a[1]) + 1 for a, b in pairwise(filter(None, numbers))):
+        return lines
+    rests = (
+        replace(line, text=line.text[number.end() :], left=margin) if number else line
+        for line, number in zip(lines, numbers, strict=True)
+    )
+    return [line for line in rests if line.text]
+
+
 def _without(lines: list[Line], found: Sequence[tuple[Line, re.Match[str]]], on_the_left: bool) -> list[Line]:
     def outer_edge(line: Line) -> float:
         return line.left if on_the_left else -line.right
@@ -51,7 +72,11 @@ def _without(lines: list[Line], found: Sequence[tuple[Line, re.Match[str]]], on_
     runs_on = [below for above, below in pairwise(body) if _runs_on(above, below)]
     if step == 1:
         numbered = sum(any(below.level_with(line) for line, _ in counted) for below in runs_on)
-        return kept if numbered >= max(2, 0.4 * len(runs_on)) else lines
+        if numbered < max(2, 0.4 * len(runs_on)):
+            return lines
+        for line in body:
+            line.counted = on_the_left
+        return kept
     # Empty lines are counted too, so there may be fewer than the step.
     evenly = 0.5 <= (len(body) - 1) / (step * len(steps)) <= 1.2 and int(counted[0][1][1]) % step == 0
     return kept if evenly and runs_on else lines

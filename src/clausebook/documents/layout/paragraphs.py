@@ -100,6 +100,8 @@ class _Flow:
         spaced = pitch > self._pitch * 1.22 or pitch < 0
         if not spaced and last.text[-1].isalpha() and text[0].islower() and _WORD.match(text):
             return True
+        if not spaced and last.text[-1].isdigit() and text[0] in "年月日元万" and len(last.text) > 12:
+            return _LABEL.match(text) is None
         closed = _CLOSED.search(last.text[-6:]) is not None
         marker = marker_at(text)
         if not marker and not closed and pitch >= 0:
@@ -313,7 +315,7 @@ def _spread(line: Line) -> float:
 
 
 def _densest(lines: Sequence[Line]) -> Line:
-    return max(lines, key=lambda line: len(line.text))
+    return max(lines, key=lambda line: 0 if line.opens else len(line.text))  # A row holds several lines.
 
 
 def _paragraphs(pages: Sequence[Sequence[Line]], slack: float) -> list[list[tuple[Line, bool]]]:

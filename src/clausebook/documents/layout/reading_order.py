@@ -9,6 +9,7 @@ from itertools import pairwise
 from clausebook.documents.layout.columns import in_columns
 from clausebook.documents.layout.lines import HIDDEN, OUTSIZE, Box, Line
 from clausebook.documents.layout.margin_numbers import without_margin_numbers
+from clausebook.documents.raised_marks import is_raised, raised
 from clausebook.text.normalise import is_wide
 
 _BLANK = re.compile(rf"[_＿]{{2,}}|\.{{5,}}|…{{2,}}|{HIDDEN}(?:[ {HIDDEN}]*{HIDDEN})?")
@@ -22,7 +23,7 @@ def arrange(drawn: Sequence[Line], typed: Sequence[Line] = (), rules: Sequence[B
     if overlays or typed:
         lines = _filled(lines, [*overlays, *typed])
     lines = [line for line in lines if line.text[0] != HIDDEN or line.text.strip(f"{HIDDEN} ")]
-    lines = _rejoined(in_columns(lines, rules))
+    lines = _rejoined(_uncut(in_columns(lines, rules)))
     for line in (*lines, *asides):
         line.glyph = None
     downward = sorted(lines, key=lambda line: line.top)
@@ -45,8 +46,8 @@ def _without_overlays(drawn: list[Line]) -> tuple[list[Line], list[Line], list[L
     hosted: list[tuple[Line, Line]] = []
     lowest = float("-inf")
     for line in drawn:
-        if line.bottom > lowest + 1:
-            lowest = line.bottom
+        if line.bottom > lowest + 1 or line.cut_from is not None:
+            lowest = max(line.bottom, lowest)
         elif twin := next((host for host in lines if _repeats(host, line) or _repeats(line, host)), None):
             lines[lines.index(twin)] = max(twin, line, key=lambda each: len(each.text.replace(HIDDEN, "")))
             continue
@@ -155,15 +156,21 @@ def _with_entries(host: Line, entries: Sequence[Line]) -> Line:
             pieces += [text[done:start] + HIDDEN, entry.text + HIDDEN]
             done = end - 1
             continue
-        pieces += [text[done:start], entry.text]
+        pieces += [text[done:start], entry.text if under else _as_mark(entry, host)]
         done = end
     whole = ""
     for piece in filter(None, map(str.strip, [*pieces, text[done:]])):
         tight = not whole or _is_ordinal(whole, piece) or piece[0] in ",.;:)%" or whole[-1] in "($£€¥"
-        tight = tight or whole[-1] == HIDDEN
+        tight = tight or whole[-1] == HIDDEN or is_raised(piece[0])
         whole += piece if tight or is_wide(piece[0]) or is_wide(whole[-1]) else f" {piece}"
     left, right = min(line.left for line in (host, *entries)), max(line.right for line in (host, *entries))
     return Line(whole, left, host.top, right, host.bottom)
+
+
+def _as_mark(piece: Line, line: Line) -> str:
+    """Its text, in superscripts if it is a footnote mark that was drawn apart from its line."""
+    is_small = piece.height < 0.9 * line.height and len(line.text) > len(piece.text)
+    return raised(piece.text) if is_small and line.bottom - piece.bottom > 0.2 * line.height else piece.text
 
 
 def _is_ordinal(before: str, after: str) -> bool:
@@ -180,6 +187,22 @@ def _is_next_to(last: Line, line: Line) -> bool:
     return line.left > last.right - line.height and last.level_with(line) and not is_watermark
 
 
+def _uncut(lines: list[Line]) -> list[Line]:
+    """Puts the reader's lines together again where their parts are in no column or table."""
+    if all(line.cut_from is None for line in lines):
+        return lines
+    whole = lines[:1]
+    for last, line in pairwise(lines):
+        is_placed = line.opens or last.opens or line.margin or last.margin
+        if line.cut_from == last.first and not is_placed:
+            start, tall = whole[-1], max(whole[-1], line, key=lambda part: part.height)
+            text, right = f"{start.text} {line.text}", max(line.right, start.left)
+            whole[-1] = replace(start, text=text, top=tall.top, right=right, bottom=tall.bottom)
+        else:
+            whole.append(line)
+    return whole
+
+
 def _rejoined(lines: list[Line]) -> list[Line]:
     """Makes one line of pieces that stand side by side, such as "6", a raised "th" and "day"."""
     joined = lines[:1]
@@ -188,11 +211,12 @@ def _rejoined(lines: list[Line]) -> list[Line]:
         if line.top < last.bottom and _is_next_to(last, line) and not line.opens:
             touching = line.left - last.right < 0.15 * max(line.height, last.height)
             touching = touching or _is_ordinal(last.text, line.text)
-            is_raised = abs(last.bottom - line.bottom) > 0.1 * last.height
-            space = "" if touching and not (is_raised and (last.text[-1] + line.text[0]).isdecimal()) else " "
+            text = _as_mark(line, last) if touching else line.text
+            is_level = abs(last.bottom - line.bottom) <= 0.1 * last.height
+            space = "" if touching and (is_level or not (last.text[-1] + text[0]).isdecimal()) else " "
             main = max(last, line, key=lambda piece: len(piece.text))
             joined[-1] = replace(
-                last, text=last.text + space + line.text, top=main.top, right=line.right, bottom=main.bottom
+                last, text=last.text + space + text, top=main.top, right=line.right, bottom=main.bottom
             )
         else:
             joined.append(line)

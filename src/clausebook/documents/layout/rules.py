@@ -31,13 +31,21 @@ def strike_out(rules: Sequence[Box], lines: Sequence[Line]) -> bool:
             # A table's border or a leader runs on past the words; a strike stops with them.
             first, last = line.index_at(left), line.index_at(right)
             words = line.text[first:last].rstrip()
-            if any(map(str.isalnum, words)) and not line.slanted:
+            if any(map(str.isalnum, words)) and not line.slanted and not _underlines(y, line, first):
                 start = line.edges(first + len(words) - len(words.lstrip()))[0]
                 end = line.edges(first + len(words) - 1)[1]
                 if start - left < line.height and right - end < line.height:
                     line.text = line.text[:first] + " " * (last - first) + line.text[last:]
                     struck = True
     return struck
+
+
+def _underlines(y: float, line: Line, index: int) -> bool:
+    """The underline of a raised mark is as high as a strike would be."""
+    if not line.glyph or line.text[index].isspace():
+        return False
+    _, top, _, bottom = line.glyph(line.first + index)
+    return bottom < line.bottom - 0.18 * line.height and y > top + 0.7 * (bottom - top)
 
 
 def _merged(rules: Sequence[Box]) -> list[tuple[float, float, float]]:

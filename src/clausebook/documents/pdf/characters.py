@@ -53,6 +53,9 @@ class Characters:
     def raise_marks(self, lines: list[Line]) -> None:
         """Makes superscripts of the figures that are small, raised, and close behind another character."""
         text, glyph = self.text, self.glyph
+        for each in lines:
+            if each.text[1:2].isdigit() and each.text[0].isdigit():
+                self._raise_opening_mark(each)
         following = iter(lines)
         line = next(following, None)
         for found in _MAY_END_A_MARK.finditer(text):
@@ -69,6 +72,17 @@ class Characters:
             if start is not None and start >= line.first:
                 at, end = start - line.first, last + 1 - line.first
                 line.text = line.text[:at] + raised(line.text[at:end]) + line.text[end:]
+
+    def _raise_opening_mark(self, line: Line) -> None:
+        """The number of a footnote that begins with a figure."""
+        _, top, _, bottom = self.glyph(line.first)
+        for at in range(1, min(len(line.text), 4)):
+            _, its_top, _, its_bottom = self.glyph(line.first + at)
+            if not line.text[at].isdigit():
+                return
+            if 0.18 * (its_bottom - its_top) < its_bottom - bottom and bottom - top < its_bottom - its_top:
+                line.text = raised(line.text[:at]) + line.text[at:]
+                return
 
     def _start_of_mark(self, last: int, top: float, bottom: float) -> int | None:
         text, start = self.text, last
@@ -119,6 +133,12 @@ def _measured(words: str, first: int, glyph: Callable[[int], Box], whole: bool =
         if 2 < cut < len(words) - 2:
             before = _measured(words[:cut].rstrip(), first, glyph, whole=True)
             return before + _measured(words[cut:], first + cut, glyph, whole=True)
+    if not whole and abs(end_bottom - bottom) > 0.3 * height and (cuts := _steps_aside(words, first, glyph)):
+        spans = pairwise([0, *cuts, len(words)])
+        parts = [_measured(words[at:end].rstrip(), first + at, glyph, True)[0] for at, end in spans]
+        for last, part in pairwise(parts):
+            part.cut_from = last.first
+        return parts
     if not whole and 0.1 < (right - left) / (height * len(words) or 1) < _CROWDED and len(words) > 16:
         # Too many letters for its length: a second text may begin again on top of the first.
         starts = [(word.start(), glyph(first + word.start())[0]) for word in re.finditer(r"\S", words)]
@@ -131,3 +151,18 @@ def _measured(words: str, first: int, glyph: Callable[[int], Box], whole: bool =
     if end_height > height and not slanted:
         top, bottom = end_top, end_bottom
     return [Line(words, left, top, right if right > left else left, bottom, glyph, first, slanted)]
+
+
+def _steps_aside(words: str, first: int, glyph: Callable[[int], Box]) -> list[int]:
+    """Where the text jumps to another column, half a line up or down, and pdfium has begun no new line."""
+    cuts = []
+    for space in re.finditer(r" +", words):
+        _, top, end, bottom = glyph(first + space.start() - 1)
+        start, its_top, _, its_bottom = glyph(first + space.end())
+        height = bottom - top
+        if (
+            min(abs(its_top - top), abs(its_bottom - bottom)) > 0.3 * height
+            and abs(start - end) > 0.9 * height
+        ):
+            cuts.append(space.end())
+    return cuts

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, compress, repeat
-from math import atan2, degrees
+from math import atan2, degrees, dist
 from typing import TYPE_CHECKING, Any
 
 import pypdfium2 as pdfium
@@ -27,12 +27,13 @@ ADDRESS = ctypes.c_void_p
 FOUR_FLOATS = struct.Struct("4f").unpack
 UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 
+_ONLY_STROKED: int = raw.FPDF_TEXTRENDERMODE_STROKE
 _DEEPEST_FORM = 12
 _FAR = 50_000
 _PALE, _CLEAR = 224, 26
 _COVERING_ANNOTATIONS = (
     raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_POLYGON,
-    raw.FPDF_ANNOT_INK, raw.FPDF_ANNOT_CIRCLE,
+    raw.FPDF_ANNOT_INK, raw.FPDF_ANNOT_CIRCLE, raw.FPDF_ANNOT_WIDGET,
 )  # fmt: skip
 
 
@@ -51,6 +52,12 @@ _COUNT_IN_FORM = direct(raw.FPDFFormObj_CountObjects, _INT, ADDRESS)
 _KIND = direct(raw.FPDFPageObj_GetType, _INT, ADDRESS)
 _TEXT_MODE = direct(raw.FPDFTextObj_GetTextRenderMode, _INT, ADDRESS)
 _FILL = direct(raw.FPDFPageObj_GetFillColor, _INT, ADDRESS)
+_STROKE = direct(raw.FPDFPageObj_GetStrokeColor, _INT, ADDRESS)
+_CLIP = direct(raw.FPDFPageObj_GetClipPath, ADDRESS, ADDRESS)
+_PATHS_IN_CLIP = direct(raw.FPDFClipPath_CountPaths, _INT, ADDRESS)
+_POINTS_IN_CLIP = direct(raw.FPDFClipPath_CountPathSegments, _INT, ADDRESS)
+_CLIP_POINT = direct(raw.FPDFClipPath_GetPathSegment, ADDRESS, ADDRESS)
+_PLACE = direct(raw.FPDFPathSegment_GetPoint, _INT, ADDRESS)
 _BOUNDS = direct(raw.FPDFPageObj_GetBounds, _INT, ADDRESS)
 _MATRIX = direct(raw.FPDFPageObj_GetMatrix, _INT, ADDRESS)
 _FONT_SIZE = direct(raw.FPDFTextObj_GetFontSize, _INT, ADDRESS)
@@ -94,9 +101,12 @@ class Drawing:
         self.modes: list[int] = []
         self.rules: list[Box] = []
         """The thin horizontal lines."""
+        self.outlines: list[Box] = []
+        """The shapes that are not filled, which may be the cells of a table."""
         self.fills: list[Shape] = []
         self.pictures: list[Shape] = []
         self.has_typing = False
+        self._in_clear_forms: list[int] = []
         self._paths: list[int] = []
         self._forms: list[tuple[int, int, pdfium.PdfMatrix]] = []
         handle = ctypes.byref(page.raw.contents)
@@ -110,6 +120,12 @@ class Drawing:
         return dict(zip(self.texts, range(len(self.texts)), strict=True))
 
     @property
+    def borders(self) -> list[Box]:
+        """The rules, with the top and the bottom of each outline."""
+        edges = ((left, y, right, y) for left, top, right, bottom in self.outlines for y in (top, bottom))
+        return [*self.rules, *edges]
+
+    @property
     def strokes(self) -> int:
         return sum(map(_SEGMENTS, self._paths))
 
@@ -121,7 +137,7 @@ class Drawing:
         )
         crop = left, -bottom, -right, top
         picture: Image = self.page.render(
-            scale, crop=crop, grayscale=not in_colour, draw_annots=annotations
+            scale, crop=crop, grayscale=not in_colour, draw_annots=annotations, may_draw_forms=annotations
         ).to_pil()
         return picture
 
@@ -158,6 +174,35 @@ class Drawing:
                 return [each for each in self.texts if level_of(each) >= _PALE]
         return []
 
+    def clipped_texts(self, characters: int) -> list[int]:
+        """The text objects that reach out of their clipping path. Here too a sample gives cause."""
+        areas: dict[int, Box] = {}
+
+        def clipped(texts: list[int]) -> Iterator[int]:
+            clips = list(map(_CLIP, texts))
+            # pdfium has already dropped each lone rectangle that clips nothing.
+            for item, clip, paths in zip(texts, clips, map(_PATHS_IN_CLIP, clips), strict=True):
+                if paths > 0:
+                    if (shared := _CLIP_POINT(clip, paths - 1, 0)) not in areas:
+                        areas[shared] = _clip_area(clip, paths)
+                    _BOUNDS(item, *_INTO_FLOATS)
+                    left, bottom, right, top = FOUR_FLOATS(_FLOATS)
+                    area = areas[shared]
+                    # A line that a page break cuts through is still read.
+                    shown = min(top, area[3]) - max(bottom, area[1])
+                    if left < area[0] - 6 or right > area[2] + 6 or shown < 0 or area[3] - area[1] < 3:
+                        yield item
+
+        sample = self.texts[:: min(1 + 16 * len(self.texts) // max(characters, 1), 16)]
+        found = list(clipped(self.texts)) if any(clipped(sample)) else []
+        return [each for each in found if not self._has_twin(each)]
+
+    def _has_twin(self, text: int) -> bool:
+        """Some programs draw a line several times, and clip each copy to another part of it."""
+        at, box = self.layers[text], self.box_of(text)
+        near = (each for each in self.texts[max(at - 5, 0) : at + 6] if each != text)
+        return any(dist(box, self.box_of(each)) < 0.5 for each in near)
+
     def directions(self) -> dict[int, list[int]]:
         """The text objects by the way that they run, in degrees anticlockwise on the unrotated page."""
         outer = {at: matrix for start, end, matrix in self._forms[::-1] for at in range(start, end)}
@@ -173,6 +218,12 @@ class Drawing:
             square = 90 * round(angle / 90)
             found.setdefault((square if abs(angle - square) < 10 else round(angle)) % 360, []).append(each)
         return found
+
+    def box_of(self, text: int) -> Box:
+        at = self.layers[text]
+        return self._box(
+            text, next((matrix for start, end, matrix in self._forms if start <= at < end), None)
+        )
 
     def length(self, texts: Iterable[int]) -> float:
         boxes = (self._box(each, None) for each in texts)
@@ -199,8 +250,13 @@ class Drawing:
                 self.rules.append(box)
             elif box[3] - box[1] > 4 and box[2] - box[0] > 3:
                 _DRAW_MODE(item, *_INTO_NUMBERS[:2])
-                if _NUMBERS[0] or (_NUMBERS[1] and _SEGMENTS(item) == 2):  # Filled, or a thick line.
+                is_filled, is_stroked = _NUMBERS[:2]
+                if is_filled:
                     self.fills.append(Shape(box, len(self.texts), level_of(item)))
+                elif is_stroked and (_SEGMENTS(item) == 2 or level_of(item, _STROKE) >= _PALE):
+                    self.fills.append(Shape(box, len(self.texts)))  # A thick line, or a white scribble.
+                if is_stroked:
+                    self.outlines.append(box)
         elif kind == raw.FPDF_PAGEOBJ_IMAGE:
             self.pictures.append(Shape(self._box(item, matrix), len(self.texts)))
         elif kind == raw.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
@@ -210,6 +266,8 @@ class Drawing:
             inner, start = inner.multiply(matrix) if matrix else inner, len(self.texts)
             self._list([_IN_FORM(item, at) for at in range(_COUNT_IN_FORM(item))], inner, depth + 1)
             self._forms.append((start, len(self.texts), inner))
+            if _FILL(item, *_INTO_NUMBERS) and _NUMBERS[3] <= _CLEAR:
+                self._in_clear_forms += self.texts[start:]
 
     def _list_annotations(self) -> None:
         for index in range(raw.FPDFPage_GetAnnotCount(self.page.raw)):
@@ -229,18 +287,39 @@ class Drawing:
         left, bottom, right, top = matrix.on_rect(*FOUR_FLOATS(_FLOATS)) if matrix else FOUR_FLOATS(_FLOATS)
         return upright(left, bottom, right, top, self.rotation)
 
+    def faded_texts(self) -> list[int]:
+        """Those whose own fill does not say how they look: they are outlined in white, or in a clear group."""
+        stroked = (
+            compress(self.texts, map(_ONLY_STROKED.__eq__, self.modes)) if _ONLY_STROKED in self.modes else ()
+        )
+        return [*self._in_clear_forms, *(each for each in stroked if level_of(each, _STROKE) >= _PALE)]
+
     def unpainted_texts(self) -> list[int]:
         if not any(self.modes):
             return []
         return list(compress(self.texts, map(UNPAINTED.__contains__, self.modes)))
 
 
-def level_of(item: int) -> float:
-    """The brightness of an object's fill on white paper."""
-    if not _FILL(item, *_INTO_NUMBERS):
+def level_of(item: int, colour: Callable[..., int] = _FILL) -> float:
+    """The brightness of an object's fill, or of its stroke, on white paper."""
+    if not colour(item, *_INTO_NUMBERS):
         return 0
     red, green, blue, alpha = _NUMBERS
     return float(255 - (255 - (0.299 * red + 0.587 * green + 0.114 * blue)) * alpha / 255)
+
+
+def _clip_area(clip: int, paths: int) -> Box:
+    """Left, bottom, right and top, in the space of the object that it clips."""
+    boxes = []
+    for path in range(paths):
+        points = []
+        for at in range(_POINTS_IN_CLIP(clip, path)):
+            _PLACE(_CLIP_POINT(clip, path, at), *_INTO_FLOATS[:2])
+            points.append(_FLOATS[:2])
+        xs, ys = zip(*points or [(0, 0)], strict=True)
+        boxes.append((min(xs), min(ys), max(xs), max(ys)))
+    lefts, bottoms, rights, tops = zip(*boxes, strict=True)
+    return max(lefts), max(bottoms), min(rights), min(tops)
 
 
 def is_in_a_layer(item: int) -> bool:

@@ -32,6 +32,8 @@ _ONE_AT_A_TIME = Lock()  # pdfium is not thread-safe.
 _CHINESE_FORM = re.compile("[：，]|年 月")
 """English forms type their blanks; Chinese ones underline space, which leaves no text."""
 _MOST_DIRECTIONS = 8
+_SHORTEST_COPY = 20
+"""Hidden words of this many letters that the page also shows are a copy, and worth no note."""
 
 
 def read_pdf(path: Path, options: ReadOptions, progress: Progress) -> Document:
@@ -45,6 +47,8 @@ def opened(path: Path, options: ReadOptions) -> Iterator[pdfium.PdfDocument]:
         if pdf.get_formtype() == raw.FORMTYPE_XFA_FULL:
             raise unshown_form(path)
         try:
+            if pdf.get_formtype() == raw.FORMTYPE_ACRO_FORM:
+                pdf.init_forms()  # Or else its fields are not drawn.
             yield pdf
         except pdfium.PdfiumError as error:
             raise damaged(path, error) from error
@@ -74,8 +78,11 @@ def pages(
     for index in range(skipped, len(pdf)):
         with closing(pdf[index]) as page:
             drawing = Drawing(page)
-            typed = second_look.typed(index) if drawing.has_typing else []
-            found = _Reading(drawing, layered).page(typed)
+            typed, white = second_look.typed(index) if drawing.has_typing else ([], [])
+            shown = visibility.shown_entries(typed, white, drawing)
+            hidden = len(typed) - len(shown)
+            found = _Reading(drawing, layered).page(shown)
+            found.hidden += hidden
             found.damaged = drawing.count == 0 and second_look.is_damaged(index)
             yield found
 
@@ -93,7 +100,11 @@ class _Reading:
     def page(self, typed: list[Line]) -> Page:
         recognised = visibility.is_recognised(self._drawing)
         turned = self._without_turned_text(recognised) if any(map(_is_askew, self._lines)) else []
-        if not recognised:
+        if recognised:
+            self._hidden += self._leave_out(
+                visibility.unseen_on_a_scan(self._drawing, self._characters, self._lines)
+            )
+        else:
             self._without_unseen_text()
             self._characters.raise_marks(self._lines)
         drawing, drawn, text = self._drawing, self._lines, self._characters.text
@@ -112,7 +123,7 @@ class _Reading:
             if boxes:
                 page.picture, page.pasted = partial(pictured.parts, drawing, boxes), boxes != [drawing.frame]
                 page.pieces = [piece for line in (*drawn, *typed) for piece in line.pieces()]
-        page.lines = arrange(drawn, typed, drawing.rules)
+        page.lines = arrange(drawn, typed, drawing.borders)
         mark_edges(page.lines, drawing.frame[1], drawing.frame[3])
         page.lines += _below(turned, page.lines)
         if self._with_hidden and sum(len(line.text) for line in page.lines) < FEW_LETTERS:
@@ -131,21 +142,31 @@ class _Reading:
         self._with_hidden = self._with_hidden or [replace(line, glyph=None) for line in self._lines]
         # pdfium drops a text that repeats another in its place, though it may be the one that shows.
         letters = [at for at, letter in enumerate(characters.text) if letter.isalnum()]
-        hidden = sum(at in unseen for at in letters)
         gone = {characters.object_of(at) for at in letters if at in unseen}
         gone -= {characters.object_of(at) for at in letters if unseen.get(at) != HIDDEN}
         kept = [at for at in letters if characters.object_of(at) not in gone]
-        for line in self._lines:
-            if not unseen.keys().isdisjoint(range(line.first, line.first + len(line.text))):
-                line.text = "".join(unseen.get(at, letter) for at, letter in enumerate(line.text, line.first))
-        characters.text = "".join(unseen.get(at, letter) for at, letter in enumerate(characters.text))
+        given = characters.text
+        hidden = self._leave_out(unseen)
         if gone := gone & drawing.layers.keys():
             drawing.remove(gone)
             if (twins := sum(map(str.isalnum, Characters(drawing.page).text)) - len(kept)) > 0:
                 hidden = max(len(letters) - len(kept) - twins, 0)
                 self._ask()
                 self._without_unseen_text()
-        self._hidden += hidden
+        words = "".join(given[at] for at in letters if at in unseen)
+        if len(words) < _SHORTEST_COPY or words not in "".join(filter(str.isalnum, characters.text)):
+            self._hidden += hidden
+
+    def _leave_out(self, unseen: dict[int, str]) -> int:
+        """Gives the number of letters and figures that went."""
+        if not unseen:
+            return 0
+        text = self._characters.text
+        for line in self._lines:
+            if not unseen.keys().isdisjoint(range(line.first, line.first + len(line.text))):
+                line.text = "".join(unseen.get(at, letter) for at, letter in enumerate(line.text, line.first))
+        self._characters.text = "".join(unseen.get(at, letter) for at, letter in enumerate(text))
+        return sum(letter.isalnum() for at, letter in enumerate(text) if at in unseen)
 
     def _without_turned_text(self, recognised: bool) -> list[list[Line]]:
         """Turns the page so that most of its text is upright, and gives the text that runs each other way."""
@@ -213,7 +234,7 @@ class _SecondLook:
 
         return open_pdf(self._path, self._options)
 
-    def typed(self, index: int) -> list[Line]:
+    def typed(self, index: int) -> tuple[list[Line], list[Line]]:
         from clausebook.documents.pdf.pypdf import typed_lines
 
         return typed_lines(self._pdf.pages[index])

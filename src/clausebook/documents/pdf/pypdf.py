@@ -5,6 +5,7 @@ where there is more to do than to join lines. The pdfium reader takes form field
 """
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 _NOT_SHOWN = 0b100010  # The Hidden and NoView flags.
 _PASSWORD, _PUSH_BUTTON = 1 << 13, 1 << 16
 _LINE_HEIGHT = 14.0
+_WHITE = re.compile(r"(?<![\d.])(?:1(?:\.0*)? g|(?:1(?:\.0*)? ){3}rg)\b|(?<!-)color: ?#(?i:fff(?:fff)?)\b")
 
 # pypdf reports each flaw that it mends, which would otherwise go to the terminal.
 logging.getLogger("pypdf").addHandler(logging.NullHandler())
@@ -42,9 +44,9 @@ _SLACK = 0.08
 _STROKES = (b"l", b"c", b"v", b"y", b"re")
 
 
-def typed_lines(page: PageObject) -> list[Line]:
-    """Sticky notes and highlights are comments on the contract, and are left out."""
-    lines = []
+def typed_lines(page: PageObject) -> tuple[list[Line], list[Line]]:
+    """All of them, and those typed in white. Sticky notes and highlights are comments, and are left out."""
+    lines, white = [], []
     for reference in page.annotations or ():
         annotation = reference.get_object()
         if not isinstance(annotation, dict) or int(_inherited(annotation, "/F") or 0) & _NOT_SHOWN:
@@ -57,7 +59,24 @@ def typed_lines(page: PageObject) -> list[Line]:
             if bottom - top > 2.5 * _LINE_HEIGHT:
                 bottom = top + _LINE_HEIGHT  # Text starts at the top of a tall box.
             lines.append(Line(text, left, top, right, bottom))
-    return lines
+            if _is_white(annotation):
+                white.append(lines[-1])
+    return lines, white
+
+
+def _is_white(annotation: dict[str, Any]) -> bool:
+    """Whether its letters are, with no colour of its own behind them."""
+    backgrounds = _inherited(_inherited(annotation, "/MK"), "/BG"), _inherited(annotation, "/C")
+    if any(
+        min(map(float, colour)) < 0.9 or len(colour) == 4
+        for colour in backgrounds
+        if isinstance(colour, list)
+    ):
+        return False
+    return (
+        _WHITE.search(_text(_inherited(annotation, "/DS")) or _text(_inherited(annotation, "/DA")))
+        is not None
+    )
 
 
 def read_pdf(path: Path, options: ReadOptions, progress: Progress) -> Document:
@@ -194,29 +213,35 @@ def _better(page: PageObject, looked_at: Page | None) -> Page:
     is_plain = letters == "".join(looked_at.given.replace("\ufffe", "-").split())
     if (
         looked_at.picture
+        or looked_at.hidden
         or not is_plain
         or any(line.margin or line.opens or line.aside or line.overprints for line in looked_at.lines)
     ):
         return looked_at
     own = _page(page)
     found = _letters(own.lines)
-    # pypdf keeps each copy of overprinted words.
-    if own.picture or (len(found) > len(letters) and set(found) == set(letters)):
+    # pypdf keeps each copy of overprinted words, and runs words together that are placed one by one.
+    is_doubled = len(found) > len(letters) and set(found) == set(letters)
+    if own.picture or is_doubled or _words(own.lines) < 0.95 * _words(looked_at.lines):
         return looked_at
     if looked_at.frame:
         mark_edges(own.lines, looked_at.frame[1], looked_at.frame[3])
-    return replace(own, recognised=looked_at.recognised, hidden=looked_at.hidden)
+    return replace(own, recognised=looked_at.recognised)
 
 
 def _letters(lines: list[Line]) -> str:
     return "".join(word for line in lines for word in line.text.split())
 
 
+def _words(lines: list[Line]) -> int:
+    return sum(len(line.text.split()) for line in lines)
+
+
 def _page(page: PageObject) -> Page:
     seen = _Seen(page)
     text = page.extract_text(visitor_text=seen.text, visitor_operand_before=seen.operator)
     garbled = is_garbled(text)
-    lines = arrange(seen.lines(), typed_lines(page))
+    lines = arrange(seen.lines(), typed_lines(page)[0])
     recognised = seen.invisible and bool(lines)
     area = max(float(page.mediabox.width * page.mediabox.height), 1)
     pictured = garbled or (not recognised and hides_text(len(text.strip()), seen.area / area, seen.strokes))

@@ -19,30 +19,79 @@ if TYPE_CHECKING:
 BLACKED_OUT = "█"
 
 _SCAN = 0.5
-"""A picture on this share of the page is the page, and text under it is a scanner's."""
+"""A picture on this share of the page is the page, and text under it may be a scanner's."""
+_SMALLEST_SCAN = 0.1
+_STAMP = 600
+"""In points, the length of the text that a scan may carry besides a scanner's."""
+_MOST_PATCHES = 30
 _SCALE, _LONGEST_SIDE = 2.0, 3000
 _NOTICEABLE = 24
 """The least change in brightness, of 255, that shows."""
 _DARK, _PAPER = 70, 235
+_SAME_COLOUR = 6
 _MINUTE = 2.0
 """In points, the height of a line too small to be seen as text."""
+_NARROW = 0.3
+"""And the width of such a letter."""
 _WORD = re.compile(r"[\u2e80-\u9fff]|[^\s\u2e80-\u9fff]+")
 
 
 def is_recognised(drawing: Drawing) -> bool:
     """Whether most of the text is a scanner's own OCR, which lies invisibly over or under the picture."""
-    if not drawing.texts:
+    layer = _scanners_texts(drawing)
+    if not layer or not (drawing.pictures or drawing.strokes > 300):
         return False
-    if any(
-        2 * each.layer > len(drawing.texts) and drawing.share(each.box) > 0.9 for each in drawing.pictures
-    ):
-        with without(drawing.texts):
+    rest = drawing.length(set(drawing.texts) - layer)
+    if rest > drawing.length(layer):
+        return False
+    if drawing.pictures and sum(drawing.share(each.box) for each in drawing.pictures) < _SMALLEST_SCAN:
+        return False
+    if under := layer.difference(drawing.unpainted_texts()):
+        with without(under):
             bare = drawing.draw(1)
-        return bool(bare.tobytes() == drawing.draw(1).tobytes())
-    unpainted = drawing.unpainted_texts()
-    if not unpainted or not (drawing.pictures or drawing.strokes > 300):
-        return False
-    return 2 * drawing.length(unpainted) > drawing.length(drawing.texts)
+        if bare.tobytes() != drawing.draw(1).tobytes():
+            return False
+    if rest < _STAMP:
+        return True
+    # With so much text of its own, the picture may be only the paper.
+    look, sample = _Look(drawing, drawing.texts), sorted(layer)[:: 1 + len(layer) // 20]
+    return 2 * sum(look.has_ink(drawing.box_of(each)) for each in sample) > len(sample)
+
+
+def _scanners_texts(drawing: Drawing) -> set[int]:
+    """The text objects that are not painted, or that lie under a picture of the whole page."""
+    top = max((each.layer for each in drawing.pictures if drawing.share(each.box) >= _SCAN), default=0)
+    return {*drawing.unpainted_texts(), *drawing.texts[:top]}
+
+
+def unseen_on_a_scan(drawing: Drawing, characters: Characters, lines: Sequence[Line]) -> dict[int, str]:
+    """A scanner's words that have since been cropped off or painted out, and white words added to them."""
+    found = dict.fromkeys(_off_the_page(lines, drawing.frame), HIDDEN)
+    patches = [each for each in drawing.fills if drawing.share(each.box) < _SCAN]
+    if len(drawing.pictures) < _MOST_PATCHES:
+        patches += (each for each in drawing.pictures if drawing.share(each.box) < _SMALLEST_SCAN)
+    layer = _scanners_texts(drawing)
+    white = {each for each in set(drawing.texts) - layer if level_of(each) > _PAPER}
+    if len(patches) > _MOST_PATCHES or not (patches or white):
+        return found
+    look = _Look(drawing, drawing.texts)
+    blank = [each.box for each in patches if not look.has_ink(each.box)]
+    for word in _WORD.finditer(characters.text):
+        item, boxes = characters.object_of(word.start()), [*map(characters.glyph, range(*word.span()))]
+        middles = [((left + right) / 2, (top + bottom) / 2) * 2 for left, top, right, bottom in boxes]
+        if item in white:
+            is_gone = not any(look.shows(box, None) for box in boxes)
+        else:
+            is_gone = item in layer and 2 * sum(any(_meet(at, box) for box in blank) for at in middles) > len(
+                boxes
+            )
+        if is_gone:
+            found |= {
+                at: HIDDEN
+                for at in range(*word.span())
+                if item in white or word[0][at - word.start() :] not in ",."
+            }
+    return found
 
 
 def unseen(drawing: Drawing, characters: Characters, lines: Sequence[Line], layered: bool) -> dict[int, str]:
@@ -50,8 +99,10 @@ def unseen(drawing: Drawing, characters: Characters, lines: Sequence[Line], laye
     found = dict.fromkeys(_off_the_page(lines, drawing.frame), HIDDEN)
     covered = _covered(drawing, characters, lines)
     unpainted = set(drawing.unpainted_texts())
-    optional = set(filter(is_in_a_layer, drawing.texts)) if layered else set()
-    doubted = {*drawing.pale_texts(len(characters.text)), *unpainted, *optional}
+    clipped = set(drawing.clipped_texts(len(characters.text)))
+    # Of these, only a look tells.
+    unknown = {*clipped, *drawing.faded_texts(), *(filter(is_in_a_layer, drawing.texts) if layered else ())}
+    doubted = {*drawing.pale_texts(len(characters.text)), *unpainted, *unknown}
     if not covered and not doubted:
         return found
     # What is minute or off the page needs no look.
@@ -74,10 +125,21 @@ def unseen(drawing: Drawing, characters: Characters, lines: Sequence[Line], laye
         if item in unpainted:
             if not look.has_ink(characters.glyph(at)) or not _on_a_picture(box, drawing):
                 found[at] = HIDDEN
-        elif not look.shows(box, None if at in covered or item in optional else level_of(item)):
+        elif not look.shows(box, None if at in covered or item in unknown else level_of(item)):
             found[at] = BLACKED_OUT if look.backdrop(box) < _DARK else HIDDEN
-    _keep_words_whole(found, characters, objects, unpainted)
+    _keep_words_whole(found, characters, objects, unpainted | clipped)
     return found
+
+
+def shown_entries(typed: Sequence[Line], white: Collection[Line], drawing: Drawing) -> list[Line]:
+    """What was typed into fields and notes, but for what is off the page or white on white."""
+    backdrops = [each.box for each in drawing.pictures] + [e.box for e in drawing.fills if e.level < _PAPER]
+
+    def shows(line: Line) -> bool:
+        box = line.left, line.top, line.right, line.bottom
+        return _meet(box, drawing.frame) and (line not in white or any(_meet(box, e) for e in backdrops))
+
+    return list(filter(shows, typed))
 
 
 def _off_the_page(lines: Sequence[Line], frame: Box) -> list[int]:
@@ -86,7 +148,7 @@ def _off_the_page(lines: Sequence[Line], frame: Box) -> list[int]:
     found: list[int] = []
     for line in lines:
         if (
-            left < line.left
+            left < line.left < line.right - _NARROW * len(line.text)
             and line.right < right
             and top < line.top < line.bottom - _MINUTE < bottom - _MINUTE
         ):
@@ -96,17 +158,17 @@ def _off_the_page(lines: Sequence[Line], frame: Box) -> list[int]:
             assert line.glyph
             start, end = line.first + word.start(), line.first + word.end()
             boxes = line.glyph(start), line.glyph(end - 1)
-            if (is_minute and boxes[0][3] - boxes[0][1] < _MINUTE) or not any(
-                _meet(box, frame) for box in boxes
-            ):
+            is_squeezed = len(word[0]) > 2 and all(0 < box[2] - box[0] < _NARROW for box in boxes)
+            is_small = is_minute and boxes[0][3] - boxes[0][1] < _MINUTE
+            if is_small or is_squeezed or not any(_meet(box, frame) for box in boxes):
                 found += range(start, end)
     return found
 
 
 def _covered(drawing: Drawing, characters: Characters, lines: Sequence[Line]) -> set[int]:
-    """The characters that a shape was drawn over, or that are as dark as the shape behind them."""
-    shapes = [each for each in drawing.fills if each.layer or each.level < _DARK]
-    shapes += (each for each in drawing.pictures if each.layer and drawing.share(each.box) < _SCAN)
+    """The characters that a shape was drawn over, or that have the colour of the shape behind them."""
+    shapes = [each for each in drawing.fills if each.layer or each.level < _PAPER]
+    shapes += (each for each in drawing.pictures if each.layer)
     found: set[int] = set()
     for line in lines if shapes else ():
         middle = (line.top + line.bottom) / 2
@@ -122,7 +184,10 @@ def _under(shape: Shape, line: Line, drawing: Drawing, characters: Characters) -
         item = characters.object_of(at)
         if item is None or item not in drawing.layers:
             return False
-        return drawing.layers[item] < shape.layer or (shape.level < _DARK and level_of(item) < _DARK)
+        if drawing.layers[item] < shape.layer:
+            return True
+        level = level_of(item) if shape.level < _PAPER else 0
+        return max(level, shape.level) < _DARK or abs(level - shape.level) < _SAME_COLOUR
 
     places: Sequence[int] = range(line.first, line.first + len(line.text))
     if not any(map(is_under, (places[0], places[len(places) // 2], places[-1]))):
@@ -133,14 +198,14 @@ def _under(shape: Shape, line: Line, drawing: Drawing, characters: Characters) -
 
 
 def _keep_words_whole(
-    found: dict[int, str], characters: Characters, objects: dict[int, int], unpainted: Collection[int]
+    found: dict[int, str], characters: Characters, objects: dict[int, int], rough: Collection[int]
 ) -> None:
-    """A thin letter may peep out at a box's edge, and a scanner's text lies only roughly over its ink."""
+    """A thin letter may peep out at a box's edge, and `rough` objects lose only whole words: $48 is not $48,000."""
     for word in _WORD.finditer(characters.text):
         doubted = [at for at in range(*word.span()) if at in objects]
         gone = [at for at in doubted if at in found]
         is_a_sign = len(gone) < len(word[0]) and all(characters.text[at] in "-‐‑–’'" for at in gone)
-        if gone and (is_a_sign or (objects[gone[0]] in unpainted and len(gone) < len(doubted))):
+        if gone and (is_a_sign or (objects[gone[0]] in rough and len(gone) < len(word[0]))):
             for at in gone:
                 del found[at]
         elif gone:
