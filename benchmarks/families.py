@@ -59,7 +59,8 @@ def _stand_ins(line: dict[str, Json], folder: Path, number: int) -> list[dict[st
     signed = _SIGNED | line["stand_in"]
     older = re.sub(r"\d{4}", lambda year: str(int(year[0]) - 3), signed["date"])
     labels: list[dict[str, Json]] = []
-    for name, day in (("older", older), ("base", signed["date"])):
+    # A restatement would rightly be taken to restate the older one.
+    for name, day in (("older", older), ("base", signed["date"]))["Restated" in signed["title"] :]:
         notice = in_words(signed["notice_period"])
         text = _STAND_IN.format_map(
             signed | {"date": day, "notice": notice, "heading": signed["title"].upper()}

@@ -40,6 +40,8 @@ class Recital:
     """Contract numbers."""
     text: str = ""
     """Its opening, less the sentences about contracts that it leaves alone."""
+    of_a_subsidiary: bool = False
+    """By its title, it amends a statement of work or an order, and not the contract over that."""
 
 
 class Action(StrEnum):
@@ -83,5 +85,9 @@ class Change:
     """The last day of a change that is for a time."""
     partial: bool = False
     """It is for one product, site or loan, and not for the whole contract."""
+    tentative: bool = False
+    """Its words may be of another matter. It counts if it names the base's clause for the term, or its value."""
+    with_the_extension: bool = False
+    """It applies from the day after the old end."""
     doubt: str | None = None
     origin: str = "offline"

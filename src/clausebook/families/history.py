@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
+from clausebook.deadlines.rules import rules_for
 from clausebook.families.amendment import ENDED, Action, Change, Kind
 from clausebook.families.apply.amend import apply, restate
-from clausebook.families.terms import DOUBTED, Member, Terms, value_of
+from clausebook.families.terms import DOUBTED, Member, Terms, amended, value_of
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,21 @@ class _Step:
 
 
 def history(base: Member, amendments: Sequence[Member]) -> list[Period]:
-    steps = sorted(_steps(base, amendments), key=lambda step: step.since or date.min)
-    days = {step.since for step in steps} | {step.until + timedelta(1) for step in steps if step.until}
+    steps = [*_steps(base, amendments)]
+    for at, step in enumerate(steps):
+        if step.since and any(each.with_the_extension for each in step.changes):
+            earlier = [each for each in steps[:at] if each.member is not step.member]
+            end = next(rules_for(amended(base.contract, _periods(base, earlier)[-1].changed)), None)
+            if end and end.first_end and step.since <= end.first_end < date.max:
+                steps[at] = replace(step, since=end.first_end + timedelta(1))
+    return _periods(base, steps)
+
+
+def _periods(base: Member, steps: Sequence[_Step]) -> list[Period]:
+    steps = sorted(steps, key=lambda step: step.since or date.min)
+    days = {step.since for step in steps} | {
+        step.until + timedelta(1) for step in steps if step.until and step.until < date.max
+    }
     periods: list[Period] = []
     applied: list[_Step] = []
     changed: Terms = {}
@@ -107,17 +121,17 @@ def _steps(base: Member, amendments: Sequence[Member]) -> Iterator[_Step]:
         if "expiry_date" in overruled:
             overruled |= {"term", ENDED}
         read = [each for each in member.changes if each.field not in overruled]
-        by_time: dict[tuple[date | None, date | None], list[Change]] = {(day, None): []}
+        by_time: dict[tuple[date | None, date | None, bool], list[Change]] = {(day, None, False): []}
         for change in read:
             ends = date.fromisoformat(change.value) if change.field == ENDED and change.value else None
             since = min(filter(None, (ends, day))) if ends else change.since or day
-            by_time.setdefault((since, change.until), []).append(change)
+            by_time.setdefault((since, change.until, change.with_the_extension), []).append(change)
         # A passage is checked together with the changes that were read in it.
-        for (since, until), own in by_time.items():
+        for (since, until, later), own in by_time.items():
             others = [
                 c
                 for time, changes in by_time.items()
-                if time != (since, until)
+                if time != (since, until, later)
                 for c in changes
                 if c.action is not Action.REWRITE
             ]

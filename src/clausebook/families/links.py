@@ -12,8 +12,9 @@ from clausebook.facts import REVIEW_BELOW
 from clausebook.families.amendment import Kind, Recital
 from clausebook.families.names import companies_in, name_of, same_party
 from clausebook.families.recitals import references_in
-from clausebook.families.wording import CHINESE_CONTRACT, one_line
+from clausebook.families.wording import CHINESE_CONTRACT, SUBSIDIARY, one_line
 from clausebook.text.dates import days_in
+from clausebook.text.legal_forms import CHINESE_FORM
 from clausebook.text.normalise import HAN, fold
 
 PREAMBLE = 1200
@@ -53,6 +54,10 @@ class Identity:
         return self.recital is not None and self.recital.kind is not Kind.RELATED
 
     @property
+    def is_related(self) -> bool:
+        return self.recital is not None and self.recital.kind is Kind.RELATED
+
+    @property
     def stands_alone(self) -> bool:
         """Whether it has terms of its own, for an amendment to change."""
         return self.recital is None or self.recital.kind in (Kind.RELATED, Kind.RESTATEMENT)
@@ -71,7 +76,7 @@ class Identity:
 
     @cached_property
     def letters(self) -> str:
-        return re.sub(r"\W|\b(?:the|and)\b", "", fold(self.recital.text if self.recital else ""))
+        return re.sub(r"\W|\b(?:the|and)\b", "", fold(self.recital.text if self.recital else self.preamble))
 
     @cached_property
     def references(self) -> set[str]:
@@ -89,13 +94,15 @@ class Identity:
         stems = sorted({name_of(name).stem for name in self.names} - {""})
         # A contract is as often recited by the day on which it was signed as by that on which it took effect.
         days = {*filter(None, [self.day]), *sorted(days_in(self.preamble[: PREAMBLE // 2]))[:2]}
-        references = self.references
+        references, own_days = self.references, {*days} if self.stands_alone else set()
         if self.recital:
+            own_days |= set(self.recital.days[:1])
             days |= set(self.recital.days[:_MOST_DAYS] or sorted(days_in(self.recital.text))[:_MOST_DAYS])
             references = references | set(self.recital.references)
         return {
             *map(" ".join, combinations(stems, 2)),
             *(f"{stem} {day}" for stem in stems for day in days),
+            *map(str, own_days),  # For a name that was misread.
             *(f"#{reference}" for reference in references),
             *filter(None, (self.text_sha, self.sha256, *self.linked_to)),
         }
@@ -229,11 +236,12 @@ def _weigh(file: Identity, recital: Recital, parent: Identity) -> Link | None:
     if parent.day and file.day and parent.day > file.day and not ((dated or numbered) and not parent.amends):
         return None
     titled = _titled(recital, [*theirs.titles] if theirs else [parent.title or _first_lines(parent)])
+    ours = [name for name in file.parties if _among(name, parent.names) or _is_mentioned(name, parent)]
     shared = [name for name in parent.names if _among(name, file.names) or _is_mentioned(name, file)]
-    same_parties = len(shared) > 1 and (
-        len(file.parties) < 2
-        or len(shared) == len(parent.names) == len(file.names)
-        or any(_among(name, file.parties) for name in shared)
+    # Where the contract's parties were misread, its first lines still name the amendment's.
+    shared = ours if len(parent.parties) < 2 and len(ours) > len(shared) else shared
+    same_parties = len({name_of(name).stem for name in shared}) > 1 and (
+        len(file.parties) < 2 or len(shared) == len(parent.names) or bool(ours)
     )
     if not (same_parties or (numbered and (shared or dated)) or (shared and dated and titled)):
         return None
@@ -258,6 +266,9 @@ def _weigh(file: Identity, recital: Recital, parent: Identity) -> Link | None:
         and set(recital.references) - _own_number(file)
     ):
         against.append("it recites another contract number")
+    is_subsidiary = parent.is_related or SUBSIDIARY.search(fold(parent.title or ""))
+    if recital.of_a_subsidiary and not (is_subsidiary or theirs):
+        against.append("it amends a statement of work or an order that is made under it")
     if titled is False and not numbered:
         confidence -= 0.2
     signs = [
@@ -277,10 +288,19 @@ def _weigh(file: Identity, recital: Recital, parent: Identity) -> Link | None:
 
 def _is_mentioned(name: str, file: Identity) -> bool:
     """A letter may leave out a legal form, and a person has none. Acme Europe Ltd is no mention of Acme Ltd."""
-    stem = name_of(name).stem
-    if len(stem) < _SHORTEST_STEM or any(stem in name_of(other).stem for other in file.names):
+    stem, letters = name_of(name).stem, file.letters
+    if len(stem) < _SHORTEST_STEM:
         return False
-    return stem in file.letters
+    for other in file.names:
+        longer = name_of(other).stem
+        if longer == stem:
+            return False
+        # What comes before a name that was only found by its legal form may be an address.
+        if stem in longer and (other in file.parties or not longer.endswith(stem)):
+            letters = letters.replace(longer, "")
+    return stem in letters and not re.search(
+        rf"{re.escape(stem)}(?:{CHINESE_FORM})?(?:.{{2,6}}分公司)", letters
+    )
 
 
 def _own_number(file: Identity) -> set[str]:

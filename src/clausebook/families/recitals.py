@@ -9,6 +9,7 @@ from clausebook.families.wording import (
     CHINESE_CONTRACT,
     CONTRACT,
     ITSELF,
+    SUBSIDIARY,
     Sentence,
     ends_with,
     one_line,
@@ -27,12 +28,12 @@ _LONGEST_UNTITLED = 15_000
 # In order of precedence: "Amendment to the Amended and Restated Lease" is no restatement.
 _TITLES = {
     Kind.RESTATEMENT: r"amendment and restatement",
+    Kind.TERMINATION: r"termination (?:and \w+ )?(?:agreement|notice|letter)|(?:notice|deed|letter) of termination"
+    rf"|mutual termination|termination of (?:[\w-]+ ){{0,5}}{CONTRACT}|non-?renewal"
+    r"|(?:解除|终止)(?:合同)?(?:协议|通知)|不续[约签租]",
     Kind.AMENDMENT: r"\b(?:amendments?|amending|addendum|change order|deed of variation|side letter|renewal letter"
     r"|(?:variation|modification|extension|renewal|supplemental) agreement|notice of (?:renewal|extension))\b"
     r"|补充(?:协议|合同)|变更协议|修正案|续[签约租]协议|[延展]期协议",
-    Kind.TERMINATION: r"termination (?:agreement|notice|letter)|(?:notice|deed|letter) of termination"
-    r"|mutual termination"
-    r"|(?:解除|终止)(?:合同)?(?:协议|通知)",
     Kind.ASSIGNMENT: r"\bnovation\b|权利义务转让|主体变更",
 }
 _RESTATED = re.compile(r"amended (?:and|&) restated|\brestated\b|restatement|重述|重订|修订版")
@@ -73,6 +74,7 @@ _HINTS = re.compile(
     r"|statement of work|schedule|annex|appendix|cancel|surrender|increas|reduc|replac|adjust|joinder"
     r"|补充|变更|修[正改订]|续|解除|终止|转[让移]|延|调整|重[述订]|订单|工作说明|任务书|附件"
 )
+_IN_CAPITALS = re.compile(r"(?:[A-Z][A-Z\d.,&#-]* ){5,20}")
 _IS_A_SENTENCE = re.compile(r"\b(?:is|are|shall|will|has|have|agrees?|we|it)\b|(?:\S+ ){12}\S+\.$")
 _SIGNS_OF_A_RECITAL = (
     *("dated", "entered into a", "signed a", "our ", "agreement of ", "contract of ", "lease of "),
@@ -81,7 +83,8 @@ _SIGNS_OF_A_RECITAL = (
 _STANDS_ALONE = re.compile(r"\b(?:prior|previous|existing|old|former) agreement|supersede|取代")
 _LEAVES_ALONE = re.compile(
     r"\b(?:does|do|shall|will) not (?:\w+ (?:or |, )?){0,2}?(?:amend|affect|apply|modify|change|alter|extend|vary)"
-    r"|\b(?:not|un)[ ]?(?:affected|amended|changed)|nothing in this|\bseparate\b|不(?:影响|涉及|适用|受)|无关|另行签"
+    r"|\b(?:not|un)[ ]?(?:affected|amended|changed)|nothing in this|不(?:影响|涉及|适用|受)|无关|另行签"
+    rf"|\bseparate (?:\w+ ){{0,4}}{CONTRACT}|(?:is|are|remains?) separate"
 )
 
 _NUMBER = rf"0*(?P<number>\d{{1,3}}(?![\d/.-]\d|\d)|{NUMBER_WORD}\b)"
@@ -95,7 +98,9 @@ _NUMBERED = re.compile(
 )
 
 _NOUN = re.compile(rf"\b(?:{CONTRACT}|{_INSTRUMENT}|letter|deed|notice)\b")
-_OWN_NAME = re.compile(r"\b(?:this|these) (?:(?!to |of |the |is )[\w&-]+,? ){0,6}\Z")
+_OWN_NAME = re.compile(
+    r"\b(?:this|these) (?:(?!(?:to|of|the|is|that|amends|modifies|supplements|extends|confirms) )[\w&-]+,? ){0,6}\Z"
+)
 _DATES_IT = re.compile(
     r"(?:dated?|effective|made|entered into|executed|signed|commenced|concluded|\bof)"
     r"(?: (?:and|effective|entered into|as of|as at|on|of|the|from|date|this))*[ :,]*(?:the )?\Z"
@@ -179,6 +184,7 @@ def recital_of(
         tuple(dict.fromkeys(days)),
         tuple(references_in(text)),
         text,
+        kind is not Kind.RELATED and bool(SUBSIDIARY.search(heading)),
     )
 
 
@@ -220,6 +226,8 @@ def _heading(opening: str, title: str | None) -> str:
         own_name = re.match(r"(?:.*?\b)?this ((?:(?!is |\()\S+ ){1,14})", each.low + " ")
         if own_name:
             lines.append(own_name[1] if own_name.start(1) < 6 else each.low[: own_name.end()])
+        if not own_name and (capitals := _IN_CAPITALS.match(each.text)):
+            lines.append(fold(capitals[0]))
         if (
             own_name
             or len(each.low) > 200
@@ -314,7 +322,7 @@ def _is_recited(sentence: Sentence, mention: DateMention) -> bool:
 
 def _own_day(said: Sequence[Sentence], order: DateOrder | None) -> date | None:
     """The day on which it says that it takes effect, or else that on which it was made."""
-    made = None
+    made = in_the_heading = None
     for each in said:
         about_itself = _ITSELF.search(each.low) or (each.span.start < _HEADING and len(each.low) < 70)
         opens = each.span.start < 2 * _HEADING and _OPENS.search(each.low)
@@ -329,5 +337,8 @@ def _own_day(said: Sequence[Sentence], order: DateOrder | None) -> date | None:
             if ends_with(_MADE, each.low, mention.start) and not re.search(
                 r"expir|terminat\w+ on|终止|届满", each.low
             ):
-                made = made or day
-    return made
+                if opens or _ITSELF.search(each.low):
+                    made = made or day
+                else:  # A heading may give the base's date, and then its own.
+                    in_the_heading = max(in_the_heading or day, day)
+    return made or in_the_heading

@@ -24,7 +24,13 @@ def apply(
     replaced = [new for each in changes if each.field is None for new in replaced_words(step, each)]
     # Where the contract's own words show which term a sentence changes, that is better than its cues.
     settled = {each.quote for each in replaced if each.action is Action.SET and not each.doubt}
-    for each in (*replaced, *(aimed(step, c) for c in changes if c.field and c.quote not in settled)):
+    by_words = {each.field for each in replaced if each.quote in settled}
+    by_cues = (
+        each
+        for each in changes
+        if each.field and not (each.quote in settled and (each.field in by_words or not _is_plain(each)))
+    )
+    for each in (*replaced, *filter(None, (aimed(step, each) for each in by_cues))):
         by_field[str(each.field)].append(each)
     new = {name: term for name, own in by_field.items() if (term := reconciled(step, name, own))}
     new |= following(step, new)
@@ -41,6 +47,10 @@ def apply(
             term = rewritten(step, name, rewrites, understood, new)
             new |= {name: term} if term else {}
     return {**following(step, new), **new}
+
+
+def _is_plain(change: Change) -> bool:
+    return change.action is not Action.UNCLEAR and not (change.tentative or change.doubt)
 
 
 def restate(base: Member, changed: Terms, restatement: Member, since: date | None) -> Terms:

@@ -93,6 +93,8 @@ def _end_of_term(step: Step, term: Cited) -> Term:
     doubt = (
         term.reason if term.in_doubt else "The term may not run from that day." if starts_otherwise else None
     )
+    if step.since and (length.last_day(start) or date.max) < step.since:
+        doubt = "That day had passed when the amendment took effect."
     return (
         step.cited(
             change, str(length.last_day(start, first_day_counts)), f"{start} plus {length.words}.", doubt

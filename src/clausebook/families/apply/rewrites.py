@@ -6,10 +6,14 @@ from dataclasses import replace
 from clausebook.facts import REVIEW_BELOW, State
 from clausebook.families.amendment import ENDED, Action, Change, Quote
 from clausebook.families.apply.step import BUILT_IN, THE_END, Step, is_in, same_value
+from clausebook.families.apply.values import outcome
 from clausebook.families.changes.instructions import speaks_of_itself
-from clausebook.families.changes.sums import values_in
+from clausebook.families.changes.statement import Statement
 from clausebook.families.terms import DOUBTED, Cited, Term, Terms, as_items, value_of
-from clausebook.text.normalise import comparable
+from clausebook.families.wording import one_line, values_in
+from clausebook.text.blanks import redactions
+from clausebook.text.normalise import comparable, fold
+from clausebook.text.rates import PercentMention, percentages
 
 
 def rewritten(
@@ -28,13 +32,11 @@ def rewritten(
     naming = [each for each in rewrites if step.is_named(each, name)]
     touching = [each for each in naming if not (each.partial and any(map(each.quote.overlaps, understood)))]
     is_own = name not in BUILT_IN
-    if inside and (
-        is_own
-        or (name not in (*THE_END, "fees") and any(inside[0].quote.overlaps(c.quote) for c in touching))
-    ):
-        if same_value(value_of(tuple(inside)), value):
-            return ()
-        return tuple(replace(each, since=step.since) for each in inside)
+    if inside and is_own:
+        return _own_field(step, name, inside, next(c for c in rewrites if inside[0].quote.overlaps(c.quote)))
+    if inside and name not in (*THE_END, "fees") and any(inside[0].quote.overlaps(c.quote) for c in touching):
+        is_the_same = same_value(value_of(tuple(inside)), value)
+        return () if is_the_same else tuple(replace(each, since=step.since) for each in inside)
     if touching and value is not None:
         change, signed = touching[0], step.base.terms[name][0]
         if change.value == "":
@@ -44,12 +46,16 @@ def rewritten(
                 step.cited(change, False if name == "automatic_renewal" else None, "Its clause is deleted."),
             )
         like = step.value("term") if name == "expiry_date" and signed.state is State.DERIVED else value
-        if any(same_value(each, like) for each in values_in(change.value, like)) or (
-            isinstance(like, str) and comparable(like) in comparable(change.value)
-        ):
+        values = values_in(change.value, like)
+        is_kept = any(same_value(each, like) for each in values) and (len(values) == 1 or not change.partial)
+        if is_kept or (isinstance(like, str) and not values and comparable(like) in comparable(change.value)):
             return ()
         if change.partial:
             return step.questioned(name, change, "amends the clause that states it")
+        if redactions(change.value) and not values_in(change.value.partition(":")[2], like):
+            return step.doubted(
+                name, change, "Its clause is replaced by words that this copy hides.", State.REDACTED
+            )
         return step.doubted(
             name,
             change,
@@ -65,6 +71,26 @@ def rewritten(
             name, Change(Action.UNCLEAR, name, quote=stated[0].quote), "gives another value"
         )
     return ()
+
+
+def _own_field(step: Step, name: str, read: Sequence[Cited], change: Change) -> Term:
+    """An engine reads the amendment like any contract, so its value may be the old one, or only the increase."""
+    was, value, text = step.value(name), value_of(tuple(read)), one_line(change.quote.text or "")
+    statement = Statement(text, fold(text))
+    mentions = [*statement.days, *statement.lengths, *statement.sums, *percentages(text)]
+    stated = {each: values_in(text[each.start : each.end], value) for each in mentions}
+    if same_value(value, was):
+        others = any(each and not same_value(each[0], was) for each in stated.values())
+        return step.questioned(name, change, "may give another value") if others and len(stated) == 2 else ()
+    if change.doubt:
+        return step.questioned(name, change, "may change it, or a part of it")
+    for mention, values in stated.items():
+        action = statement.action(mention.start, mention.end)
+        if values and same_value(values[0], value) and action is not Action.SET:
+            is_a_share = isinstance(mention, PercentMention)
+            doubt = "It may be a share of the old value, or points added to it." if is_a_share else None
+            return outcome(step, name, replace(change, action=action, field=name, value=value, doubt=doubt))
+    return tuple(replace(each, since=step.since) for each in read)
 
 
 def _items(step: Step, name: str, added: Sequence[Cited], rewrites: Sequence[Change], new: Terms) -> Term:

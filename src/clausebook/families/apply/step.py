@@ -7,8 +7,8 @@ from datetime import date
 from clausebook.deadlines.rules import Rule, rules_for
 from clausebook.facts import Json, State
 from clausebook.families.amendment import Change, Quote
-from clausebook.families.changes.sums import values_in
 from clausebook.families.terms import DOUBTED, Cited, Member, Term, Terms, amended, value_of
+from clausebook.families.wording import values_in
 from clausebook.text.clause_references import is_within
 from clausebook.text.durations import Duration, same_duration
 from clausebook.text.normalise import comparable
@@ -103,6 +103,13 @@ class Step:
         """By the clause in which the base states it, since amendments keep to the base's numbers."""
         return any(is_in(each.quote.clause, change.sections) for each in self.base.terms.get(name, ()))
 
+    def is_elsewhere(self, change: Change, name: str) -> bool:
+        """Whether it names clauses, and the base states the term in another."""
+        clauses = [each.quote.clause for each in self.base.terms.get(name, ()) if each.state.supported]
+        numbered = [each for each in clauses if is_within(each, each)]
+        pairs = [(one, other) for one in numbered for other in change.sections]
+        return bool(pairs) and not any(is_within(one, other) or is_within(other, one) for one, other in pairs)
+
     def inherited_doubt(self, name: str) -> str | None:
         term = self.terms.get(name, ())
         if any(each.in_doubt for each in term):
@@ -124,7 +131,7 @@ def same_value(one: Json, other: Json) -> bool:
 def shown(value: Json) -> str:
     if isinstance(value, list):
         return ", ".join(map(shown, value))
-    if isinstance(value, dict):
+    if isinstance(value, dict) and value.keys() & {"percent", "amount"}:
         return (
             f"{value['percent']:g}%"
             if "percent" in value

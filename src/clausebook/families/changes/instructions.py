@@ -2,135 +2,169 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from clausebook.facts import Span
 from clausebook.families.amendment import Action, Change, Quote
-from clausebook.families.changes.statement import CHANGES, DELETES
-from clausebook.families.wording import (
-    ITSELF,
-    Sentence,
-    one_line,
-)
+from clausebook.families.changes import scope
+from clausebook.families.changes.cues import CHANGES, DELETES
+from clausebook.families.changes.statement import Statement
+from clausebook.families.wording import ITSELF, Sentence, one_line
 from clausebook.text.clause_numbers import marker_at
 from clausebook.text.clause_references import clause_references
+from clausebook.text.dates import DateOrder
 from clausebook.text.normalise import fold
 
+LEADS_IN = re.compile(r"(?:[:—]|as follows?\.?|following\.?|如下。?)$")
+QUOTED = re.compile(r'"([^"]{1,600})"')
+
 _LONGEST_REWRITE = 3000
-BACKGROUND = re.compile(
+_BACKGROUND = re.compile(
     r"^\W*(?:\w\W+)?(?:whereas|鉴于)|\b(?:wish(?:es)?|desires?|would like|intends?|has requested|have requested)"
-    r"(?: now)? (?:to|that)\b"
+    r"(?: now)? (?:to|that)\b(?<!not wish to)(?<!not intend to)"
     r"|\b(?:was|were|had been) (?:\w+ ){0,2}?(?:amended|extended|increased|renewed|assigned)|\bare parties to\b|拟|曾"
+    r"|^\W*(?:[\d.]+ )?(?:the )?(?:\w+ )?amendment(?: no\.? \d+)?(?: dated .{8,25})? (?:extended|increased|reduced)\b"
 )
-NOTHING_ELSE = re.compile(
+_NOTHING_ELSE = re.compile(
     r"^\W*(?:\w+\W+){0,8}?(?:except|save) (?:as|to the extent|for)|all other (?:terms|provisions)|in all other respects"
-    r"|(?:remains?|is|are|be) (?:unchanged|unaffected|the same)|\b(?:not|nothing)\b(?: \w+){0,5} "
+    r"|(?:remains?|is|are|be|stays?) (?:unchanged|unaffected|the same)|\b(?:not|nothing)\b(?: \w+){0,5} "
     r"(?:amend|chang|affect|extend|alter|modif|increas)"
     r"|\bno change|capitali[sz]ed (?:terms|words)|counterparts|不变|其[他余]条款"
     r"|不(?:作|做|予|因.{0,12})(?:调整|变更|改变|延长)|仍[按为以]"
 )
-LEADS_IN = re.compile(r"(?:[:—]|as follows\.?|following\.?|如下。?)$")
+_IS_CHANGED = re.compile(r"(?:is|are|be) (?:hereby )?(?:extended|increased|reduced)|[长更整][为至]")
 _OF_ITS_OWN = re.compile(r" (?:of this (?:amendment|addendum|letter)|hereof|above|below)")
 _WHOLE = re.compile(
-    r"entirety|in full|replaced|restated|to read|shall read|(?:修改|变更|改|替换)(?:为|如下) ?[:\"]"
+    r"entirety|in full|replaced|restated|to read|shall read|(?:修改|变更|改|替换)(?:为|如下) ?(?:[:\"]|$)"
 )
 _A_PIECE = re.compile(r"sentence|\bwords?\b|phrase|definition|\bline\b|(?:first|second|last) paragraph|句|中")
 _ADDS = re.compile(
-    r"\badd(?:ed|ing)?\b|\bnew (?:section|clause|article|paragraph)|insert(?:ed|ing)|增加|新增|增设"
+    r"\badd(?:ed|ing)?\b|\bnew (?:sub)?(?:section|clause|article|paragraph)|insert(?:ed|ing)|to include|增加|新增|增设"
 )
-_REPLACES = re.compile(r"replac|substitut|insert|to read|restated|following|改为|如下")
-QUOTED = re.compile(r'"([^"]{1,600})"')
+_REPLACES = re.compile(r"replac|substitut|insert|to read|restated|改为|如下")
+_AS_IT_WAS = re.compile(
+    r"(?:(?:previously|currently|presently|formerly|originally|which(?: now)?|that) (?:reads?|provide[sd]|state[sd])"
+    r"(?: as follows)?|原为|原条款|原约定|原内容|(?:变更|修改)前)为?:$"
+)
+_AS_IT_IS = re.compile(r"^\W*(?:(?:it |and )?(?:is|shall|will) |now reads|(?:现|变更后|修改后)).{0,80}:")
 _OLD_TO_NEW = re.compile(
-    r"replac|substitut|insert|chang|amended to|read|with|\bto\b|deemed|改为|改成|变更为|调整为|替换为"
+    r"replac|substitut|insert|struck|chang|amended to|read|\bwith\b|\bto\b|deemed|改为|改成|变更为|调整为|替换为"
 )
 _NEW_FOR_OLD = re.compile(
     r"^\W*(?:(?:is|are|shall be) (?:hereby )?(?:substituted|inserted) )?(?:for|in (?:place|lieu) of|instead of"
     r"|replaces)\b"
 )
+_BEFORE_WORDING = re.compile(r':(?!\d)|(?:to read|as follows|following|with|by|为),? ?(?=")')
+_A_NAME = re.compile(r"(?:definition of|defined term|the term|\((?:the )?|entitled|headed) ?\Z")
 
 
-def in_context(text: str, body: Sequence[Sentence]) -> Iterator[tuple[Sentence, Sentence | None, str]]:
-    """Each sentence, with the instruction whose new wording it is part of, and the heading over it."""
+@dataclass(frozen=True, slots=True)
+class InContext:
+    sentence: Sentence
+    instruction: Sentence | None
+    """The sentence whose wording this one is part of."""
+    heading: str
+    starts: int = 0
+    """Where the wording starts, if the sentence opens with its own instruction."""
+
+    @property
+    def is_old_wording(self) -> bool:
+        """It is quoted to be deleted, or to show how the contract read."""
+        if self.instruction is None:
+            return False
+        return bool(_AS_IT_WAS.search(self.instruction.low)) or _only_deletes(self.instruction.low)
+
+    @property
+    def only_adds(self) -> bool:
+        return self.instruction is not None and _only_adds(self.instruction.low)
+
+
+def in_context(text: str, body: Sequence[Sentence]) -> Iterator[InContext]:
     lead: Sentence | None = None
-    heading, quoted, first = "", False, False
+    heading, quoted, first, under_the_heading = "", False, False, 0
     for each in body:
         starts_a_line = not text[max(0, each.span.start - 12) : each.span.start].rpartition("\n")[2].strip()
-        marker = marker_at(each.text)
-        numbered = marker is not None and (starts_a_line or not quoted)
-        if lead and not first and not quoted and numbered and not each.low.startswith("("):
+        numbered = marker_at(each.text) is not None and (starts_a_line or not quoted)
+        is_an_item = each.low.startswith("(") and not _instructs(each.low)
+        if lead and not first and not quoted and ((numbered and not is_an_item) or _AS_IT_IS.match(each.low)):
             lead = None
         if lead and each.span.start - lead.span.end > _LONGEST_REWRITE:
             lead, quoted = None, False
-        if numbered and not lead and not each.low.startswith("("):
+        under_the_heading += 1
+        if (numbered and not lead and not is_an_item) or under_the_heading > 2:
             heading = ""
-        yield each, lead, heading
+        if not quoted and (inline := _inline_instruction(each)):
+            yield InContext(each, inline, heading, len(inline.low))
+            quoted = bool(each.low.count('"') % 2)
+            lead, first = inline if quoted else None, False
+            continue
+        yield InContext(each, lead, heading)
         if lead and (first or quoted) and each.low.count('"') % 2:
             quoted = not quoted
         if lead and not quoted and each.low.rstrip(".。").endswith('"'):
             lead = None
         first = False
-        if len(each.low) < (60 if each.low.isascii() else 16) and not re.search(
-            r"\b(?:is|shall|will|are)\b|。", each.low
-        ):
-            heading = each.low
-        general = re.search(r"agree|达成", each.low.replace("agreement", "")) and not clause_references(
-            each.low
+        is_short = len(each.low) < (60 if each.low.isascii() else 16)
+        if is_short and not re.search(r"\b(?:is|shall|will|are)\b|。|[$€£]", each.low):
+            heading, under_the_heading = each.low, 0
+        general = re.search(
+            r"\bagree[sd]?\b|达成|(?:agreement|contract)\W*(?:is|be) .{0,20}as follows", each.low
         )
-        instructs = CHANGES.search(each.low) or _ADDS.search(each.low)
+        opens = (LEADS_IN.search(each.low) or each.low.count('"') % 2) and not quoted
         if (
-            instructs
-            and not general
-            and not quoted
-            and (LEADS_IN.search(each.low) or each.low.count('"') % 2)
+            opens
+            and (_instructs(each.low) or _AS_IT_WAS.search(each.low))
+            and (not general or clause_references(each.low))
         ):
             lead, quoted = each, bool(each.low.count('"') % 2)
             first = not quoted
 
 
-def rewrites_in(text: str, body: Sequence[Sentence]) -> Iterator[Change]:
+def rewrites_in(text: str, body: Sequence[InContext], order: DateOrder | None) -> Iterator[Change]:
     """Each passage that amends, so that the terms which the base states in the same clause can be checked."""
     wording: dict[Sentence, Span] = {}
-    for sentence, lead, _ in in_context(text, body):
-        if lead:
-            wording[lead] = Span(lead.span.start, sentence.span.end)
-        if (
-            CHANGES.search(sentence.low)
-            and not NOTHING_ELSE.search(sentence.low)
-            and not BACKGROUND.search(sentence.low)
-        ):
+    for each in body:
+        sentence, low = each.sentence, each.sentence.low
+        if each.instruction:
+            wording[each.instruction] = Span(each.instruction.span.start, sentence.span.end)
+        elif _instructs(low) and not changes_nothing(low) and not is_background(low):
             wording[sentence] = sentence.span
     for sentence, span in wording.items():
-        instruction = (
-            re.split(r":|(?<=follows)|(?<=following)|(?<=to read)", sentence.low)[0]
-            if '"' in sentence.low or ":" in sentence.low
-            else sentence.low
-        )
-        instruction = instruction if CHANGES.search(instruction) else sentence.low
-        only_adds = _ADDS.search(instruction) and not re.search(r"delet|replac|remov|删除", instruction)
-        sections = () if only_adds or replacements_in(sentence) else sections_in(instruction)
-        deletes = DELETES.search(instruction) and not _REPLACES.search(sentence.low) and span == sentence.span
-        whole = (deletes or _WHOLE.search(sentence.low)) and not _A_PIECE.search(instruction)
+        low, quote = sentence.low, quote_of(text, span)
+        instruction = re.split(r":|(?<=follows)|(?<=to read)", low)[0]
+        instruction = instruction if _instructs(instruction) else low
+        sections = () if _only_adds(instruction) or replacements_in(sentence) else sections_in(instruction)
+        struck = one_line(text[sentence.span.start : span.end]).partition(":")[2].strip(' "“”.。')
+        if _AS_IT_WAS.search(low):
+            continue
+        if _only_deletes(instruction) and struck and not _REPLACES.search(low):
+            yield Change(Action.REPLACE, None, "", quote, struck, sections)
+            continue
+        deletes = _only_deletes(low) and not LEADS_IN.search(low)
+        whole = (deletes or _WHOLE.search(low)) and not _A_PIECE.search(instruction)
+        since, until = scope.time_of(Statement(sentence.text[: len(instruction)], instruction, order))
+        limited = not until and (scope.is_for_a_part(instruction) or scope.is_for_a_time(instruction))
+        doubt = "It may be only for a part, or for a time." if limited else None
+        doubt = doubt or (scope.ON_A_CONDITION if scope.is_conditional(instruction) else None)
         new = "" if deletes and whole else span.of(text)
-        yield Change(Action.REWRITE, None, new, quote_of(text, span), sections=sections, partial=not whole)
+        yield Change(Action.REWRITE, None, new, quote, None, sections, since, until, not whole, doubt=doubt)
 
 
 def replacements_in(sentence: Sentence) -> list[tuple[str, str]]:
     """Each pair of old and new words in quotation marks."""
-    quoted, pairs = [*QUOTED.finditer(sentence.low)], []
+    low, quoted, pairs = sentence.low, [*QUOTED.finditer(sentence.low)], []
     while len(quoted) > 1:
         first, second = quoted[:2]
-        between = sentence.low[first.end() : second.start()]
-        words = [sentence.text[each.start(1) : each.end(1)] for each in (first, second)]
-        is_a_name = re.search(
-            r"(?:definition of|defined term|the term|\((?:the )?|entitled|headed) ?\Z",
-            sentence.low[: first.start()],
-        )
-        if is_a_name or len(between) > 160 or sentence.low.startswith(")", first.end()):
+        between = low[first.end() : second.start()]
+        one, other = (sentence.text[each.start(1) : each.end(1)] for each in (first, second))
+        amends = CHANGES.search(low) or low.endswith("for ", 0, first.start())
+        if _A_NAME.search(low[: first.start()]) or len(between) > 160 or low.startswith(")", first.end()):
             del quoted[0]
         elif _NEW_FOR_OLD.match(between):
-            pairs.append((words[1], words[0]))
+            pairs.append((other, one))
             del quoted[:2]
-        elif _OLD_TO_NEW.search(between) and CHANGES.search(sentence.low):
-            pairs.append((words[0], words[1]))
+        elif _OLD_TO_NEW.search(between) and amends and not re.search(r"includ|\badd", between):
+            pairs.append((one, other))
             del quoted[:2]
         else:
             del quoted[0]
@@ -139,19 +173,59 @@ def replacements_in(sentence: Sentence) -> list[tuple[str, str]]:
 
 def sections_in(low: str) -> tuple[str, ...]:
     """The base's clauses that some words name."""
-    return tuple(
-        clause
-        for each in clause_references(low)
-        if not _OF_ITS_OWN.match(low, each.end)
-        for clause in each.clauses
+    named = (each for each in clause_references(low) if not _OF_ITS_OWN.match(low, each.end))
+    return tuple(dict.fromkeys(clause for each in named for clause in each.clauses))
+
+
+def is_background(low: str) -> bool:
+    return bool(_BACKGROUND.search(low)) and not re.search(
+        r"\bagree[sd]?\b|hereby|同意|现.{0,6}[变调延]", low
     )
+
+
+def changes_nothing(low: str) -> bool:
+    return bool(_NOTHING_ELSE.search(low)) and not _IS_CHANGED.search(low)
 
 
 def speaks_of_itself(quote: str) -> bool:
     """Whether an amendment's sentence is about the amendment, or tells the background, and so changes nothing."""
     low = fold(one_line(quote))
-    return bool(BACKGROUND.search(low) or re.match(rf"\W*(?:[\d.]+ )?(?:[\w ]+\. )?(?:{ITSELF})", low))
+    return bool(_BACKGROUND.search(low) or re.match(rf"\W*(?:[\d.]+ )?(?:[\w ]+\. )?(?:{ITSELF})", low))
 
 
 def quote_of(text: str, span: Span) -> Quote:
     return Quote(span.of(text), *span)
+
+
+def _inline_instruction(sentence: Sentence) -> Sentence | None:
+    """Such as 'Section 1 is replaced with:', where the new wording follows in the same sentence."""
+    end = next(
+        (
+            each.end()
+            for each in _BEFORE_WORDING.finditer(sentence.low)
+            if _instructs(sentence.low[: each.end()])
+        ),
+        0,
+    )
+    low = sentence.low[:end]
+    if not clause_references(low) or len(sentence.low) - end < 4 or replacements_in(sentence):
+        return None
+    return (
+        None
+        if re.search(r"\(a\) .*;", sentence.low[end:]) and '"' not in sentence.low
+        else Sentence(sentence.span, sentence.text[:end], low)
+    )
+
+
+def _instructs(low: str) -> bool:
+    return bool(CHANGES.search(low) or _ADDS.search(low))
+
+
+def _only_adds(low: str) -> bool:
+    return bool(_ADDS.search(low)) and not re.search(r"delet|replac|remov|lieu|place of|shall read|删除", low)
+
+
+def _only_deletes(low: str) -> bool:
+    return (
+        bool(DELETES.search(low)) and not _REPLACES.search(low) and not re.search(r"\bwith\b|amended as", low)
+    )

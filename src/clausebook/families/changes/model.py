@@ -6,8 +6,9 @@ from datetime import date
 
 from clausebook.facts import Fact, Finding, Json
 from clausebook.families.amendment import ENDED, Action, Change, Kind, Quote, Recital
-from clausebook.families.changes.sums import fee_period, values_in
+from clausebook.families.changes.sums import fee_period
 from clausebook.families.recitals import references_in
+from clausebook.families.wording import values_in
 from clausebook.text.blanks import redactions
 from clausebook.text.dates import DateOrder, dates
 from clausebook.text.durations import durations

@@ -1,53 +1,61 @@
-"""Changes of party: an assignment, a new name, or one that joins."""
+"""Changes of party: an assignment, a new name, or one that joins.
+
+A change holds the words that name the party who goes, and those that name the one who comes.
+"""
 
 import re
 from collections.abc import Iterator
 
 from clausebook.families.amendment import Action, Change
-from clausebook.families.changes.statement import OPTIONAL, Statement
-from clausebook.families.wording import (
-    CHINESE_CONTRACT,
-    CONTRACT,
-)
+from clausebook.families.changes.cues import OPTIONAL
+from clausebook.families.changes.statement import Statement
+from clausebook.families.names import companies_in
+from clausebook.families.wording import CHINESE_CONTRACT, CONTRACT
 
-_NEW_PARTY = re.compile(
-    r"(?P<assigns>\b(?:assigns|novates|transfers|(?:has|have) (?:assigned|transferred))\b(?<!and assigns)"
-    r"|转让[给予至]|转移[给至])"
-    r"|(?P<renamed>changed? (?:of |its |their )?(?:\w+ )?name|is now (?:known as|named|called)|更名为"
-    r"|名称.{0,40}?变更为|主体.{0,40}?变更为)"
-    r"|(?P<replaces>(?:is|be) (?:hereby )?substituted for|(?:replaces|shall replace|succeeds|in place of) "
-    r"(?=.{0,80}\bas\b)|取代|承继)"
-    r"|(?P<joins>(?:is|be) (?:hereby )?(?:added|joined) as a|becomes? a party|joins the)"
+_NAMES_THE_CONTRACT = re.compile(rf"{CONTRACT}|{CHINESE_CONTRACT}|》")
+_OF_THE_CONTRACT = (
+    r"(?P<old>.*?)\b(?:assigns|novates|transfers|(?:has|have) (?:assigned|transferred))\b(?<!and assigns)"
+    r"(?P<new>.*(?:obligations|interest|rights).*)",
+    r"(?P<old>.*?)\bnovates\b(?P<new>.*)",
+    r".*\b(?:novated|assigned|transferred) (?:from|by) (?P<old>.*?) to (?P<new>.*)",
+    r"(?P<old>.*权利.*?)转[让移][给予至](?P<new>.*)",
+    r"(?P<old>.*权利.*)由(?P<new>.*?)(?:概括)?(?:承[继接担受]|受让|继承).*",
 )
+_OF_A_PARTY = (
+    r".*chang\w+ (?:of |its |their )?(?:\w+ )?name from (?P<old>.*?) to (?P<new>.*)",
+    r"(?P<old>.*?)(?:chang\w+ (?:of |its |their )?(?:\w+ )?name to|is now (?:known as|named|called)"
+    r"|(?:been|was|is) renamed|merged (?:with and )?into)(?P<new>.*)",
+    r"(?P<old>.*?)(?:更名为|(?:名称|主体).{0,40}?变更为)(?P<new>.*)",
+    r"(?P<old>.*?[甲乙丙]方(?:由.{2,30}?)?)变更为(?P<new>.*)",
+    r"(?P<new>.*?)(?:(?:is|be) (?:hereby )?substituted for|\b(?:replaces|shall replace|succeeds)(?= .{0,80}\bas\b)"
+    r"|取代)(?P<old>.*)",
+)
+_REFERENCES = re.compile(
+    r".*\breferences? (?:in .{1,40}? )?to (?P<old>.*?) (?:shall|will|are|is)\b(?P<new>.*)"
+)
+_JOINS = re.compile(r"(?:is|be) (?:hereby )?(?:added|joined) as a|becomes? a party|joins the")
+_WITH_THE_CONTRACT, _ALONE = (
+    [re.compile(each) for each in table] for table in (_OF_THE_CONTRACT, _OF_A_PARTY)
+)
+_HINTS = re.compile(
+    r"assign|novat|transfer|name|known as|called|merged|substituted|replace|succeeds|reference|[转由更取]"
+)
+_LONGEST = 800
 
 
 def parties_in(statement: Statement) -> Iterator[Change]:
-    """The words that name the party who goes, and those that name the one who comes."""
-    match = _NEW_PARTY.search(statement.low)
-    if (
-        not match
-        or OPTIONAL.search(statement.low)
-        or re.search(r"\b(?:not|neither)\b|不得", statement.low[: match.start()])
-    ):
+    text, low = statement.text[:_LONGEST], statement.low[:_LONGEST]
+    if statement.is_new_wording or OPTIONAL.search(low) or re.search(r"\b(?:shall not|neither)\b|不得", low):
         return
-    before, after = statement.text[: match.start()], statement.text[match.end() :]
-    if match["assigns"]:
-        whole = re.search(rf"{CONTRACT}|{CHINESE_CONTRACT}|》", statement.low)
-        if whole and re.search(r"obligations|interest|rights|novat|权利", statement.low):
-            yield Change(Action.REPLACE, "parties", after, old=before)
-    elif match["renamed"]:
-        old, to, new = (
-            re.split(r"( to |为)", match[0] + after + " to ", maxsplit=1)
-            if match[0][-1] != "为"
-            else (match[0], "", after)
-        )
-        yield Change(
-            Action.REPLACE,
-            "parties",
-            new or after,
-            old=f"{old} {before}" if to and "from" in old else before + old,
-        )
-    elif match["replaces"]:
-        yield Change(Action.REPLACE, "parties", before, old=after)
-    else:
-        yield Change(Action.INCREASE, "parties", before)
+    if joins := _JOINS.search(low):
+        yield Change(Action.INCREASE, "parties", text[: joins.start()])
+    elif _HINTS.search(low):
+        wordings = [*(_WITH_THE_CONTRACT if _NAMES_THE_CONTRACT.search(low) else ()), *_ALONE]
+        wordings += [_REFERENCES] if "reference" in low and companies_in(text) else []
+        if match := next(filter(None, (each.fullmatch(low) for each in wordings)), None):
+            yield Change(
+                Action.REPLACE,
+                "parties",
+                text[slice(*match.span("new"))],
+                old=text[slice(*match.span("old"))],
+            )

@@ -2,76 +2,49 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
-from clausebook.facts import Json
 from clausebook.families.amendment import Action, Change
-from clausebook.families.changes.statement import CHANGES, Statement
-from clausebook.text.dates import dates
-from clausebook.text.durations import Duration, durations
-from clausebook.text.money import amounts
+from clausebook.families.changes.cues import OTHER_MATTER, THE_WHOLE_SUM
+from clausebook.families.changes.statement import Statement
+from clausebook.families.wording import as_sum
+from clausebook.text.money import AmountMention, amounts
 from clausebook.text.normalise import fold
-from clausebook.text.numbers import numbers
 from clausebook.text.rates import percentages, period_after, period_before
 
 MAY_BE_ANOTHER_SUM = "It may be another sum than the contract's whole value."
+PER_UNIT = re.compile(
+    r" ?(?:per|/|each) ?+(?!month|year|annum|quarter|week|day|hour|calendar|contract|mo\b|yr|[月年季])"
+)
+
 _BARE_SUM = re.compile(r"\bthe (?:fees?|price|charges|rent)\b|(?:^|[、,:将的])(?:服务费用?|费用|租金|许可费)")
 _FROM_TO = re.compile(r"[^,;]{0,25}(?:\bto |instead of |[为至到].{0,4})|,?.{0,8}[为至到].{0,4}")
-PER_UNIT = re.compile(
-    r" ?(?:per|/|each) ?(?!month|year|annum|quarter|week|day|hour|calendar|contract|mo\b|yr|[月年季])"
+_EARLIER_CHANGES = re.compile(
+    r"(?:net change|previously authori[sz]ed|previous change|prior to this)[^$]{0,60}\Z"
 )
+_A_SHARE = re.compile(
+    r"(?:of which|including(?! this)|其中|税[额金]|不含税|tax of)[^,]{0,30}\Z|%,?即.{0,4}\Z"
+)
+_STATES = re.compile(r"(?:[:为至到计]|\b(?:is|be|of)).{0,8}\Z")
 
 
 def sums_in(statement: Statement) -> Iterator[Change]:
-    low, old = statement.low, None
-    if (
-        re.search(r"net change|previously authori[sz]ed|prior to this", low)
-        and len(amounts(statement.text)) < 2
-    ):
-        return
-    for each in amounts(statement.text):
-        near = low[max(0, each.start - 60) : each.end + 30]
-        per = fee_period(statement.text, each.start)
-        is_total = statement.is_about("contract_value", each.start) and not (
-            per and not re.search(r"total|总", near)
-        )
-        is_total = is_total or bool(
-            re.search(r"(?:total|合计|共计)(?: of)? ?.{0,3}\Z", low[: each.start])
-            and statement.has("contract_value")
-        )
-        if PER_UNIT.match(low, each.end) or not (is_total or statement.is_about("fees", each.start)):
-            continue
-        if statement.is_old(each.start, each.end) or re.search(
-            r"(?:net change|previously authori[sz]ed)[^$]{0,60}\Z", low[: each.start]
-        ):
+    found: list[Change] = []
+    old, last_end = None, 0
+    for each in statement.sums:
+        change = _sum_change(statement, each)
+        if change and statement.is_old(each.start, each.end):
             old = statement.text[each.start : each.end]
-            continue
-        if not (statement.amending or is_total or per) or re.search(
-            r"(?:of which|including|其中|税额?|tax of)[^,]{0,30}\Z", low[: each.start]
-        ):
-            continue
-        action, value = statement.action(each.start), _sum(each.amount, each.currency)
-        if is_total or not per:
-            if is_total:
-                yield Change(action, "contract_value", value, old=old, doubt=each.doubt)
-            elif CHANGES.search(low):
-                partial = not (_BARE_SUM.search(low) or old) or statement.is_of_a_part("fees")
-                yield Change(
-                    action, "contract_value", value, old=old, partial=partial, doubt=MAY_BE_ANOTHER_SUM
-                )
-        else:
-            yield Change(action, "fees", value | {"per": per}, old=old, doubt=each.doubt)
-    for percent in percentages(low) if not amounts(statement.text) else ():
-        field = next(
-            (name for name in ("contract_value", "fees") if statement.is_about(name, percent.start)), None
-        )
-        action = statement.action(low.rfind("by ", 0, percent.start) + 3 if " by " in low else percent.start)
-        if field and action is not Action.SET:
-            yearly = (
-                "It may be repeated."
-                if re.search(r"each (?:year|anniversary)|annually|per annum|每年|逐年", low)
-                else None
+        elif change and found and re.search(r"\band by \Z", statement.low[last_end : each.start]):
+            total = as_sum(found[-1].value["amount"] + change.value["amount"], each.currency)
+            found[-1] = replace(found[-1], value=found[-1].value | total)
+        elif change:
+            gives_way = re.search(
+                r"\b(?:to|with)\W*\Z|[为至到].{0,4}\Z", statement.low[last_end : each.start]
             )
-            yield Change(action, field, {"percent": float(percent.value)}, doubt=yearly)
+            found.append(replace(change, old=old if gives_way or not change.tentative else None))
+        last_end = each.end
+    return iter(found) if found else _by_a_share(statement)
 
 
 def fee_period(text: str, at: int = 0) -> str | None:
@@ -88,19 +61,48 @@ def fee_period(text: str, at: int = 0) -> str | None:
     return None
 
 
-def values_in(words: str, like: Json) -> list[Json]:
-    """The values that some words state, of the same type as `like`. Nothing for a text."""
-    if isinstance(like, dict) and "amount" in like:
-        return [like | _sum(each.amount, each.currency or like.get("currency")) for each in amounts(words)]
-    if Duration.parse(like) is not None:
-        return [each.value for each in durations(words)]
-    if isinstance(like, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", like):
-        return [each.value for each in dates(words)]
-    if type(like) in (int, float):
-        # "Thirty (30)" is one number.
-        return [*dict.fromkeys(_sum(each.value, None)["amount"] for each in numbers(words))]
-    return []
+def _sum_change(statement: Statement, money: AmountMention) -> Change | None:
+    low, before = statement.low, statement.low[: money.start]
+    per = fee_period(statement.text, money.start)
+    is_total, is_a_fee = (
+        statement.is_about(field, money.start) or statement.is_added_to(field, money.end)
+        for field in ("contract_value", "fees")
+    )
+    is_a_fee = is_a_fee or bool(
+        per and re.search(r"\bpay\b|支付", before) and not OTHER_MATTER.search(before)
+    )
+    if not (is_total or is_a_fee) or PER_UNIT.match(low, money.end):
+        return None
+    if _EARLIER_CHANGES.search(before[-100:]) or _A_SHARE.search(before[-60:]):
+        return None
+    action, value = statement.action(money.start, money.end), as_sum(money.amount, money.currency)
+    if per and not (is_total and re.search(r"total(?! (?:month|annual|year))|总", before[-60:])):
+        tentative = not (statement.cue("fees") and (statement.changes or statement.is_subject("fees")))
+        return Change(action, "fees", value | {"per": per}, doubt=money.doubt, tentative=tentative)
+    if is_total:
+        whole = [*THE_WHOLE_SUM.finditer(low, 0, money.start if action is Action.SET else len(low))]
+        is_direct = statement.changes or statement.is_subject("contract_value") or "bringing" in before
+        follows = whole and (action is not Action.SET or statement.leads_straight_to(whole[-1], money.start))
+        if not (low.isascii() or statement.changes or _STATES.search(before)):
+            follows = False
+        is_sure = follows and is_direct and statement.cue("contract_value")
+        doubt = "It is only a limit." if before.endswith("by up to ") else money.doubt
+        return Change(action, "contract_value", value, doubt=doubt, tentative=not is_sure)
+    if not (statement.changes or statement.is_subject("fees")):
+        return Change(action, "contract_value", value, tentative=True) if statement.is_new_wording else None
+    is_bare = _BARE_SUM.search(low) and not statement.is_of_a_part("fees")
+    return Change(action, "contract_value", value, doubt=MAY_BE_ANOTHER_SUM, tentative=not is_bare)
 
 
-def _sum(amount: Json, currency: str | None) -> dict[str, Json]:
-    return {"amount": int(amount) if amount == int(amount) else float(amount), "currency": currency}
+def _by_a_share(statement: Statement) -> Iterator[Change]:
+    low = statement.low
+    repeats = re.search(r"each (?:year|anniversary)|annually|per (?:annum|year)|每年|逐年", low)
+    for each in percentages(low):
+        field = next(
+            (name for name in ("contract_value", "fees") if statement.is_about(name, each.start)), None
+        )
+        action = statement.action(each.start, each.end)
+        if field and statement.cue(field) and action is not Action.SET:
+            yield Change(
+                action, field, {"percent": float(each.value)}, doubt=repeats and "It may be repeated."
+            )
