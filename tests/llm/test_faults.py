@@ -1,6 +1,8 @@
 """What each provider's errors and refusals lead to."""
 
+import itertools
 import json
+import threading
 
 import pytest
 
@@ -125,6 +127,27 @@ def test_thinking_that_uses_up_the_higher_limit_stops_the_run(office, model, scr
     assert (summary.calls, summary.failed, summary.pending) == (2, 0, 3)
     assert "max_output_tokens" in summary.stopped
     assert 8000 == model.requests[0].limit < model.requests[1].limit < 32_000
+
+
+def test_only_one_request_pays_to_learn_that_the_higher_limit_is_too_low(office, model):
+    office.add_many(10)
+    model.script = thinks(10**9)
+    assert office.run(concurrency=4).pending == 10
+    limits = [asked.limit for asked in model.requests]
+    assert len(limits) - 1 == limits.count(8000) <= 4
+
+
+def test_requests_go_together_again_once_the_higher_limit_has_proved_enough(office, model):
+    office.add_many(4)
+    answered, together = itertools.count(), threading.Barrier(3, timeout=60)
+
+    def answer(asked):
+        if next(answered):
+            together.wait()
+        return faithful(asked)
+
+    model.script = thinks(8000, answer)
+    assert office.run(concurrency=4, attempts=1).done == 4
 
 
 def test_higher_limit_does_not_break_a_cap(office, model):

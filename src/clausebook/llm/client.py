@@ -4,15 +4,16 @@ import re
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError
-from dataclasses import replace
+from functools import partial
 from typing import Any, Protocol
 
 from clausebook.digest import digest
 from clausebook.errors import RunStoppedError
-from clausebook.llm import budget, provider
+from clausebook.llm import provider
 from clausebook.llm.dialect import Dialect, Format, Rule, from_the_tool, names_a_format
 from clausebook.llm.errors import ErrorKind, ProviderError, classify, redact, shown
 from clausebook.llm.model import Model
+from clausebook.llm.reply_limit import LimitChangedError, OnlyThoughtError, ReplyLimit
 from clausebook.llm.retries import retrying
 from clausebook.llm.sender import Sender
 from clausebook.llm.tokens import estimate_tokens
@@ -20,8 +21,6 @@ from clausebook.messages import CallFailedError, PromptTooLongError, Reply, Requ
 
 _DOWN_AFTER = 3
 """Requests in a row that may use up all their attempts before the provider counts as down."""
-_ROOM_TO_THINK = 4
-"""Times the usual limit of a reply, once thinking has used that up."""
 _NAMES_THE_LIMIT = re.compile(r"max_\w*tokens|in the completion|output tokens")
 _WAY_OUT = {
     ErrorKind.TOO_LONG: "{model} has no room for a reply that long. Set --context-window to the model's true "
@@ -46,10 +45,6 @@ class Meter(Protocol):
     def closed(self, outcome: str, usage: Usage, reply: Reply | None) -> None: ...
 
 
-class _OnlyThoughtError(Exception):
-    """Thinking used up the reply's limit. Asking for less would pay for the same thinking again."""
-
-
 class Client:
     """Safe to call from many threads."""
 
@@ -68,8 +63,7 @@ class Client:
         self._taken: set[tuple[Format, str]] = set()
         """Each format and schema that has been answered."""
         self._always_rejected: set[str] = set()
-        self._thinks_long = False
-        self._tier: int | None = None
+        self._limit = ReplyLimit(model, partial(self._say_once, "thinking"))
         self._failures_in_a_row = 0
         self._answers = 0
         self._slots = threading.Semaphore(model.concurrency)
@@ -79,45 +73,14 @@ class Client:
         self._under_way = threading.Semaphore(model.concurrency + spare)
 
     def complete(self, request: Request, meter: Meter) -> Reply:
-        limit = self._limit_for(request)
-        while True:
-            try:
-                return self._in_the_best_format(replace(request, max_tokens=limit), meter)
-            except _OnlyThoughtError:
-                self._thinks_long = True
-                limit = self._raised(request, limit)
-            except ProviderError as fault:
-                # A rate tier counts the reply's limit too, so a lower one may be all that it takes.
-                self._tier = fault.tier if fault.kind is ErrorKind.TOO_LONG and fault.tier else self._tier
-                if (
-                    fault.kind is not ErrorKind.TOO_LONG
-                    or not self._tier
-                    or self._limit_for(request) >= limit
-                ):
-                    raise self._verdict(fault) from None
-                limit = self._limit_for(request)
+        try:
+            return self._in_the_best_format(request, meter)
+        except ProviderError as fault:
+            raise self._verdict(fault) from None
 
     def close(self) -> None:
         """Cancel the calls in flight. Their callers get RunStoppedError."""
         self._sender.close()
-
-    def _limit_for(self, request: Request) -> int:
-        limit = request.max_tokens
-        if self._thinks_long:
-            room = self.model.room_for_a_reply(_prompt_tokens(request))
-            limit = _ROOM_TO_THINK * limit if room is None else max(limit, min(_ROOM_TO_THINK * limit, room))
-        if self._tier:
-            limit = min(limit, max(self._tier - _prompt_tokens(request), self._tier // 4, 1))
-        return limit
-
-    def _raised(self, request: Request, used_up: int) -> int:
-        spent = f"{self.model.name} used up its reply of {used_up:,} tokens on thinking"
-        if (limit := self._limit_for(request)) <= used_up:
-            raise RunStoppedError(
-                f"{spent}. Raise max_output_tokens, or lower reasoning_effort, and run again."
-            ) from None
-        self._say_once("thinking", f"{spent}, so the limit is now {limit:,}. max_output_tokens sets it.")
-        return limit
 
     def _in_the_best_format(self, request: Request, meter: Meter) -> Reply:
         formats, schema = self._dialect.formats(request), digest(request.schema)
@@ -158,13 +121,15 @@ class Client:
             tries = retrying(self.model.attempts, self.model.backoff, self._sleep, lambda: self._answers)
             try:
                 return tries(self._attempt, request, reply_format, rules, meter)
+            except LimitChangedError:
+                continue
             except ProviderError as fault:
                 if not self._dialect.learn(fault, rules):
                     return fault
 
     def _may_be_the_reply_limit(self, fault: ProviderError) -> bool:
         """If that limit alone is past the server's window, no part of a contract is short enough."""
-        untried = self._thinks_long or not self._answers
+        untried = self._limit.raised or not self._answers
         return fault.kind is ErrorKind.TOO_LONG and untried and bool(_NAMES_THE_LIMIT.search(fault.detail))
 
     def _stop_if_all_are_rejected(self, request: Request, fault: ProviderError, meter: Meter) -> None:
@@ -174,7 +139,7 @@ class Client:
                 probe, rules = Request("Be brief.", "Reply with OK.", request.max_tokens), self._dialect.rules
                 try:
                     self._attempt(probe, Format.TEXT, rules, _WithoutReplies(meter))
-                except _OnlyThoughtError:
+                except LimitChangedError:
                     pass
                 except ProviderError as answer:
                     if answer.kind is fault.kind and not self._dialect.learn(answer, rules):
@@ -182,10 +147,10 @@ class Client:
         if fault.detail in self._always_rejected:
             raise self._stop(fault)
 
-    def _attempt(self, request: Request, reply_format: Format, rules: frozenset[Rule], meter: Meter) -> Reply:
-        arguments = self._dialect.arguments(request, reply_format, rules)
+    def _attempt(self, wanted: Request, reply_format: Format, rules: frozenset[Rule], meter: Meter) -> Reply:
         # A call is under way until its reply is kept, which bounds the replies that a kill can lose.
-        with self._under_way:
+        with self._under_way, self._limit.applied(wanted) as request:
+            arguments = self._dialect.arguments(request, reply_format, rules)
             meter.opened(request)
             try:
                 with self._slots:
@@ -213,7 +178,7 @@ class Client:
             )
         if provider.only_thought(response, request.max_tokens):
             meter.closed("cut_off", usage, None)
-            raise _OnlyThoughtError
+            raise OnlyThoughtError
         if reply_format is Format.TOOL and reply.calls:
             reply = from_the_tool(reply, request)
         elif reply_format is Format.TOOL and reply.text and not reply.cut_off:
@@ -291,10 +256,6 @@ def _sentence(words: str) -> str:
 
 def _text_of(request: Request) -> str:
     return " ".join([*(message.text for message in request.earlier), request.user])
-
-
-def _prompt_tokens(request: Request) -> int:
-    return max(budget.prompt_tokens(request), provider.prompt_tokens(request))
 
 
 def _prompt_was_cut(request: Request, usage: Usage) -> bool:

@@ -17,6 +17,8 @@ from clausebook.messages import CallFailedError
 _TIMEOUT_SECONDS = 60
 _ATTEMPTS = 3
 _BACKOFF = 0.5
+_LONGEST_PAUSE = 5.0
+"""Search and recall can go on by words, so they do not wait out a quota."""
 _BATCH = 100
 _SMALL_BATCH = 10
 """The most texts that DashScope takes in a call."""
@@ -34,9 +36,7 @@ class HostedEmbedder:
         rows: list[NDArray[np.float32]] = []
         while batch := texts[len(rows) : len(rows) + self._batch]:
             try:
-                rows += list(
-                    self._vectors(retrying(_ATTEMPTS, _BACKOFF, time.sleep)(self._ask, batch), batch)
-                )
+                rows += list(self._vectors(retrying(_ATTEMPTS, _BACKOFF, _pause)(self._ask, batch), batch))
             except ProviderError as fault:
                 if fault.kind not in (ErrorKind.REJECTED, ErrorKind.TOO_LONG) or len(batch) <= _SMALL_BATCH:
                     raise CallFailedError(
@@ -72,3 +72,7 @@ class HostedEmbedder:
             )
         except Exception as error:
             raise classify(error, model.secrets, " ".join(texts)) from None
+
+
+def _pause(seconds: float) -> None:
+    time.sleep(min(seconds, _LONGEST_PAUSE))
