@@ -154,10 +154,13 @@ def _without_echoes(words: str, sent: str) -> str:
     plain = re.sub(r"\\+(?=[\"'])", "", unescaped).encode(errors="replace").decode()
     words, sent = " ".join(plain.split())[:1500], " ".join(sent.split())
     echoed = [False] * len(words)
-    for start in range(len(words)):
-        piece = words[start : start + _ECHO_BYTES].encode()[:_ECHO_BYTES].decode(errors="ignore")
-        if len(piece.encode()) > _ECHO_BYTES - 3 and piece in sent:
-            echoed[start : start + len(piece)] = [True] * len(piece)
+    for at in range(len(words)):
+        # From each letter both ways, since letters differ in bytes and an echo must be covered to its ends.
+        after = words[at : at + _ECHO_BYTES].encode()[:_ECHO_BYTES].decode(errors="ignore")
+        before = words[: at + 1].encode()[-_ECHO_BYTES:].decode(errors="ignore")
+        for start, piece in ((at, after), (at + 1 - len(before), before)):
+            if len(piece.encode()) > _ECHO_BYTES - 3 and piece in sent:
+                echoed[start : start + len(piece)] = [True] * len(piece)
     runs = groupby(zip(words, echoed, strict=True), key=lambda pair: pair[1])
     return "".join("[text]" if echo else "".join(letter for letter, _ in run) for echo, run in runs)
 
