@@ -94,6 +94,8 @@ class Summary:
     amended: tuple[Amended, ...] = ()
     """The first 20 of `new_amendments`."""
     new_amendments: int = 0
+    moved: int = 0
+    """Files whose rows followed them here from another folder."""
     weak_values: int = 0
     """Values of low confidence under this schema, in fields that an answer in `review` would teach."""
 

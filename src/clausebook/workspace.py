@@ -50,6 +50,11 @@ class Workspace:
         return self.private / "model_outputs"
 
     @property
+    def evaluation(self) -> "Workspace":
+        """Where `evaluate` keeps its own results."""
+        return Workspace(self.private / "evaluation")
+
+    @property
     def is_read_only(self) -> bool:
         parts = (self.folder, self.private, self.database)
         return any(os.access(part, os.F_OK) and not os.access(part, os.W_OK) for part in parts)

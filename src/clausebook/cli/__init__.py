@@ -8,6 +8,7 @@ import typer
 
 from clausebook.cli import (
     ask,
+    drop,
     evaluate,
     export,
     family,
@@ -41,6 +42,7 @@ for command in (
     status.sql,
     status.state,
     own.own,
+    drop.drop,
     memory.pin,
     memory.unpin,
     review.correct,

@@ -87,6 +87,7 @@ def summary_lines(summary: Summary) -> list[str]:
     seldom = [
         ("pending", summary.pending, "left for the next run"),
         ("stale", summary.stale, "outdated and kept; --refresh redoes them"),
+        ("moved", summary.moved, "came here from another folder, with their history"),
         ("removed", summary.removed, "no longer in the folder"),
     ]
     lines = [

@@ -65,7 +65,7 @@ def evaluate(
     if not (wanted := wanted - by_people):
         raise UsageError("The labels give no value or span of a field that an engine reads.")
     own, users = (
-        Workspace(Workspace(settings.workspace).private / "evaluation"),
+        Workspace(settings.workspace).evaluation,
         Workspace(settings.workspace),
     )
     settings = settings.model_copy(update={"workspace": own.folder})

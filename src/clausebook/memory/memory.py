@@ -26,7 +26,7 @@ from clausebook.memory.redaction import mask
 from clausebook.memory.snapshot import MemorySnapshot
 from clausebook.memory.supersession import gist
 from clausebook.search.embedder import Embedder, Meaning
-from clausebook.search.faiss_index import VectorFile
+from clausebook.search.faiss_index import keep_only
 from clausebook.search.hybrid import Matcher, Progress, quietly
 from clausebook.settings import Settings
 from clausebook.store import memory
@@ -189,18 +189,19 @@ class Memory:
         """Erase an entry, and its copies in the history, from the workspace's bytes. Gives their ids."""
         entry = self._entry(id_)
         said = (entry.collection, gist(entry.text))
-        with self._lock:
-            with self._database.transaction() as tx:
-                past = (e for e in memory.listed(tx, self._clock(), True) if e.status is not Standing.CURRENT)
-                ids = sorted({id_, *(e.id for e in past if (e.collection, gist(e.text)) == said)})
-                memory.blank(tx, ids)
-                memory.drop_echoes(tx, _traces(entry.text))
-            vectors = VectorFile(self._index, None)
-            vectors.refresh()
-            vectors.keep_only(self._recall_index().slices.keys)
-            self._index.unlink() if vectors.discarded else vectors.save()
-            memory.rewrite(self._database)
+        with self._lock, self._database.transaction() as tx:
+            past = (e for e in memory.listed(tx, self._clock(), True) if e.status is not Standing.CURRENT)
+            ids = sorted({id_, *(e.id for e in past if (e.collection, gist(e.text)) == said)})
+            memory.blank(tx, ids)
+            memory.drop_echoes(tx, _traces(entry.text))
+        self.erase_forgotten()
         return ids
+
+    def erase_forgotten(self) -> None:
+        """Takes all that has been deleted out of memory's index and the private database's bytes."""
+        with self._lock:
+            keep_only(self._index, self._recall_index().slices.keys)
+            memory.rewrite(self._database)
 
     def prune(self, steps: Collection[Standing] = STEPS, dry_run: bool = False) -> list[Change]:
         now = self._clock()

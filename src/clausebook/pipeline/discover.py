@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shlex
 import shutil
 import stat
 from collections import deque
@@ -15,11 +16,13 @@ from clausebook.documents.containers import InnerFile, is_litter, unpack
 from clausebook.documents.document import ReadOptions
 from clausebook.documents.formats import container_kind, reader_version
 from clausebook.errors import UsageError
+from clausebook.pipeline import moves
 from clausebook.pipeline.progress import Watcher
 from clausebook.process_pool import Pool, WorkerLostError
-from clausebook.store import files
+from clausebook.store import files, paths
 from clausebook.store.database import Database
 from clausebook.store.files import File, FileStatus
+from clausebook.store.public.results_file import ResultsFile
 from clausebook.workspace import Workspace, storable
 
 _UNREADABLE = (FileStatus.UNREADABLE, FileStatus.UNSUPPORTED)
@@ -74,6 +77,9 @@ class Inventory:
     changed: list[File]
     """Files that are new, or not as the workspace has them."""
     gone: list[File]
+    arrived: list[File]
+    """Those that the workspace does not have at their paths."""
+    moved: int = 0
 
 
 def list_folder(root: Path, workspace: Workspace) -> list[FolderEntry]:
@@ -145,7 +151,24 @@ def take_inventory(
     changed = [
         item.file for item in items if item.file != known.get(item.file.path) and not item.failed_before
     ]
-    return Inventory([item for item in items if item.file.status is not FileStatus.UNPACKED], changed, gone)
+    arrived = [f for f in changed if f.path not in known or known[f.path].status is FileStatus.REMOVED]
+    items = [item for item in items if item.file.status is not FileStatus.UNPACKED]
+    return Inventory(items, changed, gone, arrived)
+
+
+def follow_moves(database: Database, root: Path, inventory: Inventory, watcher: Watcher) -> int:
+    """Gives the number of files whose rows are now under another path."""
+    found = moves.find(database, root, inventory.arrived)
+    if found.new_paths:
+        with database.transaction() as tx:
+            paths.move(tx, found.new_paths)
+            ResultsFile(database.workspace).request()
+    for folder, count in found.left.items():
+        watcher.note(
+            f"Some of these files were also in {folder}, which is now missing or empty. It may only be unmounted, "
+            f"so the rows there ({count:,}) are kept. If it is gone for good: clausebook drop {shlex.quote(folder)}"
+        )
+    return found.contracts
 
 
 def hold_back(database: Database, inventory: Inventory, watcher: Watcher, dry: bool) -> Inventory:

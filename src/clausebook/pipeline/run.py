@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -159,6 +159,7 @@ class Run:
             **asdict(counts),
             pending=counts.pending,
             removed=len(self.inventory.gone),
+            moved=self.inventory.moved,
             failures=tuple(sorted(self.tally.failures, key=lambda failure: failure.path)),
             stopped=stopped,
             **asdict(spent),
@@ -202,6 +203,9 @@ def open_run(
         entries = [*discover.with_inner_files(order.entries, copies, job.read_options, pools.local)]
         inventory = discover.take_inventory(database, order.root, entries, job.read_options)
         if not dry:
+            if moved := discover.follow_moves(database, order.root, inventory, watcher):
+                inventory = discover.take_inventory(database, order.root, entries, job.read_options)
+                inventory = replace(inventory, moved=moved)
             with database.transaction() as tx:
                 files.save_files(tx, inventory.changed + inventory.gone)
         reader = Reader(database, job.read_options, pools, watcher, dry)

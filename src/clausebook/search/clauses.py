@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from clausebook.errors import UsageError
 from clausebook.facts import Span
 from clausebook.search.embedder import Embedder, Meaning
-from clausebook.search.faiss_index import Vectors
+from clausebook.search.faiss_index import Vectors, keep_only
 from clausebook.search.hybrid import Matcher, Progress, Rows, Scores, Slices, best, key_of, quietly, slices
 from clausebook.search.keyword_index import WordIndex, codes, terms
 from clausebook.store import search
@@ -26,6 +26,7 @@ from clausebook.text.passages import clause_at, passages
 
 _CUT_VERSION = 1
 """Raise this when passages, slices or terms would come out otherwise, so that texts are cut again."""
+_INDEX = "clauses.faiss"
 _TEXTS_AT_ONCE = 32
 _SLICE = np.dtype([("key", "<i8"), *((name, "<i4") for name in ("start", "end", "first", "last", "codes"))])
 """`first` and `last` are the offsets of the passage around the slice."""
@@ -120,7 +121,7 @@ class ClauseSearch:
 
     def __init__(self, database: Database, embedder: Embedder | Meaning | None = None) -> None:
         self._database = database
-        self._matcher = Matcher(database.workspace.private / "clauses.faiss", Meaning.of(embedder))
+        self._matcher = Matcher(database.workspace.private / _INDEX, Meaning.of(embedder))
         self._corpus = _Corpus(database, [], quietly)
         self._guard = threading.Lock()
 
@@ -222,6 +223,13 @@ class ClauseSearch:
     def _coverage(self) -> Coverage:
         missing = self._matcher.unembedded()
         return Coverage(int((~missing).sum()), len(missing))
+
+
+def drop_unused_vectors(database: Database) -> None:
+    """Those of texts that the workspace no longer has."""
+    with database.transaction() as tx:
+        kept = np.frombuffer(b"".join(search.all_slices(tx, _CUT_VERSION)), _SLICE)
+    keep_only(database.workspace.private / _INDEX, kept["key"])
 
 
 def _cuts(database: Database, text_shas: Sequence[str], progress: Progress) -> dict[str, tuple[bytes, bytes]]:

@@ -113,6 +113,15 @@ class VectorFile:
         return status.st_mtime_ns, status.st_size
 
 
+def keep_only(path: Path, keys: Keys) -> None:
+    """Takes every other vector out of the file, whichever embedder made it."""
+    vectors = VectorFile(path, None)
+    vectors.refresh()
+    vectors.keep_only(keys)
+    path.unlink() if vectors.discarded else vectors.save()
+    path.with_suffix(".partial").unlink(missing_ok=True)
+
+
 def _faiss() -> Any:
     import faiss
 

@@ -9,7 +9,6 @@ from enum import StrEnum
 from pathlib import Path
 
 import duckdb
-from filelock import FileLock
 
 from clausebook.facts import Json
 from clausebook.store.database import NO_DOWNLOADS, Database, StoreError, Transaction, as_json
@@ -214,9 +213,7 @@ def rewrite(database: Database) -> None:
     """Copies the rows into a fresh file, since DuckDB leaves deleted text in its bytes even after a checkpoint."""
     workspace = database.workspace
     fresh = workspace.private / "fresh.duckdb"
-    database.close()
-    # These are the locks that every `Database` takes, so nobody has the file open while it is replaced.
-    with FileLock(workspace.private / "store.turnstile"), FileLock(workspace.private / "store.lock"):
+    with database.closed_to_all():
         try:
             _remove(fresh)
             with duckdb.connect(config=NO_DOWNLOADS) as connection:
@@ -231,8 +228,8 @@ def rewrite(database: Database) -> None:
             fresh.replace(workspace.database)
         except (duckdb.Error, OSError) as error:
             raise StoreError(
-                f"The entry is no longer recalled, but its words are still in {workspace.database}: {error}. "
-                "Check that the disk has room for a copy of that file, and forget it again."
+                f"It is no longer used, but its words are still in {workspace.database}: {error}. "
+                "Check that the disk has room for a copy of that file, and give the command again."
             ) from None
         finally:
             _remove(fresh)

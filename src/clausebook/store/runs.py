@@ -108,6 +108,10 @@ def end_run(tx: Transaction, run_id: int, outcome: str, reason: str | None) -> N
     )
 
 
+def folders(tx: Transaction) -> list[str]:
+    return [folder for (folder,) in tx.rows("SELECT DISTINCT folder FROM runs")]
+
+
 def latest_models(tx: Transaction) -> dict[str, str]:
     """By schema, the engine of its latest run."""
     return dict(tx.rows("SELECT schema, arg_max(model, id) FROM runs GROUP BY 1"))

@@ -33,6 +33,10 @@ def cuts(tx: Transaction, version: int, text_shas: Sequence[str]) -> dict[str, t
     }
 
 
+def all_slices(tx: Transaction, version: int) -> list[bytes]:
+    return [slices for (slices,) in tx.rows("SELECT slices FROM text_slices WHERE version = ?", version)]
+
+
 def texts(tx: Transaction, text_shas: Sequence[str]) -> dict[str, str]:
     return dict(tx.rows(f"SELECT text_sha, text FROM texts WHERE text_sha {AMONG}", as_json(text_shas)))
 

@@ -77,7 +77,7 @@ def passages(
 
 
 def _by_text(tx: Transaction, test: str, *parameters: object) -> dict[int, list[str]]:
-    """The paths that pass, by their text's rowid. Texts are never deleted, so it holds across transactions."""
+    """The paths that pass, by their text's rowid. Only `drop` changes that between transactions."""
     sql = f"SELECT texts.rowid, list(path) FROM files JOIN texts USING (text_sha) WHERE {test} GROUP BY 1"
     return dict(tx.rows(sql, *parameters))
 

@@ -209,7 +209,7 @@ TABLES = (
         "What people corrected, confirmed or taught, undone ones too.",
         (
             Column("id", "Rises with time."),
-            Column("path", "Where the file was at the time."),
+            Column("path", "The file that it was said of."),
             Column("sha256", "The hash of the file that it attaches to."),
             SCHEMA,
             FIELD,
