@@ -201,7 +201,7 @@ class Bench:
         own = {
             key: value for key, value in os.environ.items() if not key.startswith(("PREFECT_", "CLAUSEBOOK_"))
         }
-        return own | {"PREFECT_HOME": str(home), "DO_NOT_TRACK": "1"}
+        return own | {"PREFECT_HOME": str(home), "XDG_CACHE_HOME": str(home), "DO_NOT_TRACK": "1"}
 
 
 def _title_only(asked: Asked) -> dict[str, Any]:

@@ -37,5 +37,5 @@ def _in_prefect(run: Run, server: PrefectServer) -> None:
         with run.pools.local.one_fewer():
             if not run.job.settings.scheduler:
                 run.reader.start(run.outstanding)
-            stack.enter_context(server.connected())
+            stack.enter_context(server.connected(if_lost=run.stop))
         extraction.as_flow(run)

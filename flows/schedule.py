@@ -146,7 +146,10 @@ def _own_server(workspace: Workspace, port: int, say: Callable[[str], None]) -> 
             f"Port {port} cannot be used ({error}). Choose another with --port, or set PREFECT_API_URL if a "
             "Prefect server is there."
         ) from None
-    server, leaving = ServerProcess(file.read_text().strip(), port), threading.Event()
+    server, leaving = (
+        ServerProcess(file.read_text().strip(), port, workspace.private / "prefect"),
+        threading.Event(),
+    )
 
     def supervise() -> None:
         nonlocal server
@@ -154,7 +157,7 @@ def _own_server(workspace: Workspace, port: int, say: Callable[[str], None]) -> 
             if not server.alive:
                 say("Prefect's server stopped. Starting it again.")
                 server.close()
-                server = ServerProcess(server.credentials, port)
+                server = ServerProcess(server.credentials, port, server.home)
                 try:
                     server.wait_until_ready()
                 except RunStoppedError as error:
