@@ -181,6 +181,13 @@ def test_calendar_id_survives_a_rename_and_a_correction_but_next_year_has_its_ow
     assert notice("b.docx", "2028-06-01")[0] != uid
 
 
+def test_calendar_with_no_event_still_has_the_component_that_makes_it_valid(export, office):
+    office.add()
+    office.run()
+    calendar = vobject.readOne(export(office, "out.ics").read_bytes().decode())
+    assert [each.name for each in calendar.components()] == ["VTIMEZONE"]
+
+
 def test_calendar_keeps_text_as_text(export):
     file = export(awkward(), "out.ics")
     assert not set(file.read_text("utf-8")) & set("<\x1b\x07\u202e")

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from icalendar import Alarm, Calendar, Event
+from icalendar import Alarm, Calendar, Event, Timezone
 
 from clausebook.digest import digest
 from clausebook.export.display import harmless, place_in_words
@@ -39,6 +39,8 @@ def write_calendar(results: Published, file: Path) -> tuple[int, int]:
             events.setdefault(uid, _event(uid, deadline, now))
     for event in events.values():
         calendar.add_component(event)
+    if not events:  # A calendar must have a component, and an earlier file's events must not stay.
+        calendar.add_component(Timezone.from_tzid("UTC"))
     file.write_bytes(calendar.to_ical())
     return len(events), sum(deadline["due_date"] is None for deadline in deadlines)
 
