@@ -148,7 +148,8 @@ class PrefectServer:
                 while not left.wait(_SECONDS_BETWEEN_CHECKS):
                     if not server.alive:
                         current.client.max_retries = 0  # Or each request would wait for it for a minute.
-                        return if_lost(_DIED)
+                        if_lost(_DIED)
+                        return
 
             if self._temporary and not configured:
                 threading.Thread(target=watch, args=(self._temporary,), daemon=True).start()
@@ -215,5 +216,5 @@ def _discard() -> None:
 
     logging.getLogger("EventsWorker").disabled = True
     with suppress(AttributeError):
-        for worker in [*EventsWorker._instances.values()]:
+        for worker in [*EventsWorker._instances.values()]:  # type: ignore[misc]
             worker._queue.queue.clear()

@@ -51,7 +51,8 @@ def find(database: Database, root: Path, arrived: Sequence[File]) -> Moves:
         and (place := disk.place_left(Path(twin.path), by_hash[twin.sha256][0], folders))
     }
     new_paths: dict[str, str] = {}
-    free, contracts, left = {Path(file.path): file.sha256 for file in arrived}, 0, {}
+    left: dict[str, int] = {}
+    free, contracts = {Path(file.path): file.sha256 for file in arrived}, 0
     for place in sorted(gone):
         with database.transaction() as tx:
             held = files.files_under(tx, str(place), os.sep)
