@@ -28,9 +28,9 @@ _SOUNDS = _classes(
     q="?",  # All that is beyond Latin-1.
 )
 _CODES = re.compile(r"[\x00-\x08\x0e-\x1f\x80-\x9f\ue000-\uefff\uf100-\uf8ff\ufffd]")
-_UNMAPPED = re.compile(r"[\ue000-\uefff\uf100-\uf8ff\ufffd]")
-_RUN_OF_CODES = re.compile(f"{_UNMAPPED.pattern}{{2,}}")
-_LOST_AMOUNT = re.compile(rf"[$€£¥￥] ?[\d,.]*{_UNMAPPED.pattern}")
+_UNMAPPED = r"[\ue000-\uefff\uf100-\uf8ff\ufffd]"
+_RUN_OF_CODES = re.compile(f"{_UNMAPPED}{{2,}}")
+_LOST_AMOUNT = re.compile(rf"[$€£¥￥] ?[\d,.]*{_UNMAPPED}")
 _GLYPH_NUMBERS = re.compile(r"[$-=D-\]]{3}[\x0f\x11]?\x03[$-=D-\]]{3}")
 """Two words in the glyph order of most fonts, where 3 is the space."""
 _NOT_A_WORD = re.compile(r"[\W\d_]*|.*(?:@\w[\w-]*\.\w|://|www\.).*|(?=.*\d.*\d)[\w.,:/()#-]+")
@@ -101,7 +101,8 @@ def has_lost_words(text: str) -> bool:
     """Whether a figure or a name is only codes, as when one font of a sound page has no character map."""
     if "\x03" in text and _GLYPH_NUMBERS.search(text):
         return True
-    if not _UNMAPPED.search(text):
+    coded = text.encode(errors="replace")
+    if b"\xee" not in coded and b"\xef" not in coded:  # All of them begin so.
         return False
     runs = _RUN_OF_CODES.findall(text)
     return bool(_LOST_AMOUNT.search(text)) or sum(len(set(run)) - 1 for run in runs) > 2

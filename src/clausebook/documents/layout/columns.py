@@ -33,8 +33,11 @@ def in_columns(lines: list[Line], rules: Sequence[Box] = (), depth: int = 0) -> 
         if len(tried) == _MOST_TRIED:
             break
         rows, first, second = _block(lines, at, x, taken)
+        is_new = all(rows != other for other, _ in tried)
         tried.append((rows, x))
-        if first and second and (ordered := _ordered(first, second, rules, depth)):
+        if not first or not second:
+            continue
+        if ordered := _ordered(first, second, rules, depth) or (is_new and grid([*first, *second], rules)):
             settled[rows.start] = rows.stop, ordered
             taken.update(rows)
     for start, (stop, ordered) in sorted(settled.items(), reverse=True):
@@ -124,7 +127,7 @@ def _ordered(first: list[Line], second: list[Line], rules: Sequence[Box], depth:
     if not _are_columns(first, second):
         if _are_two_parties(first, second):
             return [replace(line, margin=float("inf"), opens=True) for line in (*first, *second)]
-        return labelled_rows(first, second, rules) or grid([*first, *second], rules)
+        return labelled_rows(first, second, rules)
     columns = []
     for column in (first, second):
         margin = max(line.right for line in column)

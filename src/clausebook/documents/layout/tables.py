@@ -1,6 +1,7 @@
 """Tables whose cells wrap, read row by row with a tab between cells."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -69,6 +70,10 @@ def grid(lines: Sequence[Line], rules: Sequence[Box]) -> list[Line] | None:
         for line in lines
     ):
         return None
+    # Looking for gaps is dear, so the first few lines have to show three columns.
+    upper = [piece for line in sorted(lines, key=lambda line: line.top)[:6] for piece in line.pieces()]
+    if len(_grouped(upper)) < 3:
+        return None
     columns = _columns(lines)
     if len(columns) < 3 or min(map(len, columns)) < 2:
         return None
@@ -103,8 +108,13 @@ def _columns(lines: Sequence[Line]) -> list[list[Line]]:
     pieces = [piece for line in lines for piece in line.pieces()]
     # A full cell leaves too little space before the next for that to show by itself.
     starts = {round(piece.left): piece.left - BEFORE_A_COLUMN * piece.height for piece in pieces}
-    for x in starts.values() if len(starts) < 20 else ():
-        pieces = [part for piece in pieces for part in piece.parted_at(x)]
+    for left, count in Counter(round(piece.left) for piece in pieces).most_common(8):
+        if count > 1:
+            pieces = [part for piece in pieces for part in piece.parted_at(starts[left])]
+    return _grouped(pieces)
+
+
+def _grouped(pieces: Sequence[Line]) -> list[list[Line]]:
     columns: list[list[Line]] = []
     right = float("-inf")
     for piece in sorted(pieces, key=lambda line: line.left):

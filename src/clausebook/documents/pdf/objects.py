@@ -313,7 +313,8 @@ def _clip_area(clip: int, paths: int) -> Box:
     boxes = []
     for path in range(paths):
         points = []
-        for at in range(_POINTS_IN_CLIP(clip, path)):
+        count = _POINTS_IN_CLIP(clip, path)
+        for at in range(3 if count == 5 else count):  # Three corners settle a rectangle.
             _PLACE(_CLIP_POINT(clip, path, at), *_INTO_FLOATS[:2])
             points.append(_FLOATS[:2])
         xs, ys = zip(*points or [(0, 0)], strict=True)

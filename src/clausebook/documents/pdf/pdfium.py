@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from clausebook.documents.document import Document, Progress, ReadOptions
+from clausebook.documents.document import MEGABYTE, Document, Progress, ReadOptions
 from clausebook.documents.language import is_garbled
 from clausebook.documents.layout.lines import HIDDEN, Line, mark_edges
 from clausebook.documents.layout.reading_order import arrange
@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 _ONE_AT_A_TIME = Lock()  # pdfium is not thread-safe.
 _CHINESE_FORM = re.compile("[：，]|年 月")
 """English forms type their blanks; Chinese ones underline space, which leaves no text."""
+_LAYERS = re.compile(rb"/OC(?:G|Properties)")
+_HELD_IN_MEMORY = 20 * MEGABYTE
 _MOST_DIRECTIONS = 8
 _SHORTEST_COPY = 20
 """Hidden words of this many letters that the page also shows are a copy, and worth no note."""
@@ -55,9 +57,11 @@ def opened(path: Path, options: ReadOptions) -> Iterator[pdfium.PdfDocument]:
 
 
 def open_document(path: Path, options: ReadOptions) -> pdfium.PdfDocument:
+    # pdfium would read the file in blocks of 512 bytes.
+    source = path.read_bytes() if path.stat().st_size < _HELD_IN_MEMORY else path
     for password in dict.fromkeys((None, options.pdf_password)):
         try:
-            return pdfium.PdfDocument(path, password=password)
+            return pdfium.PdfDocument(source, password=password)
         except pdfium.PdfiumError as error:
             if error.err_code == raw.FPDF_ERR_SECURITY:
                 raise UnreadableError(
@@ -74,17 +78,20 @@ def pages(
     """Each is good until the next is asked for."""
     second_look = _SecondLook(path, options)
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        layered = data.find(b"/OCG") >= 0 or data.find(b"/OCProperties") >= 0
+        layered = _LAYERS.search(data) is not None
+    page = None
     for index in range(skipped, len(pdf)):
-        with closing(pdf[index]) as page:
-            drawing = Drawing(page)
-            typed, white = second_look.typed(index) if drawing.has_typing else ([], [])
-            shown = visibility.shown_entries(typed, white, drawing)
-            hidden = len(typed) - len(shown)
-            found = _Reading(drawing, layered).page(shown)
-            found.hidden += hidden
-            found.damaged = drawing.count == 0 and second_look.is_damaged(index)
-            yield found
+        last, page = page, pdf[index]
+        if last is not None:
+            last.close()  # Only now, so that the fonts which the two share stay loaded.
+        drawing = Drawing(page)
+        typed, white = second_look.typed(index) if drawing.has_typing else ([], [])
+        shown = visibility.shown_entries(typed, white, drawing) if typed else []
+        hidden = len(typed) - len(shown)
+        found = _Reading(drawing, layered).page(shown)
+        found.hidden += hidden
+        found.damaged = drawing.count == 0 and second_look.is_damaged(index)
+        yield found
 
 
 class _Reading:
@@ -99,7 +106,7 @@ class _Reading:
 
     def page(self, typed: list[Line]) -> Page:
         recognised = visibility.is_recognised(self._drawing)
-        turned = self._without_turned_text(recognised) if any(map(_is_askew, self._lines)) else []
+        turned = self._without_turned_text(recognised) if _has_askew(self._lines) else []
         if recognised:
             self._hidden += self._leave_out(
                 visibility.unseen_on_a_scan(self._drawing, self._characters, self._lines)
@@ -204,8 +211,8 @@ class _Reading:
         return turned
 
 
-def _is_askew(line: Line) -> bool:
-    return line.slanted or line.right - line.left < 0.1 * (line.bottom - line.top) * (len(line.text) - 1)
+def _has_askew(lines: Sequence[Line]) -> bool:
+    return any(e.slanted or e.right - e.left < 0.1 * (e.bottom - e.top) * (len(e.text) - 1) for e in lines)
 
 
 def _below(blocks: Sequence[Sequence[Line]], lines: Sequence[Line]) -> list[Line]:

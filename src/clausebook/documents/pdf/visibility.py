@@ -117,7 +117,7 @@ def unseen(drawing: Drawing, characters: Characters, lines: Sequence[Line], laye
     }
     if not objects:
         return found
-    look = _Look(drawing, set(objects.values()))
+    look = _Look(drawing, set(objects.values()), [*map(characters.glyph, objects)])
     for at, item in objects.items():
         box = characters.ink(at)
         if at not in covered and _on_an_outline(box, characters.glyph(at), drawing) and look.has_ink(box):
@@ -229,14 +229,20 @@ def _meet(one: Box, other: Box) -> bool:
 class _Look:
     """The page drawn with and without some of its text."""
 
-    def __init__(self, drawing: Drawing, texts: Collection[int]) -> None:
+    def __init__(self, drawing: Drawing, texts: Collection[int], places: Sequence[Box] = ()) -> None:
+        """Given `places`, only the band of the page that holds them is drawn."""
         from PIL import ImageChops
 
-        left, top, right, bottom = self._frame = drawing.frame
+        left, top, right, bottom = drawing.frame
         self._scale = min(_SCALE, _LONGEST_SIDE / max(right - left, bottom - top, 1))
-        whole = drawing.draw(self._scale)
+        if places and self._scale == _SCALE:
+            highest, lowest = min(box[1] for box in places), max(box[3] for box in places)
+            top += max(floor(min(highest, bottom) - top - 5), 0)
+            bottom = min(max(lowest, top) + 5, bottom)
+        self._frame = left, top, right, bottom
+        whole = drawing.draw(self._scale, area=self._frame)
         with without(texts):
-            self._bare = drawing.draw(self._scale)
+            self._bare = drawing.draw(self._scale, area=self._frame)
         self._darkened = ImageChops.subtract(self._bare, whole)
         self._changed = ImageChops.difference(self._bare, whole)
 
