@@ -55,7 +55,7 @@ def export(
 
 
 def report(
-    file: Annotated[Path, Argument(metavar="FILE.html|FILE.xlsx")],
+    file: Annotated[Path, Argument(metavar="FILE", help="It ends in .html or .xlsx.")],
     schema: ResultsOption = None,
     as_of: AsOfOption = None,
     workspace: options.WorkspaceOption = None,
