@@ -78,6 +78,11 @@ def _rank(name: str, role: str) -> int:
     # "Larch Bank" is short for a name, and no role.
     if role and len(role.split()) > 1 and name_key(role) in name_key(name):
         return _NO_ROLE
+    return role_rank(role)
+
+
+def role_rank(role: str) -> int:
+    """The lower, the more surely one with this role, in lower case, is the party that performs."""
     return next((rank for rank, words in enumerate(_ROLES) if words and re.search(words, role)), _NO_ROLE)
 
 

@@ -49,7 +49,8 @@ def _fact(text: str, bound: Bound, party: str, named: References) -> Fact:
         deadline = deadline or inherited
         if inherited or span.end - lead.start <= _LEAD_IN_REACH:
             span = Span(lead.start, span.end)
-        if language_of(lead.of(text)).lead_in(named.mask(lead.of(text))).forbids:
+        leads = language_of(lead.of(text)).lead_in(named.mask(lead.of(text)))
+        if (leads or ours[0]).forbids:
             words = under_its_lead_in(lead.of(text), words)
     value = {
         "party": party,

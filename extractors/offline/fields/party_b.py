@@ -23,6 +23,7 @@ _MUTUAL = lazy(
     r"\b(?:mutual|two[ -]way|reciprocal|bilateral) (?:non|confiden)|(?:双向|相互|双方)保密协议"
     r"|\b(?:each|either) (?:party|of the parties)[^.]{0,120}(?:disclos|furnish|provid|access)[^.]{0,120}\bother\b"
 )
+_HEADED = lazy(r"party b ?\([a-z ]{4,24}\)\s*:\s*")
 _OPENING, _SEARCHED = 4000, 20_000
 _TO = r"(?: hereby)? (?:to |unto )?(?:the )?$"
 _AS_OBJECT = (
@@ -48,6 +49,8 @@ def party_b(case: Case) -> Finding:
     low = case.once(ContractText).low
     roles_of_b = {role for letter, role in lettered_roles(low[:_OPENING]) if letter == "party b"}
     lettered = [party for party in found if roles_of_b & set(map(fold, party.aliases))]
+    if roles_of_b and (headed := _HEADED.search(low, 0, _OPENING)):
+        lettered = [p for p in found if p.name and low.startswith(fold(p.name), headed.end())] or lettered
     for party in found:
         if party in lettered or (not lettered and is_called_party_b("/".join(party.aliases))):
             if party.name:

@@ -1,16 +1,22 @@
 """Every provision of a contract that binds somebody, with the parties that it binds."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from types import ModuleType
+from typing import NamedTuple
 
 from clausebook.extractors.offline.case import Case, all_sentences
 from clausebook.extractors.offline.contract_text import HAS_HAN
 from clausebook.extractors.offline.obligations import chinese, english
 from clausebook.extractors.offline.obligations.english_grammar import BARE_VERB, modals
+from clausebook.extractors.offline.obligations.english_passives import WORK
 from clausebook.extractors.offline.obligations.list_items import Provision, provisions
 from clausebook.extractors.offline.obligations.party_references import (
     ACROSS,
+    BOTH,
+    NEITHER,
     SIGN,
     Binding,
     References,
@@ -20,16 +26,39 @@ from clausebook.extractors.offline.obligations.party_references import (
 from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Span
 
-_PAID = lazy(r"\b(?:be|is|are)\s+(?:paid|payable|reimbursed|remitted|made|due)", re.IGNORECASE)
+_PAID = lazy(
+    r"\b(?:be|is|are)\s+(?:\w+\s+and\s+)?(?:paid|repaid|payable|reimbursed|remitted|due)"
+    r"|\bpayments?\b[^.;]{0,80}\b(?:be|is|are)\s+(?:made|in|by)\b",
+    re.IGNORECASE,
+)
 _PAYS = lazy(rf"(?:({SIGN})\s+)?(?:shall|will|must|agrees\s+to)\s+(?:\w+ly\s+)?pay\b|paid\s+by\s+({SIGN})")
-_SERVED = lazy(r"Services\b[^.;]{0,60}\bbe\s+(?:performed|provided|conducted|carried)")
-_SERVES = lazy(rf"({SIGN})\s+(?:shall|will|agrees\s+to)\s+(?:perform|provide|render)\b[^.;]{{0,40}}services")
+_SERVED = lazy(
+    r"\bbe\s+(?:\w+ly\s+)?(?:performed|provided|conducted|carried|done|completed?|constructed|rendered|accomplished)"
+)
+_SERVES = lazy(
+    rf"({SIGN})\s+(?:shall|will|agrees\s+to)\s+(?:(?:perform|provide|render|furnish|complete|execute|deliver)\b"
+    r"[^.;]{0,40}(?:services|work\b|products|goods|labor)|manufacture|construct|supply|ship)"
+)
+_ONLY_SERVES = (
+    "contractor",
+    "builder",
+    "consultant",
+    "supplier",
+    "provider",
+    "service provider",
+    "manufacturer",
+)
 _SAME_TOPIC = 400
 """How far back a passive that names nobody looks for the side that is acting."""
 
 
 _PLAINLY_BINDS = lazy(" (?:shall |require|due|payable|responsibility)")
-_ORPHAN = lazy(rf"(?i:(?:(?:promptly|immediately|not|to)\s+){{0,2}}{BARE_VERB}|it\s+(?:will|shall)\b)")
+_ORPHAN = lazy(
+    rf"(?i:(?:(?:promptly|immediately|not|to)\s+){{0,2}}{BARE_VERB}|it\s+(?:will|shall)\b)|Shall\s"
+)
+_COLON = lazy(r":(?=\s)")
+_GIVES_LEAVE = lazy(r"\b(?:may(?! not)|rights?|licen[sc]e|entitled|means)\b[^.;]*$")
+_SUBJECT_WITHIN = 60
 _PROMISES = lazy(
     rf"({SIGN})[^.:;{SIGN[1:-1]}]{{0,60}}\b(?:agree|covenant|warrant|undertake)s?\b[^.:;]{{0,160}}:"
 )
@@ -56,8 +85,8 @@ def bound_provisions(case: Case) -> list[Bound]:
         hinted = _may_bind(words) or _NAMES_DUTIES.search(words[:160].lower())
         return bool(hinted and language_of(words).lead_in(named.mask(words)))
 
-    bound: list[Bound] = []
-    implied = _ImpliedSubjects(named)
+    read: list[tuple[Provision, list[Binding]]] = []
+    listing: _Listing | None = None
     body = chinese.body_start(text)
     for listed in provisions(text, case.once(all_sentences), leads_in):
         if listed.span.start < body:
@@ -65,24 +94,34 @@ def bound_provisions(case: Case) -> list[Bound]:
         provision, found = listed, _bindings(text, listed, named)
         words = provision.span.of(text)
         if not found and not provision.lead and len(words) > _SHORTEST_ORPHAN and _ORPHAN.match(words):
-            provision, found = _adopted(text, provision, bound[-1] if bound else None, named)
-        if not found:
-            continue
+            provision, found = _adopted(text, provision, listing, named)
+        listing = _listing_after(text, provision, found, listing, named)
+        if found:
+            read.append((provision, found))
+    return list(_with_parties(text, read, named))
+
+
+def _with_parties(
+    text: str, read: list[tuple[Provision, list[Binding]]], named: References
+) -> Iterator[Bound]:
+    implied = _ImpliedSubjects(text, named, read)
+    for provision, found in read:
+        words, inferred = provision.span.of(text), None
         by_party: dict[str, list[Binding]] = {}
         for each in found:
-            side = each.side if each.side not in (None, ACROSS) else implied.of(words, provision.span)
-            if side and each.side == ACROSS:
-                side = facing(side)
+            side = each.side
+            if side in (None, ACROSS):
+                inferred = implied.of(words, provision.span)
+                side = facing(inferred) if inferred and side else inferred
             for party in named.named(side) if side else ():
                 by_party.setdefault(party, []).append(each)
-        implied.note(words, provision.span, found)
+        implied.note(words, provision.span, found, inferred)
         if by_party:
-            bound.append(Bound(provision, found, by_party))
-    return bound
+            yield Bound(provision, found, by_party)
 
 
 def _adopted(
-    text: str, item: Provision, last: Bound | None, named: References
+    text: str, item: Provision, listing: "_Listing | None", named: References
 ) -> tuple[Provision, list[Binding]]:
     """An item that a page break or a gap in the numbering has cut off from its list."""
     words, start = named.mask(item.span.of(text)), item.span.start
@@ -91,47 +130,87 @@ def _adopted(
             return item, []
         promises = _PROMISES.findall(named.mask(text[max(0, start - _LIST_REACH) : start]))
         return item, english.bindings(f"{promises[-1]} agrees that {words}") if promises else []
-    if last is None or start - last.provision.span.end > _LIST_REACH or next(modals(words), None):
+    if listing is None or start - listing.end > _LIST_REACH:
         return item, []
-    lead, earlier = last.provision.lead, last.provision.span
-    if lead is None and (colon := text.find(":", *earlier)) > 0:
-        lead = Span(earlier.start, colon + 1)
-    if lead and language_of(lead.of(text)).lead_in(named.mask(lead.of(text))):
-        item = replace(item, lead=lead, opens_item=True)
-        return item, [replace(each, implied=True) for each in _bindings(text, item, named)]
-    return item, []
+    lead, modal = named.mask(listing.lead.of(text)), next(modals(words), None)
+    if modal and 0 < modal.start() < _SUBJECT_WITHIN and "which" not in words[: modal.start()]:
+        return item, []
+    item = replace(item, lead=listing.lead, opens_item=True)
+    return item, [replace(each, implied=True) for each in english.under(listing.binding, lead, words, True)]
+
+
+class _Listing(NamedTuple):
+    """A lead-in that binds, and how far its items have been read."""
+
+    lead: Span
+    binding: Binding
+    end: int
+
+
+def _listing_after(
+    text: str, provision: Provision, found: list[Binding], last: _Listing | None, named: References
+) -> _Listing | None:
+    """The list that a bare "Keep the books" after this provision would belong to."""
+    lead, (start, end) = provision.lead, provision.span
+    if lead is None and (colon := _COLON.search(text, start, end)):
+        lead = Span(start, colon.start() + 1)
+    if lead is None:
+        return last
+    if last and lead == last.lead:
+        return last._replace(end=end)
+    if language_of(words := lead.of(text)) is not english or _GIVES_LEAVE.search(words[-200:]):
+        return None
+    masked = named.mask(words)
+    binding = (english.lead_in(masked) if found else None) or english.last_binding(masked)
+    return _Listing(lead, binding, end) if binding else last
 
 
 class _ImpliedSubjects:
-    """Who bears a duty that names nobody, going by what the contract has said so far."""
+    """Who bears a duty that names nobody, going by what the rest of the contract says."""
 
-    def __init__(self, named: References) -> None:
+    def __init__(self, text: str, named: References, read: list[tuple[Provision, list[Binding]]]) -> None:
         self._named = named
-        self._payers: set[str] = set()
-        self._servers: set[str] = set()
         self._last: tuple[str, str, Span] | None = None
+        payers: Counter[str] = Counter()
+        servers: Counter[str] = Counter()
+        for provision, found in read:
+            if stated := _stated(found):
+                masked = named.mask(provision.span.of(text))
+                if "pa" in masked and (pays := _PAYS.search(masked)):
+                    payers[pays[1] or pays[2] or stated[0]] += 1
+                servers.update(_SERVES.findall(masked)[:1])
+        self._payer, self._server = _main(payers), _main(servers)
+        if not servers:
+            self._server = next((sign for word, sign in named.signs.items() if word in _ONLY_SERVES), None)
 
-    def note(self, words: str, span: Span, found: list[Binding]) -> None:
-        if stated := [each.side for each in found if each.side and each.side != ACROSS]:
-            self._last = stated[-1], words, span
-            masked = self._named.mask(words)
-            if pays := _PAYS.search(masked):
-                self._payers.add(pays[1] or pays[2] or stated[0])
-            if "services" in masked and (serves := _SERVES.search(masked)):
-                self._servers.add(serves[1])
+    def note(self, words: str, span: Span, found: list[Binding], inferred: str | None) -> None:
+        if side := (_stated(found) or [inferred])[-1]:
+            self._last = side, words, span
 
     def of(self, words: str, span: Span) -> str | None:
         acting, said = None, ""
         if self._last and span.start - self._last[2].end <= _SAME_TOPIC:
             acting, said, _ = self._last
         # After "Supplier shall send invoices", it is not the supplier by whom "invoices shall be paid".
-        if _PAID.search(words) and "pay " not in said:
-            return _only(self._payers)
-        return (_SERVED.search(words) and _only(self._servers)) or acting
+        if _PAID.search(words):
+            return (
+                acting
+                if "pay " in said and acting != BOTH
+                else self._payer or (acting if "paid" in said else None)
+            )
+        if WORK.match(" ".join(words[:80].lower().split())):
+            return (self._server if _SERVED.search(words) else None) or acting or self._server
+        return acting
 
 
-def _only(sides: set[str]) -> str | None:
-    return next(iter(sides)) if len(sides) == 1 else None
+def _stated(found: list[Binding]) -> list[str]:
+    return [each.side for each in found if each.side and each.side != ACROSS]
+
+
+def _main(sides: Counter[str]) -> str | None:
+    """The one party that does a thing more often than any other."""
+    counted = [each for each in sides.most_common() if each[0] not in (BOTH, NEITHER)]
+    return counted[0][0] if counted and all(counted[0][1] > count for _, count in counted[1:]) else None
 
 
 def _may_bind(words: str) -> bool:

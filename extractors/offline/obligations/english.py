@@ -7,6 +7,7 @@ from typing import NamedTuple
 from clausebook.extractors.offline.obligations.english_grammar import (
     BARE_VERB,
     INFINITIVE,
+    SAYS_FIRST,
     Subject,
     force,
     is_aside,
@@ -29,6 +30,7 @@ _REACH = 400
 """How far from a modal its subject and its verb are looked for."""
 _SIGN = lazy(SIGN)
 _BRACKETS = lazy(r"\([^()]{5,}\)")
+_PROVISO = lazy(r"\((provided[^()]{10,400})\)")
 _NOT_OPERATIVE = lazy(
     r"\W*(?:(?:recitals?|witnesseth|background)\W+)?(?:whereas|now,? therefore|in witness)\b"
 )
@@ -44,18 +46,27 @@ _POINTS_ON = (
     r"(?:the following(?: (?:duties|obligations|responsibilities|tasks|acts|services|things|covenants"
     r"|activities))?|as follows)"
 )
-_DELIVERS = r"(?:render|provide|perform|furnish|carry out)\b[^.;:]{0,30}? the following\b[^.;:]{0,70}"
-_CIRCUMSTANCE = r" ?,.*|(?:^| )(?:at|during|in|without|within|for|except|upon|unless|directly)\b.*"
-_OPEN_ENDED = lazy(rf"(?:be responsible for|{_POINTS_ON}|{_DELIVERS}|that(?: \S+)?)?(?:{_CIRCUMSTANCE})? ?:?")
+_DELIVERS = (
+    r"(?:\w+ and )?(?:render|provide|perform|furnish|carry out)\b[^.;:]{0,30}? the following\b[^.;:]{0,70}"
+)
+_CIRCUMSTANCE = (
+    r" ?,.*|(?:^| )(?:at|during|in|without|within|for|except"
+    r"|upon|unless|directly|with respect|on|as|to the extent)\b.*"
+)
+_OPEN_ENDED = lazy(
+    rf"(?:be responsible for|{_POINTS_ON}|{_DELIVERS}|that(?: \S+)?)?(?:{_CIRCUMSTANCE})? ?:?(?: ?-)?"
+)
 _DUTIES_OF = lazy(
     rf"(?:(?:duties|obligations|responsibilities|covenants) of (?P<after>{SIGN})"
     rf"|(?P<before>{SIGN}) ?(?:'s?)? (?:duties|obligations|responsibilities))"
     r"(?: (?:are|include|shall include|shall be)\b[^.]{0,60})? ?[:.]?$"
 )
+_ENDS_WITH_A_SUBJECT = lazy(rf", ({SIGN})(?: and (?:each|its) \w+)? ?:$")
 _LONGEST_HEADING = 160
 _OWN_SUBJECT = lazy(
     rf"\s*(?:{SIGN}|(?:the|this|these|such|all|any|an?|if|it|he|she|no|nothing|each|there|for purposes)\b)"
 )
+_VERB_FIRST = lazy(rf"\s*{BARE_VERB}[^;]*\bwhich\b")
 _TAKES_NOUNS = lazy(rf"(?:responsible for(?: the following)?|{_DELIVERS}) ?:?$")
 _FORMALITY = lazy(
     r"\barbitrators?\b|(?:in|executed) [\w ]{0,20}counterparts?\b|original cop|receiving (?:a )?notice"
@@ -86,6 +97,8 @@ def bindings(sentence: str) -> list[Binding]:
             found.append(binding)
     if not found and (promise := _AND_TO.search(sentence)):
         found.append(Binding(promise[1].replace(NEITHER, BOTH), bool(promise[2]), promise.start()))
+    if not found and "(provided" in sentence:
+        found = [each for proviso in _PROVISO.findall(sentence) for each in bindings(proviso)]
     found += without_a_modal(sentence, alone=not found)
     if found and all(each.side == BOTH for each in found) and _FORMALITY.search(sentence):
         return []
@@ -116,6 +129,14 @@ def lead_in(words: str) -> Binding | None:
     return None
 
 
+def last_binding(lead: str) -> Binding | None:
+    """Whom some words before a colon bind, though they are a whole duty: "Agent shall assist in these ways:"."""
+    if stated := [each for each in bindings(lead) if each.side and not each.implied]:
+        return Binding(stated[-1].side, stated[-1].forbids)
+    named = _ENDS_WITH_A_SUBJECT.search(_tidy(lead))
+    return Binding(named[1], False) if named else None
+
+
 def under(lead: Binding, words: str, item: str, opens_item: bool) -> list[Binding]:
     """The bindings of a sentence in a list. Without a subject of its own, it completes the lead-in."""
     own = bindings(item)
@@ -130,7 +151,7 @@ def under(lead: Binding, words: str, item: str, opens_item: bool) -> list[Bindin
         return own or [
             Binding(each.side, each.forbids) for each in bindings(f"{_subject_of(lead)} agrees {joint}{item}")
         ]
-    if modal and (_OWN_SUBJECT.match(item) or (own and modal.start() < 60)):
+    if modal and (_OWN_SUBJECT.match(item) or (own and modal.start() < 60 and not _VERB_FIRST.match(item))):
         promised = bindings(f"{_subject_of(lead)} agrees that {item}")
         return own or [Binding(each.side, each.forbids) for each in promised]
     if _OWN_SUBJECT.match(item) and not _TAKES_NOUNS.search(_tidy(words)):
@@ -156,7 +177,8 @@ def _clauses(sentence: str) -> Iterator[_Clause]:
     """Each modal with the words around it, and with its subject if that is a party."""
     plain = _BRACKETS.sub(lambda match: " " * len(match[0]), sentence)
     carried: str | None = None
-    speaker: str | None = None
+    says = SAYS_FIRST.match(_tidy(plain[:80]))
+    speaker = says[1] if says else None
     reports = False
     signs = [sign.start() for sign in _SIGN.finditer(plain)]
     for modal in modals(plain):

@@ -20,14 +20,22 @@ _ACT = lazy(
     r"|delivered|distributed|communicated|supplied|installed|shipped|performed|paid|payable|reimbursed"
     r"|remitted|invoiced|billed|packaged|packed|labell?ed|manufactured|stored|displayed|obtained|procured"
     r"|refunded|credited|deposited|wired|done|prepared|observed|reshipped|recorded|marked|borne|accrued \w+ and paid"
+    r"|promoted|advertised|marketed|reviewed|constructed|built|erected|finished|forwarded|sent|mailed|issued|repaid"
+    r"|established|effected|updated|tested|inspected|removed|cleaned|protected|secured|insured|endorsed|filed|posted"
+    r"|published|placed|produced|developed|designed|implemented|handled|processed|documented|transmitted|collected"
+    r"|purchased|ordered|offered|operated|hosted|rendered|undertaken|accompanied|supported|featured|rectified|remedied"
+    r"|accomplished|archived|turned over|fixed within|commingled|certified|created|co-branded|rotated|resold|retailed"
+    r"|reverse.engineered|decompiled|integrated|erased|deleted from|withheld and|made in writing and \w+ed"
+    r"|prepaid|reconciled|escalated|monitored|scheduled|trained|satisfied|carried|included in (?:each|all|every)"
     r"|repaired|replaced|corrected|completed|conducted|carried out|made available|available for inspection)\b"
 )
 _NOT_AN_ACT = lazy(
     r"deemed|construed|governed|considered|interpreted|owned|binding|effective|entitled|subject|valid|void"
     r"|amended|modified|terminated|waived|changed|altered|determined|agreed|executed|signed|enforceable"
     r"|limited|affected|settled|resolved|extended|renewed|given|in writing|retained by|decided|selected"
-    r"|reduced|increased|calculated|supplemented|superseded|prejudiced|excused|suspended|released from|provided with"
-    r"|chosen|appointed|accepted|brought|held to|held in\b(?! (?:strict|conf|trust))|treated as (?!conf)"
+    r"|reduced|increased|calculated(?! and paid)|supplemented|superseded|prejudiced|excused|suspended|released from"
+    r"|incurred|provided with|filed separately|chosen|appointed|accepted|brought|held to"
+    r"|held in\b(?! (?:strict|conf|trust))|treated as (?!conf)"
 )
 _PARTICIPLE = r"(?:\w+(?:ed|ne|id|ade|ept|eld|ent|en)|(?:assign|transfer|pay)able)\b"
 # In "delivered in a form approved by Buyer", the buyer delivers nothing.
@@ -37,9 +45,21 @@ _NOT_THE_DOER = "".join(
 )
 _AGENT = lazy(rf"(?:provided by|{_PARTICIPLE}[^;.]{{0,90}}?{_NOT_THE_DOER}\bby) (?P<side>{SIGN})(?! ?')")
 _FORMALITY = lazy(
-    r"\b(?:notices?|amendments?|waivers?|modifications?|arbitrat\w+|mediation|hearings?|proceedings?|disputes?|counterparts?)\b"
+    r"\b(?:notices?|communications?|amendments?|waivers?|modifications?|arbitrat\w+|mediation"
+    r"|hearings?|proceedings?|disputes?|counterparts?)\b"
 )
-_FACING = lazy(rf"\b(?:to|consent of) ({SIGN})|({SIGN}) ?'s (?:\w+ ){{0,3}}consent")
+_TAMPERED = lazy(
+    r"(?:altered|modified|changed|copied|used|removed|reproduced|disclosed)\b(?![^.;]{0,80} by )"
+)
+_ITS_PROPERTY = lazy(
+    rf"({SIGN}) ?(?:'s? )?(?:(?:trade)?marks|logos?|software|materials|(?:confidential )?information)$"
+)
+_IN_A_CONDITION = lazy(r"(?:if|in the event|in case|unless|whether)\b(?:(?!\bthen\b)[^,;])*$")
+_OWED = lazy(
+    rf"\b(?:payable|due|owed|owing|paid|payments?) to ({SIGN})"
+    rf"|({SIGN}) ?'s (?:\w+ )?(?:fees?|salary|comp\w+|commissions?)\b"
+)
+_FACING = lazy(rf"\b(?:to|consent of|name|naming) ({SIGN})|({SIGN}) ?'s (?:\w+ ){{0,3}}consent")
 _BY_ANOTHER_VERB = lazy(
     r"\w (?<! and )(?<! or )(?<!ly )(?:[a-z]+ed|made|given|sent|compliance|receipt) by \S$"
 )
@@ -49,7 +69,7 @@ _TO_BE_APPROVED = lazy(
     rf"(?:approval|consent) of) ({SIGN})"
     rf"|(?:have|be subject to|require) ({SIGN}) ?'s (?:\w+ ){{0,3}}?(?:approval|consent)"
 )
-_SUCH_CONSENT = lazy(r"\b(?:such|said|whose|'s|this) (?:\w+ )?(?:approval|consent)s?$")
+_SUCH_CONSENT = lazy(r"\b(?:such|said|whose|'s|this) (?:\w+ )?(?:approval|consent|permission|action)s?$")
 _CONSENT_OF = lazy(rf"(?:approval|consent) of ({SIGN})|({SIGN}) ?'s (?:\w+ ){{0,3}}?(?:approval|consent)")
 _RECEIVES = lazy(
     r"be (?:\w+ly )?(?:paid|reimbursed|compensated|notified|informed|(?:provided|furnished|supplied) with)\b"
@@ -62,10 +82,15 @@ _IS_THE_DUTY_OF = lazy(
 _AT_THE_COST_OF = lazy(
     rf"\bat (?:the (?:sole )?(?:cost|expense)(?: and \w+)? of ({SIGN})|({SIGN}) ?'s (?:\w+ )?(?:cost|expense))"
 )
-_PROMISE = lazy(rf"({SIGN}) (?:\w+ ){{0,3}}(?:agrees?|covenants?|undertakes?) that")
+_PROMISE = lazy(
+    rf"({SIGN}) (?:\w+ ){{0,3}}(?:agrees?|covenants?|undertakes?|warrants|assures \S+|guarantees) that"
+)
 _BURDEN = lazy(
     rf"(?:be|remain) (?:\w+ly )?(?:the (?:\w+ ){{0,3}}?(?:responsibility|obligation) of ({SIGN})"
-    rf"|({SIGN}) ?'s (?:\w+ ){{0,3}}?(?:responsibility|obligation))"
+    rf"|({SIGN}) ?'s (?:\w+ ){{0,3}}?(?:responsibility|obligation|account)"
+    rf"|(?:(?:for|to) (?:the )?(?:sole )?account of|at the (?:sole )?(?:cost|expense)(?: and \w+)? of"
+    rf"|charged to) ({SIGN})"
+    rf"|at ({SIGN}) ?'s (?:\w+ )?(?:cost|expense))"
 )
 _PAYMENT = lazy(
     r"\b(?:payments?|invoices?|fees?|amounts|charges|commissions?|rent|royalt(?:y|ies)|balance|price|deposit|salary|interest|instal+ments?)\b"
@@ -87,10 +112,32 @@ _CONDUCT = lazy(
     r"|provide|achieve|meet|execute|sign|attend)\b"
 )
 _WORK_PRODUCT = lazy(
-    r"(?:such|each|all|these|said|the) (?:\w+ ){0,2}(?:records?|reports?|statements?|invoices?|insurance"
-    r"|polic(?:y|ies)|coverage|certificates?|forecasts?|(?:purchase )?orders?)$"
+    r"(?:(?:such|each|all|these|said|the|this|any|every) )?(?:\w+ ){0,3}(?:records?|reports?|statements?"
+    r"|invoices?|insurance|polic(?:y|ies)|coverage|certificates?|forecasts?|orders?|books|accounts|shipments?|requests?)"
+    r"(?: (?:of|for|required|under|and|submitted|referred|issued|hereunder)\b[^,;]{0,60})?"
 )
-_HOLDS = lazy(r"(?:include|contain|set (?:forth|out)|specify|state|show|name|identify|provide|cover)\b")
+_HOLDS = lazy(
+    r"(?:include|contain|set (?:forth|out)|specify|state|show|name|identify|provide|cover|describe|reflect|list|detail"
+    r"|indicate|reference|bear(?! interest)|be (?:in writing|primary|written|in (?:an? )?(?:amount|form)))\b"
+)
+_CONFORMS = lazy(
+    r"(?:comply|conform|meet|abide|adhere|satisfy|be in (?:\w+ )?(?:compliance|accordance|conformity)"
+    r"|be (?:free (?:of|from)|of good|f\.?o\.?b|exw|fca|ddp|cif|consistent with|(?:substantially )?complete\b))"
+)
+WORK = lazy(
+    r"(?:(?:all|the|such|each|any|these|said) )*(?:\w+ ){0,2}?(?:works?|services?|products?|goods"
+    r"|improvements|deliverables?"
+    r"|software|equipment|materials?|shipments?|deliver(?:y|ies)|construction|project|systems?|support|maintenance)\b"
+)
+_ITS_CONDUCT = lazy(rf"({SIGN}) ?'s? [^,;]{{3,60}}|[^,;]{{0,40}}\b(?:by|of) ({SIGN})(?! ?')[^,;]{{0,40}}")
+_IS_PAID_SO = lazy(
+    r"be (?:in (?:u\.? ?s|united|cash|euro|\w+ funds|\w+ dollars)|by (?:wire|check|bank)|net \d)"
+)
+_OUR_PAPER = lazy(
+    r"^(?:this (?:agreement|amendment|contract|section)|nothing|the terms?\b"
+    r"|(?:any|the) provisions?|all (?:rights|other terms))"
+    r"|\b(?:title|captions?|headings?|signatures?|references?|presumption|damages|liability|claims?|judgment|award)\b"
+)
 _OUR_TERMS = lazy(r"\b(?:terms|existence|contents) (?:and \w+ )?of this agreement$")
 _STAYS_SECRET = lazy(r"(?:remain|be(?: kept| held| treated as)?) (?:strictly )?confidential")
 
@@ -110,6 +157,7 @@ def passive(modal: re.Match[str], before: str, after: str) -> Binding | None:
         not (modal["must"] or modal["may"] or modal["has_to"])
         or is_aside(before)
         or before.startswith("nothing")
+        or _IN_A_CONDITION.match(before)
     ):
         return None
     negated, verb = polarity(modal, after, bool(re.match(r"(?:neither|no|none)\b", before)))
@@ -117,20 +165,22 @@ def passive(modal: re.Match[str], before: str, after: str) -> Binding | None:
         verb = f"{verb[consent.end() :]} {consent[0]}"
     be = BE.match(verb)
     if burden := not negated and _BURDEN.match(verb):
-        return Binding((burden[1] or burden[2]).replace(NEITHER, BOTH), False, modal.start())
+        return Binding("".join(burden.groups("")).replace(NEITHER, BOTH), False, modal.start())
     if not negated and not modal["may"] and (approver := _TO_BE_APPROVED.match(verb)):
         asker = facing(approver[1] or approver[2])
         return None if _FORMALITY.search(before) else Binding(asker, False, modal.start(), implied=True)
     if be is None:
         return None
-    if negated and verb[be.end() :].startswith("withheld") and _SUCH_CONSENT.search(before):
+    if negated and verb[be.end() :].startswith(("withheld", "delayed")) and _SUCH_CONSENT.search(before):
         givers = _CONSENT_OF.findall(before)
-        giver = "".join(givers[-1]) if givers else ACROSS
+        giver = "".join(givers[-1]) if givers else BOTH if BOTH in before else ACROSS
         return Binding(giver.replace(NEITHER, BOTH), True, modal.start(), implied=True)
     act = verb[be.end() :]
+    if negated and _TAMPERED.match(act) and (owner := _ITS_PROPERTY.search(before[-60:])):
+        return Binding(facing(owner[1]), True, modal.start(), implied=True)
     if _NOT_AN_ACT.match(act) or (modal["may"] and not (negated and _ACT.match(act))):
         return None
-    if negated and act.startswith(("payable", "due")):
+    if negated and (act.startswith(("payable", "due")) or (act.startswith("paid") and not _AGENT.match(act))):
         return None  # "No fee shall be payable" frees the payer.
     agent = _AGENT.match(act)
     if agent and _BY_ANOTHER_VERB.search(agent[0]):
@@ -147,6 +197,8 @@ def passive(modal: re.Match[str], before: str, after: str) -> Binding | None:
     is_payment = act.startswith(("made", "due")) and _PAYMENT.search(before[-90:])
     if not (_ACT.match(act) or is_payment) or subject(before, None):
         return None
+    if act.startswith(("issued", "sent", "mailed", "satisfied", "filed")) and _OUR_PAPER.search(before[-90:]):
+        return None
     return Binding(_doer(before, act), negated, modal.start(), implied=True)
 
 
@@ -159,8 +211,18 @@ def unsaid(modal: re.Match[str], before: str, after: str) -> Binding | None:
         return Binding(BOTH, False, modal.start(), implied=True)
     if (promise := _PROMISE.search(before)) and _CONDUCT.match(verb):
         return Binding(promise[1].replace(NEITHER, BOTH), negated, modal.start(), implied=True)
-    if _WORK_PRODUCT.fullmatch(before) and _HOLDS.match(verb) and not negated:
-        return Binding(None, False, modal.start(), implied=True)
+    thing = before.rpartition(", ")[2]
+    if _FORMALITY.search(thing) or _OUR_PAPER.search(thing):
+        return None
+    if (owner := _ITS_CONDUCT.fullmatch(thing)) and _CONFORMS.match(verb):
+        return Binding((owner[1] or owner[2]).replace(NEITHER, BOTH), negated, modal.start(), implied=True)
+    if not negated and (
+        (_WORK_PRODUCT.fullmatch(thing) and (_HOLDS.match(verb) or _CONFORMS.match(verb)))
+        or (WORK.match(thing) and _CONFORMS.match(verb))
+    ):
+        return Binding(_doer(before, verb), False, modal.start(), implied=True)
+    if not negated and _PAYMENT.search(thing[:40]) and _IS_PAID_SO.match(verb):
+        return Binding(_doer("", verb), False, modal.start(), implied=True)
     return None
 
 
@@ -191,6 +253,8 @@ def _doer(before: str, act: str) -> str | None:
         return BOTH
     if faced := _FACING.search(act[:160]):
         return facing(faced[1] or faced[2])
+    if act.startswith(("pa", "made", "due", "remitted")) and (owed := _OWED.search(before[-90:])):
+        return facing(owed[1] or owed[2])
     if promise := _PROMISE.search(before):
         return promise[1]
     return BOTH if act.startswith(("assign", "transfer")) and "this agreement" in before else None

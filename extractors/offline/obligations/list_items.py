@@ -42,7 +42,7 @@ _RUN_IN_HEADING = lazy(
     r"(?:[:.]\s+(?=[A-Z])|\s+(?=(?:\d\d?\.1\.?|\(?[aA]\))\s+[A-Z]))"
 )
 _TRAILING = lazy(r"[;；,，]\s*(?:(?:and|or|and/or)\s*)?\Z")
-_FURNITURE = lazy(r"[-\s]*(?:(?i:page) )?\d{1,3}(?: of \d+)?[-\s]*|Source: .{5,100}|[-_=*\s]+")
+_FURNITURE = lazy(r"[-\s]*(?:(?i:page) )?\d{1,3}(?: of \d+)?[-\s]*|Source: .{5,100}|<PAGE>[\s\d]*|[-_=*\s]+")
 _STOPS = (*".;:!?。；：！？", '."', ".”", ".)")
 _LETTERED_STOP = lazy(r"(?:Party|Exhibit|Schedule|Appendix|Annex)\s[A-Z]\.(?=\s+[A-Z(\d])")
 _SPEAKS_FOR_ITSELF = lazy(r"\b(?:shall|will|must|agrees?)\b|应|须|不得")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import takewhile
+from itertools import filterfalse, takewhile
 
 from rapidfuzz import fuzz
 
@@ -16,8 +16,9 @@ from clausebook.text.normalise import fold
 _DEFINED = lazy(r"""["']([^\W\d][^"'()]{0,45}?)[,.]?["'](?= ?[)/]|,? or )""")
 _NOT_A_PARTY = lazy(
     r"agreement|contract\b|date|^part(?:y|ies)$|information|purpose|transaction|product|services$|material"
-    r"|representative|affiliate[sd]|合同|协议|双方|一方"
+    r"|^(?:plan|amendment.*|merger|purchase)$|representative|affiliate[sd]|合同|协议|双方|一方"
 )
+_A_THING = lazy(r"|part(?:y|ies)|plan|amendment.*|project|work|merger|purchase|facility|shares|site|premises")
 _NAME_WITHHELD = lazy(r"\band,? (?:\[[^\]]{0,40}\]|_{3,})")
 _MOVES_ON = lazy(r"\)[,;]? (?:and|on the one)\b|\)\. |\bwhereas\b")
 _LABEL = lazy(r"\b([a-z]{4,20}): ?$")
@@ -27,6 +28,13 @@ _COLLECTIVE = lazy(
 _A_PAPER = lazy(r"\b(?:attachments?|schedules?|exhibits?|agreement|loan|order)$")
 _LETTERED = lazy(r"\b([a-z]{4,20}) ?\((party [abc])\)|\b(party [abc]) ?\((?:the )?([a-z]{4,20})\)")
 _COMMON_OPENINGS = frozenset({"the", "first", "new", "general", "american", "united", "national", "party"})
+_OF_A_THING = lazy(
+    r"\s*(?:not |also )?(?:be(?! responsible| entitled| liable)|mean|include|have the mean|remain|consist|conform"
+    r"|comply|commence|contain|terminate|continue|apply|become|constitute|begin|meet|prevail|control|govern)"
+)
+_AS_A_ROLE = lazy(
+    r"[^.;]{0,120}?(?:, as (?:the )?((?:[a-z]+ )?[a-z]{4,})[.,;]|\((?:the )?([a-z]{4,20}) ?\)(?! ?:))"
+)
 _SAME_SPELLING = 95
 _DESCRIPTION = 450
 """How far after a name its alias may be defined."""
@@ -73,7 +81,9 @@ def _called(case: Case) -> tuple[dict[str, set[str]], dict[str, str]]:
         label = _label(_plain(name), called) or next(renamed, _plain(name))
         called.setdefault(label, set()).update({*roles, _plain(name)} - {label})
         shown[label] = name
-    return {label: names - {"", "party", "parties"} for label, names in called.items() if label}, shown
+    return {
+        label: set(filterfalse(_A_THING.fullmatch, names)) for label, names in called.items() if label
+    }, shown
 
 
 def _settle_aliases(called: dict[str, set[str]], opening: str, text: str) -> None:
@@ -96,6 +106,8 @@ def _settle_aliases(called: dict[str, set[str]], opening: str, text: str) -> Non
         between = before[ends[owner] :]
         if _MOVES_ON.search(between) or (")" in between and holders):
             continue
+        if len(called) == 1 and '")' in between and _acts(alias, text):
+            owner = alias  # The one party that is named has its alias already, so this is the other's.
         if holders or _acts(alias, text):
             for names in called.values():
                 names.discard(alias)
@@ -145,16 +157,27 @@ def _drop_what_is_no_party(called: dict[str, set[str]], party_b: str | None) -> 
 
 
 def _add_labels(called: dict[str, set[str]], opening: str, text: str) -> None:
-    """A cover sheet gives the role first: "Reseller: Larch Foods, Inc."."""
+    """A cover sheet gives the role first, as "Reseller: Larch Foods, Inc.", and a preamble after: ", as Agent"."""
     for label, names in called.items():
         for at in re.finditer(re.escape(label.rstrip(".")), opening):
             role = _LABEL.search(opening, max(0, at.start() - 30), at.start())
-            if role and _acts(role[1], text) and _label(role[1], called) is None:
-                names.add(role[1])
+            after = _AS_A_ROLE.match(opening, at.end())
+            if after and any(other in after[0] for other in called):
+                after = None
+            for word in filter(None, (role and role[1], after and (after[1] or after[2]))):
+                if _acts(word, text) and _label(word, called) is None and not _NOT_A_PARTY.search(word):
+                    names.add(word)
 
 
 def _acts(name: str, text: str) -> bool:
-    return any(f"{name} {modal} " in text for modal in ("shall", "will", "agrees"))
+    """ "The Work shall be finished" does not make the Work a party."""
+    for modal in ("shall", "will", "agrees"):
+        at = text.find(words := f"{name} {modal} ")
+        while at >= 0:
+            if not text[at - 1 : at].isalpha() and not _OF_A_THING.match(text, at + len(words)):
+                return True
+            at = text.find(words, at + 1)
+    return False
 
 
 def _label(name: str, called: dict[str, set[str]]) -> str | None:

@@ -6,8 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from clausebook.extractors.offline.case import Case
-from clausebook.extractors.offline.obligations.party_names import has_legal_form, lettered_roles, party_names
+from clausebook.extractors.offline.obligations.party_names import (
+    has_legal_form,
+    lettered_roles,
+    party_names,
+)
 from clausebook.extractors.offline.patterns import HintedPattern, lazy
+from clausebook.extractors.sides import role_rank
 from clausebook.text.normalise import HAN, fold
 
 # In a masked sentence one sign stands for each party, or group of parties, whatever the contract calls it.
@@ -21,11 +26,12 @@ ACROSS = "¬"
 _ANY_PARTY = (
     r"(?:[a-z]{3,12}(?:ing|ed)(?<!interested)(?<!related)(?<!unauthorized)|recipient"
     r"|non-?\s?(?:performing|prevailing|disclosing|defaulting)|(?:any\s+)?other|such|that|either"
-    r"|each|each\s+such|any|a|one|every|the)\s+party"
+    r"|(?:each\s+)?licens(?:ee|or)|applicable|appropriate|relevant|responsible|first"
+    r"|that\s+first|each|each\s+such|any|a|one|every|the)\s+party"
 )
 _MUTUAL = (
     rf"(?:each|either|both|any)\s+of\s+(?:the\s+parties|us)|(?:the|both|all|two)\s+parties|^parties|{_ANY_PARTY}"
-    r"|recipient|receiver|indemnitor"
+    r"|recipient|receiver|indemnitor|both\s+companies|(?<!third.)(?<!other )parties(?=\s+(?:shall|will|agree)\b)"
 )
 _NO_PARTY = r"(?:neither|no)\s+party|(?:neither|none)\s+of\s+(?:the\s+parties|us)"
 _MUTUAL_CHINESE = (
@@ -33,19 +39,27 @@ _MUTUAL_CHINESE = (
 )
 _EVERYONE = HintedPattern(
     rf"\b(?:(?:the\s+)?(?:{_MUTUAL})|(?P<none>{_NO_PARTY}))\b|{_MUTUAL_CHINESE}",
-    hints="party|parties|of us|of\nus|recipient|receiver|indemnitor|方",
+    hints="party|parties|of us|of\nus|recipient|receiver|indemnitor|companies|方",
     reach=32,
 )
-_FURNITURE = lazy(r"---+|===+|-(?<!\S-)\d\d?-(?!\S)|&\w{2,6};|source: [^\n]{5,90}?, \d\d?/\d\d?/\d{4}")
+_FURNITURE = lazy(r"---+|===+|<page>|-(?<!\S-)\d\d?-(?!\S)|&\w{2,6};|source: [^\n]{5,90}?, \d\d?/\d\d?/\d{4}")
 """The underlining of a typed heading, a page number or a footer, in the middle of a sentence."""
 _ADDRESSEE = ("you", "i", "undersigned")
 _PERSON = ("employee", "executive")
-_ROLE_ACTING = HintedPattern(
-    r"(supplier|vendor|seller|buyer|purchaser|customer|client|distributor|reseller|licensee|licensor|agent"
-    r"|contractor|consultant|provider|manufacturer|tenant|landlord|sponsor|company|owner|lender|borrower"
-    r"|franchisee|franchisor) (?:shall|will|agrees) ",
-    hints="r shall |r will |r agrees |t shall |t will |t agrees |ee shall |ee will |ee agrees |lord |company ",
-    reach=13,
+_ACTS = lazy(
+    r"\s+(?:agrees\b|(?:shall|will|must)\s+(?:not\s+)?(?:promptly|immediately|pay|provide|use|deliver|notify|maintain"
+    r"|indemnify|make|keep|give|furnish|perform|submit|sell|purchase|prepare|obtain|reimburse|disclose|assign|supply"
+    r"|hold|ensure|inform|cooperate|develop|devote|send|return|promote|act|assist|be\s+responsible|have\s+the\s+right)\b)"
+)
+"""What follows the name of one who can bear a duty."""
+_MODAL_OF_A_ROLE = lazy(r" (?:shall|will|must|agrees) ")
+_CAPITALISED = lazy(r"(?<![\w'’&/-])(?:[A-Z][A-Za-z-]+ )?[A-Z][A-Za-z-]{2,}\Z")
+_ROLE = lazy(
+    r"(?:or|er|ee|ant|ent|ist|ive|ate|company|bank|landlord|agency|athlete|principal|counterparty)s?\Z"
+)
+_NO_ROLE = lazy(
+    r"\b(?:agreement|amendment|statement|payment|document|order|either|neither|other|committee|arbitrators?|mediator"
+    r"|users?|affiliates|representatives|employees|subcontractors?|indemnit\w+|recipient|receiver|discloser|officer)\Z"
 )
 _DISCLOSER = ("disclosing party", "discloser")
 _WE_PROMISE = lazy(r"we(?<!\wwe)\s+(?:agree|will|shall)")
@@ -58,6 +72,7 @@ _CHINESE_PAIR = lazy(
     rf"([甲乙丙])\s*方\s*\((?:以下简称)?\"?([{HAN}]{{2,6}})\"?\)"
     rf"|(?<![{HAN}])([{HAN}]{{1,4}}[方人位商])\s*(?::[^\n:()]{{0,40}})?\((?:以下)?简?称?:?\"?([甲乙丙])方\"?\)"
 )
+_HEADED = lazy(r"(party [abc]) ?\((?:the )?([a-z]{4,20})\) ?: ?")
 _PREAMBLE = 8000
 
 
@@ -187,8 +202,8 @@ def references(case: Case) -> References:
     opening = " ".join(text[:_PREAMBLE].split())
     naming = _Naming(*party_names(case, text, opening))
     _add_lettered(naming, text, opening)
-    _add_unstated(naming, text)
-    unplaced = _add_undefined_roles(naming, text)
+    _add_unstated(naming, case.text, text)
+    unplaced = _add_undefined_roles(naming, case.text, text)
     parties = tuple(naming.names)
     naming.meant |= {role: (role.title(),) for role in unplaced}
     # A role that all bear ("Recipient") binds each in turn.
@@ -211,6 +226,12 @@ def _add_lettered(naming: _Naming, text: str, opening: str) -> None:
     """甲方 and 乙方, "Party A" and "Party B", and the roles that a contract pairs with them."""
     paired = _CHINESE_PAIR.finditer(opening) if "方" in opening else ()
     pairs = [(f"{m[1] or m[4]}方", m[2] or m[3]) for m in paired] + lettered_roles(opening)
+    # "Party B (Carrier): Birch Ltd" settles both words, whatever the name before it was taken to be.
+    for head in _HEADED.finditer(opening) if pairs else ():
+        if named := [
+            party for party, words in naming.names.items() if opening.startswith(words[0], head.end())
+        ]:
+            naming.meant |= dict.fromkeys((head[1], head[2]), (named[0],))
     for letter, role in pairs:
         if naming.is_b(role) is not None:
             naming.meant[letter] = naming.meant[role]
@@ -226,14 +247,19 @@ def _add_lettered(naming: _Naming, text: str, opening: str) -> None:
             naming.meant.setdefault(role, naming.meant[letter])
 
 
-def _add_unstated(naming: _Naming, text: str) -> None:
+def _add_unstated(naming: _Naming, original: str, text: str) -> None:
     """Words that a contract uses without defining them."""
     ours, theirs = (naming.names.get(party or "", []) for party in (naming.party_b, naming.other))
 
     def uses(names: list[str]) -> int:
         return max((text.count(name) for name in names if len(name) > 2), default=0)
 
-    spoken = [word for word in _ADDRESSEE + _PERSON if word in naming.meant or _acts_as(word, text)]
+    used = (*_ADDRESSEE, *(word for word in _PERSON if word.title() in original or word.upper() in original))
+    spoken = [
+        word
+        for word in _ADDRESSEE + _PERSON
+        if word in naming.meant or (word in used and _acts_as(word, text))
+    ]
     if spoken:
         # A letter says "you", and a pledge "I", for the person, or else for the party that it seldom names.
         to_b = next((each for each in map(naming.is_b, spoken) if each is not None), None)
@@ -260,20 +286,52 @@ def _add_unstated(naming: _Naming, text: str) -> None:
                 naming.give(word, not b_discloses)
 
 
-def _add_undefined_roles(naming: _Naming, text: str) -> list[str]:
-    """A "Supplier" that no one is defined as belongs to the one side that never acts under its own names."""
-    acting = Counter(match[1] for match in _ROLE_ACTING.finditer(text))
-    roles = [role for role, count in acting.most_common() if count > _OFTEN and role not in naming.meant]
-    for role in list(roles):
-        if meant := next((each for name, each in naming.meant.items() if name.endswith(f" {role}")), None):
-            naming.meant[role] = meant  # "Provider" for "Service Provider".
-            roles.remove(role)
+def _add_undefined_roles(naming: _Naming, original: str, text: str) -> list[str]:
+    """A "Supplier" that no one is defined as belongs to the one side that seldom acts under its own names."""
+    acting = _acting(original, text)
+    acts: Counter[str] = Counter()
+    roles = []
+    for words, count in acting.most_common():
+        last = words.rpartition(" ")[2]
+        known = (words, last, words.partition(" ")[0], words.removesuffix("s"))
+        if parties := next((naming.meant[each] for each in known if each in naming.meant), None):
+            acts.update(dict.fromkeys(parties, count))
+        elif count >= _OFTEN and _ROLE.search(words) and not _NO_ROLE.search(words):
+            if meant := next(
+                (each for name, each in naming.meant.items() if name.endswith(f" {words}")), None
+            ):
+                naming.meant[words] = meant  # "Provider" for "Service Provider".
+            else:
+                roles.append(words)
     if not roles:
         return []
-    acts = {naming.is_b(name) for name in naming.meant if len(name) > 2 and _acts_as(name, text)} - {None}
-    if len(roles) == 1 and len(acts) == 1:
-        naming.give(roles.pop(), to_b=True not in acts)
-    return roles if len(acts) < 2 else []
+    if len(naming.names) < 2 and (acts or not naming.names):
+        for role in sorted(roles[: 2 - len(naming.names)], key=role_rank):
+            is_first = naming.party_b is None and (naming.other is None or not naming.names)
+            naming.give(role, to_b=is_first or naming.other is not None)
+            roles.remove(role)
+    elif len(naming.names) == 2:
+        quiet = [
+            party
+            for party, words in naming.names.items()
+            if not acts[party]
+            or (acts[party] * _OFTEN < acting[roles[0]] and not any(map(_ROLE.search, words[1:])))
+        ]
+        if len(quiet) == 1:
+            naming.meant[roles.pop(0)] = (quiet[0],)
+    return roles[:_OFTEN]
+
+
+def _acting(original: str, text: str) -> Counter[str]:
+    """How often each capitalised term is the subject of a duty."""
+    acting: Counter[str] = Counter()
+    for modal in _MODAL_OF_A_ROLE.finditer(text):
+        at = modal.start()
+        if _ACTS.match(text, at) and (term := _CAPITALISED.search(original, max(0, at - 32), at)):
+            acting[
+                re.sub(r"^(?:the|each|such|any|all|an?|no|if|neither|that|and) ", "", term[0].lower())
+            ] += 1
+    return acting
 
 
 def _acts_as(word: str, text: str) -> bool:

@@ -43,6 +43,29 @@ def duties_in(text):
             [BUYER, SUPPLIER],
             "prohibition",
         ),
+        ("Supplier or its designee shall unload the lorry.", [SUPPLIER], "duty"),
+        ("Supplier at its own expense shall sweep the yard.", [SUPPLIER], "duty"),
+        ("The staff of Supplier shall wear boots.", [SUPPLIER], "duty"),
+        ("In this case, Supplier shall remill the flour.", [SUPPLIER], "duty"),
+        ("Supplier agrees promptly to return the keys.", [SUPPLIER], "duty"),
+        ("Supplier shall and does hereby indemnify Buyer.", [SUPPLIER], "duty"),
+        ("Supplier shall have sole responsibility for the sacks.", [SUPPLIER], "duty"),
+        ("Buyer may send questions to Supplier and Supplier shall answer them.", [SUPPLIER], "duty"),
+        (
+            "Supplier may settle the claim (provided that Supplier shall not admit fault).",
+            [SUPPLIER],
+            "prohibition",
+        ),
+        ("The party prevented by a flood shall tell the other.", [BUYER, SUPPLIER], "duty"),
+        ("Freight shall be for the account of Buyer.", [BUYER], "duty"),
+        ("The policies shall name Buyer as an additional insured.", [SUPPLIER], "duty"),
+        ("Supplier's use of the logo shall comply with the style guide.", [SUPPLIER], "duty"),
+        ("The Buyer logos may not be altered.", [SUPPLIER], "prohibition"),
+        ("All work shall be completed by May.", [SUPPLIER], "duty"),
+        ("The goods shall conform to the sample.", [SUPPLIER], "duty"),
+        ("Supplier will not need to test the flour.", [], None),
+        ("Supplier shall only be liable for direct loss.", [], None),
+        ("No liability shall be incurred by either party.", [], None),
         ("Supplier does not have to work on Sundays.", [], None),
         ("Neither party has to renew.", [], None),
         ("Supplier has the right to rest.", [], None),
@@ -56,6 +79,49 @@ def test_who_is_bound(sentence, parties, kind):
     assert [(each["party"], each["kind"]) for each in duties_in(ENGLISH + sentence)] == [
         (p, kind) for p in parties
     ]
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        'between Larch Foods, Inc. ("Buyer") and Oakum Mills LLC ("Oakum"), as Milling Agent.',
+        'between Larch Foods, Inc. ("Buyer") and Oakum Mills LLC ("Oakum").',
+    ],
+)
+def test_role_that_is_not_defined_in_quotes_is_the_party_that_never_acts(opening):
+    milling = [f"Milling Agent shall {act}." for act in ("deliver flour", "keep books", "notify Buyer")]
+    found = duties_in(f"This Agreement is made {opening}\n\nBuyer shall pay. {' '.join(milling)}")
+    assert [each["text"] for each in found if each["party"] == SUPPLIER] == milling
+
+
+def test_third_party_that_is_not_named_keeps_its_duties_by_role():
+    text = "Buyer shall pay. Supplier shall deliver flour. " + "The Carrier shall keep the flour dry. " * 3
+    assert {each["party"] for each in duties_in(ENGLISH + text)} == {BUYER, SUPPLIER, "Carrier"}
+
+
+def test_letter_and_role_before_a_colon_belong_to_the_name_after_it():
+    case = case_of(
+        "Haulage Agreement   Party A (Shipper): Larch Foods, Inc. Address: 1 Mill Road   Party B (Carrier): "
+        "Oakum Mills LLC Address: 2 Weir Road\n\nParty A shall pay the freight. Party B shall drive safely."
+    )
+    assert [each["text"] for each in case.finding("obligations").value] == ["Party B shall drive safely."]
+    assert case.finding("party_b").value == SUPPLIER
+
+
+@pytest.mark.parametrize(
+    ("lead_in", "kinds"),
+    [
+        ("Supplier shall help in these ways:", ["duty"]),
+        ("While any sum is unpaid, Supplier shall not:", ["prohibition"]),
+        ("Supplier may do these things:", []),
+    ],
+)
+def test_unnumbered_command_goes_with_the_lead_in_before_it(lead_in, kinds):
+    found = duties_in(
+        f"{ENGLISH}{lead_in}\n\nRecords. Keep the weights of all loads.\n\nSell the bran to farms in the valley."
+    )
+    assert [each["kind"] for each in found if each["text"].endswith("valley.")] == kinds
+    assert all("shall not" in each["text"] for each in found if each["kind"] == "prohibition")
 
 
 def test_three_parties_and_a_name_for_two_of_them():
