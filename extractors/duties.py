@@ -22,12 +22,42 @@ DOUBTFUL = REVIEW_BELOW - 0.1
 _OF_AN_OBLIGATION = ("text", "kind", "deadline")
 _ALWAYS_MATTERS = 3.5
 """A duty with a figure, on a topic of this weight, is no boilerplate, whatever stock words it also has."""
-_SAME_TOPIC_AGAIN = 0.8
+_SAME_TOPIC_AGAIN = 0.9
+_LAST_OF_ALL = 0.5
 _FIGURE = lazy(r"[$€£¥%]|percent|\[\*|元|分之")
+_TURNS_ON_A_FIGURE = (
+    "payment",
+    "minimum_commitment",
+    "insurance",
+    "quality",
+    "delivery",
+    "marketing",
+    "indemnity",
+)
+_LIMITS_THE_BUSINESS = ("exclusivity", "minimum_commitment")
+_THE_BARGAIN = lazy(
+    r"^(?:in|as) (?:full )?(?:consideration|compensation|exchange)|\b(?:shall|will|agrees to) (?:use [a-z ]{4,30} to )?"
+    r"(?:(?:provide|perform|render|furnish)\b[^.;]{0,50}\b(?:services|work)\b|(?:sell|supply|manufacture|purchase|buy)\b"
+    r"|(?:promote|market|develop|construct|host|lend|repay)\b)"
+)
+"""What the contract is for."""
+_THE_PRICE = lazy(
+    r"[$€£¥%]|percent|penalt|liquidated|\b(?:(?<!' )(?<!'s )fees?|royalt"
+    r"|price|rent|commission|compensation|salary|invoice|principal|interest"
+    r"|charges|revenue)|[元款金]|报酬|工资|服务费"
+)
+"""A payment without one of these is mostly of costs or taxes."""
+_ONLY_IF = lazy(
+    r"(?:[^,.;]{0,30}, )?(?:if|in the event|in case|should|to the extent|where|(?:up)?on (?:\S+ ){0,3}"
+    r"(?:request|receipt))\b"
+    r"|(?:such|said|these|any such) |\S+ (?:\S+ )?acknowledges that|[如若因]"
+)
+"""A duty that may never arise, or a detail of the one before it."""
 _NOT_A_WORD = lazy(r"\W+")
 _SAYS_NOT = lazy(
     r"\b(?:shall|will|may|must|should|agrees?|undertakes?|covenants?)\b[^.;:]{0,120}?\b(?:not|never|no|neither)\b"
-    r"|^\W*(?:to )?(?:not?|never)\b|\b(?:neither|cannot|refrain|prohibited|in no event|at no time|no party)\b"
+    r"|^\W*(?:to )?(?:not?|never)\b|n't\b|\b(?:neither|cannot|refrain|prohibited|forbidden|barred"
+    r"|in no event|at no time|no party)\b"
     r"|不得|不准|不应|不可|禁止|严禁|无权"
 )
 _IS_A_SENTENCE = lazy(r"\b(?:shall|will|may|must|requires?)\b|应|须")
@@ -70,7 +100,7 @@ def described(text: str) -> Json:
     """A duty that a person adds. That they took the trouble makes it a key one."""
     words = " ".join(fold(text).split())
     kind = "prohibition" if _SAYS_NOT.search(words) else "duty"
-    return {"kind": kind, "deadline": None, "topic": topic_of(words).name, "importance": "key"}
+    return {"kind": kind, "deadline": None, "topic": topic_of(words)[0].name, "importance": "key"}
 
 
 def key_first(duties: Finding) -> Finding:
@@ -89,8 +119,16 @@ def key_first(duties: Finding) -> Finding:
 
 def _weigh(fact: Fact, mutual: bool) -> _Weighed:
     words = " ".join(fold(fact.value["text"]).split())
-    topic, has_figure = topic_of(words), bool(_FIGURE.search(words))
-    weight = topic.weight + has_figure + 0.5 * bool(fact.value["deadline"]) - 0.7 * mutual
+    topic, is_plain = topic_of(words)
+    has_figure = bool(_FIGURE.search(words)) and topic.name in _TURNS_ON_A_FIGURE
+    weight = (
+        topic.weight + has_figure + 0.3 * bool(fact.value["deadline"]) - 0.7 * mutual - 1.2 * (not is_plain)
+    )
+    weight += 1.3 * bool(
+        _THE_BARGAIN.search(words, 0, 500) or (is_plain and topic.name in _LIMITS_THE_BUSINESS)
+    )
+    weight -= 1.5 * (topic.name == "payment" and not _THE_PRICE.search(words))
+    weight -= 1.3 * bool(_ONLY_IF.match(words))
     # A duty that names nobody is mostly a detail of the one before it.
     weight += 4 * (min(fact.confidence or 1, 0.8) - 0.8)
     routine = is_boilerplate(words) and not (topic.weight >= _ALWAYS_MATTERS and has_figure)
@@ -103,6 +141,8 @@ def _importances(duties: Sequence[_Weighed]) -> list[str]:
     weights = {
         index: weight for index in sorted(first.values()) if (weight := duties[index].weight) is not None
     }
+    # A contract states its main duties first.
+    weights = {index: weight - _LAST_OF_ALL * index / len(duties) for index, weight in weights.items()}
     taken: Counter[Topic] = Counter()
     for index in sorted(weights, key=lambda index: -weights[index]):
         weights[index] -= _SAME_TOPIC_AGAIN * taken[duties[index].topic]

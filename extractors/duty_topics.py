@@ -30,14 +30,18 @@ TOPICS = (
         "minimums",
         "minimum purchase|minimum order|minimum quantit|minimum volume|minimum annual|minimum sales|minimum royalt"
         "|purchase at least|purchase a minimum|purchase not less|purchase no less|order at least|buy at least"
-        "|sell at least|spend at least|take or pay|take-or-pay|最低采购|最低销售|最低订|保底|采购量不|销售额不",
+        "|sell at least|spend at least|volume commitment|minimum payment|minimum monthly"
+        "|minimum guarant|guaranteed minimum|minimum fee|minimum amount of product"
+        "|take or pay|take-or-pay"
+        "|最低采购|最低销售|最低订|保底|采购量不|销售额不",
     ),
     Topic(
         "exclusivity",
         4.5,
         "exclusivity|compete|competes|competing|competitors?|rivals?",
         "exclusively|exclusive|competitive|competition",
-        "exclusively from|all of its requirements|outside the territory|outside of the territory"
+        "exclusively from|most favored|most favoured"
+        "|all of its requirements|outside the territory|outside of the territory"
         "|any other reseller|any other distributor|any other supplier|any other source|独家|排他|竞业|竞争",
     ),
     Topic(
@@ -45,14 +49,14 @@ TOPICS = (
         3.5,
         "poach|entice",
         "solicit|induce|recruit|hire",
-        "solicit for employ|solicit any employ|solicit or hire|招揽|挖角",
+        "solicit for employ|solicit any employ|solicit or hire|offer of employment|招揽|挖角",
     ),
     Topic(
         "insurance",
         3.5,
         "insurance|insured|insure|insurers?",
         "coverage|policies|policy",
-        "投保|购买保险|保险",
+        "liability coverage|per occurrence|投保|购买保险|保险",
     ),
     Topic(
         "indemnity",
@@ -114,8 +118,8 @@ TOPICS = (
         2.5,
         "notify|audit",
         "reports?|inform|advise|records|books|statements?|forecasts?|inspect|inspection|notice|notified",
-        "",
-        "报告|报送|通知|告知|记录|报表|审计|汇报",
+        "deliver notice|deliver written notice|deliver a report|supply information|with a report|汇报",
+        "报告|报送|通知|告知|记录|报表|审计",
     ),
     Topic(
         "compliance",
@@ -160,7 +164,26 @@ TOPICS = (
 )
 
 _WORD = lazy("[a-z]+")
-_MODAL = lazy(r"(?:shall|will|must|agrees?|may not|undertakes?|responsible|has to|is to)\b|应|须|不得|负责")
+_MODAL = lazy(
+    r"(?:shall|will|must|agrees?|may not|undertakes?|commits|responsible|has to|is to)\b"
+    r"(?! (?:that|and|of)\b|(?: not)? (?:have the (?:\w+ )?right|be (?:entitled|deemed|liable)))|应|须|不得|负责"
+)
+_STOCK_WORDS = lazy(r"at (?:a )?minimum,?|at (?:its|their|his|her) (?:own |sole )+(?:cost|expense)s?")
+_DEALS = (
+    r"(?:purchase|procure|obtain|source|buy|sell|distribute|market|promote|appoint|supply|manufacture|endorse|provide"
+    r"|enter into|engage|engaged|advertise|develop|carry on)"
+)
+_WITH_OTHERS = (
+    r"any other (?:person|part|compan|entit|manufact|product|brand|business|trade|provider)|from any (?:third|entity)"
+    r"|similar (?:to|product|service|business)|compet|(?:outside|outside of|in|within) the territory"
+)
+_NO_OTHER_DEALINGS = lazy(
+    rf"(?:(?!disclos|confiden|requir|assign)[^.;]){{0,160}}?\b{_DEALS}\b[^.;]{{0,160}}?(?:{_WITH_OTHERS})"
+)
+_DEALS_ONLY = lazy(
+    r"[^.;]{0,60}?(?:(?:exclusively|solely|only) (?:from|use|purchase)|\b(?:sole|exclusive) (?:agent|supplier))"
+)
+_MAIN_WORDS, _MAIN_LENGTH, _FURTHER_ON = 16, 110, 0.55
 _STRONG, _WEAK, _AS_THE_VERB, _IN_THE_CONDITION = 3.0, 1.0, 1.8, 0.6
 _VERB_WITHIN = 3
 _READ = 400
@@ -171,41 +194,30 @@ _AT_LEAST = lazy(
 )
 _ASIDE = lazy(r"[(;]|without |including|provided|except|which ")
 _BOILERPLATE = (
-    *(
-        "further assurances",
-        "further acts",
-        "further documents",
-        "further instruments",
-        "such other documents",
-    ),
-    *(
-        "such further",
-        "necessary to effect",
-        "to give effect to",
-        "carry out the purpose",
-        "carry out the intent",
-    ),
-    *("arbitrat", " mediat", "attorneys' fees", "attorney's fees", "its own costs", "its own expenses"),
-    *("unreasonably withh", "force majeure", "change of address", "independent contractor", "counterpart "),
-    *(
-        "negotiate in good faith",
-        "good faith to resolve",
-        "attempt to resolve",
-        "authority to bind",
-        "hold itself",
-    ),
-    *("不可抗力", "协商", "仲裁", "送达", "地址变更", "联系方式"),
+    "further assurances|further acts|further documents|further instruments|such other documents|such further"
+    "|necessary to effect|to give effect to|carry out the purpose|carry out the intent|arbitrat| mediat"
+    "|attorneys' fees|attorney's fees|its own costs|its own expenses|unreasonably withh|force majeure"
+    "|change of address|independent contractor|counterpart |negotiate in good faith|good faith to resolve"
+    "|attempt to resolve|authority to bind|hold itself|protective order|by a writing signed|unenforceable"
+    "|commence any such action|suspension of performance|/s/"
+    "|不可抗力|协商|仲裁|送达|地址变更|联系方式"
 )
 
 
-def topic_of(duty: str) -> Topic:
-    """`duty` is in lower case. Its verb counts most, and what comes before its "shall" least."""
+def topic_of(duty: str) -> tuple[Topic, bool]:
+    """The topic of a duty in lower case, and whether its main words show it. Its verb counts most."""
+    duty = _STOCK_WORDS.sub("", duty) if " at " in duty else duty
     modal = _MODAL.search(duty)
     start = modal.end() if modal else 0
     before, after = duty[max(0, start - _READ // 2) : start], duty[start : start + _READ]
     read = before + after
     if any(hint in after for hint in ("least", "minimum", " than", "于")) and _AT_LEAST.search(read):
-        return TOPICS[0]
+        return TOPICS[0], True
+    forbids = (
+        "not " in before[-8:] + after[:30] or "neither " in before[-90:] or "no circumstances" in before[-30:]
+    )
+    if (_NO_OTHER_DEALINGS if forbids else _DEALS_ONLY).match(after):
+        return TOPICS[1], True
     cues: dict[Topic, list[float]] = {}
     for words, share in ((before, _IN_THE_CONDITION), (after, 1.0)):
         verb = words is after
@@ -213,7 +225,8 @@ def topic_of(duty: str) -> Topic:
             if cue := _cue(word):
                 is_verb, verb = verb and place < _VERB_WITHIN, False
                 cues.setdefault(cue[0], []).append(
-                    cue[1] * share + _AS_THE_VERB * is_verb * (cue[1] == _WEAK)
+                    cue[1] * (share if place < _MAIN_WORDS else _FURTHER_ON)
+                    + _AS_THE_VERB * is_verb * (cue[1] == _WEAK)
                 )
     # In "Payments shall be made monthly" the subject says what the verb does not.
     subject = _WORD.findall(before[-40:])[-2:-1] if after.startswith(" be ") else []
@@ -222,19 +235,22 @@ def topic_of(duty: str) -> Topic:
     for phrase, topic, strength in _phrases(read.isascii()):
         if phrase in read:
             # A phrase says more than any one word of it.
-            cues.setdefault(topic, []).append((strength + 1) * (1 if phrase in after else _IN_THE_CONDITION))
-    return max(
+            cues.setdefault(topic, []).append(
+                (strength + 1) * (1 if phrase in after[:_MAIN_LENGTH] else _FURTHER_ON)
+            )
+    best = max(
         cues,
         key=lambda topic: (max(cues[topic]) + 0.3 * min(len(cues[topic]), 4), topic.weight),
         default=OTHER,
     )
+    return best, max(cues.get(best, [0])) >= _WEAK + _AS_THE_VERB
 
 
 def is_boilerplate(duty: str) -> bool:
     """Only by its main part: an indemnity "including attorneys' fees" is none."""
     aside = _ASIDE.search(duty, modal.end() if (modal := _MODAL.search(duty)) else 0)
     main = duty[: aside.start()] if aside else duty
-    return any(phrase in main for phrase in _BOILERPLATE)
+    return any(phrase in main for phrase in _BOILERPLATE.split("|"))
 
 
 @lru_cache(maxsize=20_000)

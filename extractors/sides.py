@@ -22,11 +22,11 @@ _ROLES = (
     # From the party that most surely performs, to the one that most surely is performed for. A distributor
     # performs for its supplier, and a subcontractor for the contractor.
     r"sub-?(?:contractor|licensee|tenant|lessee|distributor|advis[eo]r)|分包",
-    r"recipient|receiving party|employee|executive|licensee|distributor|reseller|dealer|franchisee|tenant|lessee"
-    r"|borrower|debtor|接[收受]方|承租|劳动者|借款|经销|被许可|被特许",
+    r"recipient|receiving party|employee|executive|licensee|distributor|reseller|dealer|\boem\b|franchisee"
+    r"|tenant|lessee|borrower|debtor|接[收受]方|承租|劳动者|借款|经销|被许可|被特许",
     r"consultant|contractor|supplier|vendor|provider|seller|manufacturer|developer|agent|advis[eo]r|carrier|servicer"
     r"|manager|promoter|representative|broker|operator|transporter|builder|endorser|guarantor|agency|producer"
-    r"|administrator|custodian|underwriter|affiliate|\byou\b|undersigned|counterparty"
+    r"|repairer|talent|administrator|custodian|underwriter|affiliate|\byou\b|undersigned|counterparty"
     r"|受托|承包|承揽|承运|供[方货应]|卖方|出卖|服务[方商]|代理",
     "",
     r"customer|client|buyer|purchaser|owner|landlord|lessor|lender|employer|licensor|franchisor|sponsor|principal"

@@ -17,24 +17,30 @@ _NO_MORE = (
     r"|(?<!not )(?<!not be )\blimited(?:,? in (?:the )?\w+,?)? to~"
     r"(?:[$£€¥\d*]|amount|sum\b|fees?\b|price|paid|payable|greater|lesser|value|charges|cost|refund|million|thousand))"
 )
-_MAXIMUM = (
-    rf"{_LIABILITY}~~{_NO_MORE}"
-    r"|\b(?:maximum|aggregate|total|cumulative) (?:\w+ ){0,2}liability~~(?:[$£€¥]|amount|fees|paid"
-    r"|exceed|limited to)"
-    r"|\b(?:liability cap|cap on liability)\b~[$£€¥\d]"
-    r"|(?:责任|赔偿)[^；;]{0,60}?(?:不[得应]?超过|不高于|为上?限|(?:上限|限额)为)"
-)
 _PLAIN_MAXIMUM = (
     r"^(?!.*insur).*\b(?:maximum|aggregate|total|cumulative|entire) (?:\w+ ){0,2}liability"
     r"~~(?:exceed|limited to|capped)"
     r"|^(?!.*insur).*no event~~\bliability~~exceed|\bnot be liable for~(?:amount|sum|damages)~"
     r"(?:in excess of|exceeding)"
+    r"|^(?!.*insur).*(?:\bliability (?:\w+ ){0,4}?(?:is|be) capped at|\bliable (?:only )?up to"
+    r"|\bthe most that~\bfor all claims"
+    r"|\bdamages (?:recoverable|payable)~not exceed)"
 )
-_NAMES_LIABILITY = HintedPattern("liability|liable", hints="liab", reach=12)
+_MAXIMUM = (
+    rf"{_LIABILITY}~~{_NO_MORE}"
+    r"|\b(?:maximum|aggregate|total|cumulative) (?:\w+ ){0,2}liability~~(?:[$£€¥]|amount|fees|paid"
+    r"|exceed|limited to)"
+    r"|\b(?:liability cap|cap on liability)\b~[$£€¥\d]"
+    r"|(?:责任|赔偿)[^；;]{0,60}?(?:不[得应]?超过|不高于|为上?限|(?:上限|限额|最高|最多)为)"
+    rf"|{_PLAIN_MAXIMUM}"
+)
+_NAMES_LIABILITY = HintedPattern(
+    "liability|liable|the most that|damages [rp]", hints="liab|the most that|damages r|damages p", reach=14
+)
 _LATE_FEE = (
     r"^(?!.*\b(?:no|without|waives?)\b(?: \w+){0,2} (?:late|interest)).*?"
     r"(?:\blate (?:payment )?(?:fee|charge|penalt)|\bservice credits?\b~[%$£€\d]"
-    r"|\b(?:late|overdue|past due|when due|due date|unpaid)\b~~\b(?:interest|charge)\b~(?:%|percent|per cent)"
+    r"|\b(?:late|overdue|past due|when due|due date|unpaid)\b~~\b(?:interest|(?:sur)?charge)\b~(?:%|percent|per cent)"
     r"|\binterest\b~~\b(?:late|overdue|past due|when due)\b"
     r"|(?:逾期|迟延|延迟|拖欠)~(?:利息|罚息|滞纳金|[千万百]分之|%|‰))"
 )

@@ -47,7 +47,8 @@ class Wording(NamedTuple):
 _NOT_ZH = "不得|不应|不能|不可|禁止|不准|不会|承诺不|保证不|同意不|无权"
 _NO_OTHER_MODAL = r"(?:(?!\b(?:shall|will|may|covenant)\b)[^.;])"
 _BAN = (
-    r"\b(?:(?:shall|will|may|must|can|to) ?(?:not|never)\b|(?<!covenant )(?<!obligation )not to\b"
+    r"\b(?:(?:shall|will|may|must|can|to) ?(?:not|never)\b|is not (?:free|allowed|permitted)"
+    r"|(?<!covenant )(?<!obligation )not to\b"
     rf"|(?:shall|will|agrees?),? {_NO_OTHER_MODAL}{{0,90}}?,? not\b(?! to compete)|refrain|prohibited"
     r"|ha(?:s|ve) no right"
     r"|(?:neither(?! to )|no event|no circumstances)\b)"
@@ -144,14 +145,18 @@ _WORDINGS = {
             r"control|merge|acqui|substantially all|控制|合并",
         ),
         (
+            # One that may leave after its own sale loses nothing by the clause.
+            Way(rf"(?P<who>{PARTY}) (?:may|shall have the right to) {_END}~~control of (?P=who)", favours=True),
+            Way(rf"control of (?P<who>{PARTY})~~(?:(?P=who) may|election by (?P=who))~{_END}", favours=True),
             Way(rf"\b(?:control|ownership|management)(?: or \w+)? (?:of|over|in) {_WHO}"),
             Way(rf"{_WHO}(?:'s?)? (?:{CONTROL}|ownership|merger)"),
             Way(
-                rf"{_WHO},? (?:\w+ ){{0,4}}?(?:undergo|experienc|suffer|merg|consolidat|sells|acquired|taken over"
+                rf"{_WHO},? (?:\w+ ){{0,4}}?(?:undergo|experienc|becomes|comes to|is sold"
+                r"|suffer|merg|consolidat|sells|acquired|taken over"
                 rf"|ceases? to be|comes? under|controlled by|subject to a change|has a change)"
             ),
-            Way(rf"\b(?:stock|shares|securities|assets|equity|power|acquisition|merger|sale) (?:of|in) {_WHO}"),
-            Way(rf"{_WHOSE} (?:\w+ ){{0,3}}(?:stock|shares|securities|assets|equity)"),
+            Way(rf"\b(?:stock|shares|securities|assets|equity|power|acquisition|merger|sale|owners) (?:of|in) {_WHO}"),
+            Way(rf"{_WHOSE} (?:\w+ ){{0,3}}(?:stock|shares|securities|assets|equity|directors)"),
             Way(rf"\b(?:acquires?|buys|takes over) {_WHO}"),
             Way(rf"{_WHO}的?(?:发生|出现|被|如|若)?.{{0,6}}(?:控制|控股|股权|股东|合并|分立|收购|并购)"),
             *_ENDED_BY,
@@ -168,7 +173,7 @@ _WORDINGS = {
     ),
     "minimum_commitment": Wording(
         (
-            rf"(?:{_MUST.pattern})~~(?:{AT_LEAST}|最低|不[得应]?[低少]于)",
+            rf"(?:{_MUST.pattern})~~(?:{AT_LEAST}|最低|不[得应]?[低少]于)|commits to",
             rf"{AT_LEAST}|quota|target|shortfall|最低|不[得应]?[低少]于",
         ),
         (
@@ -194,6 +199,7 @@ _WORDINGS = {
             Way(rf"\b(?:paid|payable|owed|due) (?:by|from) {_WHO}"),
             Way(r"\b(?:shall|will|must|to)\b(?: \w+){0,3} (?:pay|owe|forfeit|credit|refund|liable|charged)\b"),
             Way(rf"有权(?:(?!要求{PARTY}).){{0,40}}?(?:要求其|收取|扣除|扣减|没收|加收|计收)", favours=True),
+            Way(rf"向{_WHO}(?:一次性)?(?:支付|承担|偿付|交纳|赔付)(?=[^，；]{{0,40}}(?:金|罚款))", favours=True),
             Way(r"(?:支付|承担|偿付|交纳|缴纳|赔付|返还)(?=[^，；]{0,40}(?:金|罚款))"),
             Way(r"\b(?:entitled|deduct|retain|recover|receive|charge|withhold|keep)\b", favours=True),
             Way(rf"\b(?:paid|payable|due) to {_WHO}", favours=True),
@@ -244,7 +250,8 @@ _ANY_OTHER = Wording((), (_BANNED, _MUST, _MAY))
 
 _LESSER_BAN = rf"(?:{_BAN})(?:~(?:advertis|banner|copy|\blinks?\b)| use\b)"
 _GRAVE = {
-    "non_compete": rf"^(?!.*(?:{_LESSER_BAN})){_NO_RIVALRY}",
+    "non_compete": rf"^(?!.*(?:{_LESSER_BAN}))(?:{_NO_RIVALRY}"
+    rf"|.*(?:{_BAN})~~\b(?:engage in|carry on)~(?:business|enterprise|development|manufactur))",
     "change_of_control": r"^(?!.*(?:severance|salary|\bvest))"
     rf"(?=.*(?:{CONTROL_PASSES}|control|merge|acqui|substantially all|[控股并购]))"
     rf".*(?:\b(?:may|can|right|entitled|option|permitted)\b~~{_END}(?!ion)|\b(?:terminates?|ends)\b"

@@ -233,10 +233,15 @@ CONTROL_PASSES = (
     r"|\bnew (?:owner|ownership|parent|controlling)|\b(?:competitor|third party|person|anyone)\b~\b"
     r"(?:buys|acquires|takes over)\b(?! (?:the )?(?:goods|products|rights))"
     r"|\bchanges? (?:of|in|to) ~(?:ownership|shareholding|control)\b"
+    r"|\bif (?:the )?\w+ is (?:sold|taken over|acquired|bought)[.,]|\b(?:shares|stock|business)\b~\bchanges? hands"
+    r"|\b(?:becomes?|comes? to be) (?:an? )?(?:subsidiary of|controlled by|owned by)|\bsells? its business"
+    r"|\b(?:gains?|obtains?|acquires?) the (?:power|right) to (?:appoint|elect)~directors"
+    r"|\b(?:merger|takeover) (?:or \w+ )?of\b~\bentitles"
+    r"|\bceases? to hold~(?:%|percent|majority|half)~(?:shares|stock|voting)"
 )
 ENDS = (
     r"\b(?:terminat|terminable|cancel|be ended"
-    r"|(?:end|rescind|withdraw from) (?:this|the) (?:agreement|contract|lease|licen))"
+    r"|(?:end|rescind|withdraw from|walk away from) (?:this|the) (?:agreement|contract|lease|licen))"
 )
 SOLD = r"(?:merge|substantially all|acquired|acquisition|voting)"
 AT_LEAST = r"(?:minimum|at least|(?:not|no) (?:less|fewer) than)"
@@ -455,7 +460,8 @@ DENIALS = {
     "minimum_commitment": r"\bno minimum|\bnot~any minimum"
     rf"|^(?!.*{EXCEPT}).*\b(?:nothing|no obligation|not (?:be )?(?:oblig|requir|commit))~~\b(?:any|a) minimum",
     "liquidated_damages": r"\b(?:no|without(?: any)?) (?:liquidated damages|termination (?:fee|charge))",
-    "non_compete": rf"{_PERMISSION}|^(?!.*{WONT}).*\b(?:nothing|free to|reserves|may already)\b~~{COMPETE}"
+    "non_compete": rf"{_PERMISSION}|^(?!.*{WONT}).*\b(?:nothing|(?<!not )free to|reserves|may already)\b~~{COMPETE}"
+    rf"|\b(?:no|not under any) (?:obligation|duty) (?:not to|to refrain from)~{COMPETE}"
     rf"|\bnothing~construed as~~{WONT}~~{COMPETE}|\bis not (?:bound by|a party to|subject to)~~{COMPETE}"
     rf"|^(?!.*\b(?:engage|employ|own|solicit)\b).*\buse[d ]~(?:information|material)~~{COMPETE}",
     "exclusivity": rf"^(?!.*\bexclusive (?:right|licen|distrib))(?:{_PERMISSION})"
@@ -475,35 +481,43 @@ DENIALS = {
 """Sentences that share a type's words and say something else, often the opposite."""
 
 _MAY_END = (
-    rf"(?:\b(?:may|right to|entitled to|can)\b~{ENDS}|\b(?:agreement|contract) (?:shall |will )?"
+    rf"(?:\b(?:may|right to|entitled to|entitles|can)\b~{ENDS}|\b(?:agreement|contract) (?:shall |will )?"
     r"(?:\w+ly )?(?:terminate|end)s?\b)"
 )
 
 TEXTBOOK = {
     "uncapped_liability": r"\b(?:nothing|neither party)\b~(?:limit|exclud)~liability~\b(?:for|under|arising)\b"
     r"|liability~(?:is|be|remains?) (?:unlimited|uncapped)|\b(?:has|have|bears?) unlimited liability"
-    r"|no (?:limit|cap) (?:on|to)~liability"
+    r"|no (?:limit|cap) (?:on|to)~liability|\bliable without (?:any )?limit\b"
     r"|(?:(?:limitations?|limits?|cap) (?:of|on) liability|liability cap)~(?:shall|will|does|do) not apply",
     "cap_on_liability": r"(?:total|aggregate|maximum|entire)~liability~~(?:not exceed|limited to|capped at)",
     "liquidated_damages": r"\b(?:pay|liable|entitled|deduct)~~(?:as|by way of) liquidated damages"
-    r"|\b(?:shall|will|must) pay~(?:liquidated damages|(?:contractual )?penalty of)",
-    "non_compete": rf"{WONT},? (?:directly or indirectly,? )?(?:to )?compete with",
-    "change_of_control": rf"^(?!.*\b(?:means|assign))(?=.*{_MAY_END})(?=.*(?:{CONTROL}|{CONTROL_PASSES}))",
+    r"|\b(?:shall|will|must) pay~(?:liquidated damages|(?:contractual )?penalty of)"
+    r"|\b(?:each|every|per) (?:day|week)\b~\b(?:late|delay)~\b(?:shall|will|must) pay~[$£€]",
+    "non_compete": rf"{WONT},? (?:directly or indirectly,? )?(?:to )?compete with"
+    r"|\bis not (?:free|allowed|permitted) to compete",
+    "change_of_control": rf"^(?!.*\b(?:means|assign|sublicen))(?=.*(?:{_MAY_END}|\bnot undergo))"
+    rf"(?=.*(?:{CONTROL}|{CONTROL_PASSES}))",
     "termination_for_convenience": rf"\b(?:may|right to|can)\b~{ENDS}~(?:for (?:its )?convenience"
     r"|without cause|for any reason)"
     r"|^(?!.*(?:\bif\b|event|breach|default|cause|insolv|bankrupt|fail|renew)).*\bmay (?:terminate|end"
     r"|cancel) this (?:agreement|contract) at any time~notice",
     "minimum_commitment": r"\b(?:shall|will|must|agrees to|commits to) (?:buy|purchase|order|spend)~"
-    r"(?:at least|a minimum of|(?:not|no) (?:less|fewer) than)(?!~\bdays\b)",
+    r"(?:at least|a minimum of|(?:not|no) (?:less|fewer) than)(?!~\bdays\b)"
+    r"|\bcommits to an? (?:annual|yearly|monthly|minimum) (?:spend|volume|purchase)",
     "exclusivity": r"\b(?:shall|will|must) (?:buy|purchase|obtain|source|procure)~(?:exclusively|only|solely) from"
     r"|\b(?:shall|will|must|agrees to) (?:buy|purchase|obtain|source) all (?:of )?its~requirements~from"
+    rf"|{WONT} (?:buy|purchase|source)~from (?:anyone else|any other (?:supplier|source|vendor))"
+    r"|\b(?:is|be)\b~['’]s (?:sole|only|exclusive) (?:source|supplier|provider) (?:of|for)"
     r"|\b(?:appoints?|shall be|will be)~\b(?:its|the|'s|’s) (?:sole and )?exclusive "
     r"(?:supplier|distributor|provider|reseller)",
-    "anti_assignment": rf"{WONT}~\bassign (?:or \w+ )?this (?:agreement|contract|lease)",
+    "anti_assignment": rf"(?:{WONT}|cannot|\b(?:needs|requires)~consent to)~\b(?:assign|transfer) (?:or \w+ )?"
+    "this (?:agreement|contract|lease)",
     "most_favored_nation": r"most.favou?red.(?:nation|customer)"
     r"|\b(?:offers|gives|grants|charges|sells)\b~(?:lower|better|more favou?rable) (?:prices?|terms"
     rf"|rates?)~{OTHERS}~~\b(?:shall|will)\b"
-    rf"|(?:prices?|terms|rates?)~\bno (?:less favou?rable|higher) than~{OTHERS}",
+    rf"|(?:prices?|terms|rates?)~\bno (?:less favou?rable|higher) than~{OTHERS}"
+    rf"|{WONT} charge~more than~{OTHERS}",
     "unlimited_all_you_can_eat_license": r"(?:licen|right to)~~unlimited number of (?:users|copies|seats)",
     "non_disparagement": rf"{WONT}~\bdisparage\b",
     "third_party_beneficiary": r"(?<!no person )\b(?:is|are|shall be) (?:an? )?(?:intended|express) third.party benef",
@@ -520,9 +534,16 @@ SOUGHT_BY = {
         "takes over",
         "voting",
         " buys ",
+        " hands",
+        "its business to",
+        "a subsidiary of",
+        " is sold",
+        "to appoint",
     ),
     "termination_for_convenience": ("end this",),
-    "uncapped_liability": ("unlimited", "uncapped"),
+    "uncapped_liability": ("unlimited", "uncapped", "liable without"),
+    "exclusivity": ("anyone else", "sole source"),
+    "minimum_commitment": ("commits to",),
 }
 """Words of the textbook wordings that the scorer has seldom seen. Every sentence with one is tried."""
 

@@ -5,10 +5,17 @@ from clausebook.extractors.offline import signs
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import ContractText, layout
 from clausebook.extractors.offline.fields.parties import found_parties
-from clausebook.extractors.offline.obligations.party_names import lettered_roles
+from clausebook.extractors.offline.obligations.party_names import lettered_roles, roles_by_name
 from clausebook.extractors.offline.parties.party import Party
 from clausebook.extractors.offline.patterns import lazy
-from clausebook.extractors.sides import NOT_YOUR_OWN, SETTLE_IT, is_called_party_b, is_own, performers
+from clausebook.extractors.sides import (
+    NOT_YOUR_OWN,
+    SETTLE_IT,
+    aliases_in,
+    is_called_party_b,
+    is_own,
+    performers,
+)
 from clausebook.facts import REVIEW_BELOW, Fact, Finding, State
 from clausebook.text.legal_forms import without_legal_form
 from clausebook.text.normalise import fold
@@ -29,15 +36,23 @@ _TO = r"(?: hereby)? (?:to |unto )?(?:the )?$"
 _AS_OBJECT = (
     (4, lazy(rf"\b(?:appoints?|engages?|retains?|hires?|employs?)(?: the services of)?{_TO}")),
     (1, lazy(rf"\bgrants?{_TO}")),
-    (1, lazy(rf"\b(?:pay|compensate){_TO}")),
+    (2, lazy(rf"\b(?:pay|compensate){_TO}")),
+    (2, lazy(r"\b(?:purchase|buy|order)(?: \w+){0,3} from (?:the )?$")),
 )
 """Words just before the name of the party that performs, each with its worth."""
+_LICENSED = ((3, lazy(rf"\b(?:grants?|appoints?){_TO}")), (-1, lazy(rf"\bpay{_TO}")))
+"""A licensee or distributor is party B, though it is the one that pays."""
+_LICENCE, _SERVICES = (
+    lazy(r"licen[sc]|distribut|resell|franchis"),
+    lazy(r"service|develop|research|supply|support|manufactur"),
+)
 _AS_SUBJECT = (
     (
         2,
         lazy(
             r" (?:shall|will|agrees to|(?:desires|wishes|is willing) to) (?:\w+ ){0,2}?"
-            r"(?:(?:provide|perform|render|furnish)\b[^.;]{0,50}\bservices|manufacture|supply|develop|serve as|act as)"
+            r"(?:(?:provide|perform|render|furnish)\b[^.;]{0,50}\bservices|manufacture|supply|sell and deliver"
+            r"|develop|host|serve as|act as)"
         ),
     ),
     (-2, lazy(r" (?:shall|will|agrees to|desires to|wishes to) (?:purchase|buy|engage|retain|sponsor)\b")),
@@ -61,7 +76,11 @@ def party_b(case: Case) -> Finding:
     others = [party for party in found if not is_own(party.name or "", case.preferences.own_parties)] or found
     if len(others) == 1:
         return _chosen(others[0], others[0].confidence, NOT_YOUR_OWN)
-    by_role = performers({party.label: "/".join(party.aliases) for party in others})
+    roles = {party.label: "/".join(party.aliases) for party in others}
+    if len(performers(roles)) != 1:
+        defined = roles_by_name(case)
+        roles = {label: "/".join(filter(None, (role, defined.get(label)))) for label, role in roles.items()}
+    by_role = performers(roles)
     performing = [party for party in others if party.label in by_role]
     # Several borrowers are one side.
     if performing and (len(performing) == 1 or set(performing[0].aliases) & set(performing[1].aliases)):
@@ -70,7 +89,9 @@ def party_b(case: Case) -> Finding:
         return _chosen(
             found[1], _MUTUAL_GUESS, f"A guess: the second party to a mutual contract. {SETTLE_IT}"
         )
-    scores = {party: _performing(party, low) for party in performing or others}
+    title = low[max(0, low.find("agreement") - 60) : low.find("agreement")]
+    licenses = bool(_LICENCE.search(title)) and not _SERVICES.search(title)
+    scores = {party: _performing(party, roles[party.label], low, licenses) for party in performing or others}
     best, second = sorted(scores, key=lambda party: -scores[party])[:2]
     if (margin := scores[best] - scores[second]) >= _PLAIN_MARGIN:
         return _chosen(best, _BY_WORDING, "The party that the contract engages to perform.")
@@ -81,15 +102,20 @@ def party_b(case: Case) -> Finding:
     return _chosen(found[1], _GUESS, f"A guess: the second party named. {SETTLE_IT}")
 
 
-def _performing(party: Party, low: str) -> int:
+def _performing(party: Party, role: str, low: str, licenses: bool) -> int:
     """How plainly the contract engages this party, where it gives the parties no roles."""
-    names = {fold(name) for name in (*party.aliases, without_legal_form(party.label)) if len(name) > 1}
+    short = without_legal_form(party.label)
+    names = {fold(name) for name in (*aliases_in(role), short) if len(name) > 1}
+    if not role:
+        names.add(fold(short).split()[0])
+    as_object, as_subject = (_LICENSED, ()) if licenses else (_AS_OBJECT, _AS_SUBJECT)
     met = set()
     for name in names:
         at = low.find(name, 0, _SEARCHED)
         while at >= 0:
-            met |= {cue for cue in _AS_OBJECT if cue[1].search(low, max(0, at - 40), at)}
-            met |= {cue for cue in _AS_SUBJECT if cue[1].match(low, at + len(name))}
+            before = " ".join(low[max(0, at - 40) : at].split()) + " "
+            met |= {cue for cue in as_object if cue[1].search(before)}
+            met |= {cue for cue in as_subject if cue[1].match(low, at + len(name))}
             at = low.find(name, at + 1, _SEARCHED)
     # "The Company" is mostly the one that drew the contract up and is performed for.
     return sum(worth for worth, _ in met) - bool(names & {"company", "corporation"})

@@ -12,6 +12,7 @@ from clausebook.extractors.offline.contract_text import HAS_HAN
 from clausebook.extractors.offline.obligations import chinese, english
 from clausebook.extractors.offline.obligations.english_grammar import BARE_VERB, modals
 from clausebook.extractors.offline.obligations.english_passives import WORK
+from clausebook.extractors.offline.obligations.english_plain import HINT
 from clausebook.extractors.offline.obligations.list_items import Provision, provisions
 from clausebook.extractors.offline.obligations.party_references import (
     ACROSS,
@@ -34,6 +35,7 @@ _PAID = lazy(
 _PAYS = lazy(rf"(?:({SIGN})\s+)?(?:shall|will|must|agrees\s+to)\s+(?:\w+ly\s+)?pay\b|paid\s+by\s+({SIGN})")
 _SERVED = lazy(
     r"\bbe\s+(?:\w+ly\s+)?(?:performed|provided|conducted|carried|done|completed?|constructed|rendered|accomplished)"
+    r"|\b(?:shall|will|must)\s+(?:conform|meet)"
 )
 _SERVES = lazy(
     rf"({SIGN})\s+(?:shall|will|agrees\s+to)\s+(?:(?:perform|provide|render|furnish|complete|execute|deliver)\b"
@@ -216,7 +218,9 @@ def _main(sides: Counter[str]) -> str | None:
 def _may_bind(words: str) -> bool:
     """Most sentences bind nobody, and are passed over before the costly masking."""
     low = words.lower()
-    return bool(_PLAINLY_BINDS.search(low) or next(modals(low), None) or HAS_HAN.search(low))
+    return bool(
+        _PLAINLY_BINDS.search(low) or next(modals(low), None) or HINT.search(low) or HAS_HAN.search(low)
+    )
 
 
 def language_of(words: str) -> ModuleType:

@@ -23,6 +23,7 @@ from clausebook.extractors.offline.obligations.english_passives import (
     unsaid,
     without_a_modal,
 )
+from clausebook.extractors.offline.obligations.english_plain import plain_binding, written_out
 from clausebook.extractors.offline.obligations.party_references import BOTH, NEITHER, SIGN, Binding
 from clausebook.extractors.offline.patterns import lazy
 
@@ -34,6 +35,8 @@ _PROVISO = lazy(r"\((provided[^()]{10,400})\)")
 _NOT_OPERATIVE = lazy(
     r"\W*(?:(?:recitals?|witnesseth|background)\W+)?(?:whereas|now,? therefore|in witness)\b"
 )
+_NOTHING = lazy(r"\W*nothing\b.*?(?:;|\bprovided\b|, (?:but|and) |$)", re.DOTALL)
+"""Up to where "Nothing here means that Supplier will …" binds nobody."""
 _AND_TO = lazy(rf"({SIGN})\s+agrees?\s+that\b[^.;]{{10,300}}?\band\s+(not\s+)?to\s+{BARE_VERB}")
 _NEVER = lazy(r"(?:\bin no (?:event|case|way)|\bunder no circumstances?|\bat no time)[^,;]{0,110}$|\bnor$")
 _NO_MAIN_VERB = lazy(
@@ -54,7 +57,7 @@ _CIRCUMSTANCE = (
     r"|upon|unless|directly|with respect|on|as|to the extent)\b.*"
 )
 _OPEN_ENDED = lazy(
-    rf"(?:be responsible for|{_POINTS_ON}|{_DELIVERS}|that(?: \S+)?)?(?:{_CIRCUMSTANCE})? ?:?(?: ?-)?"
+    rf"(?:be responsible for|refrain from|{_POINTS_ON}|{_DELIVERS}|that(?: \S+)?)?(?:{_CIRCUMSTANCE})? ?:?(?: ?-)?"
 )
 _DUTIES_OF = lazy(
     rf"(?:(?:duties|obligations|responsibilities|covenants) of (?P<after>{SIGN})"
@@ -62,6 +65,7 @@ _DUTIES_OF = lazy(
     r"(?: (?:are|include|shall include|shall be)\b[^.]{0,60})? ?[:.]?$"
 )
 _ENDS_WITH_A_SUBJECT = lazy(rf", ({SIGN})(?: and (?:each|its) \w+)? ?:$")
+_PROHIBITED_FOR = lazy(rf"following (?:\w+ )?(?:is|are) prohibited (?:for|to) ({SIGN}) ?:$")
 _LONGEST_HEADING = 160
 _OWN_SUBJECT = lazy(
     rf"\s*(?:{SIGN}|(?:the|this|these|such|all|any|an?|if|it|he|she|no|nothing|each|there|for purposes)\b)"
@@ -87,6 +91,8 @@ def bindings(sentence: str) -> list[Binding]:
     """Every duty and prohibition in a sentence, on any side, in order."""
     if _NOT_OPERATIVE.match(sentence):
         return []
+    if nothing := _NOTHING.match(sentence):
+        sentence = " " * nothing.end() + sentence[nothing.end() :]
     found = []
     for before, modal, after, party, start in _clauses(sentence):
         if party and (owed := owed_to(party, modal, after)):
@@ -100,6 +106,8 @@ def bindings(sentence: str) -> list[Binding]:
     if not found and "(provided" in sentence:
         found = [each for proviso in _PROVISO.findall(sentence) for each in bindings(proviso)]
     found += without_a_modal(sentence, alone=not found)
+    if not found and (plain := plain_binding(_tidy(sentence))):
+        found.append(plain)
     if found and all(each.side == BOTH for each in found) and _FORMALITY.search(sentence):
         return []
     return [each for each in found if not each.implied] or found
@@ -109,6 +117,8 @@ def lead_in(words: str) -> Binding | None:
     """The side that "Supplier shall not:" or "Duties of the Supplier" binds by each item that follows."""
     if len(words) < _LONGEST_HEADING and (heading := _DUTIES_OF.search(_tidy(words))):
         return Binding(heading["after"] or heading["before"], False)
+    if "prohibited" in words and (banned := _PROHIBITED_FOR.search(_tidy(words))):
+        return Binding(banned[1], True)
     for _, modal, after, party, _ in reversed(list(_clauses(words))[-2:]):
         if party is None:
             continue
@@ -123,6 +133,8 @@ def lead_in(words: str) -> Binding | None:
                     if (bound := force(modal, after, party.negated)) is None
                     else Binding(party.side, bound)
                 )
+            if rest.startswith("refrain"):
+                return None if forbids else Binding(party.side, True)
             if forbids and "responsible" in rest:
                 return None
             return Binding(party.side, forbids, implied=reports) if forbids or not modal["may"] else None
@@ -175,7 +187,7 @@ def _agrees_to_a_list(party: Subject, words: str, after: str) -> bool:
 
 def _clauses(sentence: str) -> Iterator[_Clause]:
     """Each modal with the words around it, and with its subject if that is a party."""
-    plain = _BRACKETS.sub(lambda match: " " * len(match[0]), sentence)
+    plain = _BRACKETS.sub(lambda match: " " * len(match[0]), written_out(sentence))
     carried: str | None = None
     says = SAYS_FIRST.match(_tidy(plain[:80]))
     speaker = says[1] if says else None

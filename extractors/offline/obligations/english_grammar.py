@@ -22,8 +22,9 @@ _MODAL = lazy(
     r"|(?P<has_a_right>has(?=\s+(?:the|any|no)\s+right\s+to))|(?P<indemnifies>indemnifies)"
     r"|(?P<may>(?<!may or )may|can(?=\s*not\s+(?!agree|reach|resolve|be)))"
     r"|(?P<agrees>agrees?|agreed(?=\s+to\s+pay)|undertakes?|covenants?|promises?|guarantees(?=\s+to\s)|commits?(?:\s+itself)?)"
-    r"|(?P<bound>(?:is|are|am)\s+(?:(?:solely|fully|also|not|strictly|hereby)\s+)?(?:prohibited\s+from"
-    r"|(?:responsible|liable)\s+for|(?:responsible|committed|bound)\s+to|(?:required|obligated|obliged|permitted|allowed)\s+to)))"
+    r"|(?P<bound>(?:is|are|am)\s+(?:(?:solely|fully|also|not|strictly|hereby)\s+)?(?:(?:prohibited|forbidden|barred)\s+(?:from|to)"
+    r"|in\s+charge\s+of"
+    r"|(?:responsible|liable|accountable)\s+for|(?:responsible|committed|bound)\s+to|(?:required|obligated|obliged|permitted|allowed)\s+to)))"
     r"(?=\b|not\b)"
 )
 _STARTS_A_MODAL = lazy(
@@ -121,7 +122,7 @@ def force(modal: re.Match[str], after: str, negated: bool) -> bool | None:
         denied = negated or "not" in modal[0].split()
         if "permitted" in modal[0] or "allowed" in modal[0]:
             return True if denied else None
-        return None if denied else "prohibited" in modal[0]
+        return None if denied else any(word in modal[0] for word in ("prohibited", "forbidden", "barred"))
     if modal["agrees"] and not INFINITIVE.match(after):
         return None
     negated, verb = polarity(modal, after, negated)

@@ -22,11 +22,15 @@ _SEQUENCES = (
     list("①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"),
 )
 _BULLETS = "•●▪◦■·"
+_DASH = r"(?:(?<=\n)|(?<=\n )|(?<=\n  )|(?<=\n\t))[-*–](?=[ \t]+[^\W\d])"
+"""A bullet only at the start of a line."""
 _FIRST_MARKER = lazy(
     r"(?<![^\s:：;；。,，])(?:(?P<open>[(（]|(?:\d\d?\.){1,3})?(?P<label>[aAiI1一])"
-    rf"(?P<close>[)）、]|[.．](?!\d|[a-zA-Z]\.)|(?<=\.1)(?![.\d]))|(?P<sign>[①{_BULLETS}]))"
+    rf"(?P<close>[)）、]|[.．](?!\d|[a-zA-Z]\.)|(?<=\.1)(?![.\d]))|(?P<sign>[①{_BULLETS}]|{_DASH}))"
 )
-_SIGN_OF_A_MARKER = lazy(rf"[aAiI1一①{_BULLETS}](?:(?<![aAiI1一])|(?<![a-zA-Z].)(?=[)）、.．])|(?<=\.1))")
+_SIGN_OF_A_MARKER = lazy(
+    rf"[aAiI1一①{_BULLETS}](?:(?<![aAiI1一])|(?<![a-zA-Z].)(?=[)）、.．])|(?<=\.1))|\n[ \t]{{0,2}}[-*–] "
+)
 """Far quicker to look for than a marker, and most sentences have none."""
 _ITEM_MAY_FOLLOW = lazy(r"(?:[\n;；.。,，:：]|\band|\bor|\band/or|[;.]\s+\d\d?)\s*\Z")
 _CITED = lazy(r"\s*(?:above|below|here(?:of|in)|of this|and \(|or \(|through|,)")
@@ -168,6 +172,8 @@ def _markers(text: str, first: re.Match[str], limit: int) -> list[Span]:
     sequence = next((each for each in _SEQUENCES if each[0] == label.lower()), [label] * 60)
 
     def written(name: str) -> re.Pattern[str]:
+        if name in "-*–":
+            return re.compile(_DASH)
         words = (first["open"] or "") + (name.upper() if label.isupper() else name) + (first["close"] or "")
         return re.compile(
             rf"(?<![\da-zA-Z(（]){re.escape(words)}" + (r"(?!\.?\d)" * (words[-1] not in ")）、"))

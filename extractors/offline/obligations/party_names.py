@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from itertools import filterfalse, takewhile
+from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
 from clausebook.extractors.offline.case import Case
+from clausebook.extractors.offline.contract_text import ContractText
 from clausebook.extractors.offline.fields.parties import aliases
 from clausebook.extractors.offline.patterns import lazy
 from clausebook.extractors.sides import aliases_in, roles_in
@@ -35,23 +37,53 @@ _OF_A_THING = lazy(
 _AS_A_ROLE = lazy(
     r"[^.;]{0,120}?(?:, as (?:the )?((?:[a-z]+ )?[a-z]{4,})[.,;]|\((?:the )?([a-z]{4,20}) ?\)(?! ?:))"
 )
+_PREAMBLE = 8000
 _SAME_SPELLING = 95
 _DESCRIPTION = 450
 """How far after a name its alias may be defined."""
 
 
-def party_names(case: Case, text: str, opening: str) -> tuple[dict[str, list[str]], str | None]:
-    """Each party's names, by its name in `parties`; and which is party B. `opening` starts the folded `text`."""
-    called, shown = _called(case)
+class Called(NamedTuple):
+    """The parties, each under its name folded."""
+
+    aliases: dict[str, set[str]]
+    shown: dict[str, str]
+
+
+def opening_of(case: Case) -> str:
+    """The folded start of the text, with single spaces."""
+    return " ".join(case.once(ContractText).low[:_PREAMBLE].split())
+
+
+def all_aliases(case: Case) -> Called:
+    """With those that the opening defines and `parties` lacks. Take it with `case.once`."""
+    return _with_defined(case, Called(*_called(case)))
+
+
+def roles_by_name(case: Case) -> dict[str, str]:
+    called, shown = case.once(all_aliases)
+    return {shown[label]: "/".join(sorted(names)) for label, names in called.items() if label in shown}
+
+
+def _with_defined(case: Case, parties: Called) -> Called:
+    opening, text = case.once(opening_of), case.once(ContractText).low
+    _settle_aliases(parties.aliases, opening, text)
+    _add_labels(parties.aliases, opening, text)
+    _share_collective_names(parties.aliases, opening)
+    return parties
+
+
+def party_names(case: Case) -> tuple[dict[str, list[str]], str | None]:
+    """Each party's names, by its name in `parties`; and which is party B."""
+    called, shown = case.once(all_aliases)
+    called = dict(called)
     given = case.finding("party_b").value or ""
     party_b = _plain(given)
     if party_b and _label(party_b, called) is None:
         party_b = _nearly(party_b, called) or party_b
-        called.setdefault(party_b, set())
-        shown.setdefault(party_b, given)
-    _settle_aliases(called, opening, text)
-    _add_labels(called, opening, text)
-    _share_collective_names(called, opening)
+        if party_b not in called:
+            called, shown = _called(case)
+            called, shown = _with_defined(case, Called(called | {party_b: set()}, shown | {party_b: given}))
     _drop_what_is_no_party(called, _label(party_b, called))
     taken = Counter(word for label, names in called.items() for word in {*names, *_short_forms(label)})
 

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from clausebook.extractors.offline.case import Case
+from clausebook.extractors.offline.contract_text import ContractText
 from clausebook.extractors.offline.obligations.party_names import (
     has_legal_form,
     lettered_roles,
+    opening_of,
     party_names,
 )
 from clausebook.extractors.offline.patterns import HintedPattern, lazy
@@ -73,7 +75,6 @@ _CHINESE_PAIR = lazy(
     rf"|(?<![{HAN}])([{HAN}]{{1,4}}[方人位商])\s*(?::[^\n:()]{{0,40}})?\((?:以下)?简?称?:?\"?([甲乙丙])方\"?\)"
 )
 _HEADED = lazy(r"(party [abc]) ?\((?:the )?([a-z]{4,20})\) ?: ?")
-_PREAMBLE = 8000
 
 
 @dataclass(frozen=True, slots=True)
@@ -198,12 +199,11 @@ class _Naming:
 
 def references(case: Case) -> References:
     """Take it with `case.once`."""
-    text = fold(case.text)
-    opening = " ".join(text[:_PREAMBLE].split())
-    naming = _Naming(*party_names(case, text, opening))
+    original, text, opening = case.once(ContractText).text, case.once(ContractText).low, case.once(opening_of)
+    naming = _Naming(*party_names(case))
     _add_lettered(naming, text, opening)
-    _add_unstated(naming, case.text, text)
-    unplaced = _add_undefined_roles(naming, case.text, text)
+    _add_unstated(naming, original, text)
+    unplaced = _add_undefined_roles(naming, original, text)
     parties = tuple(naming.names)
     naming.meant |= {role: (role.title(),) for role in unplaced}
     # A role that all bear ("Recipient") binds each in turn.

@@ -64,7 +64,8 @@ def test_absence_says_how_sure_it_is(state, words):
 
 @pytest.mark.parametrize(("kind", "flagged"), [("nda", []), ("license", ["no-liability-cap"])])
 def test_rule_covers_only_its_kinds(kind, flagged):
-    assert rules(assess(contract_kind=found(kind), cap_on_liability=listed())) == flagged
+    uncapped = Document(TEXT.text.replace("capped at $9", "hard to tell"))
+    assert rules(assess(uncapped, contract_kind=found(kind), cap_on_liability=listed())) == flagged
 
 
 @pytest.mark.parametrize(

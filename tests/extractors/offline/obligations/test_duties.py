@@ -63,6 +63,20 @@ def duties_in(text):
         ("The Buyer logos may not be altered.", [SUPPLIER], "prohibition"),
         ("All work shall be completed by May.", [SUPPLIER], "duty"),
         ("The goods shall conform to the sample.", [SUPPLIER], "duty"),
+        ("It is up to Supplier to label each crate.", [SUPPLIER], "duty"),
+        ("Buyer pays the storage charges.", [BUYER], "duty"),
+        ("Supplier delivers the pallets every Monday.", [SUPPLIER], "duty"),
+        ("Supplier takes responsibility for repairs.", [SUPPLIER], "duty"),
+        ("Freight is borne by Buyer.", [BUYER], "duty"),
+        ("Buyer requires Supplier to keep records.", [SUPPLIER], "duty"),
+        ("Supplier is in charge of unloading.", [SUPPLIER], "duty"),
+        ("Supplier mustn't subcontract.", [SUPPLIER], "prohibition"),
+        ("Supplier isn’t allowed to subcontract.", [SUPPLIER], "prohibition"),
+        ("Supplier is barred from subcontracting.", [SUPPLIER], "prohibition"),
+        ("Subcontracting by Supplier is prohibited.", [SUPPLIER], "prohibition"),
+        ("Supplier supplies flour to many bakeries.", [], None),
+        ("Supplier assumes no responsibility for weevils.", [], None),
+        ("Nothing here means that Buyer will order any flour.", [], None),
         ("Supplier will not need to test the flour.", [], None),
         ("Supplier shall only be liable for direct loss.", [], None),
         ("No liability shall be incurred by either party.", [], None),
@@ -122,6 +136,52 @@ def test_unnumbered_command_goes_with_the_lead_in_before_it(lead_in, kinds):
     )
     assert [each["kind"] for each in found if each["text"].endswith("valley.")] == kinds
     assert all("shall not" in each["text"] for each in found if each["kind"] == "prohibition")
+
+
+@pytest.mark.parametrize(
+    ("text", "lead_in"),
+    [
+        (ENGLISH + "Supplier may not:\n- smoke on site;\n- reuse crates.", "Supplier may not"),
+        (
+            ENGLISH + "Supplier shall refrain from:\n(a) smoking on site;\n(b) reusing crates.",
+            "Supplier shall refrain",
+        ),
+        (
+            ENGLISH + "The following are prohibited for Supplier:\n* smoking\n* reusing crates",
+            "The following are",
+        ),
+        (CHINESE + "禁止乙方从事下列行为：\n1．转包；\n2．泄露资料。", "禁止乙方"),
+    ],
+)
+def test_each_prohibited_item_shows_what_prohibits_it(text, lead_in):
+    assert [(each["kind"], each["text"].startswith(lead_in)) for each in duties_in(text)] == [
+        ("prohibition", True)
+    ] * 2
+
+
+@pytest.mark.parametrize(
+    ("words", "parties"),
+    [
+        ("服务费由甲方按月支付。", [CLIENT]),
+        ("设备由乙方安装调试。", [ADVISER]),
+        ("乙方务必按时到场。", [ADVISER]),
+        ("甲方于验收后十日内付清余款。", [CLIENT]),
+        ("乙方的服务内容包括：\n（一）每月巡检；\n（二）提交记录。", [ADVISER] * 2),
+        ("乙方按下列要求完成工作：\n1．每月巡检；\n2．提交记录。", [ADVISER] * 2),
+        ("乙方要求甲方说明理由的，不影响付款。", []),
+    ],
+)
+def test_who_is_bound_in_chinese(words, parties):
+    assert [each["party"] for each in duties_in(CHINESE + words)] == parties
+
+
+def test_the_bargain_is_key_and_what_may_never_arise_is_not():
+    rare = "".join(
+        f"If mill {number} floods, Supplier shall pay the costs of pump {number}.\n\n" for number in range(12)
+    )
+    main = ["Supplier shall not sell flour to any other company.", "Supplier shall manufacture the flour."]
+    key = [each["text"] for each in duties_in(ENGLISH + rare + " ".join(main)) if each["importance"] == "key"]
+    assert key[-2:] == main
 
 
 def test_three_parties_and_a_name_for_two_of_them():
