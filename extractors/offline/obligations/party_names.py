@@ -8,7 +8,6 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from clausebook.extractors.offline.case import Case
-from clausebook.extractors.offline.contract_text import ContractText
 from clausebook.extractors.offline.fields.parties import aliases
 from clausebook.extractors.offline.patterns import lazy
 from clausebook.extractors.sides import aliases_in, roles_in
@@ -37,7 +36,7 @@ _OF_A_THING = lazy(
 _AS_A_ROLE = lazy(
     r"[^.;]{0,120}?(?:, as (?:the )?((?:[a-z]+ )?[a-z]{4,})[.,;]|\((?:the )?([a-z]{4,20}) ?\)(?! ?:))"
 )
-_PREAMBLE = 8000
+_PREAMBLE = 7500
 _SAME_SPELLING = 95
 _DESCRIPTION = 450
 """How far after a name its alias may be defined."""
@@ -50,9 +49,20 @@ class Called(NamedTuple):
     shown: dict[str, str]
 
 
-def opening_of(case: Case) -> str:
-    """The folded start of the text, with single spaces."""
-    return " ".join(case.once(ContractText).low[:_PREAMBLE].split())
+class Spaced(NamedTuple):
+    """The text on one line, with single spaces."""
+
+    original: str
+    folded: str
+    opening: str
+    """The start of `folded`."""
+
+
+def spaced(case: Case) -> Spaced:
+    """Take it with `case.once`."""
+    original = " ".join(case.text.split())
+    folded = fold(original.replace("İ", "I"))
+    return Spaced(original, folded, folded[:_PREAMBLE])
 
 
 def all_aliases(case: Case) -> Called:
@@ -66,7 +76,7 @@ def roles_by_name(case: Case) -> dict[str, str]:
 
 
 def _with_defined(case: Case, parties: Called) -> Called:
-    opening, text = case.once(opening_of), case.once(ContractText).low
+    _, text, opening = case.once(spaced)
     _settle_aliases(parties.aliases, opening, text)
     _add_labels(parties.aliases, opening, text)
     _share_collective_names(parties.aliases, opening)

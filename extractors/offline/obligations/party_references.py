@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from clausebook.extractors.offline.case import Case
-from clausebook.extractors.offline.contract_text import ContractText
 from clausebook.extractors.offline.obligations.party_names import (
     has_legal_form,
     lettered_roles,
-    opening_of,
     party_names,
+    spaced,
 )
 from clausebook.extractors.offline.patterns import HintedPattern, lazy
 from clausebook.extractors.sides import role_rank
@@ -199,7 +198,7 @@ class _Naming:
 
 def references(case: Case) -> References:
     """Take it with `case.once`."""
-    original, text, opening = case.once(ContractText).text, case.once(ContractText).low, case.once(opening_of)
+    original, text, opening = case.once(spaced)
     naming = _Naming(*party_names(case))
     _add_lettered(naming, text, opening)
     _add_unstated(naming, original, text)

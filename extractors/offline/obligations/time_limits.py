@@ -43,7 +43,32 @@ _RECURRING = lazy(
 )
 _AT_ONCE = lazy(rf"\b{_SOON}")
 _BEFORE = lazy(r"(?:^|(?<=,)\s+)(?:before|prior\s+to)\b(?P<trigger>)")
-_ENGLISH = (_WITHIN, _BY_A_DAY, _AHEAD, _SOON_AFTER, _ON_AN_EVENT, _RECURRING, _AT_ONCE, _BEFORE)
+_SOON_WORDS = ("promptly", "immediately", "forthwith", "delay", "soon")
+_ENGLISH = (
+    (_WITHIN, ("within",)),
+    (_BY_A_DAY, ("later", "before", "prior", "by ", "by\n")),
+    (_AHEAD, ("least", "than")),
+    (_SOON_AFTER, _SOON_WORDS),
+    (
+        _ON_AN_EVENT,
+        (
+            "time",
+            "terminat",
+            "expir",
+            "request",
+            "demand",
+            "completion",
+            "receipt",
+            "execut",
+            "signing",
+            "delivery",
+        ),
+    ),
+    (_RECURRING, ("once", "twice", "times", "every", "annual", "basis", "monthly", "quarterly")),
+    (_AT_ONCE, _SOON_WORDS),
+    (_BEFORE, ("before", "prior")),
+)
+"""Each with the words that it needs one of, which are far quicker to look for."""
 _VERBS = (
     r"(?:shall|will|must|provide|deliver|return|destroy|pay|notify|submit|certify|erase|cease|make|give|furnish"
     r"|send|report|promptly|immediately|use|take|at|in|to|if|for)\b"
@@ -77,9 +102,9 @@ _CHINESE_EVENT = lazy(r"[^,;:。]{1,60}[后时起的],[^,;:。]{0,12}$")
 
 def english_deadline(sentence: str, start: int, end: int) -> Span | None:
     """The deadline between two offsets of a masked sentence."""
-    conditions = [range(*match.span()) for match in _CONDITION.finditer(sentence, start, end)]
-    for pattern in _ENGLISH:
-        for match in pattern.finditer(sentence, start, end):
+    for pattern, words in _ENGLISH:
+        for match in pattern.finditer(sentence, start, end) if any(map(sentence.__contains__, words)) else ():
+            conditions = (range(*each.span()) for each in _CONDITION.finditer(sentence, start, end))
             if any(match.start() in each and not _has_modal(sentence, each, match) for each in conditions):
                 continue
             if match.groupdict().get("trigger") is not None:
