@@ -1,6 +1,7 @@
 """Every party's duties as either engine gave them, ranked; and party B's part of them, which is `obligations`."""
 
 import re
+import string
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -53,7 +54,7 @@ _ONLY_IF = lazy(
     r"|(?:such|said|these|any such) |\S+ (?:\S+ )?acknowledges that|[如若因]"
 )
 """A duty that may never arise, or a detail of the one before it."""
-_NOT_A_WORD = lazy(r"\W+")
+_NO_MARKS = dict.fromkeys(map(ord, f"{string.punctuation} 。、"))
 _SAYS_NOT = lazy(
     r"\b(?:shall|will|may|must|should|agrees?|undertakes?|covenants?)\b[^.;:]{0,120}?\b(?:not|never|no|neither)\b"
     r"|^\W*(?:to )?(?:not?|never)\b|n't\b|\b(?:neither|cannot|refrain|prohibited|forbidden|barred"
@@ -132,7 +133,7 @@ def _weigh(fact: Fact, mutual: bool) -> _Weighed:
     # A duty that names nobody is mostly a detail of the one before it.
     weight += 4 * (min(fact.confidence or 1, 0.8) - 0.8)
     routine = is_boilerplate(words) and not (topic.weight >= _ALWAYS_MATTERS and has_figure)
-    return _Weighed(topic, None if routine else weight, _NOT_A_WORD.sub("", words))
+    return _Weighed(topic, None if routine else weight, words.translate(_NO_MARKS))
 
 
 def _importances(duties: Sequence[_Weighed]) -> list[str]:

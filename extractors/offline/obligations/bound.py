@@ -54,7 +54,12 @@ _SAME_TOPIC = 400
 """How far back a passive that names nobody looks for the side that is acting."""
 
 
-_PLAINLY_BINDS = lazy(" (?:shall |require|due|payable|responsibility)")
+_PLAINLY_BINDS = (" shall ", " will ", " requires", " require ", " due", " payable", " responsibility")
+_LEGAL_EFFECT = lazy(
+    r" (?:shall|will) (?:not )?(?:mean|constitute|survive|inure|prevail|commence on|have the (?:meaning|option)"
+    r"|be (?:deemed|construed|governed|binding|effective|considered|interpreted|void|null|valid|amended))\b"
+)
+"""A modal that binds nobody, whatever its subject."""
 _ORPHAN = lazy(
     rf"(?i:(?:(?:promptly|immediately|not|to)\s+){{0,2}}{BARE_VERB}|it\s+(?:will|shall)\b)|Shall\s"
 )
@@ -154,7 +159,7 @@ def _listing_after(
 ) -> _Listing | None:
     """The list that a bare "Keep the books" after this provision would belong to."""
     lead, (start, end) = provision.lead, provision.span
-    if lead is None and (colon := _COLON.search(text, start, end)):
+    if lead is None and text.find(":", start, end) > 0 and (colon := _COLON.search(text, start, end)):
         lead = Span(start, colon.start() + 1)
     if lead is None:
         return last
@@ -218,12 +223,16 @@ def _main(sides: Counter[str]) -> str | None:
 def _may_bind(words: str) -> bool:
     """Most sentences bind nobody, and are passed over before the costly masking."""
     low = words.lower()
-    return bool(
-        _PLAINLY_BINDS.search(low) or next(modals(low), None) or HINT.search(low) or HAS_HAN.search(low)
-    )
+    if " shall " in low or " will " in low:
+        low = _LEGAL_EFFECT.sub(" ", low)
+    if any(map(low.__contains__, _PLAINLY_BINDS)):
+        return True
+    return bool(next(modals(low), None) or HINT.search(low) or (not low.isascii() and HAS_HAN.search(low)))
 
 
 def language_of(words: str) -> ModuleType:
+    if words.isascii():
+        return english
     return chinese if len(HAS_HAN.findall(words[:200])) * 4 > len(words[:200]) else english
 
 

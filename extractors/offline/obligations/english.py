@@ -101,12 +101,12 @@ def bindings(sentence: str) -> list[Binding]:
             found.append(Binding(party.side, forbids, start))
         elif binding := passive(modal, before, after) or (not party and unsaid(modal, before, after)):
             found.append(binding)
-    if not found and (promise := _AND_TO.search(sentence)):
+    if not found and "agree" in sentence and (promise := _AND_TO.search(sentence)):
         found.append(Binding(promise[1].replace(NEITHER, BOTH), bool(promise[2]), promise.start()))
     if not found and "(provided" in sentence:
         found = [each for proviso in _PROVISO.findall(sentence) for each in bindings(proviso)]
     found += without_a_modal(sentence, alone=not found)
-    if not found and (plain := plain_binding(_tidy(sentence))):
+    if not found and " shall " not in sentence and (plain := plain_binding(_tidy(sentence))):
         found.append(plain)
     if found and all(each.side == BOTH for each in found) and _FORMALITY.search(sentence):
         return []
@@ -189,7 +189,7 @@ def _clauses(sentence: str) -> Iterator[_Clause]:
     """Each modal with the words around it, and with its subject if that is a party."""
     plain = _BRACKETS.sub(lambda match: " " * len(match[0]), written_out(sentence))
     carried: str | None = None
-    says = SAYS_FIRST.match(_tidy(plain[:80]))
+    says = "agree" in plain and SAYS_FIRST.match(_tidy(plain[:80]))
     speaker = says[1] if says else None
     reports = False
     signs = [sign.start() for sign in _SIGN.finditer(plain)]
@@ -199,7 +199,7 @@ def _clauses(sentence: str) -> Iterator[_Clause]:
         party: Subject | None
         if (modal["has_to"] or modal["has_a_right"]) and _NO_MAIN_VERB.search(before[-60:]):
             continue
-        if _NEVER.search(before[-140:]) and (inverted := _INVERTED.match(after)):
+        if (inverted := _INVERTED.match(after)) and _NEVER.search(before[-140:]):
             party, after = Subject(after[0].replace(NEITHER, BOTH), True), after[inverted.end() :]
         elif reports and not modal["agrees"] and is_coordinated(before):
             party = None  # "Supplier agrees that the data is secret and will remain so."

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from clausebook.extractors.offline.obligations.party_references import BOTH, NEITHER, SIGN
@@ -228,9 +229,12 @@ class Subject(NamedTuple):
 
 def subject(before: str, carried: str | None) -> Subject | None:
     """`carried` is the subject of the last clause, which "and shall" and "it shall" go on with."""
-    before = _ITEM_LETTER.sub("", before + " ").rstrip()
-    if filler := _BEFORE_THE_MODAL.search(before, max(0, len(before) - 80)):
+    if before.endswith(")"):
+        before = _ITEM_LETTER.sub("", before + " ").rstrip()
+    is_named = _SIGN.match(before, len(before) - 1)
+    if not is_named and (filler := _BEFORE_THE_MODAL.search(before, max(0, len(before) - 80))):
         before = before[: filler.start()]
+    before = before.rstrip()
     if "that it" in before:
         before = _WITH_ITS_PEOPLE.sub("", before)
     # "Supplier, at its own cost, shall" has the subject of "Supplier shall".
@@ -256,6 +260,7 @@ def is_coordinated(before: str) -> bool:
     return bool(_COORDINATED.search(before[-5:]))
 
 
+@lru_cache(maxsize=4)
 def is_aside(before: str) -> bool:
     """Whether the modal stands in a relative clause or a condition."""
     return bool(_ASIDE.search(before[-48:]))

@@ -228,11 +228,12 @@ def unsaid(modal: re.Match[str], before: str, after: str) -> Binding | None:
 
 def without_a_modal(sentence: str, alone: bool) -> list[Binding]:
     """As in "Invoices are due in 30 days". Beside another duty, only one that names its side counts."""
-    if alone and (act := _NEEDS_CONSENT.search(sentence)):
+    if alone and "require" in sentence and (act := _NEEDS_CONSENT.search(sentence)):
         side = act["side"] or _doer("this agreement", f"assign {sentence}")
         return [Binding(side and side.replace(NEITHER, BOTH), True, implied=True)]
     if (
         alone
+        and any(map(sentence.__contains__, ("responsibility", "obligation", "duty")))
         and (duty := _IS_THE_DUTY_OF.search(sentence))
         and not _IN_PASSING.search(sentence[: duty.start()])
     ):

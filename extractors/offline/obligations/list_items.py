@@ -149,7 +149,9 @@ def _list_in(
 ) -> tuple[Span, list[Span]] | None:
     """The lead-in that a sentence opens with, and the markers of its items before `end`."""
     following = trimmed(text, sentence.end, min(end, sentence.end + 200)).start
-    if not _SIGN_OF_A_MARKER.search(text, sentence.start, following + 12):
+    # A list is set out after a colon or a heading, or has semicolons between its items.
+    is_punctuated = any(mark in text[sentence.start : following + 400] for mark in ":;：；")
+    if not _SIGN_OF_A_MARKER.search(text, sentence.start if is_punctuated else sentence.end, following + 12):
         return None
     start = _bare(text, sentence).start
     for marker in islice(_FIRST_MARKER.finditer(text, start, min(end, following + 12)), 4):

@@ -104,8 +104,15 @@ def english_deadline(sentence: str, start: int, end: int) -> Span | None:
     """The deadline between two offsets of a masked sentence."""
     for pattern, words in _ENGLISH:
         for match in pattern.finditer(sentence, start, end) if any(map(sentence.__contains__, words)) else ():
-            conditions = (range(*each.span()) for each in _CONDITION.finditer(sentence, start, end))
-            if any(match.start() in each and not _has_modal(sentence, each, match) for each in conditions):
+            clause = max(
+                start, sentence.rfind(",", start, match.start()), sentence.rfind(";", start, match.start())
+            )
+            condition = _CONDITION.search(sentence, clause, end)
+            if (
+                condition
+                and condition.start() <= match.start()
+                and not _has_modal(sentence, range(*condition.span()), match)
+            ):
                 continue
             if match.groupdict().get("trigger") is not None:
                 stop = _TRIGGER_END.search(sentence, match.end(), end)
