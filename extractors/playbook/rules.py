@@ -86,11 +86,11 @@ class Rule:
         side = sides.side_of(clause) if clause and self.takes_sides else None
         severity, reason = self.severity, self._explain(answers, findings)
         mild = may_be_high = False
-        if isinstance(severity, BySide):
+        if isinstance(by_side := self.severity, BySide):
             ordinary = bool(clause and clause.ordinary)
-            graded = severity.of(side, ordinary)
-            may_be_high = side is None and any(severity.of(each, ordinary) == "high" for each in SIDES)
-            severity, mild = graded, graded != severity.of(side, ordinary=False)
+            severity = by_side.of(side, ordinary)
+            may_be_high = side is None and any(by_side.of(each, ordinary) == "high" for each in SIDES)
+            mild = severity != by_side.of(side, ordinary=False)
         if self.takes_sides and readings:
             said = f"{reason.rstrip('.。')}{', in the ordinary way' * mild}."
             reason = f"{said} {_side_in_words(side, clause, sides)}"

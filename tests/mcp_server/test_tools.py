@@ -139,7 +139,7 @@ def test_the_weekly_reports_queries_run(client):
     text = client.get_prompt("weekly_report", {"days": "30"}).messages[0].content.text
     found = [client.call("query_sql", sql=sql)["rows"] for sql in re.findall(r": (SELECT .*)", text)]
     assert len(found) == 4
-    assert MSA in {row["name"] for row in found[0]} & {row["name"] for row in found[2]}
+    assert "supply-agreement.docx" in {row["name"] for row in found[0]} & {row["name"] for row in found[2]}
     with pytest.raises(MCPError, match="whole number"):
         client.get_prompt("weekly_report", {"days": "a week"})
 

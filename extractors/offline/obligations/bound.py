@@ -191,7 +191,7 @@ class _ImpliedSubjects:
             self._server = next((sign for word, sign in named.signs.items() if word in _ONLY_SERVES), None)
 
     def note(self, words: str, span: Span, found: list[Binding], inferred: str | None) -> None:
-        if side := (_stated(found) or [inferred])[-1]:
+        if side := next(reversed(_stated(found)), inferred):
             self._last = side, words, span
 
     def of(self, words: str, span: Span) -> str | None:

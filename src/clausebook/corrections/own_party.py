@@ -36,9 +36,13 @@ def propose(workspace: Workspace, paths: Collection[str], own: Sequence[str]) ->
         for name in sorted(names):
             by_key[name_key(name)].add(number)
             spellings[name_key(name)][name] += 1
-    usual = {key: each.most_common(1)[0][0] for key, each in spellings.items() if key}
+    usual = {
+        key: min(each, key=lambda name: (-each[name], name.isupper(), name))
+        for key, each in spellings.items()
+        if key
+    }
     counts: dict[str, int] = {}
-    for key in sorted(usual, key=lambda key: (-len(by_key[key]), -len(key)))[:_CANDIDATES]:
+    for key in sorted(usual, key=lambda key: (-len(by_key[key]), -len(key), key))[:_CANDIDATES]:
         if not any(same_organisation(usual[key], name) for name in counts):
             alike = (by_key[other] for other in usual if same_organisation(usual[key], usual[other]))
             counts[usual[key]] = len(set[int]().union(*alike))

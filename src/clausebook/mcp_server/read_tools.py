@@ -143,6 +143,7 @@ class ContractTools:
             key=lambda fact: (
                 fact["schema"] != facts[0]["schema"],
                 _LONG_LIST + 0.5 if _is_key_duty(fact) else max(sizes[fact["field"]], _LONG_LIST),
+                fact["field"] == "risks",
             ),
         )
         shown = [*_quoted_once(_fact(fact, len(records) > 1) for fact in chosen[offset:])]
