@@ -33,14 +33,23 @@ export RUN_INPUT := $(or $(value INPUT),data/contracts)
 export RUN_WORKSPACE := $(or $(value WORKSPACE),$(if $(value INPUT),,workspace-samples))
 export RUN_SCHEMA := $(value SCHEMA)
 export RUN_MODEL := $(value MODEL)
-unexport INPUT WORKSPACE SCHEMA MODEL
+export RUN_PORT := $(value PORT)
+unexport INPUT WORKSPACE SCHEMA MODEL PORT
 
-.PHONY: run install test test-long lint bench constraints clean
+.PHONY: run review install test test-long lint bench constraints clean
 .NOTPARALLEL:
 
+RUN := $(BIN)/clausebook run $${RUN_WORKSPACE:+--workspace "$$RUN_WORKSPACE"} \
+	$${RUN_SCHEMA:+--schema "$$RUN_SCHEMA"} $${RUN_MODEL:+--model "$$RUN_MODEL"} -- "$$RUN_INPUT"
+
 run: $(FOR_A_RUN) $(LINKS)
-	@$(BIN)/clausebook run $${RUN_WORKSPACE:+--workspace "$$RUN_WORKSPACE"} \
-		$${RUN_SCHEMA:+--schema "$$RUN_SCHEMA"} $${RUN_MODEL:+--model "$$RUN_MODEL"} -- "$$RUN_INPUT"
+	@$(RUN)
+
+# Takes the arguments of `run`, and PORT=N. With no results yet it runs first, and a failed file does not stop it.
+review: $(FOR_A_RUN) $(LINKS)
+	@test -f "$${RUN_WORKSPACE:-$${CLAUSEBOOK_WORKSPACE:-workspace}}/results.duckdb" || $(RUN) || test $$? = 1
+	@$(BIN)/clausebook serve $${RUN_WORKSPACE:+--workspace "$$RUN_WORKSPACE"} \
+		$${RUN_MODEL:+--model "$$RUN_MODEL"} $${RUN_PORT:+--port "$$RUN_PORT"}
 
 install: $(VENV)/installed $(LINKS)
 

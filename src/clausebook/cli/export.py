@@ -61,9 +61,7 @@ def report(
     workspace: options.WorkspaceOption = None,
 ) -> None:
     """Write the results for readers: one web page that works offline, or a workbook."""
-    from clausebook.export.report import write_report
     from clausebook.settings import load_settings
-    from clausebook.store.public.reader import published
     from clausebook.workspace import Workspace
 
     source = Workspace(load_settings(workspace=workspace).workspace)
@@ -74,8 +72,10 @@ def report(
         with portfolio(source, schema, as_of.date() if as_of else None) as contracts:
             say(f"Wrote {file}: {counted(write_report_workbook(contracts, file), 'contract')}.")
         return
-    with published(source, schema, as_of.date() if as_of else None) as results:
-        say(f"Wrote {file}: {counted(write_report(results, file), 'file')}. Open it in a browser.")
+    from clausebook.web.report import write_report
+
+    files = write_report(source, file, schema, as_of.date() if as_of else None)
+    say(f"Wrote {file}: {counted(files, 'file')}. Open it in a browser.")
 
 
 def import_edits(
