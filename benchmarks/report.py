@@ -16,7 +16,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from clausebook.export.formats import export
-from clausebook.export.report import write_report
 from clausebook.flows.extraction import without_prefect
 from clausebook.pipeline.progress import Watcher
 from clausebook.pipeline.run import Order, open_run
@@ -25,6 +24,7 @@ from clausebook.store.database import Database
 from clausebook.store.public.publish import publish
 from clausebook.store.public.query import query
 from clausebook.store.public.reader import published
+from clausebook.web.report import write_report
 from clausebook.workspace import Workspace
 from tests.export.browser import chromium_page
 
@@ -39,11 +39,12 @@ _COPIES = {
     "shown": f"path || copy AS path, result_id + {_SHIFT} AS result_id, "
     f"list_transform(finding_ids, lambda id: id + {_SHIFT}) AS finding_ids",
 }
+_DRAWN = "do await new Promise((done) => setTimeout(done, 20)); while (table.ariaBusy)"
 _ACTIONS = {
-    "sort": "document.querySelector('thead th:nth-child(5)').click()",
-    "filter": "search.value = search.value ? '' : 'a'; search.dispatchEvent(new Event('input'))",
-    "evidence": "document.querySelector('tbody tr').cells[4].click(); "
-    "while (panel.hidden) await new Promise((done) => setTimeout(done)); panel.hidden = true",
+    "sort": f"table.rows[0].cells[4].click(); {_DRAWN}",
+    "filter": f"location.hash = 'contracts?has.parties=' + (location.hash.endsWith('a') ? 'e' : 'a'); {_DRAWN}",
+    "evidence": "table.rows[1].cells[4].click(); await new Promise((done) => setTimeout(done, 300)); "
+    "panel.querySelector('[aria-label=Close]').click()",
 }
 
 
@@ -74,8 +75,7 @@ def _deadlines(workspace: Workspace) -> None:
 
 
 def _report(workspace: Workspace) -> None:
-    with published(workspace, None) as results:
-        write_report(results, workspace.folder / "report.html")
+    write_report(workspace, workspace.folder / "report.html")
 
 
 def _xlsx(workspace: Workspace) -> None:
@@ -112,7 +112,7 @@ def in_the_browser(file: Path) -> dict[str, float]:
             action()
             return busy() - before
 
-        times = {"open": spent(lambda: page.goto(file.as_uri()))}
+        times = {"open": spent(lambda: (page.goto(file.as_uri()), page.wait_for_selector("tbody tr")))}
         for name, script in _ACTIONS.items():
             runs = [
                 spent(lambda script=script: page.evaluate(f"async () => {{ {script} }}")) for _ in range(5)

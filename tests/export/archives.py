@@ -39,7 +39,7 @@ def archive(fields, contracts, **more):
         office.define(fields, **more)
         for name, (text, _) in contracts.items():
             (office.folder / name).write_text(text, "utf-8")
-        with _own_settings():
+        with own_settings():
             office.run()
     return office
 
@@ -51,7 +51,7 @@ def samples():
         office = _office(model)
     shutil.copytree(ROOT / "data" / "contracts", office.folder, dirs_exist_ok=True)
     (office.folder / "empty.pdf").touch()
-    with _own_settings():
+    with own_settings():
         office.run(**OFFLINE)
     return office
 
@@ -80,7 +80,7 @@ def awkward():
         "empty.txt": ("", {}),
     }
     office = archive(fields, contracts)
-    with _own_settings(), Database(office.workspace) as database:
+    with own_settings(), Database(office.workspace) as database:
         Reviewer(database, load_settings(**office.settings)).correct("long.txt", "note", LONG)
     return office
 
@@ -90,7 +90,7 @@ def _office(model):
 
 
 @contextmanager
-def _own_settings():
+def own_settings():
     """A fixture that outlives one test is made before the one that hides the developer's settings."""
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("CLAUSEBOOK_")]:

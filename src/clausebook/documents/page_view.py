@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from io import BytesIO
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import pypdfium2 as pdfium
@@ -114,11 +114,13 @@ def _scanned(file: PagedFile, number: int) -> list[tuple[str, Box]]:
 def _own_text(file: PagedFile, number: int) -> PageText:
     page = _page(file, number)
     textpage, rotation = page.get_textpage(), page.get_rotation()
-    left, top, right, bottom = upright(*page.get_bbox(), rotation)
+    frame: Box = page.get_bbox()
+    left, top, right, bottom = upright(*frame, rotation)
     across, down = max(right - left, 1), max(bottom - top, 1)
 
     def box(at: int) -> Box:
-        x0, y0, x1, y1 = upright(*textpage.get_charbox(at, loose=True), rotation)
+        character: Box = textpage.get_charbox(at, loose=True)
+        x0, y0, x1, y1 = upright(*character, rotation)
         return (x0 - left) / across, (y0 - top) / down, (x1 - left) / across, (y1 - top) / down
 
     return PageText(text_of_page(textpage), box)
@@ -129,7 +131,7 @@ def _spread(text: str, box: Box) -> list[Box]:
     left, top, right, bottom = box
     edges = [*accumulate(map(_usual_width, text), initial=0.0)]
     step = (right - left) / (edges[-1] or 1)
-    return [(left + step * a, top, left + step * b, bottom) for a, b in zip(edges, edges[1:], strict=False)]
+    return [(left + step * a, top, left + step * b, bottom) for a, b in pairwise(edges)]
 
 
 def _usual_width(character: str) -> float:

@@ -27,7 +27,7 @@ from clausebook.web.runs import OFFLINE, Runs, Task
 
 _MEDIA_TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
 _LARGEST_BODY = 2**20
-_STATUSES = {NotFoundError: 404, ChangedMeanwhileError: 409}
+_STATUSES: dict[type, int] = {NotFoundError: 404, ChangedMeanwhileError: 409}
 
 Handler = Callable[[Request, bytes], Json]
 

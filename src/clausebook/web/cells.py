@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date
+from pathlib import Path
 
 from clausebook.export.display import harmless, shortened, size_of
 from clausebook.export.words import STANDINGS, heading, plain, value_in_words
@@ -28,7 +29,7 @@ _EPOCH = date(1970, 1, 1)
 def worded(forms: Mapping[str, Json], key: str, values: Sequence[Json]) -> Worded:
     form = forms.get(key, {})
     if key in (NAME, STANDING):
-        text = harmless(STANDINGS[values[0]] if key == STANDING else values[0])
+        text = harmless(STANDINGS[values[0]] if key == STANDING else Path(values[0]).as_posix())
         return _cell(text, None, [text])
     if key == STATUS:
         status, reason = STATUSES[values[0]], values[1]

@@ -6,8 +6,8 @@ The two differ in spacing, hyphens, reading order and running heads, so they are
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from os.path import commonprefix
 
+from rapidfuzz.distance import Postfix, Prefix
 from rapidfuzz.fuzz import partial_ratio_alignment
 
 from clausebook.documents import page_view
@@ -58,7 +58,7 @@ class _Letters:
         def fit(at: int) -> int:
             left = self.folded[max(0, at - len(before)) : at]
             right = self.folded[at + len(words) : at + len(words) + len(after)]
-            return len(commonprefix([left[::-1], before[::-1]])) + len(commonprefix([right, after]))
+            return Postfix.similarity(left, before) + Prefix.similarity(right, after)
 
         at = max(self.occurrences(words), key=fit, default=None)
         return None if at is None else self._with_edges(self.span(at, at + len(words)), excerpt.words)
@@ -74,8 +74,8 @@ class _Letters:
         letters = [match.start() for match in _LETTER.finditer(words)] or [0]
         opening, closing = words[: letters[0]].strip(), words[letters[-1] + 1 :].strip()
         return Span(
-            span.start - len(commonprefix([self.text[: span.start][-40:][::-1], opening[::-1]])),
-            span.end + len(commonprefix([self.text[span.end : span.end + 40], closing])),
+            span.start - Postfix.similarity(self.text[: span.start], opening),
+            span.end + Prefix.similarity(self.text[span.end :], closing),
         )
 
 
@@ -85,15 +85,15 @@ def spans_on_page(page: str, excerpt: Excerpt) -> list[Span]:
     if span := letters.exactly(excerpt):
         return [span]
     if not (words := letters_and_digits(excerpt.words)):  # A blank in a form, or the marks of a redaction.
-        around = [letters.exactly(Excerpt(each)) for each in (excerpt.before[-20:], excerpt.after[:20])]
-        start = page.find(excerpt.words.strip()[:3], around[0].end - 1) if around[0] else -1
+        lead_in = letters.exactly(Excerpt(excerpt.before[-30:]))
+        start = page.find(excerpt.words.strip()[:3], lead_in.end - 1) if lead_in else -1
         return [Span(start, min(len(page), start + len(excerpt.words)))] if start >= 0 else []
     spans, at, last, found = [], 0, 0, 0
     seed = min(len(words), _SEED if words.isascii() else _SEED // 2)
     while at + seed <= len(words):
         runs = [
             (
-                len(commonprefix([words[at : at + 2000], letters.folded[place : place + 2000]])),
+                Prefix.similarity(words[at:], letters.folded[place:]),
                 -abs(place - last),
                 place,
             )

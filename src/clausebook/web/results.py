@@ -81,7 +81,7 @@ class Results:
     def today(self) -> date:
         return self._day or date.today()
 
-    def word(self, key: str, values: list[Json]) -> Worded:
+    def word(self, key: str, values: Sequence[Json]) -> Worded:
         return cells.worded(self._forms, key, values)
 
     def revision(self) -> str:

@@ -1,18 +1,15 @@
 """What the queue, the report and the exports read from `results.duckdb`."""
 
-import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import date
-from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import duckdb
 
 from clausebook.errors import UsageError
-from clausebook.facts import Json, State
+from clausebook.facts import Json
 from clausebook.store.public.columns import identifier, literal
 from clausebook.store.public.query import Rows, open_results, plain_rows, with_intervals_as_text
 from clausebook.workspace import Workspace
@@ -20,33 +17,6 @@ from clausebook.workspace import Workspace
 SHEETS = ("contracts", "obligations", "risks", "deadlines", "evidence")
 _OPENING = 600
 _OF_THE_RECORD = "status, unresolved_fields"
-
-
-class CitedFact(NamedTuple):
-    field: str
-    pointer: str
-    value: Json
-    state: State
-    page: int | None
-    clause: str | None
-    char_start: int | None
-    char_end: int | None
-    confidence: float | None
-    origin: str
-    reason: str | None
-
-
-@dataclass(frozen=True)
-class PublishedRecord:
-    """One file's record under a schema, with all that stands behind it."""
-
-    path: str
-    status: str
-    reason: str | None
-    stale: bool
-    notes: str | None
-    text: str
-    facts: Sequence[CitedFact]
 
 
 class Published:
@@ -116,36 +86,6 @@ class Published:
             f"SELECT d.*, sha256 FROM deadlines_on('{self.today}') d JOIN documents USING (path) "
             f"WHERE {self._ours} ORDER BY due_date NULLS LAST, path, kind"
         )
-
-    def rules_by_path(self, none_found: bool) -> dict[str, list[str]]:
-        """The rules that each contract trips by what was found in it, or by what was not."""
-        chosen = f"{self._ours} AND none_found = {none_found}"
-        return dict(
-            self._rows(
-                f"SELECT path, list(rule ORDER BY rowid) FROM {self._risks()} WHERE {chosen} GROUP BY path"
-            )
-        )
-
-    def amendments(self) -> list[dict[str, Any]]:
-        return self._dicts(f"FROM amendments WHERE {self._ours} ORDER BY path, parent_path")
-
-    def dossiers(self) -> Iterator[PublishedRecord]:
-        """In no set order, and one text at a time: a sort would hold them all in memory."""
-        columns = ", ".join(CitedFact._fields)
-        facts = self._rows(f"SELECT path, {columns} FROM facts WHERE {self._ours} ORDER BY path, position")
-        by_path = {path: [*rows] for path, rows in groupby(facts, lambda row: row[0])}
-        records = self._rows(f"SELECT path, status, reason, stale FROM records WHERE {self._ours}")
-        by_record = {path: rest for path, *rest in records}
-        texts = self._connection.execute("SELECT path, notes, coalesce(text, '') FROM documents")
-        while row := texts.fetchone():
-            path, notes, text = row
-            if path in by_record:
-                status, reason, stale = by_record[path]
-                cited = [
-                    CitedFact(field, pointer, value and json.loads(value), State(state), *rest)
-                    for _, field, pointer, value, state, *rest in by_path.pop(path, ())
-                ]
-                yield PublishedRecord(path, status, reason, stale, notes, text, cited)
 
     def _sheet(self, name: str) -> duckdb.DuckDBPyRelation:
         records = f"(SELECT path, {_OF_THE_RECORD}, stale, reason FROM records WHERE {self._ours})"

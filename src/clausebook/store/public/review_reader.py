@@ -64,7 +64,8 @@ def heads(today: date, test: str = "true") -> str:
                 SELECT path, bool_or(stale) AS stale,
                     CASE WHEN bool_or(status = 'failed') THEN 'failed' WHEN bool_and(status = 'pending') THEN 'pending'
                         ELSE 'read' END AS status,
-                    arg_min(reason, (status <> 'failed', schema)) FILTER (status IN ('failed', 'needs_review')) AS reason
+                    arg_min(reason, (status <> 'failed', schema))
+                        FILTER (status IN ('failed', 'needs_review')) AS reason
                 FROM records WHERE {test} GROUP BY path
             )
             LEFT JOIN (SELECT path, version AS published FROM internal.versions) USING (path)
@@ -74,7 +75,8 @@ def heads(today: date, test: str = "true") -> str:
                 FROM amendments WHERE applied GROUP BY path
             ) USING (path)
             LEFT JOIN (
-                SELECT path, sum(hash(c)) AS changes FROM internal.changed_facts c WHERE {_valid_on(today)} GROUP BY path
+                SELECT path, sum(hash(c)) AS changes FROM internal.changed_facts c
+                WHERE {_valid_on(today)} GROUP BY path
             ) USING (path)
             LEFT JOIN (
                 SELECT DISTINCT path, true AS partly FROM internal.doubts WHERE problem = 'unread_pages'

@@ -19,7 +19,7 @@ export function cellContent(row, column) {
 }
 
 function nameOf(row) {
-  const [, folder, name] = row.cells[NAME].text.match(/^(.*[/\\])?(.*)$/s);
+  const [, folder, name] = row.cells[NAME].text.match(/^(.*\/)?(.*)$/s);
   const status = row.cells["@status"].text;
   return [
     row.isAmendment && icon("beneath"),

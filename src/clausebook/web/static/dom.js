@@ -56,8 +56,13 @@ export function icon(name) {
 export const iconButton = (name, label, onclick, more) =>
   h("button.plain.square", { ariaLabel: label, title: label, onclick, ...more }, icon(name));
 
-export const labelled = (text, control, hint) =>
-  h("label.field", null, h("span", null, text), control, hint && h("small", null, hint));
+let fields = 0;
+
+/** `control` may also be an element that holds one. */
+export function labelled(text, control, hint) {
+  const id = ((control.querySelector("input") ?? control).id = `field-${++fields}`);
+  return h("div.field", null, h("label", { htmlFor: id }, text), control, hint && h("small", null, hint));
+}
 
 export const isTyping = (event) => Boolean(event.target.closest?.("input, textarea, select, dialog, [popover]"));
 

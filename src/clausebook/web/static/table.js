@@ -137,6 +137,8 @@ export function tableScreen() {
     if (!byId("panel").hidden && next.parentElement.dataset.id) activate(next);
   }
 
+  // The panel takes room from the table.
+  new ResizeObserver(() => table.tHead && keepInView(table.querySelector("[aria-selected]"))).observe(frame);
   on("column added", (key) => (wanted = key));
   on("panel closed", () => table.isConnected && table.querySelector('[tabindex="0"]')?.focus());
   return { element, draw };
