@@ -1,23 +1,13 @@
 """One test on one field. Its answer is yes, no, or that the facts cannot tell."""
 
-import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date
 
 from clausebook.extractors.playbook.aspects import ASPECTS, aspect
 from clausebook.extractors.playbook.clause_sides import ClauseSides
 from clausebook.facts import Fact, Finding, Json, State
-from clausebook.text.durations import Duration
-from clausebook.text.normalise import comparable
+from clausebook.text.comparisons import LISTINGS, ORDERINGS, passes, values_within
 
-ORDERINGS: dict[str, Callable[[float, float], bool]] = {
-    "above": operator.gt,
-    "below": operator.lt,
-    "at_least": operator.ge,
-    "at_most": operator.le,
-}
-LISTINGS = ("one_of", "not_one_of", "contains")
 TESTS = ("is", "against", *ORDERINGS, *LISTINGS)
 AGAINST = {
     "us": ("us", "both"),
@@ -61,7 +51,7 @@ class Condition:
 
     def _check(self, finding: Finding | None, held: list[tuple[Json, Fact]]) -> CheckResult:
         try:
-            evidence = tuple(fact for value, fact in held if self._passes(value))
+            evidence = tuple(fact for value, fact in held if passes(value, self.test, self.operand))
         except TypeError:
             return CheckResult(None, remark=f"{self.path} cannot be compared with {self.operand}")
         wants_none = (self.test, self.operand) == ("is", "absent")
@@ -78,18 +68,6 @@ class Condition:
         if self.test == "is":
             return CheckResult(True, finding.facts)
         return CheckResult(None, remark=f"{self.field} is redacted")
-
-    def _passes(self, value: Json) -> bool:
-        if self.test in ("is", "against"):
-            return value is not False
-        if self.test == "contains":
-            return any(_contains(_plain(value), _plain(words)) for words in self.operand)
-        if self.test in LISTINGS:
-            return (_plain(value) in map(_plain, self.operand)) == (self.test == "one_of")
-        ours, limit = measure(value), measure(self.operand)
-        if ours is None or limit is None or ours[0] != limit[0]:
-            raise TypeError(self.path)
-        return ORDERINGS[self.test](ours[1], limit[1])
 
 
 def doubt_about(field: str, finding: Finding | None) -> str | None:
@@ -108,38 +86,8 @@ def values_at(path: str, finding: Finding | None) -> list[tuple[Json, Fact]]:
     for fact in finding.facts if finding else ():
         within = [step for step in fact.pointer.split("/")[1:] if not step.isdigit()]
         if fact.state.supported and within[: len(wanted)] == wanted[: len(within)]:
-            held += [(value, fact) for value in _descend(fact.value, wanted[len(within) :])]
+            held += [(value, fact) for value in values_within(fact.value, wanted[len(within) :])]
     return held
-
-
-def measure(value: Json) -> tuple[str, float] | None:
-    """A number, a duration or a date as its kind and its size. A month is 30 days and a year 365."""
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return "number", value
-    if (duration := Duration.parse(value)) is not None:
-        years, months = divmod(duration.total_months, 12)
-        return "duration", years * 365 + months * 30 + duration.total_hours / 24
-    try:
-        return "date", date.fromisoformat(value).toordinal()
-    except (TypeError, ValueError):
-        return None
-
-
-def in_words(value: Json) -> str:
-    """A value as it reads in a reason: `P30D` is "30 days"."""
-    if (duration := Duration.parse(value)) is not None:
-        return duration.words
-    if isinstance(value, dict):
-        return " ".join(in_words(part) for part in value.values() if part is not None)
-    return f"{value:,}" if isinstance(value, int | float) and not isinstance(value, bool) else str(value)
-
-
-def _descend(value: Json, steps: list[str]) -> list[Json]:
-    if isinstance(value, list):
-        return [leaf for item in value for leaf in _descend(item, steps)]
-    if steps:
-        return _descend(value.get(steps[0]), steps[1:]) if isinstance(value, dict) else []
-    return [] if value is None or value == "" else [value]
 
 
 def _absence(finding: Finding) -> str:
@@ -147,14 +95,3 @@ def _absence(finding: Finding) -> str:
     if State.BLANK in states:
         return "left blank"
     return "none found, check" if State.NOT_FOUND in states or not states else "not stated"
-
-
-def _plain(value: Json) -> str:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return comparable(str(value))
-
-
-def _contains(text: str, words: str) -> bool:
-    # A line can wrap anywhere in Chinese, which has no spaces of its own.
-    return words in text or (not words.isascii() and words.replace(" ", "") in text.replace(" ", ""))

@@ -15,7 +15,7 @@ from typing import NoReturn
 
 from clausebook.errors import UsageError
 from clausebook.extractors.playbook.aspects import ASPECTS
-from clausebook.extractors.playbook.conditions import AGAINST, LISTINGS, TESTS, Condition, measure
+from clausebook.extractors.playbook.conditions import AGAINST, TESTS, Condition
 from clausebook.extractors.playbook.rules import (
     KIND,
     PLACEHOLDER,
@@ -27,6 +27,7 @@ from clausebook.extractors.playbook.rules import (
     suggest,
 )
 from clausebook.facts import Json
+from clausebook.text.comparisons import LISTINGS, measure
 
 _RULE_KEYS = ("id", "severity", "reason", "when", "kinds", "except_kinds")
 _HEADER = re.compile(r"\s*\[\[\s*rule\s*\]\]")

@@ -9,8 +9,9 @@ from difflib import get_close_matches
 from clausebook.documents.document import Document
 from clausebook.errors import UsageError
 from clausebook.extractors.playbook.clause_sides import ClauseSides, Reading
-from clausebook.extractors.playbook.conditions import CheckResult, Condition, doubt_about, in_words, values_at
+from clausebook.extractors.playbook.conditions import CheckResult, Condition, doubt_about, values_at
 from clausebook.facts import Fact, Finding, State
+from clausebook.text.comparisons import in_words
 
 SEVERITIES = ("low", "medium", "high")
 SIDES = ("us", "both", "them")

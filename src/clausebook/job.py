@@ -156,10 +156,21 @@ class Job:
 
     @cached_property
     def stored_schema(self) -> StoredSchema:
-        columns = {
+        columns: dict[str, Json] = {
             field.name: {"type": schema_types.outline(field.definition), "description": field.description}
             for field in self.schema.fields
         }
+        if any(field.name == "risks" for field in self.computed):
+            columns["risks"]["rules"] = [  # For the risks in force.
+                {
+                    "id": rule.id,
+                    "severity": rule.severity if isinstance(rule.severity, str) else None,
+                    "reason": rule.reason,
+                    "when": [[each.path, each.test, each.operand] for each in rule.when],
+                    "kinds": rule.kinds,
+                }
+                for rule in self.playbook.rules
+            ]
         allowed = schema_types.without_annotations(self.schema.definition)
         # A built-in schema grows by optional fields alone, so the records of an earlier release stay valid.
         shape = digest(_required_part(allowed) if self._is_built_in else allowed)

@@ -47,15 +47,17 @@ def write_calendar(results: Published, file: Path) -> tuple[int, int]:
 
 def _event(uid: str, deadline: Mapping[str, Any], now: datetime) -> Event:
     firm = deadline["certainty"] == "firm"
-    summary = harmless(f"{'' if firm else '[Check] '}{headline(deadline)}: {deadline['name']}").replace(
+    summary = harmless(f"{'' if firm else '[Check] '}{headline(deadline)}: {deadline['about']}").replace(
         "\n", " "
     )
-    place = place_in_words(deadline["page"], deadline["clause"])
+    source = deadline["source_path"] != deadline["path"] and Path(deadline["source_path"]).name
+    place = ", ".join(filter(None, (source, place_in_words(deadline["page"], deadline["clause"]))))
     lines = [
         deadline["doubt"],
         deadline["notice_closed"] and "The last day for notice to end this term has passed.",
         f"Worked out as: {deadline['basis']}",
         deadline["quote"] and f"“{deadline['quote']}”" + (f" ({place})" if place else ""),
+        deadline["amended_by"] and f"As amended by {', '.join(deadline['amended_by'])}.",
         deadline["path"],
     ]
     event = Event()

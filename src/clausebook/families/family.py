@@ -69,6 +69,13 @@ class Family:
         named = [contract["party_b"].value or next(iter(contract.parties[1:]), None), contract["title"].value]
         return ", ".join(filter(None, [named[0], named[1] or self.base.name]))
 
+    @property
+    def risks(self) -> list[Cited]:
+        """By the last terms that are known."""
+        term = self.periods[-1].changed.get("risks") or self.base.terms.get("risks", ())
+        items = (each for each in term if each.state.supported and each.pointer[1:].isdecimal())
+        return [each for each in items if isinstance(each.value, dict) and "rule" in each.value]
+
     def life(self, period: Period) -> Life:
         contract = amended(self.base.contract, period.changed)
         life = Life(contract["effective_date"].day)

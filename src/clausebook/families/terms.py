@@ -40,6 +40,19 @@ Terms: TypeAlias = Mapping[str, Term]
 
 
 @dataclass(frozen=True)
+class RiskRule:
+    """A rule of the playbook, as far as it can be put to the terms in force."""
+
+    id: str
+    severity: str | None
+    """None where it depends on the side."""
+    reason: str
+    when: Sequence[tuple[str, str, Json]]
+    """Each test's dotted path, name and operand."""
+    kinds: Sequence[str] | None
+
+
+@dataclass(frozen=True)
 class Member:
     """One file, under all the schemas that it was read under."""
 
@@ -51,7 +64,10 @@ class Member:
     changes: Sequence[Change] = ()
     said: Sequence[Change] = ()
     """What people have said that it changes. That takes the place of what was read."""
+    clauses: Sequence[str] = ()
+    """For an amendment, the types of clause found in it whose absence is a risk."""
     terms: Terms = field(default_factory=dict)
+    rules: Sequence[RiskRule] = ()
 
     @property
     def path(self) -> str:

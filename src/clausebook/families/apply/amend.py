@@ -9,6 +9,7 @@ from clausebook.deadlines.rules import rules_for
 from clausebook.families.amendment import ENDED, Action, Change, Quote
 from clausebook.families.apply.following import following
 from clausebook.families.apply.rewrites import rewritten
+from clausebook.families.apply.risks import risks_in_force
 from clausebook.families.apply.step import AS_SIGNED, THE_END, Step
 from clausebook.families.apply.targets import aimed, replaced_words
 from clausebook.families.apply.values import reconciled
@@ -41,12 +42,13 @@ def apply(
         if name in new and c.action is not Action.UNCLEAR
     ]
     rewrites = [each for each in changes if each.action is Action.REWRITE]
-    for name in sorted(step.terms.keys() - AS_SIGNED - {ENDED}) if rewrites else ():
+    for name in sorted(step.terms.keys() - AS_SIGNED - {ENDED, "risks"}) if rewrites else ():
         unread = name not in new or {each.action for each in by_field.get(name, ())} == {Action.UNCLEAR}
         if unread and not (name in THE_END and new.keys() & {*THE_END}):
-            term = rewritten(step, name, rewrites, understood, new)
+            term = rewritten(step, name, rewrites, understood)
             new |= {name: term} if term else {}
-    return {**following(step, new), **new}
+    new = {**following(step, new), **new}
+    return {**risks_in_force(step, changes, new), **new}
 
 
 def _is_plain(change: Change) -> bool:

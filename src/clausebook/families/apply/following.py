@@ -1,6 +1,5 @@
 """The terms that say the same thing as a changed one, and so change with it."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -10,8 +9,6 @@ from clausebook.families.apply.parties import party_name
 from clausebook.families.apply.step import NOTICE, Step
 from clausebook.families.terms import Cited, Term, Terms
 from clausebook.text.durations import Duration
-
-_SEVERITIES = ("low", "medium", "high")
 
 
 def following(step: Step, new: Terms) -> Terms:
@@ -63,8 +60,6 @@ def following(step: Step, new: Terms) -> Terms:
         for old, now in zip(step.terms.get("parties", ()), new["parties"], strict=False):
             if party_name(old.value) == party_b != party_name(now.value):
                 more["party_b"] = (replace(now, value=party_name(now.value), pointer=""),)
-    if "risks" in new and "risk_level" in step.terms:
-        more["risk_level"] = _risk_level(step, new["risks"])
     return {name: term for name, term in more.items() if term and (name not in new or ENDED in new)}
 
 
@@ -121,26 +116,4 @@ def _term_until(step: Step, end: Cited) -> Cited:
             )
     return replace(
         end, value=None, state=State.NOT_STATED, confidence=None, reason="Its end is now given as a date."
-    )
-
-
-def _risk_level(step: Step, risks: Term) -> Term:
-    """Found risks that an amendment adds raise the level. It falls only where the worst of them is gone."""
-    was, before = step.value("risk_level"), step.terms["risks"]
-
-    def worst(items: Sequence[Cited]) -> int:
-        given = (
-            each.value.get("severity") for each in items if isinstance(each.value, dict) and each.quote.text
-        )
-        return max((_SEVERITIES.index(each) for each in given if each in _SEVERITIES), default=0)
-
-    if was not in _SEVERITIES or worst(risks) == worst(before):
-        return ()
-    level = _SEVERITIES[
-        worst(risks) if worst(risks) < worst(before) else max(worst(risks), _SEVERITIES.index(was))
-    ]
-    return (
-        (step.cited(Change(Action.SET, "risk_level"), level, "From the risks in force."),)
-        if level != was
-        else ()
     )

@@ -1,24 +1,25 @@
-"""What becomes of a term for which no change was read, when its clause is amended. Own fields and risks go this way."""
+"""What becomes of a term for which no change was read, when its clause is amended. Own fields go this way."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from clausebook.facts import REVIEW_BELOW, State
-from clausebook.families.amendment import ENDED, Action, Change, Quote
+from clausebook.families.amendment import Action, Change, Quote
 from clausebook.families.apply.step import BUILT_IN, THE_END, Step, is_in, same_value
 from clausebook.families.apply.values import outcome
 from clausebook.families.changes.instructions import speaks_of_itself
 from clausebook.families.changes.statement import Statement
-from clausebook.families.terms import DOUBTED, Cited, Term, Terms, as_items, value_of
+from clausebook.families.terms import Cited, Term, as_items, value_of
 from clausebook.families.wording import one_line, values_in
 from clausebook.text.blanks import redactions
+from clausebook.text.dates import DateMention
+from clausebook.text.durations import DurationMention
+from clausebook.text.money import AmountMention
 from clausebook.text.normalise import comparable, fold
 from clausebook.text.rates import PercentMention, percentages
 
 
-def rewritten(
-    step: Step, name: str, rewrites: Sequence[Change], understood: Sequence[Quote], new: Terms
-) -> Term:
+def rewritten(step: Step, name: str, rewrites: Sequence[Change], understood: Sequence[Quote]) -> Term:
     """A term for which no change was read: what becomes of it when its clause is amended."""
     term, value = step.terms[name], step.value(name)
     stated = [
@@ -28,7 +29,7 @@ def rewritten(
     ]
     inside = [each for each in stated if any(each.quote.overlaps(change.quote) for change in rewrites)]
     if name != "fees" and any(each.pointer[1:].isdecimal() for each in (*term, *stated)):
-        return _items(step, name, stated if name == "risks" else inside, rewrites, new)
+        return _items(step, name, inside, rewrites)
     naming = [each for each in rewrites if step.is_named(each, name)]
     touching = [each for each in naming if not (each.partial and any(map(each.quote.overlaps, understood)))]
     is_own = name not in BUILT_IN
@@ -77,7 +78,12 @@ def _own_field(step: Step, name: str, read: Sequence[Cited], change: Change) -> 
     """An engine reads the amendment like any contract, so its value may be the old one, or only the increase."""
     was, value, text = step.value(name), value_of(tuple(read)), one_line(change.quote.text or "")
     statement = Statement(text, fold(text))
-    mentions = [*statement.days, *statement.lengths, *statement.sums, *percentages(text)]
+    mentions: list[DateMention | DurationMention | AmountMention | PercentMention] = [
+        *statement.days,
+        *statement.lengths,
+        *statement.sums,
+        *percentages(text),
+    ]
     stated = {each: values_in(text[each.start : each.end], value) for each in mentions}
     if same_value(value, was):
         others = any(each and not same_value(each[0], was) for each in stated.values())
@@ -93,29 +99,25 @@ def _own_field(step: Step, name: str, read: Sequence[Cited], change: Change) -> 
     return tuple(replace(each, since=step.since) for each in read)
 
 
-def _items(step: Step, name: str, added: Sequence[Cited], rewrites: Sequence[Change], new: Terms) -> Term:
+def _items(step: Step, name: str, added: Sequence[Cited], rewrites: Sequence[Change]) -> Term:
     """A list loses the items of clauses that are replaced whole, and gains those of the new wording."""
     before = [each for each in step.terms[name] if each.pointer[1:].isdecimal()]
-    gone = [section for each in rewrites if not each.partial for section in each.sections]
-    changed = [each.quote for field in new if field != "parties" for each in step.base.terms.get(field, ())]
-    items = []
-    for item in before:
-        own = item.source == step.base.path
-        if own and is_in(item.quote.clause, gone):
-            continue
-        rests_on_a_change = own and name == "risks" and any(map(item.quote.overlaps, changed))
-        why = f"{step.amendment.name} changes a term in these words."
-        items.append(
-            replace(item, confidence=DOUBTED, reason=why)
-            if rests_on_a_change and _may_lapse(item, new)
-            else item
-        )
-    items += [replace(each, since=step.since) for each in added if each.pointer[1:].isdecimal()]
+    items = [each for each in before if not is_gone(step, each, rewrites)]
+    items += [
+        replace(each, since=step.since)
+        for each in added
+        if each.pointer[1:].isdecimal() and not is_struck(each, rewrites)
+    ]
     if items == before:
         return ()
     return as_items(items) or (step.cited(rewrites[0], None, "Their clauses are replaced."),)
 
 
-def _may_lapse(risk: Cited, new: Terms) -> bool:
-    """A later end leaves a renewal clause as risky as it was."""
-    return bool(new.keys() - {*THE_END, "term_kind", ENDED}) or "term" in str(risk.value.get("rule"))
+def is_gone(step: Step, item: Cited, rewrites: Sequence[Change]) -> bool:
+    whole = [section for each in rewrites if not (each.partial or each.doubt) for section in each.sections]
+    return item.source == step.base.path and is_in(item.quote.clause, whole)
+
+
+def is_struck(item: Cited, changes: Sequence[Change]) -> bool:
+    """An engine finds a non-compete in "The non-compete is deleted"."""
+    return any(each.value == "" and each.quote.overlaps(item.quote) for each in changes)

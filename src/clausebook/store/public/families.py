@@ -12,7 +12,7 @@ from clausebook.families.family import Family, families
 from clausebook.families.links import Link, links, to_bases
 from clausebook.families.terms import Member
 from clausebook.store.database import Transaction
-from clausebook.store.public import deadlines, in_force, members
+from clausebook.store.public import deadlines, in_force, members, risks
 from clausebook.store.public.columns import NAME, PATH, SCHEMA, Column, Table, fill
 from clausebook.store.results import StoredSchema
 
@@ -136,7 +136,10 @@ def _work_out(tx: Transaction, schemas: Sequence[StoredSchema], test: str) -> No
     linked = to_bases({path: each.identity for path, each in files.items()}, _stored_links(tx, test))
     related = {path for link in linked for path in (link.path, link.parent) if path}
     files = members.with_terms(
-        tx, files, sorted(related | {path for path, each in files.items() if each.said})
+        tx,
+        files,
+        sorted(related | {path for path, each in files.items() if each.said}),
+        members.rules_of(schemas),
     )
     found = [*families(files, linked)]
     fill(
@@ -147,6 +150,7 @@ def _work_out(tx: Transaction, schemas: Sequence[StoredSchema], test: str) -> No
     )
     fill(tx, "deadline_rules", deadlines.RULE_TYPES, [row for each in found for row in _rule_rows(each)])
     in_force.prepare(tx, found)
+    risks.follow(tx, found, None if test == "true" else test)
     for table in tables(schemas):
         if table is not _LINKS:
             _replace(tx, table, test)

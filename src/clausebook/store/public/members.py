@@ -18,7 +18,7 @@ from clausebook.families.amendment import BY_A_MODEL, IN_FORCE, Quote
 from clausebook.families.links import Identity
 from clausebook.families.reading import CLOSING, Ends, changes_of, identity_of, said_by_people
 from clausebook.families.recitals import OPENING
-from clausebook.families.terms import Cited, Member, Term
+from clausebook.families.terms import Cited, Member, RiskRule, Term
 from clausebook.store.checkpoints import decode
 from clausebook.store.database import AMONG, Transaction, as_json
 from clausebook.store.public import deadlines
@@ -56,6 +56,11 @@ _READ_BY_A_MODEL = f"""
         WHERE result_id IN (SELECT result_id FROM current_records) AND NOT json_exists(k.columns, '/{BY_A_MODEL}')
     ) USING (id) WHERE field = '{BY_A_MODEL}' ORDER BY id
 """
+_CLAUSES = f"""
+    SELECT path, field, finding FROM findings
+    JOIN (SELECT path, unnest(finding_ids) AS id FROM shown WHERE path {AMONG}) USING (id)
+    WHERE field {AMONG} ORDER BY path, field
+"""
 _DOCUMENTS = f"""
     SELECT path, text, layout->'page_starts' FROM texts
     JOIN (FROM files JOIN readings USING (sha256, reader, text_sha) WHERE path {AMONG}) USING (text_sha)
@@ -86,10 +91,13 @@ def prepare(tx: Transaction, schemas: Sequence[StoredSchema]) -> None:
         reading = by_a_model[path][0] if path in by_a_model else None
         members[path] = replace(member, identity=identity_of(member, Ends(*ends), said[path], reading, order))
     wanted = [path for path, member in members.items() if member.identity.amends or said[path]]
+    clauses = _clauses_in(tx, wanted, rules_of(schemas))
     for path, text, page_starts in tx.rows(_DOCUMENTS, as_json(wanted)) if wanted else ():
         member, document = members[path], Document(text, tuple(json.loads(page_starts or "[]")))
         changes = changes_of(member.identity, document, by_a_model.get(path), order)
-        members[path] = replace(member, changes=changes, said=[*said_by_people(said[path], document)])
+        members[path] = replace(
+            member, changes=changes, clauses=clauses[path], said=[*said_by_people(said[path], document)]
+        )
     of_identity, of_member = _adapters()
     rows = [
         {
@@ -104,6 +112,25 @@ def prepare(tx: Transaction, schemas: Sequence[StoredSchema]) -> None:
     fill(tx, "members", _TYPES, rows)
 
 
+def rules_of(schemas: Sequence[StoredSchema]) -> list[RiskRule]:
+    """Those of the schema that a file's risks are taken from."""
+    ordered = sorted(schemas, key=lambda each: (each.name != "contract", each.name))
+    risks = next((each.columns["risks"] for each in ordered if "risks" in each.columns), {})
+    return [RiskRule(**rule) for rule in risks.get("rules", ())]
+
+
+def _clauses_in(tx: Transaction, paths: Sequence[str], rules: Sequence[RiskRule]) -> dict[str, list[str]]:
+    fields = [
+        path.partition(".")[0] for rule in rules for path, _, operand in rule.when if operand == "absent"
+    ]
+    found: dict[str, list[str]] = defaultdict(list)
+    for path, field, encoded in (
+        tx.rows(_CLAUSES, as_json(paths), as_json(fields)) if paths and fields else ()
+    ):
+        found[path] += [field] if decode(encoded).value else []
+    return found
+
+
 def identities(tx: Transaction, test: str) -> list[Identity]:
     rows = tx.rows(f"SELECT identity FROM draft.internal.members WHERE {test} ORDER BY path")
     return [_adapters()[0].validate_json(encoded) for (encoded,) in rows]
@@ -114,7 +141,9 @@ def load(tx: Transaction, test: str) -> dict[str, Member]:
     return {path: _adapters()[1].validate_json(encoded) for path, encoded in rows}
 
 
-def with_terms(tx: Transaction, members: Mapping[str, Member], paths: Sequence[str]) -> dict[str, Member]:
+def with_terms(
+    tx: Transaction, members: Mapping[str, Member], paths: Sequence[str], rules: Sequence[RiskRule]
+) -> dict[str, Member]:
     """A field that several schemas have is taken from the first of them."""
     terms: dict[str, dict[str, Term]] = defaultdict(dict)
     sql = f"""
@@ -131,4 +160,4 @@ def with_terms(tx: Transaction, members: Mapping[str, Member], paths: Sequence[s
             *terms[path].get(field, ()),
             replace(cited, confidence=confidence, origin=origin, reason=reason),
         )
-    return {**members, **{path: replace(members[path], terms=terms[path]) for path in paths}}
+    return {**members, **{path: replace(members[path], terms=terms[path], rules=rules) for path in paths}}

@@ -12,7 +12,7 @@ import duckdb
 
 from clausebook.digest import digest
 from clausebook.store.database import CONFIG, Database, StoreError, Transaction, among, utc_now
-from clausebook.store.public import deadlines, families, in_force, members
+from clausebook.store.public import deadlines, families, in_force, members, risks
 from clausebook.store.public.columns import Table, identifier, literal
 from clausebook.store.public.results_file import ResultsFile, code_version
 from clausebook.store.public.review_queue import DOUBTS, REVIEW_QUEUE
@@ -27,7 +27,7 @@ FEW_CONTRACTS = 50
 
 _MOST_CHANGED = 1000
 _OUT_OF_MEMORY = re.compile(r"failed to (?:pin|allocate)|could not allocate")
-_STORED = (*TABLES, DOUBTS, members.MEMBERS)
+_STORED = (*TABLES, DOUBTS, members.MEMBERS, risks.AS_READ)
 _VIEWS = (REVIEW_QUEUE, deadlines.DEADLINES)
 
 # Results, facts, findings and texts are only ever added, and these rows name the ones that count.

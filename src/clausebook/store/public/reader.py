@@ -105,7 +105,7 @@ class Published:
             "evidence": ("facts", "position", "t.path, position"),
         }[name]
         # Programs may read columns by place, so those that a release added come last.
-        added = ", against, none_found" * (name == "risks")
+        added = {"risks": ", against, none_found", "deadlines": ", source_path, about"}.get(name, "")
         return self._connection.sql(
             f"SELECT t.* EXCLUDE (path, schema, {left_out}{added}), r.status, r.unresolved_fields, t.path{added} "
             f"FROM {source} t JOIN {records} r USING (path) WHERE {self._ours} ORDER BY {order}"
