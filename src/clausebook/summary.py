@@ -59,6 +59,9 @@ class Amended:
     base: str | None
     """The base's file name. None if it was not found, or is not clear."""
     changes: tuple[TermChange, ...]
+    ends_it: bool = False
+    clauses: tuple[str, ...] = ()
+    """The numbers of the base's clauses that it edits."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -90,7 +90,7 @@ def test_every_deadline_of_the_samples():
         "consulting-agreement-form.docx": [None],
         "distribution-agreement.pdf": ["2028-08-31"],
         "equipment-purchase-zh.pdf": ["2028-04-30"],
-        "master-services-agreement.pdf": ["2028-02-29", "2027-12-01", "2028-03-01"],
+        "master-services-agreement.pdf": ["2028-02-29", "2027-11-01", "2028-03-01"],
         "mutual-nda.pdf": ["2027-12-15"],
         "office-lease-zh.pdf": ["2028-07-31"],
         "software-licence.pdf": ["2028-04-05", "2028-01-05", "2028-04-06"],
@@ -99,15 +99,15 @@ def test_every_deadline_of_the_samples():
     }
 
 
-def test_amendment_marks_its_parent_and_changes_nothing_in_it():
+def test_sample_amendment_is_in_force_and_the_contract_stays_as_signed():
     parent, amendment = "master-services-agreement.pdf", "master-services-amendment.docx"
     assert samples().sql("SELECT name, parent_name FROM amendments") == [(amendment, parent)]
     assert samples().sql(
         "SELECT DISTINCT name, certainty, amended_by FROM deadlines WHERE possibly_changed"
     ) == [(parent, "firm", [amendment])]
-    assert samples().sql("SELECT contract_value.amount FROM contract WHERE name = ?", parent) == [
-        (2_160_000,)
-    ]
+    terms = "SELECT notice_period::VARCHAR, contract_value.amount FROM {} WHERE name = ?"
+    assert samples().sql(terms.format("contract"), parent) == [("90 days", 2_160_000)]
+    assert samples().sql(terms.format("in_force_on('2026-10-01')"), parent) == [("120 days", 2_160_000)]
 
 
 @pytest.mark.parametrize(

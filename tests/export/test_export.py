@@ -3,6 +3,7 @@
 import csv
 import errno
 import json
+import re
 import shutil
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -16,6 +17,8 @@ import vobject
 from clausebook.export.display import LONGEST_CELL, within_a_cell
 from clausebook.extractors.schema import built_in
 from tests.export.archives import FORMULA, LONG, MARKUP, OFFLINE, SCRIPT, awkward, samples
+
+SUPPLY = "Ostrava Prairie Mills Co., SUPPLY AGREEMENT"
 
 LEASE = "office-lease-zh.pdf"
 GAPS = ("silent.txt", "invented.txt", "empty.txt")
@@ -154,31 +157,34 @@ def test_calendar_has_an_all_day_event_with_reminders_for_each_coming_deadline(e
     events = events_of(export(samples(), "out.ics"))
 
     assert len(events) == 16
-    notice = events["Last day for notice: supply-agreement.docx"]
+    notice = events[f"Last day for notice: {SUPPLY}"]
     assert (notice.dtstart.value, notice.dtend.value) == (date(2027, 12, 16), date(2027, 12, 17))
     assert [alarm.trigger.value for alarm in notice.valarm_list] == [
         timedelta(days=-days, hours=9) for days in (30, 7, 1)
     ]
     assert "fifteen (15) days" in notice.description.value
-    assert "自动续期" in events["Renews: technical-services-zh.docx"].description.value
+    assert (
+        "自动续期"
+        in next(e for t, e in events.items() if re.match("Renews: .*公司, .*合同", t)).description.value
+    )
     assert notice.status.value == "CONFIRMED"
 
 
 def test_calendar_id_survives_a_rename_and_a_correction_but_next_year_has_its_own(export, office, cli):
-    def notice(name, day):
-        event = events_of(export(office, "out.ics", day=day))[f"Last day for notice: {name}"]
+    def notice(day):
+        event = events_of(export(office, "out.ics", day=day))[f"Last day for notice: {SUPPLY}"]
         return event.uid.value, event.dtstart.value
 
     file = shutil.copy(samples().folder / "supply-agreement.docx", office.folder / "a.docx")
     office.run(**OFFLINE)
-    uid, _ = notice("a.docx", "2027-01-15")
+    uid, _ = notice("2027-01-15")
 
     file.rename(file.with_name("b.docx"))
     office.run(**OFFLINE)
     cli("correct", "b.docx", "notice_period", "P30D", "--workspace", office.workspace.folder)
 
-    assert notice("b.docx", "2027-06-01") == (uid, date(2027, 12, 1))
-    assert notice("b.docx", "2028-06-01")[0] != uid
+    assert notice("2027-06-01") == (uid, date(2027, 12, 1))
+    assert notice("2028-06-01")[0] != uid
 
 
 def test_calendar_with_no_event_still_has_the_component_that_makes_it_valid(export, office):

@@ -34,7 +34,6 @@ def test_tonights_amendment_moves_the_terms_the_deadlines_and_the_summary(office
     assert [line for each in summary.amended for line in lines_of(each)] == [
         "one.txt amends base.txt:",
         "  expiry_date: 2026-12-31 → 2028-12-31",
-        "  term: 2 years → 4 years",
         "three.txt amends base.txt:",
         "  contract_value: USD 90,000 → USD 95,000",
     ]

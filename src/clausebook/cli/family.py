@@ -11,7 +11,7 @@ from clausebook.errors import UsageError
 from clausebook.export.display import in_words, shortened
 
 if TYPE_CHECKING:
-    from clausebook.summary import Amended
+    from clausebook.summary import Amended, TermChange
 
 _Why = Annotated[str | None, Option("--why", metavar="TEXT", help="The reason.")]
 _WIDEST_VALUE = 60
@@ -71,12 +71,27 @@ def lines_of(amended: "Amended") -> list[str]:
         return [
             one_line(f"{amended.name}: its base was not found, or is not clear. See `clausebook review`.")
         ]
-    lines = [
-        f"{amended.name} amends {amended.base}{':' if amended.changes else ', and changes no key term.'}"
+    # A new end says all that a new length does.
+    has_an_end = any(each.field == "expiry_date" for each in amended.changes)
+    told = [
+        line for each in amended.changes if not (has_an_end and each.field == "term") for line in _told(each)
     ]
-    for change in amended.changes:
-        old, new = (shortened(in_words(each), _WIDEST_VALUE) for each in (change.old, change.new))
-        new = new or ("not known" if change.in_doubt else "none")
-        now = "may have changed" if change.old == change.new else f"{old or 'none'} → {new}"
-        lines.append(f"  {change.field}: {now}{' (check this)' * change.in_doubt}")
+    verb = "ends" if amended.ends_it else "amends"
+    lines = [f"{amended.name} {verb} {amended.base}{':' if told else ', and changes no key term.'}"]
+    lines += [f"  {line}" for line in told]
+    if amended.clauses:
+        lines.append(f"  clauses edited: {shortened(', '.join(amended.clauses), _WIDEST_VALUE)}")
     return [*map(one_line, lines)]
+
+
+def _told(change: "TermChange") -> list[str]:
+    check = " (check this)" * change.in_doubt
+    if change.field == "risks":
+        before, after = ({str(risk.get("rule")) for risk in each or ()} for each in (change.old, change.new))
+        moved = {"risks lifted": before - after, "risks added": after - before}
+        lines = [f"{words}: {', '.join(sorted(rules))}" for words, rules in moved.items() if rules]
+        return lines or [f"risks: may have changed{check}"] * change.in_doubt
+    old, new = (shortened(in_words(each), _WIDEST_VALUE) for each in (change.old, change.new))
+    new = new or ("not known" if change.in_doubt else "none")
+    now = "may have changed" if change.old == change.new else f"{old or 'none'} → {new}"
+    return [f"{change.field}: {now}{check}"]

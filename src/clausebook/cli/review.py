@@ -104,6 +104,7 @@ def correct(
 ) -> None:
     """Set a field's value. It outlasts reruns, and teaches the reading of similar clauses."""
     from clausebook.corrections.reviewer import Reviewer
+    from clausebook.store.public.family_reader import base_with_another_value
 
     if undo == (value is not None):
         raise UsageError("Give a VALUE, or --undo.")
@@ -115,7 +116,18 @@ def correct(
             change = reviewer.undo(file, field, schema=schema)
         else:
             change = reviewer.correct(file, field, value, schema=schema, why=why, quote=quote)
+        overruled = (
+            None
+            if undo or change.in_force
+            else base_with_another_value(database.workspace, change.file.path, change.field)
+        )
     _tell("Undone" if undo else "Corrected", change)
+    if overruled:
+        say(
+            one_line(
+                f"The {change.field} in force for {overruled} comes from its amendments. --in-force sets that."
+            )
+        )
     _tell_of_learning([change])
 
 

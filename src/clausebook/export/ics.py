@@ -57,7 +57,7 @@ def _event(uid: str, deadline: Mapping[str, Any], now: datetime) -> Event:
         deadline["notice_closed"] and "The last day for notice to end this term has passed.",
         f"Worked out as: {deadline['basis']}",
         deadline["quote"] and f"“{deadline['quote']}”" + (f" ({place})" if place else ""),
-        deadline["amended_by"] and f"As amended by {', '.join(deadline['amended_by'])}.",
+        deadline["amended_by"] and f"Amendments: {', '.join(deadline['amended_by'])}.",
         deadline["path"],
     ]
     event = Event()

@@ -12,8 +12,10 @@ from clausebook.deadlines.inputs import Contract, Input
 from clausebook.deadlines.rules import Rule, rules_for
 from clausebook.facts import State
 from clausebook.families.amendment import ENDED
+from clausebook.families.apply.parties import party_name
 from clausebook.families.history import Period, gaps, history
 from clausebook.families.links import Link
+from clausebook.families.names import same_party
 from clausebook.families.terms import Cited, Member, amended, value_of
 
 _OF_DEADLINES = {
@@ -62,12 +64,14 @@ class Family:
     def _gaps(self) -> list[str]:
         return gaps(self.amendments)
 
-    @cached_property
-    def about(self) -> str:
-        """Such as "Birchwood Tools, Inc., Supply Agreement"."""
-        contract = amended(self.base.contract, self.periods[-1].changed)
-        named = [contract["party_b"].value or next(iter(contract.parties[1:]), None), contract["title"].value]
-        return ", ".join(filter(None, [named[0], named[1] or self.base.name]))
+    def about(self, own: Sequence[str]) -> str:
+        """Such as "Birchwood Tools, Inc., Supply Agreement". `own` has the names of the user's organisations."""
+        changed = self.periods[-1].changed
+        contract = amended(self.base.contract, changed)
+        parties = [*map(party_name, value_of(changed.get("parties", ())) or contract.parties)]
+        named = filter(None, [contract["party_b"].value, *parties[1:], *(parties[:1] if own else ())])
+        other = next((name for name in named if not any(same_party(name, each) for each in own)), None)
+        return ", ".join(filter(None, [other, contract["title"].value or self.base.name]))
 
     @property
     def risks(self) -> list[Cited]:
@@ -91,7 +95,8 @@ class Family:
         last = rule.first_end if rule else None
         for _ in range(min(rule.most or 1, _MOST_RENEWALS)) if rule and rule.every else ():
             last = rule.every.last_day(last + timedelta(1)) if rule and last and last < date.max else None
-        if rule and last and (rule.most or not rule.renews):
+        may_go_on = self.possible or any(each.in_doubt for each in period.changed.get("expiry_date", ()))
+        if rule and last and (rule.most or not rule.renews) and not may_go_on:
             return life._replace(last_day=last, known_until=date.max)
         return life._replace(known_until=last)
 

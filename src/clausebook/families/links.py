@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -23,8 +23,11 @@ PREAMBLE = 1200
 _MOST_NAMES = 8
 _MOST_DAYS = 6
 _SHORTEST_STEM = 3
-_CROWDED = 40
+CROWDED = 40
 """A key that more contracts share than this tells nothing, and following it would take quadratic time."""
+_ON = "on "
+"""Starts a key that is a day, with one party or none. It is the last resort, for a name that was misread."""
+_SURE_ENOUGH = 0.8
 _MOST_PARENTS = 10
 _FILLER = re.compile(
     r"\b(?:the|agreement|contract|amended|restated|and|to|of|for|original|existing|certain|principal|prior|this"
@@ -101,8 +104,8 @@ class Identity:
             references = references | set(self.recital.references)
         return {
             *map(" ".join, combinations(stems, 2)),
-            *(f"{stem} {day}" for stem in stems for day in days),
-            *map(str, own_days),  # For a name that was misread.
+            *(f"{_ON}{day} {stem}" for stem in stems for day in days),
+            *(f"{_ON}{day}" for day in own_days),
             *(f"#{reference}" for reference in references),
             *filter(None, (self.text_sha, self.sha256, *self.linked_to)),
         }
@@ -125,13 +128,18 @@ class Link:
         return "; but " in self.reason
 
 
-def links(wanted: Iterable[Identity], among: Iterable[Identity]) -> Iterator[Link]:
-    """The likeliest parents of each. A parent may be an amendment itself: see `to_bases`."""
+def links(
+    wanted: Iterable[Identity], among: Iterable[Identity], crowded: Collection[str] = ()
+) -> Iterator[Link]:
+    """The likeliest parents of each. A parent may be an amendment itself: see `to_bases`.
+
+    `crowded` has the keys that too many contracts share, where `among` is not the whole archive.
+    """
     index: dict[str, list[Identity]] = defaultdict(list)
     for each in among:
         for key in each.keys:
             index[key].append(each)
-    telling = {key: _telling(sharing) for key, sharing in index.items()}
+    telling = {key: _telling(sharing) for key, sharing in index.items() if key not in crowded}
     for each in wanted:
         if each.recital is None:
             continue
@@ -148,7 +156,16 @@ def links(wanted: Iterable[Identity], among: Iterable[Identity]) -> Iterator[Lin
             ]
             continue
         near = {other.path: other for key in each.keys for other in telling.get(key, ())}
-        weighed = [link for path in sorted(near) if (link := _weigh(each, each.recital, near[path]))]
+        by_more = {
+            other.path for key in each.keys if not key.startswith(_ON) for other in telling.get(key, ())
+        }
+        weighed = [link for path in sorted(by_more) if (link := _weigh(each, each.recital, near[path]))]
+        if not any((link.confidence or 0) >= _SURE_ENOUGH for link in weighed):
+            weighed += [
+                link
+                for path in sorted(near.keys() - by_more)
+                if (link := _weigh(each, each.recital, near[path]))
+            ]
         direct = [link for link in weighed if link.parent and near[link.parent].stands_alone]
         # After an assignment or a new name, only an earlier amendment knows the parties by both names.
         chained = [link for link in weighed if link.is_sure and link not in direct]
@@ -215,9 +232,9 @@ def _bases(path: str, files: Mapping[str, Identity], by_path: Mapping[str, Seque
 
 def _telling(sharing: Sequence[Identity]) -> Sequence[Identity]:
     """A contract with a hundred change orders is still found by the key that they all share."""
-    if len(sharing) > _CROWDED:
+    if len(sharing) > CROWDED:
         sharing = [each for each in sharing if each.recital is None]
-    return sharing if len(sharing) <= _CROWDED else ()
+    return sharing if len(sharing) <= CROWDED else ()
 
 
 def _best(weighed: Sequence[Link]) -> list[Link]:

@@ -31,7 +31,8 @@ _TITLES = {
     Kind.TERMINATION: r"termination (?:and \w+ )?(?:agreement|notice|letter)|(?:notice|deed|letter) of termination"
     rf"|mutual termination|termination of (?:[\w-]+ ){{0,5}}{CONTRACT}|non-?renewal"
     r"|(?:解除|终止)(?:合同)?(?:协议|通知)|不续[约签租]",
-    Kind.AMENDMENT: r"\b(?:amendments?|amending|addendum|change order|deed of variation|side letter|renewal letter"
+    Kind.AMENDMENT: r"\b(?:amendment|(?<!all )(?<!any )(?<!including )amendments(?= to\b)"
+    r"|amending|addendum|change order|deed of variation|side letter|renewal letter"
     r"|(?:variation|modification|extension|renewal|supplemental) agreement|notice of (?:renewal|extension))\b"
     r"|补充(?:协议|合同)|变更协议|修正案|续[签约租]协议|[延展]期协议",
     Kind.ASSIGNMENT: r"\bnovation\b|权利义务转让|主体变更",
@@ -225,7 +226,10 @@ def _heading(opening: str, title: str | None) -> str:
     for each in sentences_of(opening, _HEADING):
         own_name = re.match(r"(?:.*?\b)?this ((?:(?!is |\()\S+ ){1,14})", each.low + " ")
         if own_name:
-            lines.append(own_name[1] if own_name.start(1) < 6 else each.low[: own_name.end()])
+            before = each.low[: own_name.start(1)]
+            lines.append(
+                own_name[1] if len(before) < 6 or _IS_A_SENTENCE.search(before) else before + own_name[1]
+            )
         if not own_name and (capitals := _IN_CAPITALS.match(each.text)):
             lines.append(fold(capitals[0]))
         if (
@@ -258,7 +262,7 @@ def _kind(heading: str, low: str, recites_a_date: bool, short: bool) -> Kind | N
         return None
     lines = heading.splitlines()
     for kind, words in _TITLED_WITH_A_BASE.items():
-        if any(map(words.search, lines)) and (kind is Kind.RELATED or short or recites_a_date):
+        if any(map(words.search, lines)) and (kind is Kind.RELATED or short or _DOING[kind].search(low)):
             needs_proof = kind is Kind.ASSIGNMENT and not re.search(r"novation|assumption|name|主体", heading)
             if not needs_proof or _DOING[kind].search(low) or "转让给" in low:
                 return kind

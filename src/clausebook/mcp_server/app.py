@@ -67,7 +67,8 @@ class _Prompts:
             file = one_file(tx, contract)
         return (
             f"Review the contract {compact(status.id_of(file) or file.path)}.\n"
-            "1. Call get_contract for its facts. Where a key term is doubtful or not found, read the text.\n"
+            "1. Call get_contract for its facts. What in_force gives governs; read the amendments that it names. "
+            "Where a key term is doubtful or not found, read the text.\n"
             "2. Call search_memory for its parties, and run_status with show=state for our conventions.\n"
             "3. Write: parties and key terms; renewal and notice dates; risks, worst first; the other side's "
             f"each party's key duties; and what a person must check.\n{_CARE}"

@@ -31,6 +31,7 @@ from clausebook.store import corrections, files, results, status
 from clausebook.store.database import Database, Transaction
 from clausebook.store.files import File, FileStatus
 from clausebook.store.memory import Author, Source
+from clausebook.store.public.family_reader import in_force_now
 from clausebook.store.public.query import MOST_ROWS, Caps, select
 from clausebook.store.runs import StoredRun
 from clausebook.text.passages import passages
@@ -40,6 +41,7 @@ _PAGE_TOKENS = 1500
 Result = dict[str, Json]
 Offset = Annotated[int, Field(ge=0, le=10**9)]
 
+_MOST_CHANGED = 20
 _LONG_LIST = 6
 _DEEPEST_SEARCH = 200
 
@@ -119,6 +121,7 @@ class ContractTools:
     ) -> Result:
         """One contract's extracted facts (parties, dates, risks, duties) with quote and page, or its text.
         Use it when you know which contract. A fact that is not_found may still be in the text.
+        Facts are as signed: where in_force gives a term, an amendment has changed it, and in_force governs.
         """
         with self._database.transaction() as tx:
             file = one_file(tx, contract)
@@ -147,13 +150,31 @@ class ContractTools:
             ),
         )
         shown = [*_quoted_once(_fact(fact, len(records) > 1) for fact in chosen[offset:])]
+        if not offset:
+            about |= filled(in_force=self._in_force(file, field))
         about |= {"records": records, "fields": dict(sizes), "total": len(chosen)}
         return about | _paged("facts", shown, offset)
 
+    def _in_force(self, file: File, field: str) -> Result | None:
+        family = in_force_now(self._database.workspace, file.path)
+        terms = [each for each in family.get("changed_terms", ()) if field in ("", each["field"])]
+        if not (terms or family.get("changed_by") or family.get("doubt")):
+            return None
+        if not field:  # Long, and asked for by name.
+            terms = [each for each in terms if each["field"] != "risks"]
+        shown = [
+            _fact(each | {"pointer": f"/{each['field']}", "details": None}, with_schema=False)
+            | filled(source=each["source"], since=each["since"])
+            for each in terms[:_MOST_CHANGED]
+        ]
+        return filled(**family | {"changed_terms": [*_quoted_once(shown)]})
+
     def query_sql(self, sql: str, offset: Offset = 0) -> Result:
         """Run one DuckDB SELECT on the results. Use it to count, filter, sort or list across contracts.
-        Tables, each with name (the file): contract(title, parties, party_b, effective_date, expiry_date, term,
-        governing_law, contract_value, risk_level, status), facts(field, value, state, quote, page),
+        Tables, each with name (the file): in_force(standing, changed_by, title, parties, party_b, effective_date,
+        expiry_date, term, notice_period, governing_law, contract_value, risk_level, doubt) has each contract with
+        its amendments applied, in_force_facts(field, value, source_path, quote, page) the sources, and contract
+        the same terms as signed; facts(field, value, state, quote, page),
         obligations(text, kind, deadline, page), duties(party, text, topic, importance, page),
         risks(rule, severity, reason, against, none_found, page), deadlines(kind, due_date, days_left, certainty,
         page), review_queue, documents. SHOW TABLES and DESCRIBE give the rest. NULL means unknown. Select name and

@@ -11,9 +11,11 @@ from typing import Annotated
 
 from pydantic import Field
 
+from clausebook.corrections.family import FamilyReviewer
 from clausebook.corrections.reviewer import Reviewer
 from clausebook.errors import UsageError
 from clausebook.extractors.schema import BUILT_IN
+from clausebook.families.amendment import ENDED
 from clausebook.mcp_server.read_tools import Result, brief, filled, known_schema, one_file, schemas_of
 from clausebook.pipeline import conventions
 from clausebook.pipeline.discover import walk
@@ -38,7 +40,9 @@ class WriteTools:
     def correct_fact(
         self,
         contract: Annotated[str, Field(description="Its file name, path or id.")],
-        field: Annotated[str, Field(description="A field, or a pointer such as /parties/0/name.")],
+        field: Annotated[
+            str, Field(description="A field, a pointer such as /parties/0/name, or ended: its last day.")
+        ],
         value: Annotated[str, Field(description="Text or JSON; the word null for not stated.")],
         quote: Annotated[str, Field(description="The contract's words that state it.")] = "",
         why: str = "",
@@ -49,6 +53,11 @@ class WriteTools:
         """
         with self._database.transaction() as tx:
             file = one_file(tx, contract)
+        if field == ENDED:
+            ended = FamilyReviewer(self._database, self._settings, _WHO).end(
+                file.path, value, quote=quote or None, why=why or None
+            )
+            return {"file": file.name, "field": field, "value": ended.value}
         change = Reviewer(self._database, self._settings, _WHO).correct(
             file.path, field, value, schema=schema or None, why=why or None, quote=quote or None
         )

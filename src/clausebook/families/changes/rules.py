@@ -41,6 +41,7 @@ _OWN_END = re.compile(
     rf"(?:term of (?:{ITSELF})|(?:{ITSELF})(?:(?!{CONTRACT}|原合同).){{0,120}}?(?:expire|terminate|\bends?\b|until"
     r"|through|cease|lapse|有效期|终止|失效))"
 )
+_ITS_OWN_PRICE = re.compile(r"\bfor [^$,]{1,60} under this (?:amendment|addendum) (?:is|shall be)")
 _THE_END = ("expiry_date", "term", ENDED)
 _ALWAYS_ON_A_CONDITION = ("notice_period", "termination_notice", "renewal_term", "automatic_renewal")
 
@@ -159,6 +160,12 @@ def _is_beside_the_point(
     change: Change, statement: Statement, said: InContext, sections: Sequence[str]
 ) -> bool:
     """Long amendments are full of dates and sums. A tentative change needs some sign that a term is meant."""
+    if (
+        change.field == "contract_value"
+        and change.action is Action.SET
+        and _ITS_OWN_PRICE.search(statement.low)
+    ):
+        return True
     if said.only_adds:
         return change.tentative or change.field in ("contract_value", None)
     if not change.tentative or change.field is None:

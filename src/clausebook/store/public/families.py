@@ -4,22 +4,30 @@ When a file changes, only the amendments that share a link key with it are linke
 that it leaves or joins are worked out again.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 
+from clausebook.families.amendment import Action
 from clausebook.families.family import Family, families
-from clausebook.families.links import Link, links, to_bases
+from clausebook.families.links import CROWDED, Link, links, to_bases
 from clausebook.families.terms import Member
-from clausebook.store.database import Transaction
+from clausebook.store import sides
+from clausebook.store.database import AMONG, Transaction, as_json
 from clausebook.store.public import deadlines, in_force, members, risks
 from clausebook.store.public.columns import NAME, PATH, SCHEMA, Column, Table, fill
 from clausebook.store.results import StoredSchema
 
+_EDITS = (Action.REPLACE, Action.REWRITE)
 _LINK_TYPES = dict.fromkeys(("path", "parent", "reason"), "VARCHAR") | {"confidence": "DOUBLE"}
 _AMENDMENT_TYPES = dict.fromkeys(
     ("path", "name", "schema", "title", "parent_path", "parent_name", "reason", "kind"), "VARCHAR"
-) | {"effective_date": "DATE", "confidence": "DOUBLE", "number": "INTEGER", "applied": "BOOLEAN"}
+) | {
+    "effective_date": "DATE",
+    "confidence": "DOUBLE",
+    "number": "INTEGER",
+    "applied": "BOOLEAN",
+    "clauses": "VARCHAR[]",
+}
 
 _LINKS = Table.internal(
     "links", "What each file recites, before chains are followed.", _LINK_TYPES, "temp.links"
@@ -40,6 +48,7 @@ _AMENDMENTS = Table(
         Column("kind", "amendment, restatement, termination or assignment."),
         Column("number", "Its number in its chain, if it has one."),
         Column("applied", "The link is clear, so its changes are in `in_force`."),
+        Column("clauses", "The numbers of the base's clauses that it edits."),
     ),
     "temp.amendment_rows ORDER BY path, schema, parent_path",
 )
@@ -58,12 +67,18 @@ def tables(schemas: Sequence[StoredSchema]) -> list[Table]:
 
 def prepare(tx: Transaction, schemas: Sequence[StoredSchema]) -> None:
     members.prepare(tx, schemas)
+    own = [
+        *sides.own_parties(tx),
+        *(name for each in schemas for name in each.settings.get("own_parties") or ()),
+    ]
+    fill(tx, "own", {"name": "VARCHAR"}, [{"name": name} for name in own])
     for name, types in _TYPES.items():
         fill(tx, name, types, [])
 
 
 def work_out_all(tx: Transaction, schemas: Sequence[StoredSchema]) -> None:
     if tx.value("SELECT bool_or(recites) FROM draft.internal.members"):
+        _note_crowded_keys(tx, 0)
         _link(tx, "true", f"recites OR path IN ({_sharing_a_key('draft.internal.members WHERE recites')})")
     _work_out(tx, schemas, "true")
 
@@ -76,9 +91,9 @@ def note_changes(tx: Transaction) -> None:
 
 
 def work_out_changed(tx: Transaction, schemas: Sequence[StoredSchema], paths: Sequence[str]) -> None:
-    edges = "SELECT path, parent FROM draft.internal.links WHERE parent IS NOT NULL"
-    before, moved = tx.rows(edges), set(paths)
-    if tx.value("SELECT count(*) FROM link_changes"):
+    moved = set(paths)
+    if changes := tx.value("SELECT count(*) FROM link_changes"):
+        _note_crowded_keys(tx, changes)
         tx.run(
             "CREATE TEMP TABLE relinked AS SELECT path, keys FROM link_changes UNION ALL "
             "SELECT path, keys FROM draft.internal.members WHERE recites AND path IN "
@@ -86,7 +101,7 @@ def work_out_changed(tx: Transaction, schemas: Sequence[StoredSchema], paths: Se
         )
         relinked = "path IN (SELECT path FROM relinked)"
         moved |= _link(tx, relinked, f"{relinked} OR path IN ({_sharing_a_key('relinked')})")
-    affected = _connected(moved, [*before, *tx.rows(edges)])
+    affected = _connected(tx, moved)
     fill(tx, "affected", {"path": "VARCHAR"}, [{"path": path} for path in affected])
     _work_out(tx, schemas, "path IN (FROM affected)")
 
@@ -94,23 +109,30 @@ def work_out_changed(tx: Transaction, schemas: Sequence[StoredSchema], paths: Se
 def _sharing_a_key(source: str) -> str:
     return (
         "SELECT path FROM (SELECT path, unnest(keys) AS key FROM draft.internal.members) "
-        f"WHERE key IN (SELECT unnest(keys) FROM {source})"
+        f"WHERE key IN (SELECT unnest(keys) FROM {source} EXCEPT FROM crowded)"
+    )
+
+
+def _note_crowded_keys(tx: Transaction, changes: int) -> None:
+    """Those that tell nothing, and told nothing before the changes. A hash, which a person links by, always counts."""
+    tx.run(
+        "CREATE OR REPLACE TEMP TABLE crowded AS SELECT key FROM "
+        "(SELECT unnest(keys) AS key FROM draft.internal.members WHERE NOT recites) "
+        f"GROUP BY key HAVING count(*) > {CROWDED + changes} AND NOT regexp_full_match(key, '[0-9a-f]{{64}}')"
     )
 
 
 def _link(tx: Transaction, chosen: str, candidates: str) -> set[str]:
-    """Links the chosen files among the candidates, both tests of a path. Gives those whose links have changed."""
+    """Links the chosen files among the candidates, both tests of a path. Gives both ends of each changed link."""
     among = members.identities(tx, candidates)
     wanted = {
         path for (path,) in tx.rows(f"SELECT path FROM draft.internal.members WHERE recites AND {chosen}")
     }
-    before, found = (
-        _stored_links(tx, chosen),
-        [*links((each for each in among if each.path in wanted), among)],
-    )
+    before, crowded = _stored_links(tx, chosen), {key for (key,) in tx.rows("FROM crowded")}
+    found = [*links((each for each in among if each.path in wanted), among, crowded)]
     fill(tx, "links", _LINK_TYPES, [asdict(link) for link in found])
     _replace(tx, _LINKS, chosen)
-    return {link.path for link in {*before} ^ {*found}}
+    return {path for link in {*before} ^ {*found} for path in (link.path, link.parent) if path}
 
 
 def _stored_links(tx: Transaction, test: str) -> list[Link]:
@@ -118,16 +140,13 @@ def _stored_links(tx: Transaction, test: str) -> list[Link]:
     return [Link(*row) for row in tx.rows(sql)]
 
 
-def _connected(paths: Iterable[str], edges: Iterable[tuple[str, str]]) -> set[str]:
-    neighbours = defaultdict(list)
-    for one, other in edges:
-        neighbours[one].append(other)
-        neighbours[other].append(one)
-    waiting, reached = [*paths], {*paths}
-    while waiting:
-        new = {*neighbours[waiting.pop()]} - reached
-        reached |= new
-        waiting += new
+def _connected(tx: Transaction, paths: set[str]) -> set[str]:
+    sql = f"SELECT path, parent FROM draft.internal.links WHERE path {AMONG} OR parent {AMONG}"
+    reached = new = {*paths}
+    while new:
+        ends = tx.rows(sql, *[as_json(sorted(new))] * 2)
+        new = {path for link in ends for path in link if path} - reached
+        reached = reached | new
     return reached
 
 
@@ -142,13 +161,14 @@ def _work_out(tx: Transaction, schemas: Sequence[StoredSchema], test: str) -> No
         members.rules_of(schemas),
     )
     found = [*families(files, linked)]
+    own = [name for (name,) in tx.rows("FROM temp.own")]
     fill(
         tx,
         "amendment_rows",
         _AMENDMENT_TYPES,
         [row for link in linked for row in _amendment_rows(link, files)],
     )
-    fill(tx, "deadline_rules", deadlines.RULE_TYPES, [row for each in found for row in _rule_rows(each)])
+    fill(tx, "deadline_rules", deadlines.RULE_TYPES, [row for each in found for row in _rule_rows(each, own)])
     in_force.prepare(tx, found)
     risks.follow(tx, found, None if test == "true" else test)
     for table in tables(schemas):
@@ -160,11 +180,11 @@ def _replace(tx: Transaction, table: Table, test: str) -> None:
     tx.run(f"DELETE FROM draft.{table.place} WHERE {test}; INSERT INTO draft.{table.place} {table.select}")
 
 
-def _rule_rows(family: Family) -> Iterable[Mapping[str, object]]:
+def _rule_rows(family: Family, own: Sequence[str]) -> Iterable[Mapping[str, object]]:
     for signed in family.base.contracts:
         contract, rules = family.deadlines(signed)
         for number, rule in enumerate(rules):
-            yield deadlines.rule_row(number, contract, rule) | {"about": family.about}
+            yield deadlines.rule_row(number, contract, rule) | {"about": family.about(own)}
 
 
 def _amendment_rows(link: Link, files: Mapping[str, Member]) -> Iterable[Mapping[str, object]]:
@@ -190,4 +210,9 @@ def _amendment_rows(link: Link, files: Mapping[str, Member]) -> Iterable[Mapping
             "kind": identity.recital.kind,
             "number": identity.recital.number,
             "applied": link.is_sure,
+            "clauses": [
+                *dict.fromkeys(
+                    clause for each in member.changes if each.action in _EDITS for clause in each.sections
+                )
+            ],
         }

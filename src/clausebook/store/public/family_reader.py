@@ -54,16 +54,28 @@ def last_source(workspace: Workspace, base: str, field: str) -> str | None:
         return source
 
 
+def base_with_another_value(workspace: Workspace, path: str, field: str) -> str | None:
+    """The name of a file's base, if the file's own value of a field is not the one in force."""
+    sql = """
+        SELECT name FROM internal.terms t WHERE valid_to = DATE '9999-12-31' AND len(changed_by) > 0
+            AND path = (SELECT coalesce(min(parent_path), $1) FROM amendments WHERE applied AND path = $1)
+            AND $2 IN ('expiry_date', 'term', 'notice_period', 'renewal_term', 'contract_value', 'fees')
+            AND (path <> $1 OR list_contains(changed_fields, $2))"""
+    with open_results(workspace) as connection:
+        return next((name for (name,) in connection.execute(sql, [path, field]).fetchall()), None)
+
+
 def what_they_changed(workspace: Workspace, paths: Sequence[str]) -> tuple[tuple[Amended, ...], int]:
     """For the first few amendments among these files, and how many there are."""
     sql = (
-        "SELECT path, name, min(parent_path) FILTER (applied), min(parent_name) FILTER (applied) FROM amendments "
+        "SELECT path, name, min(parent_path) FILTER (applied), min(parent_name) FILTER (applied), "
+        "bool_or(kind = 'termination'), any_value(clauses) FROM amendments "
         "WHERE path IN (SELECT unnest(?)) GROUP BY ALL HAVING bool_or(applied OR kind <> 'restatement') ORDER BY path"
     )
     with open_results(workspace) as connection:
         found = connection.execute(sql, [[*paths]]).fetchall()
         told = []
-        for path, name, base, base_name in found[:_MOST_TOLD]:
+        for path, name, base, base_name, ends_it, clauses in found[:_MOST_TOLD]:
             rows = connection.execute(_CHANGED_BY, [path, base, name]).fetchall() if base else []
             changes = [
                 TermChange(field, json.loads(old or "null"), json.loads(new or "null"), bool(doubt))
@@ -71,14 +83,18 @@ def what_they_changed(workspace: Workspace, paths: Sequence[str]) -> tuple[tuple
             ]
             told.append(
                 Amended(
-                    name, base_name, tuple(each for each in changes if each.old != each.new or each.in_doubt)
+                    name,
+                    base_name,
+                    tuple(each for each in changes if each.old != each.new or each.in_doubt),
+                    ends_it,
+                    tuple(clauses),
                 )
             )
         return tuple(told), len(found)
 
 
 def in_force_now(workspace: Workspace, path: str) -> dict[str, Json]:
-    """How a file stands in its family today, with the terms that are no longer as signed."""
+    """How a file stands in its family today, with the terms that are, or will be, no longer as signed."""
     base = family_of(workspace, path)[0]
     with open_results(workspace) as connection:
 
@@ -87,14 +103,11 @@ def in_force_now(workspace: Workspace, path: str) -> dict[str, Json]:
             return Rows(relation.columns, list(plain_rows(relation))).as_dicts()
 
         terms = dicts(
-            "SELECT field, value, f.state, d.name AS source, since::VARCHAR AS since, quote, page, f.reason "
-            "FROM internal.changed_facts f JOIN documents d ON d.path = source_path "
-            "WHERE f.path = ? AND valid_to = DATE '9999-12-31' ORDER BY field, pointer"
+            "SELECT DISTINCT field, value, f.state, f.confidence, d.name AS source, since::VARCHAR AS since, quote, page, "
+            "clause, f.reason FROM internal.changed_facts f JOIN documents d ON d.path = source_path "
+            "WHERE f.path = $1 AND (valid_to = DATE '9999-12-31' OR current_date BETWEEN valid_from AND valid_to - 1) "
+            "ORDER BY field, since, value"
         )
         about = dicts("SELECT name AS contract, standing, changed_by, doubt FROM in_force WHERE path = ?")
-    return (
-        about[0]
-        | {"changed_terms": [each | {"value": json.loads(each["value"] or "null")} for each in terms]}
-        if about
-        else {}
-    )
+    changed = [each | {"value": json.loads(each["value"] or "null")} for each in terms]
+    return about[0] | {"changed_terms": changed} if about else {}

@@ -42,7 +42,8 @@ _FILES = f"""
     FROM texts RIGHT JOIN (
         SELECT c.path, c.name, arg_min(c.status, (c.schema <> 'contract', c.schema)) AS status, f.sha256,
             CASE WHEN count(result_id) > 0 THEN f.text_sha END AS text_sha
-        FROM current_records c JOIN files f USING (path) GROUP BY c.path, c.name, f.sha256, f.text_sha
+        FROM current_records c JOIN files f USING (path) WHERE path NOT IN (SELECT path FROM unchanged_members)
+        GROUP BY c.path, c.name, f.sha256, f.text_sha
     ) USING (text_sha)
 """
 _SAID = f"""
@@ -85,6 +86,7 @@ def prepare(tx: Transaction, schemas: Sequence[StoredSchema]) -> None:
         said[path][field] = finding if same_text else replace(finding, facts=unquoted)
     by_a_model = {path: (decode(encoded), origin) for path, encoded, origin in tx.rows(_READ_BY_A_MODEL)}
     order = next(filter(None, (schema.settings.get("date_order") for schema in schemas)), None)
+    tx.run(f"CREATE TEMP TABLE IF NOT EXISTS unchanged_members ({', '.join(map(' '.join, _TYPES.items()))})")
     members = {}
     for path, name, status, sha256, text_sha, *ends in tx.rows(_FILES):
         member = Member(Identity(path, text_sha or "", sha256 or ""), name, status, contracts[path])
@@ -110,6 +112,14 @@ def prepare(tx: Transaction, schemas: Sequence[StoredSchema]) -> None:
         for path, member in sorted(members.items())
     ]
     fill(tx, "members", _TYPES, rows)
+    tx.run("INSERT INTO temp.members BY NAME FROM unchanged_members SEMI JOIN current_records USING (path)")
+
+
+def keep_unchanged(tx: Transaction) -> None:
+    """Before the file is made afresh, so that an amendment is read once, and not at every publication."""
+    tx.run(
+        "CREATE TEMP TABLE unchanged_members AS FROM draft.internal.members ANTI JOIN changed USING (path)"
+    )
 
 
 def rules_of(schemas: Sequence[StoredSchema]) -> list[RiskRule]:

@@ -52,6 +52,7 @@ _CONTRACT_ROWS = {
     "texts": ("text_sha", "SELECT text_sha FROM files"),
     "corrections": ("path", "SELECT path FROM store.corrections"),
     "schemas": ("name", "SELECT name FROM store.schemas"),
+    "own_parties": ("name", "SELECT name FROM store.own_parties"),
 }
 """The private tables that a per-contract table may read: each one's key, and the keys of the changed contracts."""
 
@@ -156,6 +157,7 @@ def _updated(tx: Transaction, database: Database, file: ResultsFile, most_change
         )
         paths = [path for (path,) in tx.rows("FROM changed")]
         if len(paths) > most_changed or (paths and tx.value("SELECT count(*) FROM files") < FEW_CONTRACTS):
+            members.keep_unchanged(tx)
             return False
         whole = [table for table in _STORED if not table.per_contract and table.name in outdated]
         for table in whole:
