@@ -40,6 +40,8 @@ class Recital:
     """Contract numbers."""
     text: str = ""
     """Its opening, less the sentences about contracts that it leaves alone."""
+    months: tuple[str, ...] = ()
+    """Such as 2024-03, where it gives no day for the contract."""
     of_a_subsidiary: bool = False
     """By its title, it amends a statement of work or an order, and not the contract over that."""
 

@@ -29,6 +29,16 @@ _ON = "on "
 """Starts a key that is a day, with one party or none. It is the last resort, for a name that was misread."""
 _SURE_ENOUGH = 0.8
 _MOST_PARENTS = 10
+_SUCCEEDS = re.compile(
+    r"former|f/?k/?a|successor|assign|novat|merg|renamed|\bname|previously|d/b/a|trading as"
+)
+_OTHER_NAMES = {
+    "msa": "master services",
+    "nda": "disclosure",
+    "confidentiality": "disclosure",
+    "sow": "statement work",
+    "tenancy": "lease",
+}
 _FILLER = re.compile(
     r"\b(?:the|agreement|contract|amended|restated|and|to|of|for|original|existing|certain|principal|prior|this"
     rf"|amendment|addendum|first|second|third|no)\b|{CHINESE_CONTRACT}|补充|变更"
@@ -160,7 +170,9 @@ def links(
             other.path for key in each.keys if not key.startswith(_ON) for other in telling.get(key, ())
         }
         weighed = [link for path in sorted(by_more) if (link := _weigh(each, each.recital, near[path]))]
-        if not any((link.confidence or 0) >= _SURE_ENOUGH for link in weighed):
+        if not any(
+            (link.confidence or 0) >= _SURE_ENOUGH and near[str(link.parent)].stands_alone for link in weighed
+        ):
             weighed += [
                 link
                 for path in sorted(near.keys() - by_more)
@@ -267,7 +279,8 @@ def _weigh(file: Identity, recital: Recital, parent: Identity) -> Link | None:
     # Its first date is the base's. Later ones are of earlier amendments, or of contracts that it only mentions.
     first = bool(dated) and (not recital.days or recital.days[0] in days)
     confidence = (0.5 if same_parties else 0) + (0.25 * first + 0.05) * bool(dated) + 0.15 * (titled or 0)
-    confidence += 0.5 * numbered
+    in_the_month = any(f"{day:%Y-%m}" in recital.months for day in days if day)
+    confidence += 0.5 * numbered + 0.2 * in_the_month
     against = []
     if not same_parties and not numbered:
         if len(parent.names) > 1 and len(file.names) > 1:
@@ -283,6 +296,12 @@ def _weigh(file: Identity, recital: Recital, parent: Identity) -> Link | None:
         and set(recital.references) - _own_number(file)
     ):
         against.append("it recites another contract number")
+    if recital.months and days and not (in_the_month or dated or numbered):
+        against.append(f"it recites a contract of {recital.months[0]}")
+    if titled and not (dated or numbered or in_the_month) and _differs(recital, parent.title):
+        against.append("it recites another title")
+    if sister := _sister(file, parent):
+        against.append(f"{sister} may be another company of the group")
     is_subsidiary = parent.is_related or SUBSIDIARY.search(fold(parent.title or ""))
     if recital.of_a_subsidiary and not (is_subsidiary or theirs):
         against.append("it amends a statement of work or an order that is made under it")
@@ -301,6 +320,28 @@ def _weigh(file: Identity, recital: Recital, parent: Identity) -> Link | None:
     # Above 0.95, confidence rises slowly: a number still decides between two that match in all else.
     confidence = min(confidence, 0.45) if against else min(confidence, 0.95 + (confidence - 0.95) / 15)
     return Link(file.path, parent.path, round(confidence, 2), reason)
+
+
+def _sister(file: Identity, parent: Identity) -> str | None:
+    """A party of the amendment whose name starts like one of the contract's, which it only mentions."""
+    if file.recital is None or _SUCCEEDS.search(fold(file.recital.text)):
+        return None
+    absent = [
+        name_of(name).stem for name in parent.parties if name_of(name).form and not _among(name, file.parties)
+    ]
+    new = (name for name in file.parties if name_of(name).form and not _among(name, parent.names))
+    is_mentioned = [stem for stem in absent if any(stem == name_of(name).stem for name in file.names)]
+    return next(
+        (name for name in new if any(name_of(name).stem[:6] == stem[:6] for stem in is_mentioned)), None
+    )
+
+
+def _differs(recital: Recital, title: str | None) -> bool:
+    """Each has a word that the other lacks, as a Software Maintenance and a Software License Agreement have."""
+    theirs = _words(title or "")
+    return bool(theirs) and all(
+        ours - theirs and theirs - ours for ours in map(_words, recital.titles) if ours
+    )
 
 
 def _is_mentioned(name: str, file: Identity) -> bool:
@@ -340,11 +381,11 @@ def _titled(recital: Recital, titles: Sequence[str]) -> float | bool | None:
 
 
 def _words(title: str) -> set[str]:
-    plain = _FILLER.sub(" ", fold(title))
+    plain = re.sub(r"[a-z]+", lambda word: _OTHER_NAMES.get(word[0], word[0]), _FILLER.sub(" ", fold(title)))
     pairs = re.findall(rf"(?=([{HAN}]{{2}}))", plain)
     return {
         *pairs,
-        *(word[:6].rstrip("s").replace("licenc", "licens") for word in re.findall(r"[a-z]{2,}", plain)),
+        *(word[:6].rstrip("s").replace("licenc", "licen") for word in re.findall(r"[a-z]{2,}", plain)),
     }
 
 

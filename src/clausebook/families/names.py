@@ -40,6 +40,8 @@ def name_of(written: str) -> Name:
     for long, short in _LONG_FORMS.items():
         plain = plain.replace(long, short)
     stem = without_legal_form(plain)
+    if stem == plain:  # A person's middle initial comes and goes.
+        stem = plain = re.sub(r"(?<=\w\w) [a-z](?= \w\w+$)", "", plain)
     form = "".join(_SPELLINGS.get(word, word) for word in plain[len(stem) :].split()[-1:] if word.isascii())
     return Name("".join(_SPELLINGS.get(word, word) for word in stem.split()), form)
 

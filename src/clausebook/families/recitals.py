@@ -15,7 +15,8 @@ from clausebook.families.wording import (
     one_line,
     sentences_of,
 )
-from clausebook.text.dates import DateMention, DateOrder, date_order_of, dates
+from clausebook.text.dates import MONTH, DateMention, DateOrder, date_order_of, dates
+from clausebook.text.last_days import month_number
 from clausebook.text.normalise import HAN, fold
 from clausebook.text.numbers import HAN_NUMBER, NUMBER_WORD, ORDINAL, value_of
 
@@ -54,10 +55,10 @@ _THE_CONTRACT = rf"\b(?:the|that|said|our|your) (?:certain )?(?:[\w-]+ ){{0,5}}?
 _BE = r"(?:is|are|shall be|will be|has been|be) (?:hereby |further |now )*"
 _THAT_CONTRACT = rf"(?:[原主该]{CHINESE_CONTRACT}|》)"
 _DOES = {
-    Kind.TERMINATION: rf"{_THE_CONTRACT}[^.]{{0,120}}?"
-    rf"(?:{_BE}terminated|(?:shall|will) (?:terminate|end|come to an end|not be renewed))"
+    Kind.TERMINATION: rf"(?<!after )(?<!when )(?<!if )(?<!until )(?<!once ){_THE_CONTRACT}[^.]{{0,120}}?"
+    rf"(?:{_BE}(?:terminated|cancell?ed|of no further)|(?:shall|will) (?:terminate|end|come to an end|not be renewed))"
     rf"|(?:agreed? to|hereby|elects? to|notice (?:to|of|that \w+)) terminat\w+ (?:of )?{_THE_CONTRACT}"
-    rf"|(?:解除|终止).{{0,40}}{_THAT_CONTRACT}|{_THAT_CONTRACT}.{{0,30}}(?:解除|终止)",
+    rf"|(?:解除|终止).{{0,40}}{_THAT_CONTRACT}|{_THAT_CONTRACT}.{{0,30}}(?:解除|终止)(?![后前时之的])",
     Kind.ASSIGNMENT: rf"\b(?:assigns|novates|transfers)\b[^.]{{0,200}}?(?:in|to|under) {_THE_CONTRACT}"
     rf"|{_THAT_CONTRACT}.{{0,20}}权利.{{0,3}}义务.{{0,20}}转[让移]",
     Kind.AMENDMENT: rf"{_THE_CONTRACT}[^.]{{0,120}}?{_BE}(?:amended|modified|varied|changed|extended|renewed"
@@ -65,7 +66,10 @@ _DOES = {
     r"|(?:(?:agreed?|wish|desire|elects?|option) to|hereby|\w+ment) (?:further )?(?:amend|modif[yi]|var[yi]|extend"
     r"|renew)\w* "
     rf"(?:the term of )?{_THE_CONTRACT}|\bits? (?:\w+ ){{0,2}}{_BE}(?:extended|renewed|amended|increased|reduced)"
-    r"|(?:price|fees?|rent) (?:rises|increases)"
+    r"|(?:price|fees?|rent) (?:rises|increases|goes up)"
+    rf"|\b(?:section|clause|article) \d[^;]{{0,80}}? {_BE}(?:amended|deleted|replaced|restated)"
+    rf"|(?:term|expir\w+ date|end date|price) of {_THE_CONTRACT} (?:is|shall|will)"
+    rf"|{_THE_CONTRACT} (?:shall|will) (?:now )?(?:continue|expire|run|remain in \w+) (?:until|through|on|for)"
     rf"|(?:期限|总价|金额|租金).{{0,12}}(?:延长|顺延|调整为|变更为)|{_THAT_CONTRACT}.{{0,40}}"
     r"(?:变更|修改|调整|延长|顺延|续签)",
 }
@@ -126,11 +130,16 @@ _MADE = re.compile(r"(?:dated?|made|entered into|issued|signed|as of|on|this|^|�
 _OPENS = re.compile(r"\bthis\b|between|\b(?:agree|amend|issued|signed|made)\b|商定|约定如下|达成|约定:")
 _ITSELF = re.compile(ITSELF)
 
+_A_MONTH = re.compile(
+    rf"{CONTRACT}[^.]{{0,30}}? (?:dated|in|of) (?P<name>{MONTH})[ _,]+(?P<of>\d{{4}})"
+    r"|(?P<year>\d{4})年(?P<month>\d\d?)月份?[^\d,。]{0,4}(?:签|订立)"
+)
 _TITLE_WORD = r"(?:[A-Z][\w'’/-]*|and|of|for|&)"
 _RECITED_TITLE = re.compile(
-    rf"\b(?:(?i:the|certain|an?|to|our|re:?) )((?:{_TITLE_WORD} ){{0,8}}?(?=[A-Z])(?i:{CONTRACT})"
+    rf"\b(?:(?i:the|their|certain|an?|to|our|your|re:?) )((?:{_TITLE_WORD} ){{0,8}}?(?=[A-Z])(?i:{CONTRACT})"
     rf"(?: (?:Agreement|AGREEMENT|Contract))?)\b|《([^《》]{{2,40}})》"
     rf"|^([{HAN}]{{2,20}}?{CHINESE_CONTRACT})之?(?:补充|变更|解除|终止|续)"
+    rf"|(?:签[订署]|订立)[了的]?((?![了的])(?:(?![原本该]|补充)[{HAN}]){{2,14}}?{CHINESE_CONTRACT})"
 )
 _REFERENCE = re.compile(
     rf"(?:\b(?:{CONTRACT}|our|your),? \(?(?:no|number|ref(?:erence)?(?: no| number)?|id|n[°º])\b\.?|{CONTRACT} #"
@@ -185,6 +194,7 @@ def recital_of(
         tuple(dict.fromkeys(days)),
         tuple(references_in(text)),
         text,
+        () if days else tuple(month for each in kept for month in _recited_months(each)),
         kind is not Kind.RELATED and bool(SUBSIDIARY.search(heading)),
     )
 
@@ -282,6 +292,12 @@ def _number(heading: str, only_its_own: bool = False) -> int | None:
 
 def _days(mention: DateMention) -> Iterator[date]:
     return (date.fromisoformat(day) for day in (mention.value, mention.other) if day)
+
+
+def _recited_months(sentence: Sentence) -> Iterator[str]:
+    for match in _A_MONTH.finditer(sentence.low):
+        month = int(match["month"]) if match["month"] else month_number(match["name"])
+        yield f"{match['of'] or match['year']}-{month:02}"
 
 
 def _is_recited(sentence: Sentence, mention: DateMention) -> bool:

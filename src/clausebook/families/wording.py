@@ -17,7 +17,8 @@ CONTRACT = (
 )
 CHINESE_CONTRACT = r"(?:合同|协议|合约)书?"
 SUBSIDIARY = re.compile(
-    r"\b(?:sow|statement of work|(?:purchase|work|task) order|order form|guarant(?:y|ee))\b|工作说明书|订单|任务书"
+    r"\b(?:sow|statement of work|(?:purchase|work|task) order|(?<!change )order form|guarant(?:y|ee)(?! max))\b"
+    r"|工作说明书|订单|任务书"
 )
 """Documents that are made under a contract."""
 ITSELF = (

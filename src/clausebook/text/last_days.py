@@ -14,12 +14,14 @@ _END_OF = re.compile(
 )
 
 
+def month_number(name: str) -> int:
+    return int(dates(f"1 {name} 2000")[0].value[5:7])
+
+
 def last_days(text: str) -> list[DateMention]:
     found = []
     for match in _END_OF.finditer(fold(text)):
         year = int(match["of"] or match["year"] or match["han_year"])
-        month = int(
-            dates(f"1 {match['name']} {year}")[0].value[5:7] if match["name"] else match["month"] or 12
-        )
+        month = month_number(match["name"]) if match["name"] else int(match["month"] or 12)
         found.append(DateMention(*match.span(), f"{year}-{month:02}-{calendar.monthrange(year, month)[1]}"))
     return found

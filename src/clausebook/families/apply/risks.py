@@ -24,10 +24,8 @@ def risks_in_force(step: Step, changes: Sequence[Change], new: Terms) -> Terms:
     risks = _items(new["risks"]) if "risks" in new else _after(step, before, changes, new)
     if risks == before:
         return {}
-    nothing = Change(Action.SET, "risks")
-    return {
-        "risks": as_items(risks) or (step.cited(nothing, None, "No rule is tripped any more."),)
-    } | _level(step, before, risks)
+    none = step.cited(Change(Action.SET, "risks"), None, "No rule is tripped any more.")
+    return {"risks": as_items(risks) or (none,), **_level(step, before, risks)}
 
 
 def _after(step: Step, before: Sequence[Cited], changes: Sequence[Change], new: Terms) -> list[Cited]:
@@ -98,7 +96,9 @@ def _holds(test: tuple[str, str, Json], terms: Terms) -> bool | None:
     ):
         return None
     try:
-        return any(passes(value, name, operand) for value in _values(path, terms)) != (operand == "absent")
+        return any(passes(value, name, operand) for value in _values(path, terms)) != bool(
+            operand == "absent"
+        )
     except TypeError:
         return None
 

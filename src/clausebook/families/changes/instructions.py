@@ -29,7 +29,7 @@ _NOTHING_ELSE = re.compile(
     r"^\W*(?:\w+\W+){0,8}?(?:except|save) (?:as|to the extent|for)|all other (?:terms|provisions)|in all other respects"
     r"|(?:remains?|is|are|be|stays?) (?:unchanged|unaffected|the same)|\b(?:not|nothing)\b(?: \w+){0,5} "
     r"(?:amend|chang|affect|extend|alter|modif|increas)"
-    r"|\bno change|capitali[sz]ed (?:terms|words)|counterparts|不变|其[他余]条款"
+    r"|\bno change|capitali[sz]ed (?:terms|words)|counterparts|不改?变|其[他余]条[款件]"
     r"|不(?:作|做|予|因.{0,12})(?:调整|变更|改变|延长)|仍[按为以]"
 )
 _IS_CHANGED = re.compile(r"(?:is|are|be) (?:hereby )?(?:extended|increased|reduced)|[长更整][为至]")

@@ -103,9 +103,10 @@ def in_force_now(workspace: Workspace, path: str) -> dict[str, Json]:
             return Rows(relation.columns, list(plain_rows(relation))).as_dicts()
 
         terms = dicts(
-            "SELECT DISTINCT field, value, f.state, f.confidence, d.name AS source, since::VARCHAR AS since, quote, page, "
-            "clause, f.reason FROM internal.changed_facts f JOIN documents d ON d.path = source_path "
-            "WHERE f.path = $1 AND (valid_to = DATE '9999-12-31' OR current_date BETWEEN valid_from AND valid_to - 1) "
+            "SELECT DISTINCT field, value, f.state, f.confidence, d.name AS source, since::VARCHAR AS since, "
+            "quote, page, clause, f.reason FROM internal.changed_facts f JOIN documents d ON d.path = source_path "
+            "WHERE f.path = $1 "
+            "AND (valid_to = DATE '9999-12-31' OR current_date < valid_to) "
             "ORDER BY field, since, value"
         )
         about = dicts("SELECT name AS contract, standing, changed_by, doubt FROM in_force WHERE path = ?")

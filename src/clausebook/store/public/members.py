@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 
 from clausebook.deadlines.inputs import Contract
 from clausebook.documents.document import Document
-from clausebook.facts import Finding, State
+from clausebook.facts import Finding, Json, State
 from clausebook.families.amendment import BY_A_MODEL, IN_FORCE, Quote
 from clausebook.families.links import Identity
 from clausebook.families.reading import CLOSING, Ends, changes_of, identity_of, said_by_people
@@ -125,7 +125,9 @@ def keep_unchanged(tx: Transaction) -> None:
 def rules_of(schemas: Sequence[StoredSchema]) -> list[RiskRule]:
     """Those of the schema that a file's risks are taken from."""
     ordered = sorted(schemas, key=lambda each: (each.name != "contract", each.name))
-    risks = next((each.columns["risks"] for each in ordered if "risks" in each.columns), {})
+    risks: Mapping[str, Json] = next(
+        (each.columns["risks"] for each in ordered if "risks" in each.columns), {}
+    )
     return [RiskRule(**rule) for rule in risks.get("rules", ())]
 
 

@@ -41,8 +41,12 @@ _STAKE = """CASE WHEN origin = 'playbook' THEN 0.7
     WHEN field IN ('effective_date', 'expiry_date', 'term', 'renewal_term', 'notice_period', 'contract_value',
         'term_kind', 'automatic_renewal', 'max_renewals', 'fees')
     THEN 1.3 ELSE 1 END"""
-_ONE_GUESS = """
-    FROM internal.doubts WHERE problem <> 'guess'
+# What a linked amendment says of its own term or price is not among the terms in force.
+_OF_NO_WEIGHT = """(problem IN ('low_confidence', 'no_duties')
+    AND field IN ('title', 'obligations', 'expiry_date', 'term', 'term_kind', 'renewal_term', 'contract_value')
+    AND path IN (SELECT path FROM amendments WHERE applied AND kind <> 'restatement'))"""
+_ONE_GUESS = f"""
+    FROM internal.doubts WHERE problem <> 'guess' AND NOT {_OF_NO_WEIGHT}
     UNION ALL
     SELECT * REPLACE (concat(reason, CASE WHEN count(*) OVER () > 1
         THEN ' Party B is a guess in ' || count(*) OVER () || ' contracts; this one stands for all.' END) AS reason)
