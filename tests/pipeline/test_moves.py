@@ -89,7 +89,7 @@ class Archive:
         ]
         with self.database.transaction() as tx:
             known = files.files_under(tx, storable(root), "/")
-        moved = moves.find(self.database, root, [file for file in found if file.path not in known])
+        moved = moves.find(self.database, root, [file for file in found if file.path not in known], found)
         with self.database.transaction() as tx:
             paths.move(tx, moved.new_paths)
             gone = files.files_under(tx, storable(root), "/").keys() - {file.path for file in found}
@@ -159,6 +159,32 @@ def test_rows_follow_a_folder_that_leaves_a_link_and_then_comes_back(archive):
 def test_a_copy_is_no_move(archive):
     shutil.copytree(archive.root / "p/old", archive.root / "new")
     assert (archive.run("new"), archive.rows()) == ([], "new/a new/b new/sub/c p/old/a p/old/b p/old/sub/c")
+
+
+def test_copy_takes_over_once_the_old_folder_is_deleted(office, cli, tmp_path):
+    office.add_many(2)
+    office.run()
+    assert cli("correct", "c000.txt", "law", "Ohio", "--workspace", office.workspace.folder).code == 0
+    copy = shutil.copytree(office.folder, tmp_path / "signed")
+    office.run(folder=copy)
+    shutil.rmtree(office.folder)
+
+    summary = office.run(folder=copy)
+
+    assert (summary.moved, summary.calls) == (2, 0)
+    assert office.sql("SELECT path, law FROM deal") == [
+        (str(copy / "c000.txt"), "Ohio"),
+        (str(copy / "c001.txt"), "Oregon"),
+    ]
+
+
+def test_unmounted_share_loses_nothing_to_a_copy_that_has_rows_of_its_own(archive):
+    shutil.copytree(archive.root / "p/old", archive.root / "new")
+    archive.run("new")
+    rows = archive.rows()
+    shutil.rmtree(archive.root / "p")
+    (archive.root / "p").mkdir()
+    assert (archive.run("new"), archive.rows()) == (["p/old"], rows)
 
 
 @pytest.mark.parametrize(("gone", "emptied"), [("p/old", False), ("p/old", True), ("p", True)])

@@ -158,7 +158,7 @@ def take_inventory(
 
 def follow_moves(database: Database, root: Path, inventory: Inventory, watcher: Watcher) -> int:
     """Gives the number of files whose rows are now under another path."""
-    found = moves.find(database, root, inventory.arrived)
+    found = moves.find(database, root, inventory.arrived, [item.file for item in inventory.items])
     if found.new_paths:
         with database.transaction() as tx:
             paths.move(tx, found.new_paths)

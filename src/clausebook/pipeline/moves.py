@@ -34,16 +34,17 @@ class Moves:
     """Folders that are gone and have copies here, with the number of files whose rows stay there."""
 
 
-def find(database: Database, root: Path, arrived: Sequence[File]) -> Moves:
-    """`arrived` holds the files of `root` that the workspace does not have at their paths."""
+def find(database: Database, root: Path, arrived: Sequence[File], present: Sequence[File]) -> Moves:
+    """Both hold files of `root`: those that the workspace does not have at their paths, and all of them."""
+    here, disk, found = Path(storable(root)), _Disk(), [*dict.fromkeys([*arrived, *present])]
+    with database.transaction() as tx:
+        hashes = {file.sha256 for file in found if file.sha256}
+        twins = paths.twins_outside(tx, str(here).rstrip(os.sep) + os.sep, hashes)
+        folders = {Path(folder) for folder in runs.folders(tx)} if twins else set()
     by_hash: dict[str | None, list[Path]] = defaultdict(list)
-    for file in arrived:
+    for file in found if twins else ():
         if file.sha256:
             by_hash[file.sha256].append(Path(file.path))
-    with database.transaction() as tx:
-        twins = paths.with_hashes(tx, [*map(str, by_hash)]) if by_hash else []
-        folders = {Path(folder) for folder in runs.folders(tx)} if twins else set()
-    here, disk = Path(storable(root)), _Disk()
     gone = {
         place
         for twin in twins
@@ -53,16 +54,20 @@ def find(database: Database, root: Path, arrived: Sequence[File]) -> Moves:
     new_paths: dict[str, str] = {}
     left: dict[str, int] = {}
     free, contracts = {Path(file.path): file.sha256 for file in arrived}, 0
+    copies = {Path(file.path): file.sha256 for file in found} if gone else {}
     for place in sorted(gone):
         with database.transaction() as tx:
             held = files.files_under(tx, str(place), os.sep)
         members = [
             f for f in held.values() if f.path not in new_paths and not Path(f.path).is_relative_to(here)
         ]
-        moved = _followed(place, members, _new_place(place, members, by_hash) or here, free, disk)
+        # A copy that has rows already takes over from a folder that was deleted, but never from a share.
+        heirs = free if disk.looks_unmounted(place) else copies
+        moved = _followed(place, members, _new_place(place, members, by_hash) or here, heirs, disk)
         new_paths |= {old: str(new) for old, new in moved.items()}
         for new in moved.values():
             free.pop(new, None)
+            copies.pop(new, None)
         current = [file for file in members if file.status is not FileStatus.REMOVED]
         contracts += sum(file.path in moved and file.status is not FileStatus.UNPACKED for file in current)
         stay = sum(file.path not in moved and not disk.has(Path(file.path)) for file in current)

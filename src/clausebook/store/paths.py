@@ -17,9 +17,12 @@ _HAD = " UNION ALL ".join(
 _UNUSED = f"text_sha NOT IN (SELECT text_sha FROM ({_HAD}) WHERE text_sha NOTNULL UNION SELECT text_sha FROM readings)"
 
 
-def with_hashes(tx: Transaction, hashes: Collection[str]) -> list[File]:
-    sql = f"FROM files WHERE status <> 'removed' AND sha256 {AMONG} ORDER BY path"
-    return [*map(file_from, tx.rows(sql, as_json([*hashes])))]
+def twins_outside(tx: Transaction, prefix: str, hashes: Collection[str]) -> list[File]:
+    """The files with any of these bytes whose paths do not start with `prefix`."""
+    sql = (
+        f"FROM files WHERE status <> 'removed' AND NOT starts_with(path, ?) AND sha256 {AMONG} ORDER BY path"
+    )
+    return [*map(file_from, tx.rows(sql, prefix, as_json([*hashes])))]
 
 
 def move(tx: Transaction, new_paths: Mapping[str, str]) -> None:
