@@ -33,7 +33,7 @@ def extraction() -> None:
     """Extract facts from what is new or changed in the folder."""
     try:
         options, settings = _join_schedule()
-        with open_run(Order.for_folder(options.folder, settings), Watcher()) as run:
+        with open_run(Order.for_folder(options.folder, settings), _LoggedNotes()) as run:
             try:
                 as_tasks(run)
             finally:
@@ -72,6 +72,13 @@ def _end_with(scheduler: psutil.Process) -> None:
             time.sleep(0.5)
     finally:
         os._exit(1)
+
+
+class _LoggedNotes(Watcher):
+    """On stderr alone, since a note may name a file."""
+
+    def note(self, message: str) -> None:
+        _log(message)
 
 
 def _log(message: str) -> None:

@@ -11,7 +11,8 @@ import psutil
 import pytest
 
 from tests.flows.test_resume import alive
-from tests.office import wait_until
+from tests.office import faithful, wait_until
+from tests.scripted import Refuse
 
 
 class Patient(httpx.Client):
@@ -69,8 +70,10 @@ def test_deployments_are_served_summarised_supervised_and_leave_nothing_behind(o
     assert api.get("/", follow_redirects=True).headers["content-type"].startswith("text/html")
     assert api.post("/api/deployments/filter", auth=("clausebook", "wrong")).status_code == 401
 
+    office.model.script = lambda asked: Refuse(400, "No schema here.") if asked.schema else faithful(asked)
     state, summary = run_now(extraction)
     assert state["type"] == "COMPLETED"
+    assert "goes on without structured output" in log.read_text()
     assert "| Done | 2 |" in summary
     assert office.record("c001.txt")["supplier"] == "Maker001 Ltd"
     assert run_now(maintenance)[0]["type"] == "COMPLETED"
