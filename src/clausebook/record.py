@@ -41,7 +41,9 @@ def result_of(job: Job, document: Document, settled: Settled) -> Result:
     # A playbook input is no field of the schema, but its failure is the document's.
     failed = {name: finding for name, finding in findings.items() if finding.failed}
     unresolved = {name: finding for name, finding in own.items() if finding.unresolved}
-    reasons = [*_reasons(failed or unresolved), *([problem] if problem and not failed else [])]
+    # The playbook fails because its inputs did, so they tell the cause.
+    causes = {name: finding for name, finding in failed.items() if name in read} or failed
+    reasons = [*_reasons(causes or unresolved), *([problem] if problem and not failed else [])]
     if doubted := [name for name in settled.doubted if name in own and name not in unresolved]:
         reasons.append(f"{', '.join(doubted)}: the same reading was corrected in another contract.")
     if document.unread_pages:

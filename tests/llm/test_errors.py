@@ -37,3 +37,9 @@ def test_any_body_gives_short_words_that_can_be_stored(body, status, retry_after
 def test_echo_of_the_request_is_taken_out(text, echo):
     fault = fault_for(json.dumps({"error": {"message": f"Bad input: {echo(text)}"}}), sent=text)
     assert fault.detail.replace("[text]", "").strip("'\" ") == "Bad input:"
+
+
+def test_a_proxys_page_and_a_gateways_body_give_their_words_alone():
+    page = f"<html><head><style>{'p {color: red} ' * 40}</style></head><h1>Blocked by policy</h1></html>"
+    assert fault_for(page, 403).detail == "Blocked by policy"
+    assert fault_for('{"code": "InvalidParameter", "msg": "Region closed"}').detail == "Region closed"

@@ -56,6 +56,8 @@ def test_400_that_meets_one_contract_fails_it_alone_and_it_is_sent_once(office, 
         (Anthropic, Refuse(400, "You have reached your specified API usage limits."), "credit"),
         (Anthropic, Refuse(400, "Your credit balance is too low to access the Anthropic API."), "credit"),
         (DashScope, Refuse(400, "Access denied, your account is not in good standing.", code="Arrearage"), "credit"),
+        (OpenAI, Refuse(429, "余额不足或无可用资源包,请充值。", code="1113"), "credit"),
+        (OpenAI, Refuse(429, "Your account is suspended.", code="exceeded_current_quota_error"), "credit"),
         (DeepSeek, Refuse(402, "Insufficient Balance"), "credit"),
         (Gemini, Refuse(429, QUOTA, more={"details": [{"quotaId": "RequestsPerDayPerProject"}]}), "quota"),
         (Gemini, Refuse(400, "API key not valid. Please pass a valid API key."), "CLAUSEBOOK_API_KEY"),
@@ -228,6 +230,20 @@ def test_refusal_is_named_and_not_sent_again(client, model, log, provider, refus
     with pytest.raises(CallFailedError, match=f"refused.*{named}"):
         client(provider).complete(REQUEST, log)
     assert [outcome for outcome in log if outcome != "rejected"] == ["refused"]
+
+
+def test_refusal_is_the_first_reason_under_a_schema_with_a_playbook(office, model):
+    office.add()
+    model.script = lambda asked: Say(None, "content_filter")
+    (failure,) = office.run(schema="contract").failures
+    assert failure.reason.startswith("openai/scripted refused the request: a content filter")
+    assert len(failure.reason) < 300
+
+
+def test_max_completion_tokens_is_used_however_the_server_asks_for_it(client, model, log):
+    model.script = in_turn(Refuse(400, "This deployment only accepts max_completion_tokens."))
+    assert client().complete(REQUEST, log).text == "fine"
+    assert "max_completion_tokens" in model.requests[-1].body
 
 
 def test_refusal_is_stored_with_its_cost_and_the_run_goes_on(office, model, speak):

@@ -41,9 +41,7 @@ class Format(Enum):
 class Rule(Enum):
     """What some servers insist on, with the words in which they say so. An error teaches the first that it matches."""
 
-    MAX_COMPLETION_TOKENS = (
-        r"max_tokens.*\b(?:use|instead)\b.*max_completion_tokens|max_completion_tokens\W+instead"
-    )
+    MAX_COMPLETION_TOKENS = r"max_completion_tokens"
     NO_TEMPERATURE = r"temperature"
     NO_THINKING = r"enable_thinking.*false"
     NO_FORCED_TOOL = r"tool_?choice"

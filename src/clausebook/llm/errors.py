@@ -32,7 +32,8 @@ _BAD_KEY = re.compile(
 # Not "You exceeded your current quota": Gemini says that of a quota of one minute.
 _NO_CREDIT = re.compile(
     r"insufficient.(?:quota|balance|credits)|credit.balance|spend_limit_exceeded|billing_(?:hard_limit|error|not_active)"
-    r"|specified (?:\w+ )?API usage limits|arrearage|account is in good standing|(?-i:PerDay)",
+    r"|specified (?:\w+ )?API usage limits|arrearage|account is in good standing|(?-i:PerDay)"
+    r"|exceeded_current_quota|余额不足|欠费",
     re.IGNORECASE,
 )
 _FILTERED = re.compile(
@@ -47,6 +48,8 @@ _DELAY = re.compile(
 _SPAN = re.compile(r"(\d+(?:\.\d+)?) ?(ms|millis|h|m|s)")
 _SECONDS = {"ms": 0.001, "millis": 0.001, "s": 1, "m": 60, "h": 3600}
 _PREFIXES = re.compile(r"^(?:litellm\.\w+: |\w+(?:Error|Exception)(?::| -) ?)+")
+_MARKUP = re.compile(r"<(style|script)\b.*?(?:</\1>|$)|<[^<>]*>", re.IGNORECASE | re.DOTALL)
+_MESSAGE_KEYS = ("message", "Message", "msg", "detail")
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-f]{4})|[nrt])")
 _KEY_LIKE = re.compile(r"\bsk-[\w*-]{8,}|(?<=Bearer )\S+|(?<=key=)[^\s&]+|(?<=://)[^/\s@]+(?=@)")
 _LONGEST_DETAIL = 300
@@ -138,12 +141,13 @@ def _words_and_codes(body: str) -> tuple[str, str]:
     try:
         error = json.loads(body)
     except (ValueError, RecursionError):
-        return "", ""
+        # A proxy's page says why only after its styles.
+        return _MARKUP.sub(" ", body).strip() if body.lstrip().startswith("<") else "", ""
     error = error[0] if isinstance(error, list) and error else error
     error = error.get("error") or error if isinstance(error, dict) else error
     if not isinstance(error, dict):
         return str(error), ""
-    words = error.pop("message", None) or error.pop("Message", None) or error.pop("detail", None)
+    words = next((error.pop(key) for key in _MESSAGE_KEYS if error.get(key)), None)
     # A gateway, such as OpenRouter, passes on what the provider behind it said.
     behind = error["metadata"].get("raw") if isinstance(error.get("metadata"), dict) else None
     return ": ".join(str(each) for each in (words, behind) if each), str(error)
