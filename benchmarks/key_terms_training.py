@@ -8,6 +8,7 @@ It learns from the two thirds of CUAD that are not set aside, and from the ficti
 import argparse
 import json
 import random
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -40,7 +41,8 @@ WRITTEN_WEIGHT = 0.5
 CUE_SPREAD, WORD_SPREAD = 2.0, 0.3
 """How far a weight is expected to lie from zero."""
 _FEWEST_CONTRACTS = 4
-_SAME_NAME = 90
+_SAME_NAME = 85
+_NAME_STARTS = re.compile(r"^|[;,/)] ?| and |\b(?:[Tt]he|Dr\.|M[rs]\.) ")
 _SMALLEST_WEIGHT = 0.02
 _LABELS = {"notice to stop a renewal": "stop", "notice to terminate": "terminate"}
 _FIELDS = {
@@ -128,9 +130,11 @@ def cuad_groups(ranker: Ranker, cases: Iterable[tuple[Case, Labelled]]) -> Itera
         mentions = [each.mention for each in found]
         if ranker is PARTY:
             # CUAD's names have slips of typing, and "and its affiliates".
-            typed = comparable("parties", contract.answers["parties"])
+            starts = _NAME_STARTS.finditer(answer := contract.answers["parties"])
+            typed = [comparable("parties", answer[start.end() :]) for start in starts]
             for each in found:
-                is_party = fuzz.partial_ratio(comparable("parties", each.mention.value), typed) >= _SAME_NAME
+                name = comparable("parties", each.mention.value)
+                is_party = any(fuzz.ratio(name, rest[: len(name)]) >= _SAME_NAME for rest in typed)
                 yield Group([replace(each, words=())], [is_party], file=contract.file)
         elif (right := _right_in_cuad(ranker.name, case, contract, mentions)) is not None:
             # CUAD seldom says whether a redaction hides the answer.

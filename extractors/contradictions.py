@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 
-from clausebook.deadlines.wording import runs_from
 from clausebook.facts import BY_A_PERSON, Fact, Finding
 from clausebook.text.dates import days_in
 from clausebook.text.durations import Duration
 from clausebook.text.normalise import comparable
 from clausebook.text.sentences import sentence_at
+from clausebook.text.term_wording import runs_from
 
 _FIELDS = ("effective_date", "term", "expiry_date", "term_kind")
 _CONFIDENCE = 0.3

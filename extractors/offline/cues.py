@@ -9,12 +9,14 @@ from itertools import pairwise
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import HAS_HAN, ContractText
 from clausebook.extractors.offline.patterns import lazy
+from clausebook.extractors.offline.subjects import Subject, chinese_subject_of, subject_of, subject_of_label
 from clausebook.facts import Json
-from clausebook.text.normalise import HAN
+from clausebook.text.normalise import HAN, fold
 from clausebook.text.numbers import WORDS
 
 ANY, OFF_TOPIC = "any", "off topic"
 _TOKEN = lazy(rf"[a-z]+|\d[\d,.]*\d|[{HAN}]|\S")
+_LABEL = lazy(r"(?:[\n\t|\d]|  |\A)[\W\d]*([A-Za-z][A-Za-z /'’()-]{1,40}?) ?[:：|\t][\s|]*\Z")
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Context:
 
     def __init__(self, contract: ContractText, mention: Mention) -> None:
         first, last = contract.sentence(mention.start, mention.end)
+        self._contract, self._start = contract, mention.start
         self.marks = mention.marks
         self.chinese = bool(HAS_HAN.search(contract.low, max(first, mention.start - 90), mention.end))
         self.before = contract.low[max(first, mention.start - 400) : mention.start]
@@ -51,6 +54,21 @@ class Context:
         self.sentence = self.before + self.words + self.after
         self.heading = contract.low[max(0, first - 50) : min(first + 40, mention.start)]
         self.earlier = contract.low[max(0, first - (80 if contract.chinese else 240)) : first]
+
+    @cached_property
+    def label(self) -> str:
+        """What a form or a table calls the mention, if it stands straight after a label."""
+        if not self.near.endswith((": ", ":", "| ")) and self._contract.text[self._start - 1] != "\t":
+            return ""
+        start = self._contract.span(self._start, self._start).start
+        label = _LABEL.search(self._contract.source[max(0, start - 80) : start])
+        return fold(label[1]) if label else ""
+
+    @cached_property
+    def subject(self) -> Subject:
+        if self.chinese:
+            return chinese_subject_of(self.before)
+        return subject_of_label(self.label) if self.label else subject_of(self.before)
 
 
 @dataclass(frozen=True)
@@ -72,11 +90,16 @@ class Cue:
     """Found in the sentence or two before this one."""
     words: str = ""
     """Found in the mention itself."""
+    label: str = ""
+    """Found in the label that stands before it."""
+    subject: Subject | None = None
     mark: str = ""
     unless_mark: str = ""
 
     def holds(self, context: Context) -> bool:
         if (self.mark and self.mark not in context.marks) or self.unless_mark in context.marks:
+            return False
+        if self.subject and self.subject is not context.subject:
             return False
         for part, pattern in self._patterns:  # noqa: SIM110 - a generator here costs as much as the search
             if not pattern.search(getattr(context, part)):
@@ -87,6 +110,7 @@ class Cue:
     def _patterns(self) -> list[tuple[str, re.Pattern[str]]]:
         parts = (
             ("words", self.words),
+            ("label", self.label),
             ("after", self.just_after and rf"\A(?:{self.just_after})"),
             ("near", self.just_before and rf"(?:{self.just_before})\Z"),
             ("heading", self.heading),
@@ -96,6 +120,9 @@ class Cue:
             ("earlier", self.earlier),
         )
         return [(part, re.compile(pattern)) for part, pattern in parts if pattern]
+
+
+SUBJECTS = tuple(Cue(f"said of {each}", subject=each) for each in Subject if each is not Subject.UNKNOWN)
 
 
 @dataclass(frozen=True)

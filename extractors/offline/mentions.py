@@ -84,7 +84,8 @@ def days(case: Case) -> list[Mention]:
     filled = {offset for each in found for offset in range(each.start, each.end)}
     mentions += [slot for slot in _slots(contract.low) if filled.isdisjoint(range(slot.start, slot.end))]
     mentions += _hidden(
-        case, before=r"(?<=until )|(?<=as of )|(?<=ing on )|(?<=expire on )|(?<=through )|(?<=date: )"
+        case,
+        before=r"(?<=until )|(?<=as of )|(?<=\bon )|(?<=through )|(?<=date: )|(?<=date. means )|(?<=[至自])",
     )
     return _placed(contract, parts, sorted(mentions, key=lambda mention: mention.start))
 
@@ -95,8 +96,10 @@ def lengths(case: Case) -> list[Mention]:
     mentions = [Mention(*blank.span(blank.lastgroup or 0)) for blank in _BLANK_LENGTH.finditer(contract.low)]
     mentions += _hidden(
         case,
-        before=r"(?<=term of )|(?<=agreement is )|(?<=period of )|(?<=periods of )|(?<=期限为)|(?<=有效期为)",
-        after=r"\)?(?: ?\(\W{1,7}\))?[ -]?(?:(?:calendar |business )?(?:year|month|week|day)s?|个?月|[年天日])",
+        before=r"(?<=terms of )|(?<=term of )|(?<=agreement is )|(?<=term is )|(?<=period of )|(?<=periods of )"
+        r"|(?<=continues for )|(?<=continue for )|(?<=effect for )|(?<=期限为)|(?<=有效期为)",
+        after=r"\)?(?: ?\(\W{1,7}\))?[ -]?(?:(?:calendar |business )?(?:year|month|week|day)s?|anniversary|个?月|[年天日]"
+        r"|(?='? ?(?:(?:prior|advance|written) ){0,2}notice|prior to|before the|(?:renewal )?(?:period|term)s?\b))",
     )
     for length in durations(contract.low):
         start, end = length.start, length.end
@@ -129,7 +132,10 @@ def sums(case: Case) -> list[Mention]:
             mention = replace(mention, other=_sum(money.other, currency), note=note)
         mentions.append(mention)
     mentions += _hidden(
-        case, before=r"(?:us)?[$€£¥] ?|人民币|\b(?:usd|eur|gbp|rmb) ?", after=" ?万?元| dollars"
+        case,
+        before=r"(?:us)?[$€£¥] ?|人民币|\b(?:usd|eur|gbp|rmb) ?|(?<=price is )|(?<=price of )|(?<=fee is )|(?<=fee of )"
+        r"|(?<=sum of )|(?<=price: )|(?<=price shall be )",
+        after=r" ?万?元| (?:u\.?s\.? )?dollars| euros?",
     )
     return mentions + [Mention(*blank.span()) for blank in _BLANK_SUM.finditer(low)]
 
@@ -147,8 +153,8 @@ def _hidden(case: Case, before: str, after: str = "") -> Iterator[Mention]:
     low, marks = case.once(ContractText).low, frozenset({"redacted"})
     for start, end in case.once(_redactions):
         if unit := after and re.compile(after).match(low, end):
-            yield Mention(start, unit.end(), marks=marks)
-        elif sign := re.compile(rf"(?:{before})\Z").search(low, max(0, start - 14), start):
+            yield Mention(start, end + len(unit[0].rstrip()), marks=marks)
+        elif sign := re.compile(rf"(?:{before})\Z").search(low, max(0, start - 6), start):
             yield Mention(sign.start(), end, marks=marks)
 
 

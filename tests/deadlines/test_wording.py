@@ -1,7 +1,8 @@
 from datetime import date
 
 from clausebook.deadlines.inputs import Input
-from clausebook.deadlines.wording import in_working_days, runs_from, sentence_of
+from clausebook.deadlines.wording import in_working_days, sentence_of
+from clausebook.text.term_wording import runs_from
 
 
 def test_a_short_quote_gets_its_whole_sentence_past_an_abbreviation():

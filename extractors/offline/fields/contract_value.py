@@ -4,11 +4,11 @@ from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import ContractText, layout
 from clausebook.extractors.offline.cues import Cue, Mention, Ranker
-from clausebook.extractors.offline.decision import (
-    read,
-)
+from clausebook.extractors.offline.decision import read
+from clausebook.extractors.offline.fields.term import THIS
 from clausebook.extractors.offline.mentions import sums
 from clausebook.extractors.offline.patterns import lazy
+from clausebook.extractors.offline.recurrence import recurrence
 from clausebook.facts import Finding
 
 _PRICE = r"(?:price|fees?|consideration|charges?|compensation|value|amount|sum|cost|rent|payment)"
@@ -17,10 +17,15 @@ _TOTAL = (
     r"(?:price|fees?|consideration|charges|compensation|value|cost|rent)|contract (?:sum|amount)"
     r"|principal (?:sum|amount)"
 )
+_SIDE_PAYMENT = (
+    r"(?:cancellation|termination|break-?up|late|exit|transfer|renewal|set-?up|implementation|installation|onboarding"
+    r"|application|administrative|closing|origination|commitment|facility|amendment) (?:fee|charge|payment)s?"
+    r"|bond|discount|rebate|allowance|contingency|credit of|escrow"
+)
 _RATE = r"(?:hour|day|week|month|quarter|year|annum)"
 _CHINESE_TOTAL = (
     r"总(?:价[款金]?|造价|金额|额|费用|计|租金|报酬)|合同(?:价款|金额|价格?)|(?:借款|贷款)(?:金额|本金)"
-    r"|转让价[款格]|合计|共计"
+    r"|转让价[款格]|合计|共计|标的额|成交价"
 )
 
 _PRICE_OF_WORK = (
@@ -31,7 +36,8 @@ _LOAN = lazy(
     r"(?:credit|loan|facility|financing)(?: (?:and|&) \w+| \w+)? agreement|promissory note|borrower|[借贷]款合同|授信"
 )
 _A_FEW_SUMS = 4
-_COVER = 600
+_COVER = 1500
+_NOMINAL = 100
 
 
 def _prices(case: Case) -> list[Mention]:
@@ -39,14 +45,21 @@ def _prices(case: Case) -> list[Mention]:
     found, low = case.once(sums), case.once(ContractText).low
     amounts = {each.value["amount"] for each in found if each.value}
     largest = max(amounts, default=None)
-    shared = {"not a loan": not _LOAN.search(low, 0, 2500), "many": len(amounts) > _A_FEW_SUMS}
+    recurring = {each.start for each in found if recurrence(low, each.start, each.end)}
+    shared = {
+        "not a loan": not _LOAN.search(low, 0, 2500),
+        "many": len(amounts) > _A_FEW_SUMS,
+        "some sum recurs": bool(recurring),
+    }
 
     def marked(mention: Mention) -> Mention:
         amount = mention.value["amount"] if mention.value else 0
         marks = shared | {
             "largest": amount == largest,
             "small": 0 < amount < (largest or 0) / (10 if shared["not a loan"] else 50),
-            "on the cover": mention.start < _COVER,
+            "on the cover": mention.start < min(_COVER, case.once(layout).preamble.start + 20),
+            "recurs": mention.start in recurring,
+            "nominal": 0 < amount <= _NOMINAL,
             "attached": mention.start > case.once(layout).exhibits,
         }
         return mention.marked(marks)
@@ -58,8 +71,34 @@ PRICE = Ranker(
     "price",
     _prices,
     topic=rf"^\W*(?:[a-z]{{3}} )?[\d,.]+ *$|{_PRICE}|total|pay|loan|lend|credit"
-    r"|commitment|facility|价|费|额|计|租金|报酬|本金|款",
+    r"|commitment|facilit|grant|award|价|费|额|计|租金|报酬|本金|款|支付",
     english=(
+        Cue(
+            "the total is, after an aside",
+            before=rf"(?:{_TOTAL})(?:, [^;$]{{3,110}},| \([^()]*\)) (?:is|shall be|will be) $",
+        ),
+        Cue(
+            "a total of, just before",
+            just_before=rf"(?:total|net|final|agreed) (?:\w+ )?{_PRICE} (?:of|is|shall be) ",
+        ),
+        Cue(
+            "a price before a change",
+            just_before=r"(?:list|original|previous|prior|regular|standard) (?:\w+ ){1,4}",
+        ),
+        Cue("a side payment", just_before=rf"(?:{_SIDE_PAYMENT})\b(?:(?!total|price)[^;,]){{0,40}}"),
+        Cue(
+            "the value of something else",
+            before=rf"(?:value|amount|cost) of (?!{THIS}|the (?:loan|facilit|commit|credit|work))(?:the|any|all) [^;]{{0,70}}$",
+        ),
+        Cue(
+            "made up of parts",
+            just_after=r"\)?,? (?:consisting|made up|comprising|comprised|of which|payable (?:in|as follows))",
+        ),
+        Cue(
+            "a part of the sum before",
+            before=r"\d\)?,? (?:consisting|made up|comprising|comprised|of which|payable (?:in|as follows))",
+        ),
+        Cue("each one of many", before=r"^[\W\d]*(?:each|any|every|no)\b(?! (?:lender|bank))"),
         Cue("the total is", before=rf"(?:{_TOTAL})(?:(?![$€£]\d)[^;]){{0,110}}$"),
         Cue(
             "straight after",
@@ -167,6 +206,8 @@ PRICE = Ranker(
             just_before=r"(?:服务费|咨询费|开发费|许可费|费用|报酬|价款|货款|借款)[^,;。\d]{0,12}",
         ),
         Cue("a rate", just_after=r"\)?(?:/|每)"),
+        Cue("before tax", just_before=r"(?:不含税|未税|税前)[^,;。]{0,10}"),
+        Cue("paid outright", just_before=r"向.方支付(?:人民币)?"),
         Cue(
             "a recurring sum",
             just_before=r"(?:每[月年日天季人次批件台套吨个期份]|[月年日]租金|单价|月工资)[^,;。]{0,16}",

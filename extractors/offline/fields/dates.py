@@ -12,7 +12,7 @@ from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline import signs
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import INSTRUMENT, ContractText
-from clausebook.extractors.offline.cues import Context, Cue, Mention, Ranker
+from clausebook.extractors.offline.cues import SUBJECTS, Context, Cue, Mention, Ranker
 from clausebook.extractors.offline.decision import (
     KEEP_FROM,
     Choice,
@@ -34,8 +34,10 @@ from clausebook.extractors.offline.fields.term import (
 )
 from clausebook.extractors.offline.mentions import days
 from clausebook.extractors.offline.patterns import HintedPattern, lazy
+from clausebook.extractors.offline.subjects import Subject
 from clausebook.facts import BY_A_PERSON, Finding
 from clausebook.text.durations import Duration, plus_months
+from clausebook.text.term_wording import counts_first_day, runs_from
 
 _ON = (
     r"(?: for (?:all|reference)(?: purposes)?(?: only)?)?[ ,:]*"
@@ -44,31 +46,21 @@ _ON = (
 _START_NAME = r"(?:effective|commencement|start) date"
 _BEGINS = r"(?:commenc|begin|start)(?:e|es|s|n?ing)?"
 _UNTIL = (
-    r"(?:until|till|through(?: and including)?|thru|to(?: and including)?"
-    r"|(?:expir|terminat|end|conclud)(?:e|es|s|ing)?)"
+    r"(?:(?:until|till|through|thru|to)(?:,? \(?(?:and including|but excluding|but not including)\)?)?"
+    r"|(?:expir|terminat|end|conclud|laps)(?:e|es|s|ing)?|ceases? to (?:have effect|apply))"
 )
 _AT_HOUR = r"(?: automatically)?(?: at (?:midnight|noon|\d|the (?:close|end))[^,;]{0,40})?"
-_CHINESE_UNTIL = r"(?:[至到—~]|截止|[终止]于|日 ?-+) ?(?:民国|公元)?"
+_CHINESE_UNTIL = r"(?:[至到—~]|截止|[终止]于|[日\d] ?-+) ?(?:民国|公元)?"
 
 _DAY = timedelta(days=1)
-_COUNTED_FROM = lazy(
-    r"(?: period| term)?,? ?(?:from|after|following|of|(?:commenc|beginn|start)ing \w+) (?P<event>.{0,60})"
-)
-_THE_START = lazy(
-    r"effective|commencement date|start date|hereof|(?:such|that) date|date (?:of this|first|set forth|above)"
-    r"|this agreement|execution|sign"
-)
-_STARTS_ON_EVENT = lazy(
-    r"(?:commenc\w+|begin\w*|effective) (?:on|upon|as of) (?:the|that) (?:date|day) (?:\([^()]*\) (?=the))?"
-    r"(?:(?:up)?on which|that|the|when|of (?!this|exec|sig|last|the last|its))|自[^,。]{0,12}"
-    r"(?:验收|交付|开通|到账|发放|上线|开业)"
-)
-_TO_THE_ANNIVERSARY = lazy(r"anniversary|^(?: period| term)? (?:after|following|from|thereafter)")
-_ENDS_ON_ANNIVERSARY = lazy(r"\b(?:terminat|end|expir)\w* (?:up)?on the (?:\S+ ){1,3}anniversary")
 _MAY_RUN_LONGER = lazy(
     r"(?:later|longer|latest|last) (?:of|to occur)|whichever (?:is|occurs) (?:later|longer|last)|以较晚"
 )
 _COUNTS_OTHER_YEARS = lazy(r"(?:contract|calendar|fiscal|licen[cs]e|lease|crop|school) (?:year|quarter)")
+_TO_A_PERIODS_END = lazy(
+    r"(?:end|last day) of the (?:\w+ ){0,2}(?:year|quarter|month)\b|(?:december|june) 3[01](?:st)? (?!\d)"
+)
+_EXCLUDED = lazy(r"(?:to|until|through),? \(?but (?:excluding|not including)\)?,? \Z")
 _ENDING = lazy(rf"(?:\b{_UNTIL}{_ON}|{_CHINESE_UNTIL})\Z")
 _TAKES_EFFECT_ON_EVENT = HintedPattern(
     r'"effective date"? (?:means|shall mean|shall be) the (?:date'
@@ -116,7 +108,15 @@ def _starts(case: Case) -> list[Mention]:
 
 def _ends(case: Case) -> list[Mention]:
     start = case.finding("effective_date").value or ""
-    return [day for day in case.once(days) if day.value is None or day.other or day.value > start]
+    low = case.once(ContractText).low
+
+    def last_day(day: Mention) -> Mention:
+        if not day.value or day.other or not _EXCLUDED.search(low, max(0, day.start - 40), day.start):
+            return day
+        value, note = (date.fromisoformat(day.value) - _DAY).isoformat(), "The day itself is excluded."
+        return replace(day, value=value, note=note).marked({"derived": True})
+
+    return [last_day(day) for day in case.once(days) if day.value is None or day.other or day.value > start]
 
 
 START = Ranker(
@@ -124,6 +124,21 @@ START = Ranker(
     _starts,
     english=(
         Cue("named the effective date", just_after=r"[ ,.]*\([^()]{0,40}effective date"),
+        Cue("labelled as the start", label="effective|start|commenc|from", subject=Subject.CONTRACT),
+        Cue(
+            "labelled as something else",
+            label=r"^(?!.*(?:sign|execut|effective|dated|\bdate$))|(?:birth|deliver|due|invoice)",
+            subject=Subject.OTHER,
+        ),
+        Cue(
+            "applies from",
+            just_before=rf"(?:appl(?:y|ies)|retroactive(?:ly)?|deemed to have \w+)(?: effect)?(?: to)?{_ON}",
+            subject=Subject.CONTRACT,
+        ),
+        Cue(
+            "a party's own date",
+            just_before=rf"(?:incorporated|born|formed|founded|registered|established|issued|birth){_ON}",
+        ),
         Cue("named the start", just_after=r"[ ,.]*\([^()]{0,40}(?:commencement|start) date"),
         Cue(
             "the effective date is",
@@ -215,7 +230,7 @@ START = Ranker(
             "takes effect",
             just_after=r" ?(?:起|开始)?(?:正式)?(?:生效|施行|执行|实施)|[^,。]{0,3}\([^()]{0,8}生效日",
         ),
-        Cue("the effective date is", just_before=r'生效(?:日期?|时间)"?[为是:| ]*'),
+        Cue("the effective date is", just_before=r'(?:生效|起始|起租|开始)(?:日期?|时间)"?[为是:| ]*'),
         Cue("the term begins", before=CHINESE_TERM, just_after=r" ?(?:起|开始|始|至|到|[—~-]|,[终止]于)"),
         Cue(
             "signed on",
@@ -235,8 +250,24 @@ START = Ranker(
 END = Ranker(
     "end",
     _ends,
-    topic=r"term|expir|\bend|until|through|period|matur|\bto\b|repa|payable|期|止|至|终|还",
+    topic=r"term|expir|\bend|until|through|period|matur|\bto\b|repa|payable|valid|\bdue\b|last day|cease|laps|期|止|至|终|还|时间",
     english=(
+        *SUBJECTS,
+        Cue(
+            "the contract itself ends",
+            just_before=rf"\b(?:{_UNTIL}|is|be){_AT_HOUR}{_ON}",
+            subject=Subject.CONTRACT,
+        ),
+        Cue(
+            "labelled as its end",
+            label="end|expir|terminat|until|through|matur|repay|^to$",
+            subject=Subject.CONTRACT,
+        ),
+        Cue("labelled as another end", label=".", subject=Subject.OTHER),
+        Cue(
+            "the end of a labelled range",
+            just_before=r"(?:term|period|duration|dates)[ :|]+[^:;]{6,28}\d ?(?:-|to|through|until) ?",
+        ),
         Cue("until", just_before=rf"\b{_UNTIL}{_AT_HOUR}{_ON}"),
         Cue("the contract runs", before=CONTRACT_RUNS),
         Cue(
@@ -252,13 +283,16 @@ END = Ranker(
         Cue("under its heading", heading=r"(?:^|[.\d)] )(?:term|duration)\b"),
         Cue(
             "not an ending",
-            just_before=rf"^(?!.*\b(?:{_UNTIL}{_AT_HOUR}{_ON}|date\W.{{0,12}}|later than |\([a-z]+\) )$).*",
+            just_before=rf"^(?!.*\b(?:{_UNTIL}{_AT_HOUR}{_ON}|date\W.{{0,12}}|later than |is |\([a-z]+\) )$|.*[:|-] ?$).*",
         ),
         Cue(
             "a loan matures",
             before=r'maturity(?: date)?"?(?:[ :|]+$| (?:means|shall (?:mean|be)|is)\b)|\bmatures? on $',
         ),
-        Cue("a facility ends", before=r'(?:termination|expir\w+) date"? (?:means|shall (?:mean|be)|is)\b'),
+        Cue(
+            "a facility ends",
+            before=r'(?:termination|expir\w+|repayment) date"? (?:means|shall (?:mean|be)|is)\b',
+        ),
         Cue(
             "of one part",
             before=r"(?:term loan|tranche \w|swing ?line|letter of credit|\bl/c"
@@ -266,8 +300,8 @@ END = Ranker(
         ),
         Cue(
             "repaid in full",
-            before=r"(?:repa(?:y|id)|due and payable|payable in full)[^;]{0,80}$",
-            sentence=r"\bloan|principal",
+            before=r"(?:repa(?:y|id)|due|payable)\b[^;]{0,80}$",
+            sentence=r"(?:\bloan|principal|\bnote).*in full|(?:all|entire|unpaid|outstanding) (?:\w+ ){0,3}(?:principal|balance|loans)",
         ),
         Cue("the earlier of two", just_before=r"earli\w+ (?:to occur )?of:? (?:\(\w+\) )?"),
         Cue(
@@ -296,13 +330,14 @@ END = Ranker(
         ),
     ),
     chinese=(
+        *SUBJECTS,
         Cue("until", just_before=_CHINESE_UNTIL),
         Cue(
             "the term is",
             before=rf"{CHINESE_TERM}|本(?:合[同约]|协议|契约)[^,。]{{0,4}}[自由从]",
             just_before=_CHINESE_UNTIL,
         ),
-        Cue("ends on", before="本(?:合[同约]|协议)|期限", just_after="(?:届满|到期|终止|失效)"),
+        Cue("ends on", before="本(?:合[同约]|协议)|期限", just_after="(?:自动|自行)?(?:届满|到期|终止|失效)"),
         Cue("labelled", just_before=r"(?:到期|届满|终止|截止)日期?[为:| ]*"),
         Cue("ends, under the term's heading", heading=CHINESE_TERM, just_before=_CHINESE_UNTIL),
         Cue("a time for work", before="工期|竣工|交[付货]|支付|付款"),
@@ -351,16 +386,9 @@ def _end_of_term(case: Case) -> Finding:
         own_day = None
     if not (first_day := own_day or start.value):
         return Finding.absent()
-    counted_from = _COUNTED_FROM.match(context.after)
-    from_other_event = counted_from and not re.search(rf"{_THE_START.pattern}|\d{{4}}", counted_from["event"])
-    if from_other_event or _STARTS_ON_EVENT.search(context.sentence):
+    if runs_from(context.sentence, date.fromisoformat(first_day), named=("commencement date", "start date")):
         return Finding.absent(reason="The term runs from an event that the contract does not date.")
-    # A term "commencing on" a day includes it; one that runs "from" or "after" a day does not.
-    to_the_anniversary = "from and including" not in context.sentence and (
-        _ENDS_ON_ANNIVERSARY.search(context.sentence)
-        or any(map(_TO_THE_ANNIVERSARY.search, (context.words, context.after[:20])))
-    )
-    end = duration.last_day(date.fromisoformat(first_day), counts_first_day=not to_the_anniversary)
+    end = duration.last_day(date.fromisoformat(first_day), counts_first_day(context.sentence))
     if end is None:
         return Finding.absent()
     doubt = None if length.facts[0].origin in BY_A_PERSON else _doubt_about_the_end(stated, context, own_day)
@@ -371,6 +399,8 @@ def _end_of_term(case: Case) -> Finding:
 def _doubt_about_the_end(stated: Choice, context: Context, own_day: str | None) -> str | None:
     if _MAY_RUN_LONGER.search(context.sentence):
         return "The term may run on until a later event."
+    if _TO_A_PERIODS_END.search(context.near):
+        return "The term runs to the end of a month or a year, which may be later."
     if _COUNTS_OTHER_YEARS.search(context.words + context.after[:16]):
         return "The contract may count its years from another day."
     if "business days" in (stated.mention.note or ""):

@@ -9,21 +9,17 @@ from clausebook.extractors.offline.contract_text import ContractText
 from clausebook.extractors.offline.cues import Cue, Mention, Ranker
 from clausebook.extractors.offline.decision import KEEP_FROM, Choice, each_alone, finding
 from clausebook.extractors.offline.mentions import sums
+from clausebook.extractors.offline.recurrence import recurrence
 from clausebook.facts import Finding
-from clausebook.text.rates import period_after, period_before
 
 _FEE = r"\bfees?\b|\brent|salary|retainer|charge|royalt|subscription|\brate\b|\bpay|compensat"
 
 
 def _recurring(case: Case) -> Iterator[Mention]:
-    low = case.once(ContractText).low
     for money in case.once(sums):
-        after = period_after(low, money.end)
-        if period := after or period_before(low, money.start):
-            value, other = (each and each | {"per": period} for each in (money.value, money.other))
-            yield replace(
-                money, value=value, other=other, marks=money.marks | {"so much per" if after else "named"}
-            )
+        if period := recurrence(case.once(ContractText).low, money.start, money.end):
+            value, other = (each and each | {"per": period.per} for each in (money.value, money.other))
+            yield replace(money, value=value, other=other).marked({period.how: True})
 
 
 FEES = Ranker(

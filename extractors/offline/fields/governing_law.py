@@ -25,7 +25,7 @@ _CONTRACT_GOVERNED = (
     rf"{INSTRUMENT}\b.{{0,200}}(?:governed|construed|interpreted)|govern (?:this|the) {INSTRUMENT}"
 )
 _PROCEEDING = r"(?:arbitrat|\bpanel\b|tribunal|\bopinion\b|\bcounsel\b|merits of|privileges)"
-_LABEL = r"(?:governing|applicable|choice of|proper) laws?"
+_LABEL = r"(?:(?:governing|applicable|choice of|proper) laws?|law of (?:the|this) (?:contract|agreement))"
 
 _LAW = lazy(r"laws?\b|法")
 _AFTER_LAWS_OF = lazy(rf"{_LAWS_OF}|{_LABEL}[ :|]+")

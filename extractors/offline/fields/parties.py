@@ -10,6 +10,9 @@ from clausebook.extractors.offline.parties.party import Party
 from clausebook.extractors.offline.parties.roles import is_role
 from clausebook.facts import Fact, Finding, State
 
+_ONLY_ONE = 0.4
+"""The confidence that a contract names no other party."""
+
 
 def found_parties(case: Case) -> list[Party]:
     contract = case.once(ContractText)
@@ -35,6 +38,8 @@ def parties(case: Case) -> Finding:
         for party in case.once(found_parties)
         if party.name or party.blank
     ]
+    if len(case.once(found_parties)) == len(facts) == 1 and facts[0].value:
+        facts.append(Fact(State.NOT_FOUND, None, facts[0].span, _ONLY_ONE, "Only one party was found."))
     return Finding.of_items(facts)
 
 

@@ -1,14 +1,12 @@
-"""What the playbook needs beyond key terms and clauses: the kind, and automatic renewal."""
+"""What kind of contract it is."""
 
 import re
 
 from clausebook.extractors.fields import FieldSpec
-from clausebook.extractors.offline import signs
 from clausebook.extractors.offline.case import Case
-from clausebook.extractors.offline.patterns import HintedPattern, lazy
+from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Fact, Finding, State
-from clausebook.text.normalise import HAN, comparable
-from clausebook.text.renewal import automatic_renewal_in, renewal_limit
+from clausebook.text.normalise import fold
 from clausebook.text.sentences import sentence_at
 
 # In order of precedence: an "Amendment to the Distribution and Services Agreement" is an amendment.
@@ -40,16 +38,6 @@ _ROLE_WORDS = {kind: lazy(rf"(?<![a-z])(?:{words})") for kind, words in _ROLES.i
 _ROLE_MENTIONS = 5
 _OPENING = 12_000
 
-_RENEWAL_CUE = HintedPattern(
-    r"renew|extend|evergreen|\broll|thereafter|continue\s+(?:from|auto|on|for)|续|顺\s*延|延\s*[长期]|展期",
-    hints="renew|extend|evergreen|roll|thereafter|continue|续|延|展期",
-    reach=40,
-)
-_MODAL = lazy(rf"shall|will|renews|extends|continues|rolls|\bis\b|[{HAN}]")
-_OF_THE_TERM = lazy(r"agreement|\bterms?\b|contract|lease|subscription|successive|合\s?同|协\s?议|期满|租期")
-
-_BY_CHOICE = lazy(r"\b(?:may|option|right to|elect|mutual|entitled)|可以?续|有权|协商|优先")
-
 
 def contract_kind(case: Case) -> Finding:
     """By the title's words; failing that, by the roles that the text keeps using."""
@@ -58,7 +46,7 @@ def contract_kind(case: Case) -> Finding:
         if title.value and words.search(title.value):
             span = next(fact.span for fact in title.facts if fact.state.supported)
             return Finding.of(Fact(State.DERIVED, kind, span, 0.9))
-    opening = case.once(_lower)[:_OPENING]
+    opening = fold(case.text[:_OPENING])
     mentions = {kind: list(words.finditer(opening)) for kind, words in _ROLE_WORDS.items()}
     kind = max(mentions, key=lambda kind: len(mentions[kind]))
     if len(mentions[kind]) < _ROLE_MENTIONS:
@@ -66,40 +54,4 @@ def contract_kind(case: Case) -> Finding:
     return Finding.of(Fact(State.DERIVED, kind, sentence_at(case.text, mentions[kind][0].start()), 0.6))
 
 
-def automatic_renewal(case: Case) -> Finding:
-    seen = 0
-    for cue in _RENEWAL_CUE.finditer(case.once(_lower)):
-        if cue.start() < seen:
-            continue
-        span = sentence_at(case.text, cue.start())
-        seen = span.end
-        sentence = " ".join(span.of(case.text).lower().split())
-        match = automatic_renewal_in(sentence)
-        if not match or not _MODAL.search(sentence):
-            continue
-        if _OF_THE_TERM.search(sentence, max(0, match.start() - 120), match.end() + 60):
-            return Finding.of(Fact(State.DERIVED, True, span, 0.85))
-    length = case.finding("renewal_term").facts[0]
-    if length.state.supported and length.span and _BY_CHOICE.search(comparable(length.span.of(case.text))):
-        return Finding.of(Fact(State.DERIVED, False, length.span, length.confidence))
-    return Finding.absent()
-
-
-def max_renewals(case: Case) -> Finding:
-    for name in ("renewal_term", "automatic_renewal"):
-        fact = case.finding(name).facts[0]
-        if fact.value and fact.span and (most := renewal_limit(comparable(fact.span.of(case.text)))):
-            return Finding.of(Fact(State.DERIVED, most, fact.span, min(0.85, fact.confidence or 1)))
-    return Finding.absent()
-
-
-def _lower(case: Case) -> str:
-    # "İ" is the one letter whose lower case is longer, which would shift every offset after it.
-    return case.text.replace("İ", "I").lower()
-
-
-FIELDS = (
-    FieldSpec("contract_kind", contract_kind, signs=(r"\bwhereas\b|鉴于",), in_opening=True),
-    FieldSpec("automatic_renewal", automatic_renewal, signs=signs.RENEWAL),
-    FieldSpec("max_renewals", max_renewals, derived_from=("renewal_term",), signs=signs.RENEWAL),
-)
+FIELDS = (FieldSpec("contract_kind", contract_kind, signs=(r"\bwhereas\b|鉴于",), in_opening=True),)

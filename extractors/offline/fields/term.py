@@ -1,21 +1,23 @@
 """Which durations are the stated term, the renewal term and the two notice periods."""
 
+import re
 from dataclasses import replace
 
 from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline import signs
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import INSTRUMENT, ContractText, layout
-from clausebook.extractors.offline.cues import Cue, Mention, Ranker
+from clausebook.extractors.offline.cues import SUBJECTS, Cue, Mention, Ranker
 from clausebook.extractors.offline.decision import HAND_OVER_FROM, KEEP_FROM, Choice, choose, read
 from clausebook.extractors.offline.mentions import lengths
 from clausebook.extractors.offline.patterns import HintedPattern, lazy
+from clausebook.extractors.offline.subjects import Subject
 from clausebook.facts import Finding, State
 
 THIS = rf"(?:this|the) (?:[a-z-]+ ){{0,2}}(?:{INSTRUMENT}|engagement|appointment|tenancy|subscription)\b"
 _RUNS = (
-    r"(?:terminat(?:e|es)|expir(?:e|es)|ends?|ceases?|continues?|remains?|lasts?|govern|runs?|be "
-    r"(?:valid|effective|for)"
+    r"(?:terminat(?:e|es)|expir(?:e|es)|ends?|ceases?|continues?|remains?|lasts?|lapses?|subsists?|endures?|stays?|govern|runs?|be "
+    r"(?:valid|effective|binding|in place|for)"
     r"|in (?:full )?(?:force|effect)|is (?:valid|effective|for)|ha(?:s|ve) an? (?:\w+ )?(?:term|duration)"
     r"|(?:made|concluded|entered into|granted) for)\b"
 )
@@ -43,15 +45,16 @@ _FROM_END = (
     rf"{_FROM} (?:(?!effective date|date hereof)[^,;(]){{0,45}}"
     r"(?:terminat|expir|cessation|ceas|disclos|receipt|separation|last day|end of|completion|closing)"
 )
-_RENEWING = r"\brenew|\bexten[ds]|successive|\bcontinue[^.]{0,30}thereafter|thereafter[^.]{0,60}continue"
+_RENEWING = r"\brenew|\bexten[ds]|\bprolong|\broll(?:s|ed)? (?:over|on)|successive|\bcontinue[^.]{0,30}thereafter|thereafter[^.]{0,60}continue"
 _ANOTHER = (
     r"(?:successive|additional|further(?! force| effect)|subsequent|consecutive|another|renewal"
     r"|extension|succeeding)"
 )
 _IS_NOTICE = (
     r"'?s?'? ?(?:(?:prior|advance|previous|written|of|in) ){0,3}(?:notice|notification)"
-    r"|'?s?'? (?:prior|before|in advance|preceding)"
+    r"|'?s?'? (?:prior|before|in advance|preceding|ahead)"
 )
+_TELLING = r"noti[cf]|\b(?:tell|inform|advise)s?\b|\bopts? out|for convenience"
 SECRECY = r"confidential|secre[ct]|disclos|proprietary"
 _RESTRAINT = r"solicit|compet(?:e|ition)\b|standstill|\bhire\b|restricted period"
 CHINESE_TERM = (
@@ -59,6 +62,7 @@ CHINESE_TERM = (
     r"|[借贷]款|代理|聘[用任请]|承[包租]|经[销营]|授权|供[货应]"
     r"|履行|特许|加盟|订阅|保管|仓储|管理|派遣|顾问|代言|劳[动务]|使用|维[护保]"
     r"|运输|赞助)的?(?:有效|存续)?(?:期(?!满|届)[限间間]?|年限)"
+    r"|(?:服务|合作|合同|租赁|委托)(?:时间|周期|起止)|存续期"
     r"|有效期|[租聘任年]期(?!满|届)|为期|固定期限|初始期限|(?:^|[ 、条])期限"
 )
 CHINESE_OTHER_PERIOD = (
@@ -71,8 +75,9 @@ _CHINESE_RENEWING = r"续[约期签展租延订聘]|顺延|延[长续展期]|展
 _RECURRING = HintedPattern(
     r"(?:renew\w*|extend\w*|successive) "
     r"(?:automatically |thereafter |for |on an? |additional ){0,3}(annual|yearly|monthly)"
-    r"|(annual|yearly|monthly) renewal",
-    hints="annual|yearly|monthly",
+    r"|(annual|yearly|monthly) renewal"
+    r"|(?:renew|extend)\w* (?:automatically |tacitly )?((?:each|every) (?:year|month))|(逐年|逐月)(?=自动|[续顺])",
+    hints="annual|yearly|monthly|each year|every year|each month|every month|逐",
     reach=70,
 )
 _SAME_AGAIN = HintedPattern(
@@ -104,7 +109,9 @@ def _renewals(case: Case) -> list[Mention]:
     """Also "renews annually", and "for terms of the same length"."""
     low, marks = case.once(ContractText).low, frozenset({"derived"})
     mentions = [
-        Mention(*word.span(word.lastindex or 0), "P1M" if "monthly" in word[0] else "P1Y", marks=marks)
+        Mention(
+            *word.span(word.lastindex or 0), "P1M" if re.search("month|月", word[0]) else "P1Y", marks=marks
+        )
         for word in _RECURRING.finditer(low)
     ]
     for same in _SAME_AGAIN.finditer(low):
@@ -122,8 +129,20 @@ def _renewals(case: Case) -> list[Mention]:
 TERM = Ranker(
     "term",
     _terms,
-    topic=rf"{THIS}|{INSTRUMENT}|term|obligations|period|期|有效|duration|matur|expire|continues|lasts|\blease|共|计",
+    topic=rf"{THIS}|{INSTRUMENT}|term|obligations|period|期|有效|duration|matur|expire|continues|lasts|\blease|共|计|时间",
     english=(
+        *SUBJECTS,
+        Cue("the contract itself runs", before=rf"\b{_RUNS}[^;]{{0,60}}$", subject=Subject.CONTRACT),
+        Cue("something else runs", before=rf"\b(?:{_RUNS}|term of)", subject=Subject.OTHER),
+        Cue(
+            "the contract's length is",
+            just_before=r"\b(?:is|be|for)(?: an?| a period of)? ",
+            subject=Subject.CONTRACT,
+        ),
+        Cue("labelled as its length", label="term|duration|period|length|validity", subject=Subject.CONTRACT),
+        Cue("an agreement of so long", just_after=rf"\)? (?:initial )?(?:{INSTRUMENT}|engagement|term)\b"),
+        Cue("entered into for", before=rf"enter\w* into {THIS} for (?:an? \w+ of )?$"),
+        Cue("at most", just_before=r"(?:up to|(?:not? |to )(?:more than|exceed)) "),
         Cue("the contract runs", before=CONTRACT_RUNS),
         Cue(
             "its obligations run",
@@ -131,7 +150,13 @@ TERM = Ranker(
         ),
         Cue("all that is owed under it", before=rf"(?:hereunder|herein),? (?:shall|will).{{0,40}}\b{_RUNS}"),
         Cue("the term is", before=TERM_IS),
-        Cue("labelled", just_before=r"(?:^|\. |initial |contract |agreement )(?:term|duration)[ :|]+"),
+        Cue(
+            "labelled",
+            just_before=r"(?:^|\. |initial |contract |agreement )(?:term|duration)[ :|]+",
+        ),
+        Cue(
+            "straight after its heading", just_before="^", earlier=r"(?:term|duration|length)(?: of \w+)?\W*$"
+        ),
         Cue(
             "a term of",
             just_before=rf"\b(?:term|duration)(?: of {THIS}| hereof)? (?:of|shall be"
@@ -182,6 +207,7 @@ TERM = Ranker(
             r"|duration)[^;]{0,70}\b(?:and|plus)\b[^;]{0,40}$",
         ),
         Cue("once it has ended", before=r"(?:upon|after|following|on) (?:a |any |the )?(?:terminat|expir)"),
+        Cue("opens with the end", before=r"^[\W\d]*(?:upon|after|following|on|notwithstanding) (?:\w+ )?(?:terminat|expir)"),
         Cue("the contract may be ended", before=r"\bmay (?:\w+ ){0,2}(?:terminat|cancel)|right to terminate"),
         Cue("from a notice", just_after=rf"{_FROM} [^,;(]{{0,40}}notice"),
         Cue("a deadline for work", before=r"complet(?:e|ed|ion)\b|\bdeliver"),
@@ -207,11 +233,12 @@ TERM = Ranker(
         Cue("a year is defined", before=r'(?:year|quarter|month)" (?:means|shall)'),
         Cue(
             "a loan matures",
-            before=r'maturity date"? (?:means|shall)|\bmatures?\b|(?:loan|facility)[^.;]{0,40}(?:term|tenor)',
+            before=r'(?:maturity|termination|repayment) date"? (?:means|shall)|\bmatures?\b|(?:loan|facility)[^.;]{0,40}(?:term|tenor)',
         ),
         Cue("a payment", before=r"\b(?:pay|paid|salary|severance|warrant|vest|insurance|records)"),
     ),
     chinese=(
+        *SUBJECTS,
         Cue("the term is", just_before=rf"(?:{CHINESE_TERM})[^;。]{{0,60}}"),
         Cue("straight after", just_before=r"(?:期限?|共计?|计)[为是: ]*"),
         Cue("valid for", before="本(?:合[同约]|协议)", just_after="内?有效|[后内](?:终止|届满)"),
@@ -235,15 +262,20 @@ RENEWAL = Ranker(
     _renewals,
     topic=rf"{_RENEWING}|thereafter|additional|{_CHINESE_RENEWING}",
     english=(
+        *SUBJECTS,
+        Cue(
+            "the nearest verb renews",
+            just_before=rf"(?:{_RENEWING})\w*(?:(?!unless|noti[cf]|provided)[^;]){{0,45}}",
+        ),
         Cue(
             "renews for",
             before=rf"(?:{_RENEWING}|\bcontinues?(?=.*(?:{_ANOTHER}|from $)))[^;]{{0,130}}$",
             just_before=r"(?:for|by|of|on|from) [a-z\d(), -]{0,45}",
         ),
         Cue("one more", just_before=rf"{_ANOTHER},? (?:\w+ ){{0,3}}\(?"),
-        Cue("one more, by its own words", words=rf"{_ANOTHER}|[ -]to[ -]|annual|yearly"),
+        Cue("one more, by its own words", words=rf"{_ANOTHER}|[ -]to[ -]|annual|yearly|each|every|more"),
         Cue("renews straight away", just_before=r"\brenew(?:s|ed)? for "),
-        Cue("by itself", before="automatic"),
+        Cue("by itself", before="automatic|tacit"),
         Cue("rolls on afterwards", words="[ -]to[ -]", sentence="thereafter"),
         Cue(
             "named a renewal",
@@ -256,7 +288,7 @@ RENEWAL = Ranker(
         Cue("of the contract", sentence=rf"{THIS}|\bterm\b"),
         Cue(
             "no word of renewing",
-            sentence=r"^(?!.*(?:renew|exten[ds]|successive|[ -]to[ -](?:year|month)))",
+            sentence=rf"^(?!.*(?:{_RENEWING}|[ -]to[ -](?:year|month)))",
         ),
         Cue("the first term", just_before=r"(?:initial|original|primary) (?:term|period) (?:\w+ ){0,5}"),
         Cue("named the first term", just_after=r'[^.;(]{0,70}\([^()]{0,12}"initial'),
@@ -271,7 +303,7 @@ RENEWAL = Ranker(
         Cue("the contract renews", before=rf"(?:{THIS}|\bterm\b|\bit\b)[^;]{{0,90}}(?:renew|extend)"),
         Cue("as long as before", words="same|equal|like"),
         Cue("an option", before=r"\b(?:may|option|right to|elect)"),
-        Cue("nothing renews before it", before=r"^(?!.*(?:renew|exten[ds]|thereafter|successive|continu))"),
+        Cue("nothing renews before it", before=rf"^(?!.*(?:{_RENEWING}|thereafter|continu))"),
         Cue(
             "a term follows", just_after=r"\)? ?(?:each|renewal|extension|terms|periods|increments|at a time)"
         ),
@@ -282,6 +314,7 @@ RENEWAL = Ranker(
     ),
     chinese=(
         Cue("renews for", just_before=rf"(?:{_CHINESE_RENEWING})[^,;。]{{0,10}}"),
+        Cue("year by year", words="逐"),
         Cue("each time", just_before=r"每次[^,;。]{0,8}"),
         Cue("by itself", before="自动"),
         Cue("a notice or a deadline", just_before="提前|[满期]前|应[在于][^,;。]{0,10}"),
@@ -298,8 +331,20 @@ RENEWAL = Ranker(
 NOTICE = Ranker(
     "notice to stop a renewal",
     _lengths,
-    topic=r"noti[cf]|unless terminated|\bunless\b.*\b(?:prior|before)|通知|提出|告知|异议|[满期束]前",
+    topic=rf"{_TELLING}|unless (?:termin|cancel)|\bunless\b.*\b(?:prior|before)|通知|提出|告知|异议|[满期束]前",
     english=(
+        Cue("said of something else", subject=Subject.OTHER, before=_RENEWING),
+        Cue("labelled as a notice", label="notice"),
+        Cue("labelled as for convenience", label="convenience|without cause|terminat|cancel"),
+        Cue("labelled as for a renewal", label="renew"),
+        Cue(
+            "ends so long after a notice", just_after=rf"{_FROM} [^,;(]{{0,40}}notice", before="terminat|end"
+        ),
+        Cue(
+            "for cause, straight after",
+            just_after=r"[^,;]{0,40}notice[^,;]{0,30} (?:if|for (?!any|no |conv)|in the event)",
+        ),
+        Cue("for cause, straight before", just_before=r"\b(?:for|with) (?:good |just )?cause,? [^,;]{0,30}"),
         Cue("a notice", just_after=_IS_NOTICE),
         Cue(
             "notice of so long",
@@ -310,13 +355,14 @@ NOTICE = Ranker(
         Cue(
             "stops a renewal",
             sentence=(
-                r"renew|successive|automatically (?:be )?(?:extend|continu)|not to extend|[ -]to[ -]"
+                r"renew|successive|automatically (?:be )?(?:extend|continu)|not to extend|prolong|rolls? over|[ -]to[ -]"
                 r"(?:year|month)"
             ),
         ),
         Cue(
             "before the term ends",
-            after=r"^[^.;]{0,70}(?:end|expir\w+|anniversary|termination) (?:date )?of [^.;]{0,30}(?:term|period|year)",
+            after=r"^[^.;]{0,70}(?:end|expir\w+|anniversary|termination) (?:date )?of [^.;]{0,30}(?:term|period|year)"
+            r"|^ before (?:expir|(?:it|the term) (?:ends|expires))",
         ),
         Cue(
             "ends the contract",
@@ -350,14 +396,17 @@ NOTICE = Ranker(
         Cue("about insurance", after=r"insurance|\bpolic(?:y|ies)\b"),
         Cue(
             "nothing ends",
-            sentence=r"^(?!.*(?:terminat|cancel|renew|exten[ds]|\bend\b|expir|notice period))",
+            sentence=r"^(?!.*(?:terminat|cancel|renew|exten[ds]|\bends?\b|expir|notice period|notice:|opts? out|walk away))",
         ),
         Cue("a renewal", just_before=r"(?:renew\w*|extend\w*) for [^,;]{0,40}(?:terms?|periods?) of "),
         Cue(
             "the sentence before renews",
             earlier=r"(?:renew|automatically (?:be )?(?:extend|continu))[^.]{0,200}\. ?$",
         ),
-        Cue("not to renew", sentence=r"non-?renew|not (?:\w+ ){0,3}(?:renew|extend)|to stop"),
+        Cue(
+            "not to renew",
+            sentence=r"non-?renew|not (?:\w+ ){0,3}(?:renew|extend|continue)|to stop|prevent|opts? out",
+        ),
         Cue("unless notice is given", before=r"\bunless\b(?! (?:earlier|sooner|otherwise))[^;]{0,200}$"),
         Cue(
             "notice to renew",
@@ -423,7 +472,7 @@ NOTICE = Ranker(
         Cue("a length of term", just_before=rf"(?:{_CHINESE_RENEWING}|期限?为|有效期)"),
     ),
 )
-TERMINATION = replace(NOTICE, name="notice to terminate", topic=r"noti[cf]|通知|提出|告知")
+TERMINATION = replace(NOTICE, name="notice to terminate", topic=rf"{_TELLING}|通知|提出|告知")
 """The same cues, with weights of their own."""
 
 

@@ -4,7 +4,7 @@ from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline import signs
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import ContractText
-from clausebook.extractors.offline.cues import Cue, Mention, Ranker
+from clausebook.extractors.offline.cues import SUBJECTS, Cue, Mention, Ranker
 from clausebook.extractors.offline.decision import HAND_OVER_FROM, KEEP_FROM, choose, derived, finding
 from clausebook.extractors.offline.fields.term import (
     CHINESE_OTHER_PERIOD,
@@ -16,25 +16,33 @@ from clausebook.extractors.offline.fields.term import (
     THIS,
 )
 from clausebook.extractors.offline.patterns import HintedPattern
+from clausebook.extractors.offline.subjects import Subject
 from clausebook.facts import REVIEW_BELOW, Finding, State
 
-_OPEN_ENDED = (
-    r"perpetu\w+|indefinite\w*|unlimited (?:period|term|time|duration)"
-    r"|no (?:fixed|set|definite) (?:term|end)|at[ -]will"
-    r"|(?:until|unless) (?:[\w,]+ ){0,6}?(?:terminate[ds]?|cancel(?:l?ed|s)|ends it|ended)\b|until further notice"
+_NO_END = (
+    r"perpetu\w+|indefinite\w*|unlimited (?:period|term|time|duration)|open-ended|at[ -]will"
+    r"|no (?:fixed|set|definite|specified) (?:term|end|dur|expir)\w*|no (?:end|expir\w+) date|not expire"
+    r"|not for a (?:fixed|definite|set) (?:term|period)|without limit(?:ation)? (?:of|in|as to) (?:time|duration)"
+    r"|month[ -]to[ -]month (?:basis|tenancy)"
+    r"|[长長]期有效|永久|无限期|[无無](?:固定)?年?期限?|不[设定](?:固定)?期限?|未约定期限|持续有效|一直有效"
+)
+_UNTIL_NOTICE = (
+    r"(?:until|unless) (?!the (?!agreement|contract|term|same|date|other|part|comp|cust|cli|emp)\w+)"
+    r"(?:[\w,]+ ){0,6}?(?:terminate[ds]?|cancel(?:l?ed|s)|ends it|ended|revoked)\b|until further notice"
     r"|(?:until|through) (?:its |the (?:effective )?(?:date of )?)?termination(?! of the| or expir)"
-    r"|[长長]期有效|永久|无限期|[无無](?:固定)?年?期限?|不[设定](?:固定)?期限?|持续有效|一直有效"
+    r"|直?至[^,。;]{0,6}一方[^,。;]{0,14}(?:终止|解除)"
 )
 _UNTIL_EVENT = (
-    r"(?:until|so long as|as long as|coterminous)\b(?! \w+ \d| \d)"
-    r"|(?:ends?|expires?|terminates?)(?: automatically)? (?:when|upon|once|on (?:the )?(?:compl|date))"
-    r"|(?:至|到)[^。;\d]{2,50}?(?:[止]|失效)|(?:完毕|完成|清偿|结清)[^,。]{0,8}(?:终止|失效)"
+    r"(?:until|so long as|as long as|coterminous|(?<=force )while|(?<=effect )while)\b(?! \w+ \d| \d)"
+    r"|for the (?:life|duration) of (?!this)"
+    r"|(?:ends?|expires?|terminates?)(?: automatically)? (?:when|upon|once|with the|on (?!the \w+ ann|\w+ \d|\d|the \d))"
+    r"|(?:至|到)[^。;\d]{2,50}?(?:[止]|失效|之日)|(?:完毕|完成|清偿|结清)[^,。]{0,8}(?:终止|失效)|随[^,。]{2,12}终止"
 )
 _ENDING = HintedPattern(
-    rf"(?P<open_ended>{_OPEN_ENDED})|(?P<until_event>{_UNTIL_EVENT})",
-    hints="perpetu|indefinite|unlimited|until|unless|no fixed|no set"
-    "|no definite|at will|at-will|through |long as|coterm"
-    "|end when|ends |end upon|end on|expire|terminate|期|永久|有效|止|失效",
+    rf"(?P<open_ended>{_NO_END}|{_UNTIL_NOTICE})|(?P<until_event>{_UNTIL_EVENT})",
+    hints="perpetu|indefinite|unlimited|until|unless|no fixed|no set|no end|no expir|no specified|open-end|not for a"
+    "|no definite|at will|at-will|through |long as|coterm|without limit |month basis|month tenancy|e while|t while"
+    "|life of|duration of|end when|ends |end upon|end on|expire|terminate|期|永久|有效|止|失效|解除",
     reach=70,
 )
 _OF_A_CONTRACT = rf"{THIS}|\bterm\b|hereunder|employment|licen[cs]e|合[同约]|协议|期"
@@ -52,6 +60,8 @@ ENDING = Ranker(
     _endings,
     topic=_OF_A_CONTRACT,
     english=(
+        *SUBJECTS,
+        Cue("the contract itself has no end", words=_NO_END, subject=Subject.CONTRACT),
         Cue("the contract runs", before=CONTRACT_RUNS),
         Cue(
             "it runs, just before",
@@ -79,6 +89,7 @@ ENDING = Ranker(
         Cue("only in some case", before=r"\bif\b|in the event|\bmay\b"),
     ),
     chinese=(
+        *SUBJECTS,
         Cue("the term is", before=CHINESE_TERM),
         Cue("of the contract", before="本(?:合[同约]|协议|契约)"),
         Cue("from the start", before="生效|施行"),

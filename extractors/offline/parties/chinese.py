@@ -40,6 +40,7 @@ _ORGANISATION = lazy(
     rf"|(?:[{HAN}a-z\d·&-]|\([{HAN}]{{2,6}}\)){{2,40}}(?:{_BODY})(?:\((?:有限|普通|特殊普通)合伙\))?"
 )
 _PERSON = lazy(rf"[{HAN}]{{2,4}}(?:·[{HAN}]{{1,8}})*(?![{HAN}:])")
+_WHOLE_LINE = lazy(rf"(?!{STEM})[{HAN}]{{5,20}}(?= *$)")
 _FOREIGN = lazy(r"[a-z][a-z\d .,&'-]{2,80}[a-z.]")
 _NEXT_LABEL = lazy(rf"{STEM}|法定代表|住所|地址|统一社会|身份证|联系|电话|授权代表|签[订署约字]|日期|盖章")
 _PROSE = lazy("^(?:应|须|指|系|为)|应当|负责|有权|..的")
@@ -123,6 +124,8 @@ def _labelled(contract: ContractText) -> Iterator[Party]:
             continue
         if not name and not on_next_line and not _ALIAS.match(low, start):
             name = _PERSON.match(low, start, limit) or _FOREIGN.match(low, start, limit)
+        if not name and not on_next_line and label.start() < _HEAD and not _PROSE.search(low[start:limit]):
+            name = _WHOLE_LINE.match(low, start, limit)
         aliases = [
             label["role"],
             *_ALIAS.findall(label[0]),

@@ -19,6 +19,7 @@ from clausebook.extractors.offline.parties.english_names import (
     Name,
     aliases_in,
     label_before,
+    may_be_cut_short,
     names,
     set_off_name,
 )
@@ -37,6 +38,7 @@ _AFTER_AND = lazy(
 _NEXT_PARTY = lazy(rf"[),;] and:? {_ITEM}|\)[;,] (?!and\b){_ITEM}|\) (?=\(\d\d?\)){_ITEM}")
 _ANOTHER_PARTY = lazy(rf"[),;] (?i:and):?\s(?:{_NUMBER})?(?:the )?[A-Z{BLANK}]")
 _AFTER_A_COMMA = lazy(r"(?:, an? [^,()]{3,70}|, as [^,()]{3,40})?, ")
+_MORE_PEOPLE = lazy(r"(?:, [A-Z][^,()\d]{4,40})*,? and [A-Z][^,()\d]{4,40}(?: \(|\.|, each)")
 _CAPACITY = lazy(
     rf"(?:, an? [^,()]{{3,70}})?,? (?:in its capacity )?as (?:the )?(?P<role>{ROLE})\b(?! [a-z]*agent)"
 )
@@ -54,7 +56,8 @@ _DESCRIPTION = lazy(
     r"|resident|bank|association|trust|entity)|(?:with|having) (?:\w+ ){0,3}(?:offices?|place|address)|whose"
     r"|located|residing|incorporated|registered|organi[sz]ed|of \d)"
 )
-_TOGETHER = lazy(r",? \((?:together|collectively|jointly),? (?:the )?\"")
+_TOGETHER = lazy(r',? \((?:(?:each|together|collectively|jointly)[^"]{0,30}"|(?:the )?"[a-z ]+[^s]s")')
+_ENDS_ITS_PLACE = lazy(r" and |\.(?: |\Z)")
 _IN_AN_ADDRESS = lazy(r"(?:\d,?|\w,) \Z")
 _DATED = lazy(r"\b(?:19|20)\d\d\b(?! [a-z]+ (?:st|ave|road|drive))")
 _SIGNS_BELOW = lazy(r".{0,90}?(?:\bby\b ?[:_/]|/s/|\bby(?= (?:name|title))|signature|\bname ?:)")
@@ -74,6 +77,7 @@ _WEIGHTS = {
     "labelled as a party": 4.5,
     "fills a form's place for a party": 1.5,
     "is a company in the list": 1.0,
+    "is all that its place in the list holds": 1.0,
     "is described": 1.5,
     "is given an alias": 2.0,
     "is the employer": 2.0,
@@ -153,12 +157,7 @@ class _NameEvidence:
         for name in self._opening_names():
             entity = self._entities.setdefault(name.key, _Entity(name))
             seen = self._seen_at(name)
-            if (
-                subjects
-                and "preamble" in seen
-                and name.is_organisation
-                and self._next_in_list(*subjects[-1], name)
-            ):
+            if subjects and "preamble" in seen and self._next_in_list(*subjects[-1], name):
                 seen.add("follows a listed name")
             well_shaped = name.is_person or name.is_organisation
             if label := "itself" in seen and well_shaped and label_before(self._contract, name.start):
@@ -186,6 +185,10 @@ class _NameEvidence:
 
     def _next_in_list(self, earlier: Name, entity: _Entity, name: Name) -> bool:
         between = self._contract.low[earlier.end : name.start]
+        if earlier.is_person and name.is_person:
+            return bool(entity.seen & _LISTED) and between == ", " and bool(
+                _MORE_PEOPLE.match(self._contract.text, name.end)
+            )
         return bool(entity.seen & _LISTED and name.has_legal_form and _AFTER_A_COMMA.fullmatch(between))
 
     def _read_labels(self) -> None:
@@ -239,9 +242,11 @@ class _NameEvidence:
 
     def _share_aliases(self, subjects: list[tuple[Name, _Entity]]) -> None:
         """In 'A and B (together, "Tenant")' the alias is A's as well."""
-        for (name, entity), (next_name, next_entity) in pairwise(subjects):
-            joined = self._contract.low[name.end : next_name.start] in (" and ", ", and ")
-            if joined and next_entity.aliases and _TOGETHER.match(self._contract.low, next_name.end):
+        shared: object = False
+        for (name, entity), (next_name, next_entity) in reversed([*pairwise(subjects)]):
+            joined = self._contract.low[name.end : next_name.start] in (" and ", ", and ", ", ")
+            shared = joined and next_entity.aliases and (shared or _TOGETHER.match(self._contract.low, next_name.end))
+            if shared:
                 entity.seen.add("is given an alias")
                 entity.call(*next_entity.aliases)
 
@@ -262,6 +267,8 @@ class _NameEvidence:
                 seen.add("follows between")
             elif in_list and _AFTER_AND.search(before):
                 seen.add("follows and")
+            if seen & _LISTED and len(name.words) == 1 and _ENDS_ITS_PLACE.match(contract.low, name.end):
+                seen.add("is all that its place in the list holds")
         if _DESCRIPTION.match(contract.low, name.end) and (
             name.has_legal_form or name.is_person or "preamble" in seen
         ):
@@ -295,7 +302,7 @@ class _NameEvidence:
 
     def _give_alias(self, name: Name, entity: _Entity, next_name: int) -> None:
         contract = self._contract
-        sentence_end = contract.sentence(name.start, name.end).end + 150 * bool(entity.seen & _LISTED)
+        sentence_end = contract.sentence(name.start, name.end).end + (150 if entity.seen & _LISTED else 4)
         for bracket in self._brackets:
             if not name.end <= bracket.start() < min(next_name, name.end + 450, sentence_end):
                 continue
@@ -366,6 +373,11 @@ def _mentions(case: Case) -> Iterator[Mention]:
             "one of many": len(chosen.entities) > 2,
             "has a legal form": name.has_legal_form,
             "is a person": name.is_person,
+            "may be cut short": may_be_cut_short(case.once(ContractText).text, name),
+            "is one word": len(name.words) == 1,
+            "is in the list": entity.seen & _LISTED,
+            "is given an alias": "is given an alias" in entity.seen,
+            "signs": entity.seen & {"signs", "signs in person"},
         }
         yield Mention(name.start, name.end, name.text).marked(marks)
 

@@ -10,7 +10,7 @@ from clausebook.extractors.offline.contract_text import BLANK, ContractText
 from clausebook.extractors.offline.parties.roles import ROLES
 from clausebook.extractors.offline.patterns import lazy
 from clausebook.extractors.offline.places import ADJECTIVES, NAMES
-from clausebook.text.legal_forms import ABBREVIATED_FORMS, LEGAL_FORMS
+from clausebook.text.legal_forms import ABBREVIATED_FORMS, FORM_OF_SEVERAL_WORDS, LEGAL_FORMS
 from clausebook.text.normalise import fold
 
 
@@ -43,7 +43,9 @@ _NEVER_IN_A_NAME = _words(
     "employee"
 )
 _NEVER_SET_OFF = _words("agreement this between dated effective undersigned each")
-_LINKS = _words("of for de du la van von der den del della di da dos bin al y & +")
+_LINKS = _words(
+    "of for de des du la le les van von der den ter del della di da do das dos bin bint binti ibn al el y e et und zu & +"
+)
 _LONGER_FORMS = {("corporation", "of"), ("limited", "partnership"), ("gmbh", "&")}
 _GENERATIONS = _words("jr sr ii iii iv")
 _SHORT_FORMS = _words("st intl mfg bros no")
@@ -52,22 +54,31 @@ _ADDRESS_WORDS = _words(
 )
 
 _TOKEN = lazy(
+    rf"(?=[SN])(?i:{FORM_OF_SEVERAL_WORDS})|"
     r"\((?:[A-Z][A-Za-z.]{0,14} ?){1,2}\)|[^\W_](?:[\w¢!]|[.&/+*-](?=\w)|['’](?!s (?:\(|[a-z]))(?=\w)"
     r"|(?<=s)['’](?= [A-Z]))*\.?|[&+]"
 )
 _CAPITALISED = r"(?:[A-Z\dÀ-ÞĀ-ſ]|[a-z]{1,4}(?=-?[A-Z\d])|[a-z](?=-[a-z]{3}))[\w.'’&/*+!-]*"
 _JOINED = (
-    rf"(?: (?:{'|'.join(sorted(_LINKS - {'+'}))}|the|and|[/-]"
-    rf"|\((?:[A-Z][a-z]\w+|UK|US|USA|HK|PTY|U\.S\.)\)(?= [A-Z(]))){{0,2}} {_CAPITALISED}"
+    rf"(?: (?:{'|'.join(sorted(_LINKS - {'+'}))}|the|and|(?<=\b[A-Z] )to|[/-]"
+    rf"|\((?:[A-Z][a-z]\w+|UK|US|USA|HK|PTY|U\.S\.)\)(?= [A-Z(]))){{0,3}} {_CAPITALISED}"
 )
-_FORM = rf"(?:,? (?i:{'|'.join(sorted(LEGAL_FORMS, key=len, reverse=True))}|l\.l\.c|l\.p|n\.a|s\.a)\b\.?)"
+_FORM = (
+    rf"(?:,? (?i:{FORM_OF_SEVERAL_WORDS}"
+    rf"|(?:{'|'.join(sorted(LEGAL_FORMS, key=len, reverse=True))}|l\.l\.c|l\.p|n\.a|s\.a)\b\.?))"
+)
 _WHOLE = (
-    rf"{_CAPITALISED}(?:,(?= [A-Z]\w+,? (?:&|and) [A-Z]\w+{_FORM}))?(?:{_JOINED}){{0,11}}{_FORM}{{0,3}}"
+    rf"{_CAPITALISED}(?:,(?= [A-Z]\w+,? (?:&|and) [A-Z]\w+{_FORM}))?"
+    rf"(?:(?! (?i:{FORM_OF_SEVERAL_WORDS})){_JOINED}){{0,11}}{_FORM}{{0,3}}"
     r"(?:(?:(?<=COMPANY)|(?<=Company)|(?<=JSC)|(?<=OOO)) [“\"«][A-Z][^”\"»]{1,40}[”\"»])?"
 )
 _SET_OFF = lazy(
-    rf"{_WHOLE}(?=,? an? [A-Za-z]|,? ?\((?:the|here|[\"“‘])|,? (?:with|having|whose|located|t/a|of \d|of {BLANK}) ?)"
+    rf"{_WHOLE}(?=,? an? [A-Za-z]|(?: \([A-Z]\w+\))?,? ?\((?:the|here|[\"“‘])"
+    rf"|,? (?:with|having|whose|located|t/a|of \d|of {BLANK}) ?)"
 )
+_PARTICLE = r"(?:(?!(?:and|an?|by|or|at|as|is|in|to|on|the|with|from|dba|has|may)\b)[a-z]{1,4} ){0,3}"
+_RUNS_INTO = lazy(rf"\b(?P<word>[A-Z][\w'’-]*[a-zé])(?:, (?=\w+ &)| {_PARTICLE})\Z")
+_RUNS_ON = lazy(rf" {_PARTICLE}(?<=[a-z] )[A-Z]")
 _IN_A_CELL = lazy(rf"[ _]*(?P<name>{_WHOLE})(?=[ _]*(?:[\n\t|,;(]|\Z)| (?:of|with|having|whose) )")
 _TITLE_FOLLOWS = lazy(
     r" (?i:agreement|contract|attachment)\b|(?i:(?<=march|april)|(?<=june|july)|(?<=august)) \d"
@@ -164,7 +175,19 @@ def set_off_name(text: str, start: int, may_hold_and: bool) -> Name | None:
     match = _SET_OFF.match(text, start, start + 200)
     if not match or (not may_hold_and and " and " in match[0].lower()):
         return None
+    halves = match[0].split(" and ")
+    people = [_whole_name(half, 0, len(half)) for half in halves]
+    if len(halves) > 1 and all(each and each.is_person for each in people):
+        return None
     return _whole_name(text, *match.span())
+
+
+def may_be_cut_short(text: str, name: Name) -> bool:
+    """Whether a capitalised word stands right beside the name, or just beyond a short word such as "zu"."""
+    before = _RUNS_INTO.search(text, max(0, name.start - 40), name.start)
+    if before and _is_name_word(before["word"]) and _plain(before["word"]) not in LEGAL_FORMS | ROLES:
+        return True
+    return not name.has_legal_form and bool(_RUNS_ON.match(text, name.end))
 
 
 def name_in_cell(text: str, start: int, end: int) -> Name | None:
@@ -256,7 +279,8 @@ def _continues(text: str, tokens: list[re.Match[str]], first: int, last: int) ->
     beyond = tokens[last + 2] if last + 2 < len(tokens) else None
     linked = beyond and text[following.end() : beyond.start()] in (" ", "") and _is_name_word(beyond[0])
     if gap == ", " and last == first and beyond and _plain(beyond[0]) in ("and", "&"):
-        return int(_is_name_word(following[0]) and _repeats(text, this.start(), beyond.end() + 3))
+        is_a_firm = beyond[0] == "&" and _plain(following[0]) not in LEGAL_FORMS and word not in ROLES
+        return int(_is_name_word(following[0]) and (is_a_firm or _repeats(text, this.start(), beyond.end() + 3)))
     if gap != " ":
         return 0
     if next_word == "and":

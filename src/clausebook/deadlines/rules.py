@@ -5,17 +5,11 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from clausebook.deadlines.inputs import Contract, Input
-from clausebook.deadlines.wording import (
-    counts_first_day,
-    in_working_days,
-    is_about_renewal,
-    may_end_otherwise,
-    runs_from,
-    sentence_of,
-)
+from clausebook.deadlines.wording import in_working_days, is_about_renewal, sentence_of
 from clausebook.facts import BY_A_PERSON, REVIEW_BELOW, State
 from clausebook.text.durations import Duration
 from clausebook.text.renewal import automatic_renewal_in, renewal_limit, renews_without_limit
+from clausebook.text.term_wording import counts_first_day, may_end_otherwise, runs_from
 
 _NO_TIME = Duration()
 

@@ -47,7 +47,9 @@ _DATE_FOLLOWS = re.compile(
 _DATE_PRECEDED = re.compile(r"\s?(?:起|止|生效|到期|届满|签订|签署|之?前)")
 _DAY_AND_YEAR_AFTER = re.compile(rf"[.,-]?{_GAP}(?:the\s+)?{_DAY}{_BEFORE_YEAR}{_YEAR}")
 _NUMERIC = re.compile(
-    r"(?=\d)(?<![\d/-])(?<!\d\.)(\d{4}|\d{1,2}) ?([/.-]) ?(\d{1,2}) ?\2 ?(\d{4}|\d{1,2})(?![/.-]?\d)"
+    r"(?=\d)(?:(?<![\d/-])|(?<=\d-)(?=\d{1,4}([/.])\d\d?\1))(?<!\d\.)"
+    r"(?P<first>\d{4}|\d{1,2}) ?(?P<between>[/.-]) ?(?P<second>\d{1,2}) ?(?P=between) ?(?P<third>\d{4}|\d{1,2})"
+    r"(?:(?![/.-]?\d)|(?=-\d{1,4}[/.]\d\d?[/.]\d))"  # A hyphen may join two dates.
 )
 _HAN_SMALL = r"\d{1,2}|[一二三四五六七八九十廿卅壹贰叁肆伍陆柒捌玖拾零元]{1,3}"
 _HAN_GAP = r"[\s_\[\]【】]{0,8}"
@@ -60,6 +62,9 @@ _HAN_DATE = re.compile(
     rf"(?:{_HAN_YEAR}){_HAN_GAP}年{_HAN_GAP}(?P<month>{_HAN_SMALL}){_HAN_GAP}月份?{_HAN_GAP}"
     rf"(?P<day>{_HAN_SMALL})(?:{_HAN_GAP}[日号號]|(?<=\d)(?=[起止至到,。;]|$))"
 )
+_HAN_MONTH_END = re.compile(r"(?<!\d)(?P<year>(?:19|20)\d\d)年(?:(?P<month>\d\d?)月|年?)[底末]")
+_HAN_SAME_YEAR = re.compile(r"\s?起?\s?[至到~—-]\s?(?:[同当]年)?(?P<date>(?P<month>\d\d?)月(?P<day>\d\d?)日)")
+_END_OF = re.compile(r"(?:end|last day) of\s\Z")
 _REPUBLIC_YEAR_ZERO = 1911
 """Taiwan counts its years from 1912."""
 
@@ -90,7 +95,7 @@ def date_order_of(text: str) -> DateOrder | None:
     orders: set[DateOrder] = set()
     for match in _NUMERIC.finditer(fold(text)):
         month_first, day_first = _readings(match)
-        if len(match[1]) <= 2 and bool(month_first) != bool(day_first):
+        if len(match["first"]) <= 2 and bool(month_first) != bool(day_first):
             orders.add("mdy" if month_first else "dmy")
     return orders.pop() if len(orders) == 1 else None
 
@@ -100,6 +105,10 @@ def _iso(year: int, month: int, day: int) -> str | None:
         return date(year, month, day).isoformat() if 1900 <= year < 2200 else None
     except ValueError:
         return None
+
+
+def _last_day(year: int, month: int) -> str | None:
+    return next(filter(None, (_iso(year, month, day) for day in (31, 30, 29, 28))), None)
 
 
 def _year(written: str) -> int:
@@ -127,16 +136,21 @@ def _with_month_names(text: str) -> Iterator[DateMention]:
             and before[1] == after[1]
         ):
             start, day, year = before.start(), after[2], before[0][:4]
+        elif (before := _END_OF.search(text, max(taken, name.start() - 13), name.start())) and (
+            after := _YEAR_AFTER.match(text, name.end())
+        ):
+            start, day, year = before.start(), "", after["year"] or after["short"]
         else:
             continue
-        if value := _iso(_year(year), _MONTHS.index(name[0][:3]) + 1, int(value_of(day))):
+        year_and_month = _year(year), _MONTHS.index(name[0][:3]) + 1
+        if value := _iso(*year_and_month, int(value_of(day))) if day else _last_day(*year_and_month):
             taken = after.end()
             yield DateMention(start, taken, value)
 
 
 def _readings(match: re.Match[str]) -> tuple[str | None, str | None]:
     """The month-first and the day-first reading of three numbers."""
-    first, separator, second, third = match.groups()
+    first, separator, second, third = match.group("first", "between", "second", "third")
     if len(first) == 4:
         return _iso(int(first), int(second), int(third)), None
     is_clause_number = separator == "." and len(third) == 2 and "0" not in first[0] + second[0] + third[0]
@@ -171,4 +185,10 @@ def _chinese(text: str) -> Iterator[DateMention]:
         else:
             year = han_digits(match["digits"]) if match["digits"] else int(value_of(match["counted"]))
         if value := _iso(year, month, day):
+            yield DateMention(*match.span(), value)
+            until = _HAN_SAME_YEAR.match(text, match.end())
+            if until and (last := _iso(year, int(until["month"]), int(until["day"]))) and last > value:
+                yield DateMention(*until.span("date"), last)
+    for match in _HAN_MONTH_END.finditer(text) if "年" in text else ():
+        if value := _last_day(int(match["year"]), int(match["month"] or 12)):
             yield DateMention(*match.span(), value)

@@ -15,7 +15,7 @@ from clausebook.text.numbers import FIGURES, FRACTION, HAN_NUMBER, ORDINAL, WORD
 _GAP = r"\s{0,60}+[\s_\[\]-]{0,6}"
 _QUALIFIER = (
     r"(?:calendar|business|working|banking|trading|clear|full|whole|complete|consecutive|successive"
-    r"|additional|further|more|contract|fiscal|lease)"
+    r"|additional|further|more|extra|contract|fiscal|lease)"
 )
 _COUNT = rf"(?:{FIGURES}|{WORDS})"
 _UNITS = {
@@ -29,8 +29,8 @@ _UNITS = {
 _UNIT = re.compile(rf"({'|'.join(_UNITS)})s?\b")
 _COUNT_BEFORE = re.compile(
     rf"(?<![a-z\d/.$])(?=[(\dzotfsena½¼¾])"
-    rf"(?:\(?(?P<first>{_COUNT})\)?(?:{_GAP}[(\[]\s?(?P<second>{_COUNT})\s?[)\]])?"
-    rf"(?:\sand\s(?P<part>{FRACTION})(?:\s?\({FRACTION}\))?)?|(?P<article>an?)\s)"
+    rf"(?:\(?(?P<first>{_COUNT})\)?(?:{_GAP}[(\[]\s?(?P<second>{_COUNT})\s?[)\]]|\s?\([il]\))?"
+    rf"(?:\sand\s(?P<part>{FRACTION})(?:\s?\({FRACTION}\))?)?|(?P<article>an?|another|a single)\s)"
     rf"(?P<qualifiers>(?:{_GAP}{_QUALIFIER}){{0,3}}){_GAP}\Z"
 )
 _PART_AFTER = re.compile(

@@ -12,8 +12,14 @@ LEGAL_FORMS = UNMISTAKABLE_FORMS | {
     "lc", "lllp", "ag", "sa", "sas", "sarl", "srl", "spa", "nv", "bv", "ab", "as", "asa", "oy", "oyj", "aps",
     "kg", "kgaa", "se", "kk", "na", "pc", "pllc", "ulc", "ltda", "fsb", "sl", "gie",
     "limitada", "eirl", "berhad", "tbk", "a/s", "sro", "kft", "zrt", "pjsc", "jsc", "fze", "fzco", "wll", "cic",
+    "mhc", "doo", "aş", "sa de cv", "sab de cv", "sapi de cv", "s de rl", "s de rl de cv", "sp z oo", "sà rl",
+    "national association", "sociedad anónima", "sociedad anonima", "sociedad de responsabilidad limitada",
 }  # fmt: skip
 """Every form, in lower case and without full stops."""
+FORM_OF_SEVERAL_WORDS = "|".join(
+    r"\.?".join(form) + r"(?![a-z])\.?" for form in sorted(LEGAL_FORMS, key=lambda form: (-len(form), form)) if " " in form
+)
+"""A pattern for "S.A. de C.V." and the like, in lower case."""
 LIMITED_COMPANY = "(?:股份)?有限(?:责任)?公司"
 CHINESE_FORM = f"(?:{LIMITED_COMPANY}|(?:股份)?公司)"
 

@@ -22,7 +22,7 @@ _SCALES: dict[str, int] = {
     for power, words in {
         3: "k thousand thousands thou ths tsd",
         5: "l lakh lakhs lac lacs",
-        6: "m mm mn mln mlns mil mill mio million millions millionen",
+        6: "m mm mn mln mlns mil mill mio million millions millionen millones milhões milioni miljoen",
         7: "cr crs crore crores",
         9: "b bn bln blns bil billion billions mrd mld mia milliard milliards milliarden",
         12: "t tn trn tln trillion trillions",
@@ -162,7 +162,7 @@ def _sums(text: str, found: list[Sign]) -> Iterator[_Sum]:
         if before and taken <= before.start < start and not text[before.end : start].strip(" :"):
             codes, start = _narrowed(codes, before.codes), before.start
         for after in found[index + 1 : index + 3]:
-            between = text[end : after.start].strip(" _]】")
+            between = text[end : after.start].strip(" _]】整")
             bracketed = between == "(" and text.startswith(")", after.end)
             if after.start >= end and (bracketed or not between) and not _leads(after, text):
                 # In 8万元欧元, 元 is only the unit.

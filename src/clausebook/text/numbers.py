@@ -75,6 +75,7 @@ FIGURES = (
 _HAN_SCALE = r"(?:[十百千佰仟万]?[万亿]|[千仟](?![克米瓦]))"
 SCALED_FIGURES = (
     rf"{FIGURES}(?:[\s-]{{0,2}}(?:hundred{_JOIN})?{_SCALE}(?:{_JOIN}{_SCALE})?"
+    rf"(?:(?<=illion),? (?:and )?\d{{1,3}} (?:million|thousand)\b){{0,2}}"  # 2 million 500 thousand
     rf"|\s{{0,2}}{_HAN_SCALE}(?:零?\d{{1,4}}(?:{_HAN_SCALE}|[百佰]|(?=[元圆]))){{0,3}})?"  # 1亿2000万
 )
 HAN_DIGIT = "[零〇○一壹二贰两三叁四肆五伍六陆七柒八捌九玖]"
@@ -187,7 +188,12 @@ def _of_fraction(fraction: str) -> Decimal:
 
 
 def _of_scaled_figures(number: str) -> Decimal:
-    terms = [(_of_figures(figures), _scale(scale)) for figures, scale in _HAN_TERM.findall(number)]
+    terms: list[tuple[Decimal, int]] = []
+    for figures, words in _HAN_TERM.findall(number):
+        scale, group = _scale(words), _HAN_GROUPS.get(words[-1:], 1)
+        # In 3千5百万, the 万 counts for the 3千 too.
+        terms = [(count, place * group if place < group else place) for count, place in terms]
+        terms.append((_of_figures(figures.lstrip(", ")), scale))
     if len(terms) > 1 and terms[-1][1] == 1 and terms[-1][0] < 10 and "零" not in number:
         terms[-1] = terms[-1][0], terms[-2][1] // 10  # 3万5 is 35,000.
     return sum((count * scale for count, scale in terms), Decimal(0))

@@ -4,7 +4,7 @@ import re
 
 from clausebook.text.numbers import numbers
 
-_GOES_ON = r"(?:renew|exten[ds]|continu|roll)"
+_GOES_ON = r"(?:renew|exten[ds]|continu|roll|prolong)"
 _EVERGREEN = (
     # A company may be called Evergreen.
     r"evergreen\W{1,2}(?:basis|term|period|renewal|clause|provision|contract|agreement)"
@@ -15,7 +15,9 @@ _UNLESS_STOPPED = (
     r"(?:(?:successive|additional|further|consecutive) .{0,50}?(?:terms?|periods?|years?)"
     r"|(?:year|month)[ -]to[ -](?:year|month)).{0,120}?(?:unless|until)"
     r"|unless .{0,250}?(?:shall|will) (?:be )?(?:renew|extend)(?:ed)? for"
-    r"|renews for .{0,120}?unless"
+    r"|(?:renews|rolls over|(?:be|is) (?:renewed|extended|prolonged)(?<!may be renewed)(?<!may be extended)) "
+    r"(?:for|by) .{0,120}?unless(?! (?:otherwise|earlier|sooner))|renews for successive"
+    r"|tacit\w* (?:renew|extend|prolong)|(?:renew|extend|prolong)\w* tacit"
 )
 _CHINESE = (
     r"自\s?动\s?(?:续|顺\s?延|延|展期)|视为.{0,6}续[约签期租]|(?:异议|未.{0,20}通知).{0,30}(?:顺延|续期|续展)"
@@ -31,6 +33,11 @@ _ENDS = re.compile(
 )
 _DENIED_BEFORE = re.compile(r"(?:\b(?:not|no|never|nor)\b(?: \S+){0,3} |不[会得再予能]?\s?)$")
 _DENIED_WITHIN = re.compile(r"(?:shall|will) not\b")
+_DENIED_AFTER = re.compile(r"\w*[ :|?]+(?:no|none|n/a|not applicable)\b(?! later| less| more)")
+_DENIAL = re.compile(
+    r"not (?:be )?(?:automatically (?:be )?(?:renew|extend)|auto-?renew|(?:renew|extend)\w* automatically)"
+    r"|no (?:automatic|tacit|auto)[ -]renewal|auto(?:matic)?[ -]?renew\w*[ :|?]+(?:no|none)\b|不[会再予]?自动(?:续|顺延|延)"
+)
 
 _CONDITIONS = re.compile(
     r"\b(?:same|like|identical|these|those|existing|such|on the|upon the|to the|under the) terms\b"
@@ -53,6 +60,7 @@ _COUNTED = re.compile(
     # "Two additional years" is one renewal of two years, unlike "two additional one-year terms".
     rf"|\b({_COUNT})(?: \(\d+\))?,? (?:(?:{_MORE},? )+(?:{_LENGTH} )?|{_LENGTH} (?:{_MORE} )*)"
     r"(?:terms?|periods?|renewals?|extensions?)\b"
+    rf"|\b({_COUNT})(?: \(\d+\))? (?:{_MORE} )*(?:renewals|extensions|options)\b"
     r"|(?:续|延|展期|最多|至多|次数)[^,;。]{0,10}?(?<![每第])([一二两三四五六七八九十]|\d\d?)次"
 )
 _TIMES = {"once": 1, "twice": 2}
@@ -67,7 +75,11 @@ def automatic_renewal_in(sentence: str) -> re.Match[str] | None:
     match = _RENEWS.search(_ENDS.sub(lambda ends: "-" * len(ends[0]), sentence))
     if not match or _DENIED_WITHIN.match(match[0]) or _DENIED_BEFORE.search(sentence[: match.start()][-60:]):
         return None
-    return match
+    return None if _DENIED_AFTER.match(sentence, match.end()) else match
+
+
+def denies_automatic_renewal(sentence: str) -> re.Match[str] | None:
+    return _DENIAL.search(sentence)
 
 
 def renews_without_limit(sentence: str) -> bool:

@@ -1,0 +1,90 @@
+"""Whether the term renews by itself, and how many times it can be renewed."""
+
+from collections.abc import Iterator
+
+from clausebook.extractors.fields import FieldSpec
+from clausebook.extractors.offline import signs
+from clausebook.extractors.offline.case import Case
+from clausebook.extractors.offline.contract_text import ContractText
+from clausebook.extractors.offline.patterns import HintedPattern, lazy
+from clausebook.extractors.offline.subjects import Subject, subject_of
+from clausebook.facts import Fact, Finding, Span, State
+from clausebook.text.normalise import HAN, comparable
+from clausebook.text.renewal import automatic_renewal_in, denies_automatic_renewal, renewal_limit
+from clausebook.text.sentences import sentence_at
+
+_RENEWAL_CUE = HintedPattern(
+    r"renew|extend|prolong|evergreen|\broll|thereafter|continue (?:from|auto|on|for)|续|顺延|延[长期]|展期",
+    hints="renew|extend|prolong|evergreen|roll|thereafter|continue|续|延|展期",
+    reach=40,
+)
+_MODAL = lazy(rf"shall|will|renews|extends|continues|rolls|\bis\b|[:|] ?yes|[{HAN}]")
+_OF_THE_TERM = lazy(
+    r"agreement|\bterms?\b|contract|lease|subscription|successive|^it\b|合同|协议|期满|到期|租期|renewal[ :|]+(?:yes|no)"
+)
+_BY_CHOICE = lazy(
+    r"\b(?:may|option|right to|elect|mutual|entitled|renewable)|可[^,。]{0,12}续|有权|协商|优先"
+)
+_ONLY_IF_CHOSEN = lazy(
+    r"(?:may|can) (?:only )?be (?:renewed|extended)|(?:may|option to|right to) (?:renew|extend) (?:this|it\b|the term)"
+    r"|renewable"
+)
+_OF_RENEWALS = lazy(r"renewals|(?:renew|exten)\w*[^.]{0,40}(?:times|once|twice)|[续延][^。]{0,12}次")
+_SAID_OUTRIGHT = 0.85
+
+
+def automatic_renewal(case: Case) -> Finding:
+    sentences = [*_on_renewal(case)]
+    for span, sentence in sentences:
+        match = automatic_renewal_in(sentence)
+        if match and _MODAL.search(sentence) and _is_of_the_term(sentence, *match.span()):
+            return Finding.of(Fact(State.DERIVED, True, span, _SAID_OUTRIGHT))
+    length = case.finding("renewal_term").facts[0]
+    if length.state.supported and length.span:
+        if _BY_CHOICE.search(comparable(length.span.of(case.text))):
+            return Finding.of(Fact(State.DERIVED, False, length.span, length.confidence))
+        return Finding.absent()
+    for span, sentence in sentences:
+        match = denies_automatic_renewal(sentence) or _ONLY_IF_CHOSEN.search(sentence)
+        if match and _is_of_the_term(sentence, *match.span(), strictly=True):
+            return Finding.of(Fact(State.DERIVED, False, span, _SAID_OUTRIGHT))
+    return Finding.absent()
+
+
+def max_renewals(case: Case) -> Finding:
+    for name in ("renewal_term", "automatic_renewal"):
+        fact = case.finding(name).facts[0]
+        if not (fact.value and fact.span):
+            continue
+        following = sentence_at(case.text, fact.span.end + 1)
+        for span in (fact.span, following):
+            sentence = comparable(span.of(case.text))
+            if (span == fact.span or _OF_RENEWALS.search(sentence)) and (most := renewal_limit(sentence)):
+                return Finding.of(Fact(State.DERIVED, most, span, min(_SAID_OUTRIGHT, fact.confidence or 1)))
+    return Finding.absent()
+
+
+def _on_renewal(case: Case) -> Iterator[tuple[Span, str]]:
+    contract, seen = case.once(ContractText), 0
+    for cue in _RENEWAL_CUE.finditer(contract.low):
+        if cue.start() >= seen:
+            start, seen = contract.sentence(*cue.span())
+            start, seen = max(start, cue.start() - 700), min(seen, cue.end() + 700)
+            sentence = contract.low[start:seen].rstrip()
+            yield contract.span(start, start + len(sentence)), sentence
+
+
+def _is_of_the_term(sentence: str, start: int, end: int, strictly: bool = False) -> bool:
+    """Insurance and letters of credit renew too."""
+    subject = subject_of(sentence[: end + 1])
+    if subject is Subject.CONTRACT or sentence.startswith("there is no "):
+        return True
+    if subject is Subject.OTHER and (strictly or "agreement" not in sentence[max(0, start - 120) : start]):
+        return False
+    return bool(_OF_THE_TERM.search(sentence, max(0, start - 120), end + (12 if strictly else 60)))
+
+
+FIELDS = (
+    FieldSpec("automatic_renewal", automatic_renewal, signs=signs.RENEWAL),
+    FieldSpec("max_renewals", max_renewals, derived_from=("renewal_term",), signs=signs.RENEWAL),
+)
