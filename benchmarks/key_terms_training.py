@@ -31,19 +31,22 @@ from clausebook.extractors.offline.contract_text import ContractText
 from clausebook.extractors.offline.cues import Candidate, Mention, Ranker, candidates
 from clausebook.extractors.offline.fields.fees import FEES
 from clausebook.extractors.offline.parties.english import PARTY
-from clausebook.facts import Finding, Span
+from clausebook.facts import Finding, Json, Span
 from clausebook.text.durations import Duration
 
 WEIGHTS = Path(__file__).parents[1] / "extractors/offline/key_term_weights.json"
 WRITTEN = {"en": 1500, "zh": 900}
-WRITTEN_WEIGHT = 0.5
-"""Written contracts repeat their wordings, so each counts for less than a real one."""
-CUE_SPREAD, WORD_SPREAD = 2.0, 0.3
+WRITTEN_WEIGHT = {"en": 0.25, "zh": 0.7}
+"""Written contracts repeat their wordings, so each counts for less than a real one. Chinese has no real ones."""
+CUE_SPREAD, WORD_SPREAD = 2.0, 0.6
 """How far a weight is expected to lie from zero."""
+_WITHOUT_WORDS, _WITHOUT_A_CUE, _WITH_REAL_RIVALS = 0.4, 0.12, 0.6
+"""How often a written contract is made harder in each way. These and the above were set by cross-validation."""
 _FEWEST_CONTRACTS = 4
 _SAME_NAME = 85
 _NAME_STARTS = re.compile(r"^|[;,/)] ?| and |\b(?:[Tt]he|Dr\.|M[rs]\.) ")
-_SMALLEST_WEIGHT = 0.02
+_SMALLEST_WEIGHT = 0.03
+_NO_RIVALS = ("start", "fee")
 _LABELS = {"notice to stop a renewal": "stop", "notice to terminate": "terminate"}
 _FIELDS = {
     "title": "title",
@@ -91,16 +94,28 @@ def groups_for(
     written: Iterable[tuple[Case, key_terms_wordings.Written]],
     real: Iterable[tuple[Case, Labelled]],
 ) -> list[Group]:
-    """Written contracts are too easy as they stand, so two in three are made harder."""
+    """Written contracts are too easy as they stand, so most are made harder."""
     from_cuad, chance = list(cuad_groups(ranker, real)), random.Random(0)
     all_wrong = [group for group in from_cuad if group.candidates and not any(group.right)]
 
     def harder(group: Group) -> Group:
-        way = chance.randrange(3)
-        if way:
-            # Without its words, the cues alone must tell, as they must for a wording that is new.
-            group = replace(group, candidates=[replace(each, words=()) for each in group.candidates])
-        if way == 2 and any(group.right) and all_wrong and ranker.name != "start":
+        # A wording that is new has other words, and misses a cue or two.
+        has_words = chance.random() > _WITHOUT_WORDS
+        thinned = [
+            Candidate(
+                each.mention,
+                [cue for at, cue in enumerate(each.cues) if not at or chance.random() > _WITHOUT_A_CUE],
+                each.words if has_words else (),
+            )
+            for each in group.candidates
+        ]
+        group = replace(group, candidates=thinned)
+        if (
+            chance.random() < _WITH_REAL_RIVALS
+            and any(group.right)
+            and all_wrong
+            and ranker.name not in _NO_RIVALS
+        ):
             rivals = chance.choice(all_wrong)
             both = [*group.candidates, *rivals.candidates], [*group.right, *rivals.right]
             group = Group(*both, group.weight, rivals.file)
@@ -115,12 +130,11 @@ def written_groups(
     for case, written in cases if ranker.name not in ("title", "party") else ():
         spans, found = written.labels[_LABELS.get(ranker.name, ranker.name)], candidates(case, ranker)
         right = [_within(case, each.mention, spans) for each in found]
+        weight = WRITTEN_WEIGHT["zh" if case.once(ContractText).chinese else "en"]
         if ranker is FEES:
-            yield from (
-                Group([each], [is_fee], WRITTEN_WEIGHT) for each, is_fee in zip(found, right, strict=True)
-            )
+            yield from (Group([each], [is_fee], weight) for each, is_fee in zip(found, right, strict=True))
         elif any(right) or not spans:
-            yield Group(found, right, WRITTEN_WEIGHT)
+            yield Group(found, right, weight)
 
 
 def cuad_groups(ranker: Ranker, cases: Iterable[tuple[Case, Labelled]]) -> Iterator[Group]:
@@ -136,6 +150,12 @@ def cuad_groups(ranker: Ranker, cases: Iterable[tuple[Case, Labelled]]) -> Itera
                 name = comparable("parties", each.mention.value)
                 is_party = any(fuzz.ratio(name, rest[: len(name)]) >= _SAME_NAME for rest in typed)
                 yield Group([replace(each, words=())], [is_party], file=contract.file)
+        elif ranker is FEES:
+            labels = _labels("cuad-fees.json").get(Path(contract.file).stem, {"fees": [], "others": []})
+            for each in found:
+                amount = each.mention.value and each.mention.value["amount"]
+                if amount in labels["fees"] + labels["others"]:
+                    yield Group([each], [amount in labels["fees"]], 3 / max(3, len(found)), contract.file)
         elif (right := _right_in_cuad(ranker.name, case, contract, mentions)) is not None:
             # CUAD seldom says whether a redaction hides the answer.
             kept = [each for each in found if each.mention in right or "redacted" not in each.mention.marks]
@@ -154,7 +174,7 @@ def _right_in_cuad(
         return [each for each in among if each.value and comparable(field, each.value) in wanted]
 
     if name == "price":
-        amount = _prices().get(Path(contract.file).stem, 0)
+        amount = _labels("cuad-prices.json").get(Path(contract.file).stem, 0)
         right = [each for each in mentions if each.value and each.value["amount"] == amount]
         return right if right or amount == 0 else None
     if name == "term":
@@ -210,9 +230,9 @@ def _term_in_cuad(case: Case, contract: Labelled, in_clause: list[Mention]) -> l
 
 
 @cache
-def _prices() -> dict[str, float | None]:
-    """CUAD has no price either. A model read each contract's likeliest sum: null is unclear, and no entry is none."""
-    return dict(json.loads((OWN / "cuad-prices.json").read_text("utf-8")))
+def _labels(name: str) -> dict[str, Json]:
+    """CUAD has no prices or fees either, so a model read the likeliest sums. A null price is unclear."""
+    return dict(json.loads((OWN / name).read_text("utf-8")))
 
 
 def _within(case: Case, mention: Mention, spans: Iterable[Span]) -> bool:

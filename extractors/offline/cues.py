@@ -16,7 +16,7 @@ from clausebook.text.numbers import WORDS
 
 ANY, OFF_TOPIC = "any", "off topic"
 _TOKEN = lazy(rf"[a-z]+|\d[\d,.]*\d|[{HAN}]|\S")
-_LABEL = lazy(r"(?:[\n\t|\d]|  |\A)[\W\d]*([A-Za-z][A-Za-z /'’()-]{1,40}?) ?[:：|\t][\s|]*\Z")
+_LABEL = lazy(r"(?:[\n\t|\d]|  |\A)[\W\d]*([A-Za-z][A-Za-z /'’()-]{1,40}?) ?[:：|\t\n][\s|]*\Z")
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Context:
     @cached_property
     def label(self) -> str:
         """What a form or a table calls the mention, if it stands straight after a label."""
-        if not self.near.endswith((": ", ":", "| ")) and self._contract.text[self._start - 1] != "\t":
+        if not self.near.endswith((": ", ":", "| ")) and self._contract.text[self._start - 1] not in "\t\n":
             return ""
         start = self._contract.span(self._start, self._start).start
         label = _LABEL.search(self._contract.source[max(0, start - 80) : start])

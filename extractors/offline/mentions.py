@@ -98,7 +98,8 @@ def lengths(case: Case) -> list[Mention]:
         case,
         before=r"(?<=terms of )|(?<=term of )|(?<=agreement is )|(?<=term is )|(?<=period of )|(?<=periods of )"
         r"|(?<=continues for )|(?<=continue for )|(?<=effect for )|(?<=期限为)|(?<=有效期为)",
-        after=r"\)?(?: ?\(\W{1,7}\))?[ -]?(?:(?:calendar |business )?(?:year|month|week|day)s?|anniversary|个?月|[年天日]"
+        after=r"\)?(?: ?\(\W{1,7}\))?[ -]?(?:(?:calendar |business )?"
+        r"(?:year|month|week|day)s?|anniversary|个?月|[年天日]"
         r"|(?='? ?(?:(?:prior|advance|written) ){0,2}notice|prior to|before the|(?:renewal )?(?:period|term)s?\b))",
     )
     for length in durations(contract.low):

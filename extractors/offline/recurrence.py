@@ -20,12 +20,13 @@ _SO_MUCH_PER = lazy(
     rf"{_ASIDE}(?:(?:per |/)\w{{2,12}},? ?)??(?:{_EACH}|每个?|(?=\w+ly\b|p\.a|p\.?c\.?m)){_PERIOD}"
 )
 _NAMED = lazy(
-    r"(?:\b(?=\w+ly|annual|semi)|\b(?:per|each|every) |每个?|(?=[月年日](?:租金|工资|薪|服务费|费)))"
+    r"(?:\b(?=\w+ly|annual|semi)|\bper |(?:^|(?<=[.;] ))(?:each|every) |每个?|(?=[月年日](?:租金|工资|薪|服务费|费)))"
     rf"{_PERIOD}(?:(?<=[a-z]),)?(?:(?!total|aggregate|deposit|[合共总]计|押金)[^,;。.$\d]){{0,45}}\Z"
 )
 _FALLS_DUE = lazy(
     rf"{_ASIDE}(?:(?:due|payable|paid|billed|invoiced|in advance|in arrears) ){{0,3}}"
-    rf"(?:(?:on|by|at) (?:or before )?the [\w ()]{{2,24}} of (?:each|every) (?:calendar )?|(?=\w+ly\b(?! inst))){_PERIOD}"
+    r"(?:(?:on|by|at) (?:or before )?the [\w ()]{2,24} of (?:each"
+    rf"|every) (?:calendar )?|(?=\w+ly\b(?! inst))){_PERIOD}"
 )
 _A_TOTAL = lazy(r"\b(?:total|aggregate|purchase price|principal)\b[^$;]{0,60}\Z")
 

@@ -19,7 +19,8 @@ class Subject(StrEnum):
 
 _DEAL = (
     rf"(?:{INSTRUMENT}|engagement|appointment|tenancy|subscription|employment|franchise|distributorship|sublease"
-    r"|relationship|arrangement|partnership|venture|sponsorship|statement of work|sow|msa|loan|facility|note)"
+    r"|relationship|arrangement|partnership|venture|sponsorship|modification"
+    r"|statement of work|sow|msa|loan|facility|note)"
 )
 _LENGTH = (
     r"(?:term|duration|period|length|validity|life|tenor|(?:last|final|expir\w+|end|termination) da(?:y|te))"
@@ -66,7 +67,7 @@ _OF_THE_DEAL = lazy(rf"(?:{_CHINESE_DEAL}|[条其且并]|[生有]效|之日起)\
 
 _LABEL_WORD = lazy(
     rf"{_KIND_OF_TERM}|{_LENGTH}|the|this|of|on|date|dates|day|end|ends|ending|final|last|expir\w+|terminat\w+|valid"
-    r"|until|through|to|from|start|starts|effective|commencement|maturity|repayment|form|scheduled|stated"
+    r"|until|through|to|from|start|starts|effective|commencement|maturity|repayment|form|scheduled|stated|performance"
 )
 
 

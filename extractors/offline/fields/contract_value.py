@@ -11,10 +11,12 @@ from clausebook.extractors.offline.patterns import lazy
 from clausebook.extractors.offline.recurrence import recurrence
 from clausebook.facts import Finding
 
-_PRICE = r"(?:price|fees?|consideration|charges?|compensation|value|amount|sum|cost|rent|payment)"
+_PRICE = (
+    r"(?:price|fees?|consideration|charges?|compensation|remuneration|value|amount|sum|cost|rent|payment)"
+)
 _TOTAL = (
     r"\b(?:total|aggregate|contract|purchase|fixed|flat|all-inclusive)(?: [a-z-]+){0,2} "
-    r"(?:price|fees?|consideration|charges|compensation|value|cost|rent)|contract (?:sum|amount)"
+    r"(?:price|fees?|consideration|charges|compensation|remuneration|value|cost|rent)|contract (?:sum|amount)"
     r"|principal (?:sum|amount)"
 )
 _SIDE_PAYMENT = (
@@ -71,7 +73,7 @@ PRICE = Ranker(
     "price",
     _prices,
     topic=rf"^\W*(?:[a-z]{{3}} )?[\d,.]+ *$|{_PRICE}|total|pay|loan|lend|credit"
-    r"|commitment|facilit|grant|award|价|费|额|计|租金|报酬|本金|款|支付",
+    r"|commitment|facilit|grant|award|purchase|sells?\b|价|费|额|计|租金|报酬|本金|款|支付",
     english=(
         Cue(
             "the total is, after an aside",
@@ -88,7 +90,8 @@ PRICE = Ranker(
         Cue("a side payment", just_before=rf"(?:{_SIDE_PAYMENT})\b(?:(?!total|price)[^;,]){{0,40}}"),
         Cue(
             "the value of something else",
-            before=rf"(?:value|amount|cost) of (?!{THIS}|the (?:loan|facilit|commit|credit|work))(?:the|any|all) [^;]{{0,70}}$",
+            before=rf"(?:value|amount|cost) of (?!{THIS}|the (?:loan|facilit"
+            r"|commit|credit|work))(?:the|any|all) [^;]{0,70}$",
         ),
         Cue(
             "made up of parts",
@@ -97,6 +100,21 @@ PRICE = Ranker(
         Cue(
             "a part of the sum before",
             before=r"\d\)?,? (?:consisting|made up|comprising|comprised|of which|payable (?:in|as follows))",
+        ),
+        Cue("a total liability", before=r"(?:total|aggregate|maximum|entire) (?:\w+ )?liability[^;$]{0,90}$"),
+        Cue(
+            "the payment terms follow", just_after=r"\)? (?:shall|will) be (?:paid|payable) (?:as follows|in)"
+        ),
+        Cue("sold for", just_before=r"\b(?:purchases?|buys?|sells?) [^,;]{3,60} for "),
+        Cue(
+            "paid as something else",
+            just_after=r"\)? (?:as an? |for (?:each|every)|down\b|(?:up)?on (?:sign|deliv|exec))",
+        ),
+        Cue("an instalment", before=r"^[^$]{0,40}instal+ment|equivalent to \d+%"),
+        Cue(
+            "named the loan",
+            just_after=r'\)? \([^()]{0,20}"(?:\w+ )?(?:loan|facility|commitment|maximum)(?: amount)?"',
+            unless_mark="not a loan",
         ),
         Cue("each one of many", before=r"^[\W\d]*(?:each|any|every|no)\b(?! (?:lender|bank))"),
         Cue("the total is", before=rf"(?:{_TOTAL})(?:(?![$€£]\d)[^;]){{0,110}}$"),
@@ -164,7 +182,8 @@ PRICE = Ranker(
         Cue(
             "is lent",
             before=r"(?:\blend|make (?:\w+ ){0,3}(?:loans?|advances)"
-            r"|(?:provide|extend|available)[^;]{0,60}(?:facility|credit|loan)|promises to pay)[^;]{0,220}$",
+            r"|(?:provide|extend|available)[^;]{0,60}(?:facility|credit|loan)|promises to pay"
+            r"|shall advance|amount of (?:the )?(?:loan|line))[^;]{0,220}$",
             unless_mark="not a loan",
         ),
         Cue(

@@ -47,7 +47,7 @@ _START_NAME = r"(?:effective|commencement|start) date"
 _BEGINS = r"(?:commenc|begin|start)(?:e|es|s|n?ing)?"
 _UNTIL = (
     r"(?:(?:until|till|through|thru|to)(?:,? \(?(?:and including|but excluding|but not including)\)?)?"
-    r"|(?:expir|terminat|end|conclud|laps)(?:e|es|s|ing)?|ceases? to (?:have effect|apply))"
+    r"|extend beyond|(?:expir|terminat|end|conclud|laps)(?:e|es|s|ing)?|ceases? to (?:have effect|apply))"
 )
 _AT_HOUR = r"(?: automatically)?(?: at (?:midnight|noon|\d|the (?:close|end))[^,;]{0,40})?"
 _CHINESE_UNTIL = r"(?:[至到—~]|截止|[终止]于|[日\d] ?-+) ?(?:民国|公元)?"
@@ -65,7 +65,8 @@ _ENDING = lazy(rf"(?:\b{_UNTIL}{_ON}|{_CHINESE_UNTIL})\Z")
 _TAKES_EFFECT_ON_EVENT = HintedPattern(
     r'"effective date"? (?:means|shall mean|shall be) the (?:date'
     r"|day) (?:(?:up)?on which|that|of (?!this|the last|exec|sig))"
-    r'|\((?:such|that) date,? (?:being )?the "effective date',
+    r'|\((?:such|that) date,? (?:being )?the "effective date|(?:that'
+    r'|the) date \(the "effective date"\) (?:the|on which|that)',
     hints='"effective date',
     reach=70,
 )
@@ -148,6 +149,16 @@ START = Ranker(
         Cue(
             "takes effect",
             just_before=rf"(?:effective|(?:takes?|into?) (?:effect|force)|with effect){_ON}",
+        ),
+        Cue(
+            "the contract itself takes effect",
+            just_before=rf"(?:effective|effect|force|{_BEGINS}){_ON}",
+            subject=Subject.CONTRACT,
+        ),
+        Cue(
+            "the contract itself is made",
+            just_before=rf"(?:dated|made|entered(?: into)?|concluded|executed){_ON}",
+            subject=Subject.CONTRACT,
         ),
         Cue(
             "this contract takes effect",
@@ -250,7 +261,8 @@ START = Ranker(
 END = Ranker(
     "end",
     _ends,
-    topic=r"term|expir|\bend|until|through|period|matur|\bto\b|repa|payable|valid|\bdue\b|last day|cease|laps|期|止|至|终|还|时间",
+    topic=r"term|expir|\bend|until|through|period|matur|\bto\b|repa|payable"
+    r"|valid|\bdue\b|last day|cease|laps|beyond|期|止|至|终|还|时间",
     english=(
         *SUBJECTS,
         Cue(
@@ -266,7 +278,7 @@ END = Ranker(
         Cue("labelled as another end", label=".", subject=Subject.OTHER),
         Cue(
             "the end of a labelled range",
-            just_before=r"(?:term|period|duration|dates)[ :|]+[^:;]{6,28}\d ?(?:-|to|through|until) ?",
+            just_before=r"(?:term|period|duration|dates)(?: of \w+)?[ :|]+[^:;]{6,28}\d ?(?:-|to|through|until) ?",
         ),
         Cue("until", just_before=rf"\b{_UNTIL}{_AT_HOUR}{_ON}"),
         Cue("the contract runs", before=CONTRACT_RUNS),
@@ -277,13 +289,19 @@ END = Ranker(
         Cue("named the term", just_after=rf"[^.;]{{0,100}}{NAMED_TERM}"),
         Cue("named the end", just_after=r'[ ,]*\([^()]{0,20}"(?:expir\w+|end|maturity|termination) date'),
         Cue(
+            "a facility is available",
+            just_before=r"(?:credit|facility|commitment) (?:is|shall be|will be) available (?:until|through) ",
+        ),
+        Cue("services are provided", before=r"(?:provide|perform)\w* the services from"),
+        Cue(
             "labelled",
             just_before=r'(?:expir\w+|end|terminati\w+) date"?[ :|]*(?:means |is |shall be |shall mean )?',
         ),
         Cue("under its heading", heading=r"(?:^|[.\d)] )(?:term|duration)\b"),
         Cue(
             "not an ending",
-            just_before=rf"^(?!.*\b(?:{_UNTIL}{_AT_HOUR}{_ON}|date\W.{{0,12}}|later than |is |\([a-z]+\) )$|.*[:|-] ?$).*",
+            just_before=rf"^(?!.*\b(?:{_UNTIL}{_AT_HOUR}{_ON}|date\W.{{0,12}}"
+            r"|later than |is |\([a-z]+\) )$|.*[:|-] ?$).*",
         ),
         Cue(
             "a loan matures",
@@ -301,7 +319,8 @@ END = Ranker(
         Cue(
             "repaid in full",
             before=r"(?:repa(?:y|id)|due|payable)\b[^;]{0,80}$",
-            sentence=r"(?:\bloan|principal|\bnote).*in full|(?:all|entire|unpaid|outstanding) (?:\w+ ){0,3}(?:principal|balance|loans)",
+            sentence=r"(?:\bloan|principal|\bnote).*in full|(?:all|entire|unpaid"
+            r"|outstanding) (?:\w+ ){0,3}(?:principal|balance|loans)",
         ),
         Cue("the earlier of two", just_before=r"earli\w+ (?:to occur )?of:? (?:\(\w+\) )?"),
         Cue(
@@ -314,7 +333,7 @@ END = Ranker(
         ),
         Cue(
             "a start",
-            just_before=rf"(?:{_BEGINS}|effective|from|dated)(?: on)?(?: the [a-z ]{{0,24}}date of)? ",
+            just_before=rf"(?:{_BEGINS}|effective|from|dated)(?: on| and including)?(?: the [a-z ]{{0,24}}date of)? ",
         ),
         Cue("a deadline for work", before=r"complet(?:e|ed|ion)\b|\bdeliver"),
         Cue(
@@ -392,6 +411,10 @@ def _end_of_term(case: Case) -> Finding:
     if end is None:
         return Finding.absent()
     doubt = None if length.facts[0].origin in BY_A_PERSON else _doubt_about_the_end(stated, context, own_day)
+    if not own_day and any(_TAKES_EFFECT_ON_EVENT.finditer(case.once(ContractText).low)):
+        doubt = "The contract takes effect at an event, which may be later than its date."
+    if not own_day and case.finding("contract_kind").value == "amendment":
+        doubt = "An amendment's term may run from a date in the contract that it amends."
     sources = (length,) if own_day else (length, start)
     return derived(end.isoformat(), f"Worked out as {length.value} from {first_day}.", *sources, doubt=doubt)
 

@@ -12,7 +12,7 @@ from clausebook.extractors.offline.mentions import sums
 from clausebook.extractors.offline.recurrence import recurrence
 from clausebook.facts import Finding
 
-_FEE = r"\bfees?\b|\brent|salary|retainer|charge|royalt|subscription|\brate\b|\bpay|compensat"
+_FEE = r"\bfees?\b|\brent|salary|retainer|charge|royalt|subscription|\brate\b|\bpay|compensat|remunerat"
 
 
 def _recurring(case: Case) -> Iterator[Mention]:
@@ -29,6 +29,10 @@ FEES = Ranker(
         Cue("a fee", sentence=_FEE),
         Cue("a limit", before=r"(?:exceed\w*|up to|more than|less than|limited to|maximum)[^,;]{0,30}$"),
         Cue("a penalty", sentence=r"damages|penalt|\blate\b|liabilit|insurance|revenue|net sales"),
+        Cue("for a failure", sentence=r"\bfail|violat|breach"),
+        Cue(
+            "a target", before=r"(?:revenues?|turnover|sales|volume|assets|target|spend|purchas)[^,;]{0,40}$"
+        ),
         Cue("is to be paid", before=r"(?:shall|will|agrees to|must) (?:pay|receive|be paid)\b|payable"),
         Cue("a fee, just before", just_before=rf"(?:{_FEE})[^,;]{{0,50}}"),
         Cue(

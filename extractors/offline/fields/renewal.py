@@ -20,7 +20,8 @@ _RENEWAL_CUE = HintedPattern(
 )
 _MODAL = lazy(rf"shall|will|renews|extends|continues|rolls|\bis\b|[:|] ?yes|[{HAN}]")
 _OF_THE_TERM = lazy(
-    r"agreement|\bterms?\b|contract|lease|subscription|successive|^it\b|合同|协议|期满|到期|租期|renewal[ :|]+(?:yes|no)"
+    r"agreement|\bterms?\b|contract|lease|subscription|successive"
+    r"|^it\b|合同|协议|期满|到期|租期|renewal[ :|]+(?:yes|no)"
 )
 _BY_CHOICE = lazy(
     r"\b(?:may|option|right to|elect|mutual|entitled|renewable)|可[^,。]{0,12}续|有权|协商|优先"

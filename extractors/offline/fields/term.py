@@ -16,7 +16,8 @@ from clausebook.facts import Finding, State
 
 THIS = rf"(?:this|the) (?:[a-z-]+ ){{0,2}}(?:{INSTRUMENT}|engagement|appointment|tenancy|subscription)\b"
 _RUNS = (
-    r"(?:terminat(?:e|es)|expir(?:e|es)|ends?|ceases?|continues?|remains?|lasts?|lapses?|subsists?|endures?|stays?|govern|runs?|be "
+    r"(?:terminat(?:e|es)|expir(?:e|es)|ends?|ceases?|continues?|remains?"
+    r"|lasts?|lapses?|subsists?|endures?|stays?|govern|runs?|be "
     r"(?:valid|effective|binding|in place|for)"
     r"|in (?:full )?(?:force|effect)|is (?:valid|effective|for)|ha(?:s|ve) an? (?:\w+ )?(?:term|duration)"
     r"|(?:made|concluded|entered into|granted) for)\b"
@@ -45,7 +46,10 @@ _FROM_END = (
     rf"{_FROM} (?:(?!effective date|date hereof)[^,;(]){{0,45}}"
     r"(?:terminat|expir|cessation|ceas|disclos|receipt|separation|last day|end of|completion|closing)"
 )
-_RENEWING = r"\brenew|\bexten[ds]|\bprolong|\broll(?:s|ed)? (?:over|on)|successive|\bcontinue[^.]{0,30}thereafter|thereafter[^.]{0,60}continue"
+_RENEWING = (
+    r"\brenew|\bexten[ds]|\bprolong|\broll(?:s|ed)? (?:over|on)|successive"
+    r"|\bcontinue[^.]{0,30}thereafter|thereafter[^.]{0,60}continue"
+)
 _ANOTHER = (
     r"(?:successive|additional|further(?! force| effect)|subsequent|consecutive|another|renewal"
     r"|extension|succeeding)"
@@ -54,7 +58,7 @@ _IS_NOTICE = (
     r"'?s?'? ?(?:(?:prior|advance|previous|written|of|in) ){0,3}(?:notice|notification)"
     r"|'?s?'? (?:prior|before|in advance|preceding|ahead)"
 )
-_TELLING = r"noti[cf]|\b(?:tell|inform|advise)s?\b|\bopts? out|for convenience"
+_TELLING = r"noti[cf]|\b(?:tell|inform|advise)s?\b|\bopts? out|for convenience|stop a renewal"
 SECRECY = r"confidential|secre[ct]|disclos|proprietary"
 _RESTRAINT = r"solicit|compet(?:e|ition)\b|standstill|\bhire\b|restricted period"
 CHINESE_TERM = (
@@ -129,7 +133,7 @@ def _renewals(case: Case) -> list[Mention]:
 TERM = Ranker(
     "term",
     _terms,
-    topic=rf"{THIS}|{INSTRUMENT}|term|obligations|period|期|有效|duration|matur|expire|continues|lasts|\blease|共|计|时间",
+    topic=rf"{THIS}|{INSTRUMENT}|term|obligations|period|期|有效|duration|matur|expire|continues|lasts|\blease|appoint|共|计|时间|租",
     english=(
         *SUBJECTS,
         Cue("the contract itself runs", before=rf"\b{_RUNS}[^;]{{0,60}}$", subject=Subject.CONTRACT),
@@ -142,6 +146,10 @@ TERM = Ranker(
         Cue("labelled as its length", label="term|duration|period|length|validity", subject=Subject.CONTRACT),
         Cue("an agreement of so long", just_after=rf"\)? (?:initial )?(?:{INSTRUMENT}|engagement|term)\b"),
         Cue("entered into for", before=rf"enter\w* into {THIS} for (?:an? \w+ of )?$"),
+        Cue(
+            "appointed for",
+            before=r"\b(?:appoint|engag|retain|employ|hire|leas)(?:e?s|ed)\b[^;]{0,80} for (?:an? (?:\w+ ){1,2}of )?$",
+        ),
         Cue("at most", just_before=r"(?:up to|(?:not? |to )(?:more than|exceed)) "),
         Cue("the contract runs", before=CONTRACT_RUNS),
         Cue(
@@ -207,7 +215,10 @@ TERM = Ranker(
             r"|duration)[^;]{0,70}\b(?:and|plus)\b[^;]{0,40}$",
         ),
         Cue("once it has ended", before=r"(?:upon|after|following|on) (?:a |any |the )?(?:terminat|expir)"),
-        Cue("opens with the end", before=r"^[\W\d]*(?:upon|after|following|on|notwithstanding) (?:\w+ )?(?:terminat|expir)"),
+        Cue(
+            "opens with the end",
+            before=r"^[\W\d]*(?:upon|after|following|on|notwithstanding|in the event of) (?:\w+ )?(?:terminat|expir)",
+        ),
         Cue("the contract may be ended", before=r"\bmay (?:\w+ ){0,2}(?:terminat|cancel)|right to terminate"),
         Cue("from a notice", just_after=rf"{_FROM} [^,;(]{{0,40}}notice"),
         Cue("a deadline for work", before=r"complet(?:e|ed|ion)\b|\bdeliver"),
@@ -233,7 +244,8 @@ TERM = Ranker(
         Cue("a year is defined", before=r'(?:year|quarter|month)" (?:means|shall)'),
         Cue(
             "a loan matures",
-            before=r'(?:maturity|termination|repayment) date"? (?:means|shall)|\bmatures?\b|(?:loan|facility)[^.;]{0,40}(?:term|tenor)',
+            before=r'(?:maturity|termination|repayment) date"? (?:means|shall)'
+            r"|\bmatures?\b|(?:loan|facility)[^.;]{0,40}(?:term|tenor)",
         ),
         Cue("a payment", before=r"\b(?:pay|paid|salary|severance|warrant|vest|insurance|records)"),
     ),
@@ -342,7 +354,7 @@ NOTICE = Ranker(
         ),
         Cue(
             "for cause, straight after",
-            just_after=r"[^,;]{0,40}notice[^,;]{0,30} (?:if|for (?!any|no |conv)|in the event)",
+            just_after=r"[^,;]{0,40}notice[^,;]{0,30} (?:if|where|when|for (?!any|no |conv)|in the event)",
         ),
         Cue("for cause, straight before", just_before=r"\b(?:for|with) (?:good |just )?cause,? [^,;]{0,30}"),
         Cue("a notice", just_after=_IS_NOTICE),
@@ -355,7 +367,8 @@ NOTICE = Ranker(
         Cue(
             "stops a renewal",
             sentence=(
-                r"renew|successive|automatically (?:be )?(?:extend|continu)|not to extend|prolong|rolls? over|[ -]to[ -]"
+                r"renew|successive|automatically (?:be )?(?:extend|continu)"
+                r"|not to extend|prolong|rolls? over|[ -]to[ -]"
                 r"(?:year|month)"
             ),
         ),
@@ -386,7 +399,7 @@ NOTICE = Ranker(
                 r"(?<!or )\bcause\b(?! or)|change (?:of|in) control"
             ),
         ),
-        Cue("only in some case", before=r"\bif\b|in the event"),
+        Cue("only in some case", before=r"\bif\b(?! (?:neither|no ))|in the event|^[\W\d]*should\b"),
         Cue("a deadline", just_before="within ", just_after="(?! prior| before)"),
         Cue("counted from an event", just_after=r" (?:after|of|following|from)\b"),
         Cue(
@@ -396,18 +409,22 @@ NOTICE = Ranker(
         Cue("about insurance", after=r"insurance|\bpolic(?:y|ies)\b"),
         Cue(
             "nothing ends",
-            sentence=r"^(?!.*(?:terminat|cancel|renew|exten[ds]|\bends?\b|expir|notice period|notice:|opts? out|walk away))",
+            sentence=r"^(?!.*(?:terminat|cancel|renew|exten[ds]|\bends?\b|expir"
+            r"|notice period|notice:|opts? out|walk away))",
         ),
         Cue("a renewal", just_before=r"(?:renew\w*|extend\w*) for [^,;]{0,40}(?:terms?|periods?) of "),
         Cue(
             "the sentence before renews",
-            earlier=r"(?:renew|automatically (?:be )?(?:extend|continu))[^.]{0,200}\. ?$",
+            earlier=r"(?:renew|successive|automatically (?:be )?(?:extend|continu))[^.]{0,200}\. ?$",
         ),
         Cue(
             "not to renew",
             sentence=r"non-?renew|not (?:\w+ ){0,3}(?:renew|extend|continue)|to stop|prevent|opts? out",
         ),
-        Cue("unless notice is given", before=r"\bunless\b(?! (?:earlier|sooner|otherwise))[^;]{0,200}$"),
+        Cue(
+            "unless notice is given",
+            before=r"\b(?:unless|absent|save where|if neither|if no)\b(?! (?:earlier|sooner|otherwise))[^;]{0,200}$",
+        ),
         Cue(
             "notice to renew",
             sentence=r"\b(?:may|option to|right to|intent\w* to|wish\w* to"

@@ -20,7 +20,8 @@ from clausebook.extractors.offline.subjects import Subject
 from clausebook.facts import REVIEW_BELOW, Finding, State
 
 _NO_END = (
-    r"perpetu\w+|indefinite\w*|unlimited (?:period|term|time|duration)|open-ended|at[ -]will"
+    r"perpetu\w+|indefinite\w*|(?:unlimited|unspecified|undetermined) (?:period"
+    r"|term|time|duration)|open-ended|(?<=is )permanent|at[ -]will"
     r"|no (?:fixed|set|definite|specified) (?:term|end|dur|expir)\w*|no (?:end|expir\w+) date|not expire"
     r"|not for a (?:fixed|definite|set) (?:term|period)|without limit(?:ation)? (?:of|in|as to) (?:time|duration)"
     r"|month[ -]to[ -]month (?:basis|tenancy)"
@@ -35,12 +36,14 @@ _UNTIL_NOTICE = (
 _UNTIL_EVENT = (
     r"(?:until|so long as|as long as|coterminous|(?<=force )while|(?<=effect )while)\b(?! \w+ \d| \d)"
     r"|for the (?:life|duration) of (?!this)"
-    r"|(?:ends?|expires?|terminates?)(?: automatically)? (?:when|upon|once|with the|on (?!the \w+ ann|\w+ \d|\d|the \d))"
+    r"|(?:ends?|expires?|terminates?)(?: automatically)? (?:when|upon"
+    r"|once|with the|on (?!the \w+ ann|\w+ \d|\d|the \d))"
     r"|(?:至|到)[^。;\d]{2,50}?(?:[止]|失效|之日)|(?:完毕|完成|清偿|结清)[^,。]{0,8}(?:终止|失效)|随[^,。]{2,12}终止"
 )
 _ENDING = HintedPattern(
     rf"(?P<open_ended>{_NO_END}|{_UNTIL_NOTICE})|(?P<until_event>{_UNTIL_EVENT})",
-    hints="perpetu|indefinite|unlimited|until|unless|no fixed|no set|no end|no expir|no specified|open-end|not for a"
+    hints="perpetu|indefinite|unlimited|unspecified|undetermined|permanent|until|unless"
+    "|no fixed|no set|no end|no expir|no specified|open-end|not for a"
     "|no definite|at will|at-will|through |long as|coterm|without limit |month basis|month tenancy|e while|t while"
     "|life of|duration of|end when|ends |end upon|end on|expire|terminate|期|永久|有效|止|失效|解除",
     reach=70,
@@ -84,6 +87,7 @@ ENDING = Ranker(
         Cue("for ever", words="perpetu|indefinite|unlimited|^no "),
         Cue("a licence is granted", sentence=r"\bgrants?\b|royalty-free|irrevocable"),
         Cue("unless ended sooner", words="^unless.*(?:earlier|sooner)"),
+        Cue("a list of ends follows", after=r"earli\w+[^.]{0,40}:\W*$"),
         Cue("a length follows", after=r"^[^.;]{0,120}\b(?:years?|anniversary)\b"),
         Cue("what survives", sentence=rf"surviv|{SECRECY}"),
         Cue("only in some case", before=r"\bif\b|in the event|\bmay\b"),

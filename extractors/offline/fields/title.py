@@ -16,21 +16,24 @@ from clausebook.text.normalise import HAN
 
 _KIND = lazy(
     r"\b(?:agreement|contract|amendment|addendum|lease|licen[cs]e|deed|nda|memorandum|understanding|order form"
-    r"|purchase order|statement|terms|conditions|guarant(?:y|ee)|undertaking|release|covenant|note|schedule \d+)\b"
+    r"|purchase order|change order|modification|certificate|statement|terms|conditions"
+    r"|guarant(?:y|ee)|undertaking|release|covenant|note|schedule \d+)\b"
 )
 _WORD = (
-    r"(?:N[Oo]\. ?\d+|agreement(?=\n)|[A-Z][\w'’®™/&-]*,?|\d{1,2}(?:st|nd|rd|th)|#?\d\d?\b"
+    r"(?:N[Oo]\. ?\d+|agreement(?=\n)|(?:e|\d+)-[A-Za-z]+|[A-Z][\w'’®™/&-]*,?|\d{1,2}(?:st|nd|rd|th)|#?\d\d?\b"
     r"|\([A-Z][A-Za-z-]+\)(?= [A-Z]|\n)|[&/–-]"
     r"|and|of|to|for|not|the)"
 )
 _HEADING = lazy(
-    rf"(?=[A-Z]){_WORD}(?:(?: |(?<=,)\n|(?<=AND)\n|(?<=and)\n|(?<=\bTO)\n|(?<=TO THE)\n"
+    rf"(?=[A-Z]|\b(?:e|\d+)-[A-Za-z]){_WORD}(?:(?: |(?<=,)\n|(?<=AND)\n|(?<=and)\n|(?<=\bTO)\n|(?<=TO THE)\n"
     rf"|(?<=\bOF)\n|(?<!(?i:agreement))\n(?=(?:AND|TO|OF)\s|AGREEMENT|Agreement\n)){_WORD}){{0,24}}"
 )
 _BREAK = lazy(
     r"\b(?:this|between|by|among|dated|is|made|exhibit(?: [a-z\d]\b)?|execution (?:copy|version)|whereas|logo|re"
-    rf"|table of contents|confidential treatment requested|{'|'.join(sorted(LEGAL_FORMS - {'co', 'as', 'limited'}))})\b"
+    rf"|table of contents|page \d+ of \d+|confidential(?: treatment requested|(?! (?:inf|dis|non|sett|sep)))"
+    rf"|{'|'.join(sorted(LEGAL_FORMS - {'co', 'as', 'limited'}))})\b"
 )
+_GOES_ON = lazy(r",? (?:and|&|to|of|for|amendment|addendum)\b")
 _EDGE = lazy(r"(?:(?:and|of|to|for|the|[&/,-]|\d+) )*")
 _CHINESE_TITLE = lazy(
     rf"^[{HAN}A-Za-z\d（）()《》“”、·— -]{{0,40}}(?:合同|协议|合約|協議|契约|备忘录|契約|意向书|承诺函|订单)[书書]?"
@@ -44,8 +47,9 @@ def title(case: Case) -> Finding:
     chinese = _CHINESE_TITLE.search(contract.text, 0, 1500) if contract.chinese else None
     if chinese:
         return Finding.of(Fact(State.FOUND, chinese[0].strip(), contract.span(*chinese.span()), 0.93))
-    if not (best := choose(case, "title", TITLE)) or best.probability < KEEP_FROM:
+    if not (best := choose(case, "title", TITLE)):
         return Finding.absent()
+    best = replace(best, probability=max(best.probability, KEEP_FROM))  # Nearly every contract has a title.
     # The heading is the title as written, though the preamble may be what shows where it starts and ends.
     written = Span(best.mention.start, best.mention.end)
     heading = contract.low.rfind(written.of(contract.low), max(0, written.start - 400), written.start)
@@ -86,10 +90,17 @@ def _headings(contract: ContractText, start: int, end: int) -> Iterator[Span]:
             if _is_line(contract.text, whole) and not whole.of(low).endswith((" and", " of", " to")):
                 yield whole
             else:
-                twice = next(
-                    (k for k in kinds if low.startswith(low[whole.start : k.end()], k.end() + 1)), None
+                yield Span(
+                    whole.start, next((k for k in kinds if _ends_title(low, whole.start, k)), kinds[-1]).end()
                 )
-                yield Span(whole.start, (twice or kinds[-1]).end())
+
+
+def _ends_title(low: str, start: int, kind: re.Match[str]) -> bool:
+    """A heading may run into the same words again, or into a name and the preamble's "Agreement"."""
+    is_repeated = low.startswith(low[start : kind.end()], kind.end() + 1)
+    return is_repeated or (
+        kind[0] == "agreement" and kind.start() > start and not _GOES_ON.match(low, kind.end())
+    )
 
 
 def _is_line(text: str, span: Span) -> bool:
@@ -121,6 +132,7 @@ def _marks(contract: ContractText, span: Span, spans: list[Span], preamble: Span
         "is one word": " " not in words,
         "is another document": before.endswith(("the ", "certain ", '"', " an ")),
         "is in a filing's header": in_header,
+        "is the first line": span.start < 60 and span == spans[0],
         "is long": words.count(" ") > 7,
         "is near the top": span.start < 400,
         "amends": "amendment" in words or "addendum" in words,

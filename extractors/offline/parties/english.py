@@ -39,6 +39,7 @@ _NEXT_PARTY = lazy(rf"[),;] and:? {_ITEM}|\)[;,] (?!and\b){_ITEM}|\) (?=\(\d\d?\
 _ANOTHER_PARTY = lazy(rf"[),;] (?i:and):?\s(?:{_NUMBER})?(?:the )?[A-Z{BLANK}]")
 _AFTER_A_COMMA = lazy(r"(?:, an? [^,()]{3,70}|, as [^,()]{3,40})?, ")
 _MORE_PEOPLE = lazy(r"(?:, [A-Z][^,()\d]{4,40})*,? and [A-Z][^,()\d]{4,40}(?: \(|\.|, each)")
+_NEXT_PERSON = lazy(r", (?:(?:mr|mrs|ms|dr)\.? )?")
 _CAPACITY = lazy(
     rf"(?:, an? [^,()]{{3,70}})?,? (?:in its capacity )?as (?:the )?(?P<role>{ROLE})\b(?! [a-z]*agent)"
 )
@@ -186,8 +187,10 @@ class _NameEvidence:
     def _next_in_list(self, earlier: Name, entity: _Entity, name: Name) -> bool:
         between = self._contract.low[earlier.end : name.start]
         if earlier.is_person and name.is_person:
-            return bool(entity.seen & _LISTED) and between == ", " and bool(
-                _MORE_PEOPLE.match(self._contract.text, name.end)
+            return (
+                bool(entity.seen & _LISTED)
+                and bool(_NEXT_PERSON.fullmatch(between))
+                and bool(_MORE_PEOPLE.match(self._contract.text, name.end))
             )
         return bool(entity.seen & _LISTED and name.has_legal_form and _AFTER_A_COMMA.fullmatch(between))
 
@@ -245,7 +248,11 @@ class _NameEvidence:
         shared: object = False
         for (name, entity), (next_name, next_entity) in reversed([*pairwise(subjects)]):
             joined = self._contract.low[name.end : next_name.start] in (" and ", ", and ", ", ")
-            shared = joined and next_entity.aliases and (shared or _TOGETHER.match(self._contract.low, next_name.end))
+            shared = (
+                joined
+                and next_entity.aliases
+                and (shared or _TOGETHER.match(self._contract.low, next_name.end))
+            )
             if shared:
                 entity.seen.add("is given an alias")
                 entity.call(*next_entity.aliases)

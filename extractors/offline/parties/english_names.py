@@ -44,7 +44,8 @@ _NEVER_IN_A_NAME = _words(
 )
 _NEVER_SET_OFF = _words("agreement this between dated effective undersigned each")
 _LINKS = _words(
-    "of for de des du la le les van von der den ter del della di da do das dos bin bint binti ibn al el y e et und zu & +"
+    "of for de des du la le les van von der den ter del della di da do"
+    " das dos bin bint binti ibn al el y e et und zu & +"
 )
 _LONGER_FORMS = {("corporation", "of"), ("limited", "partnership"), ("gmbh", "&")}
 _GENERATIONS = _words("jr sr ii iii iv")
@@ -65,7 +66,7 @@ _JOINED = (
 )
 _FORM = (
     rf"(?:,? (?i:{FORM_OF_SEVERAL_WORDS}"
-    rf"|(?:{'|'.join(sorted(LEGAL_FORMS, key=len, reverse=True))}|l\.l\.c|l\.p|n\.a|s\.a)\b\.?))"
+    rf"|(?:{'|'.join(sorted(LEGAL_FORMS - {'as'}, key=len, reverse=True))}|(?-i:AS)|l\.l\.c|l\.p|n\.a|s\.a)\b\.?))"
 )
 _WHOLE = (
     rf"{_CAPITALISED}(?:,(?= [A-Z]\w+,? (?:&|and) [A-Z]\w+{_FORM}))?"
@@ -252,7 +253,8 @@ def _is_name_word(token: str) -> bool:
 
 def _can_start(token: str) -> bool:
     is_number = token.rstrip(".").replace(".", "").isdigit() and (len(token) < 6 or "." in token)
-    return token[0] not in "(&+" and _is_name_word(token) and not is_number and _plain(token) not in _LINKS
+    is_link = _plain(token) in _LINKS and token not in ("El", "La", "Le", "Les", "Al", "Van", "De", "Del")
+    return token[0] not in "(&+" and _is_name_word(token) and not is_number and not is_link
 
 
 def _continues(text: str, tokens: list[re.Match[str]], first: int, last: int) -> int:
@@ -280,7 +282,9 @@ def _continues(text: str, tokens: list[re.Match[str]], first: int, last: int) ->
     linked = beyond and text[following.end() : beyond.start()] in (" ", "") and _is_name_word(beyond[0])
     if gap == ", " and last == first and beyond and _plain(beyond[0]) in ("and", "&"):
         is_a_firm = beyond[0] == "&" and _plain(following[0]) not in LEGAL_FORMS and word not in ROLES
-        return int(_is_name_word(following[0]) and (is_a_firm or _repeats(text, this.start(), beyond.end() + 3)))
+        return int(
+            _is_name_word(following[0]) and (is_a_firm or _repeats(text, this.start(), beyond.end() + 3))
+        )
     if gap != " ":
         return 0
     if next_word == "and":
@@ -336,7 +340,7 @@ def _name(text: str, tokens: list[re.Match[str]]) -> Name | None:
         or (all(word in ROLES or len(word) == 1 for word in core) and words[-1] not in LEGAL_FORMS)
     ):
         return None
-    if words[-1] in _ADDRESS_WORDS or core == ["us"]:
+    if words[-1] in _ADDRESS_WORDS or core == ["us"] or words[-1] == "act":
         return None
     start, end, last = tokens[0].start(), tokens[-1].end(), tokens[-1][0]
     abbreviated = last.count(".") > 1 or words[-1] in {*ABBREVIATED_FORMS, "jr", "sr"}

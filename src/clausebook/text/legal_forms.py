@@ -17,7 +17,9 @@ LEGAL_FORMS = UNMISTAKABLE_FORMS | {
 }  # fmt: skip
 """Every form, in lower case and without full stops."""
 FORM_OF_SEVERAL_WORDS = "|".join(
-    r"\.?".join(form) + r"(?![a-z])\.?" for form in sorted(LEGAL_FORMS, key=lambda form: (-len(form), form)) if " " in form
+    r"\.?".join(form) + r"(?![a-z])\.?"
+    for form in sorted(LEGAL_FORMS, key=lambda form: (-len(form), form))
+    if " " in form
 )
 """A pattern for "S.A. de C.V." and the like, in lower case."""
 LIMITED_COMPANY = "(?:股份)?有限(?:责任)?公司"

@@ -31,7 +31,7 @@ _SCALES: dict[str, int] = {
 }
 # After a space, a lone "b", "l" or "t" more often opens a list item or a name.
 _SCALE = (
-    rf"(?:(?!\s[blt]\b)[\s-]{{0,2}}(?P<scale>{'|'.join(_SCALES)})(?![a-z\d&²³]|-[a-z]|\.[a-z]\.)"
+    rf"(?:(?!\s[blt]\b|\s*\n\s*[a-z]\b|(?<=,\d{{3}})\s+[a-z]\.\s)[\s-]{{0,2}}(?P<scale>{'|'.join(_SCALES)})(?![a-z\d&²³]|-[a-z]|\.[a-z]\.)"
     r"(?:\.(?=,))?)"
 )
 _GAP = r"\s{0,60}+[\s_\[\]【】]{0,8}"

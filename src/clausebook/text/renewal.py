@@ -16,7 +16,9 @@ _UNLESS_STOPPED = (
     r"|(?:year|month)[ -]to[ -](?:year|month)).{0,120}?(?:unless|until)"
     r"|unless .{0,250}?(?:shall|will) (?:be )?(?:renew|extend)(?:ed)? for"
     r"|(?:renews|rolls over|(?:be|is) (?:renewed|extended|prolonged)(?<!may be renewed)(?<!may be extended)) "
-    r"(?:for|by) .{0,120}?unless(?! (?:otherwise|earlier|sooner))|renews for successive"
+    r"(?:for|by) .{0,120}?unless(?! (?:otherwise|earlier|sooner))|(?:renews|continues) for successive"
+    r"|renews? itself|deemed (?:to (?:be|have been) )?(?:renewed|extended)"
+    r"|(?:absent|failing) .{0,120}?(?:renews|extends)"
     r"|tacit\w* (?:renew|extend|prolong)|(?:renew|extend|prolong)\w* tacit"
 )
 _CHINESE = (
@@ -36,7 +38,8 @@ _DENIED_WITHIN = re.compile(r"(?:shall|will) not\b")
 _DENIED_AFTER = re.compile(r"\w*[ :|?]+(?:no|none|n/a|not applicable)\b(?! later| less| more)")
 _DENIAL = re.compile(
     r"not (?:be )?(?:automatically (?:be )?(?:renew|extend)|auto-?renew|(?:renew|extend)\w* automatically)"
-    r"|no (?:automatic|tacit|auto)[ -]renewal|auto(?:matic)?[ -]?renew\w*[ :|?]+(?:no|none)\b|不[会再予]?自动(?:续|顺延|延)"
+    r"|no (?:automatic|tacit|auto)[ -]renewal|auto(?:matic)?[ -]?renew\w*[ :"
+    r"|?]+(?:no|none)\b|不[会再予]?自动(?:续|顺延|延)"
 )
 
 _CONDITIONS = re.compile(

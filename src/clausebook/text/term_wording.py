@@ -21,7 +21,7 @@ _THE_START = re.compile(
     r"(?:(?:agreement |contract |full |mutual |above )?(?:effective|execution|sign)"
     r"|(?:agreement|contract|letter|lease)(?! year)\b|last sign|hereof|first (?:above|written|set)"
     r"|(?:date|day) (?:hereof|and year|first|set (?:forth|out)|above|written|stated|shown|it is signed"
-    r"|of (?:this|its|the last|last|execution|sign))|date\W*(?:$|and\b|\(|unless))"
+    r"|of (?:this|its|the last|last|execution|sign))|commencement(?: of the term|\W*$)|date\W*(?:$|and\b|\(|unless))"
     r"|.{0,14}(?:生效|签[订署字约]|盖章|订立)"
 )
 _NOT_A_START = re.compile(
@@ -45,8 +45,8 @@ _OTHER_END = re.compile(
 def runs_from(sentence: str, *known: date, named: Collection[str] = ()) -> str | None:
     """What a term runs from, if that is not the effective date, a known day, or a day with such a name."""
     for match in _ANCHOR.finditer(_of_the_first_term(sentence)):
-        anchor = match[match.lastgroup or 0].strip(" .")
-        days = days_in(sentence[match.start() : match.end(match.lastgroup or 0) + 8])
+        anchor = re.sub(r'-{2,} ?|"', "", match[match.lastgroup or 0]).strip(" .")
+        days = days_in(sentence[max(0, match.start() - 20) : match.end(match.lastgroup or 0) + 8])
         is_known = not days.isdisjoint(known) or any(name in anchor for name in named)
         if not (is_known or _THE_START.match(anchor) or _NOT_A_START.match(anchor)):
             return anchor
