@@ -12,6 +12,7 @@ from functools import cached_property
 from clausebook.extractors.offline.case import Case, all_blanks, all_sentences
 from clausebook.extractors.offline.patterns import HintedPattern, lazy
 from clausebook.facts import Span
+from clausebook.text.blanks import unticked
 from clausebook.text.normalise import HAN, fold
 from clausebook.text.sentences import line_ends_paragraph
 
@@ -106,6 +107,15 @@ class ContractText:
             if last - end > 250:
                 last = max(self.low.rfind(" ", end, end + 200), end + 60 * self.chinese, end)
         return self.span(first, first + len(self.text[first:last].rstrip()))
+
+    def is_unticked(self, offset: int) -> bool:
+        """Whether it is in an option of a form that was not chosen."""
+        at = bisect_right(self._unticked, offset, key=lambda option: option.start)
+        return at > 0 and offset < self._unticked[at - 1].end
+
+    @cached_property
+    def _unticked(self) -> list[Span]:
+        return [Span(*(_carry(at, self._there, self._here) for at in each)) for each in unticked(self.source)]
 
     @cached_property
     def _starts(self) -> list[int]:

@@ -114,8 +114,8 @@ def finding(case: Case, choice: Choice | None) -> Finding:
     elif probability < HAND_OVER_FROM:
         doubt = "The quote may be about something else."
     state = State.DERIVED if "derived" in mention.marks else State.FOUND
-    reason = " ".join(filter(None, (mention.note, doubt))) or None
-    return Finding.of(Fact(state, mention.value, span, confidence(probability), reason))
+    explained = " ".join(filter(None, (mention.note, doubt))) or None
+    return Finding.of(Fact(state, mention.value, span, confidence(probability), explained))
 
 
 def read(case: Case, field: str, ranker: Ranker) -> Finding:

@@ -143,6 +143,26 @@ def test_the_offline_engine_reads_again_and_asks_where_it_differs_from_the_model
     assert office.run(schema="contract").calls == 0
 
 
+def test_a_short_name_that_a_model_gives_as_a_role_is_left_out(office):
+    named = 'Alder Mills, Inc. ("Alder") buys from Birch Grain LLC ("Seller").'
+    office.add(more=f"{named}\n\n")
+    parties = [{"name": "Alder Mills, Inc.", "role": "Alder"}, {"name": "Birch Grain LLC", "role": "Seller"}]
+    office.model.script = lambda asked: faithful(asked) | {"parties": [said(each, named) for each in parties]}
+    office.run(schema="contract")
+    assert [party["role"] for party in office.record()["parties"]] == [None, "Seller"]
+
+
+def test_what_was_taught_outlives_a_correction_of_the_start(office, cli):
+    for name, years in (("a.txt", 4), ("b.txt", 6)):
+        office.add(name, more=f"The horizon is {years} years.\n\n")
+    office.run(**OFFLINE)
+    at = ("--workspace", office.workspace.folder)
+    cli("correct", "a.txt", "term", "4 years", *at)
+    office.run(**OFFLINE)
+    cli("correct", "b.txt", "effective_date", "2026-07-01", *at)
+    assert (office.record("b.txt")["term"], office.record("b.txt")["expiry_date"]) == ("P6Y", "2032-06-30")
+
+
 def test_a_correction_teaches_a_built_in_field(office, cli):
     for name, days in (("a.txt", 21), ("b.txt", 35)):
         office.add(name, more=f"The wind-up lead is {days} days. Invoices are due in 10 days.\n\n")

@@ -89,7 +89,7 @@ def test_a_word_that_spells_a_code_is_no_currency(text):
 @pytest.mark.parametrize(
     ("text", "amount"),
     [
-        ("250.000 USD", 250_000), ("$1.2 zillion", "1.2"), ("$1.2 blln", "1.2"), ("$5 millones", 5),
+        ("250.000 USD", 250_000), ("$1.2 zillion", "1.2"), ("$1.2 blln", "1.2"), ("$5 miliona", 5),
         ("$5-10 million", 5), ("$1,000,00", 1000), ("$450 (in thousands)", 450), ("100多万元", 10**6),
         ("50-80万元", 800_000), ("Five Dollars ($6)", 5),
     ],

@@ -8,8 +8,8 @@ from clausebook.extractors.offline.decision import read
 from clausebook.extractors.offline.fields.term import THIS
 from clausebook.extractors.offline.mentions import sums
 from clausebook.extractors.offline.patterns import lazy
-from clausebook.extractors.offline.recurrence import recurrence
 from clausebook.facts import Finding
+from clausebook.text.rates import recurrence
 
 _PRICE = (
     r"(?:price|fees?|consideration|charges?|compensation|remuneration|value|amount|sum|cost|rent|payment)"
@@ -243,7 +243,7 @@ PRICE = Ranker(
         Cue("a part", before=r"(?:\d ?%(?![^()]*\))|百分之|首付|预付|尾款|第.期|其中)[^;。]{0,20}$"),
         Cue(
             "not a price",
-            just_before=r"(?:违约金|赔偿|保证金|押金|定金|注册资本|保险|不超过|税额)[^;。]{0,20}",
+            just_before=r"(?:工资|违约金|赔偿|保证金|押金|定金|注册资本|保险|不超过|税额)[^;。]{0,20}",
         ),
     ),
 )

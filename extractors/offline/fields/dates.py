@@ -32,7 +32,7 @@ from clausebook.extractors.offline.fields.term import (
     THIS,
     stated_term,
 )
-from clausebook.extractors.offline.mentions import days
+from clausebook.extractors.offline.mentions import days, lengths
 from clausebook.extractors.offline.patterns import HintedPattern, lazy
 from clausebook.extractors.offline.subjects import Subject
 from clausebook.facts import BY_A_PERSON, Finding
@@ -389,7 +389,7 @@ def expiry_date(case: Case) -> Finding:
 
 
 def _end_of_term(case: Case) -> Finding:
-    start, length, stated = case.finding("effective_date"), case.finding("term"), case.once(stated_term)
+    start, length, stated = case.finding("effective_date"), case.finding("term"), _term_in_the_text(case)
     if not (duration := Duration.parse(length.value)):
         return Finding.absent()
     if not stated or stated.probability < KEEP_FROM:
@@ -417,6 +417,21 @@ def _end_of_term(case: Case) -> Finding:
         doubt = "An amendment's term may run from a date in the contract that it amends."
     sources = (length,) if own_day else (length, start)
     return derived(end.isoformat(), f"Worked out as {length.value} from {first_day}.", *sources, doubt=doubt)
+
+
+def _term_in_the_text(case: Case) -> Choice | None:
+    """Where the term is stated. A person or an example may have chosen another place than the shipped weights do."""
+    best, fact = case.once(stated_term), case.finding("term").facts[0]
+    if not fact.span or (best and best.mention.value == fact.value and best.probability >= KEEP_FROM):
+        return best
+    contract = case.once(ContractText)
+    quoted = (
+        each
+        for each in case.once(lengths)
+        if each.value == fact.value
+        and fact.span.start <= contract.span(each.start, each.end).start < fact.span.end
+    )
+    return next((Choice(each, 1.0) for each in quoted), best)
 
 
 def _doubt_about_the_end(stated: Choice, context: Context, own_day: str | None) -> str | None:

@@ -9,17 +9,20 @@ from clausebook.extractors.offline.contract_text import ContractText
 from clausebook.extractors.offline.cues import Cue, Mention, Ranker
 from clausebook.extractors.offline.decision import KEEP_FROM, Choice, each_alone, finding
 from clausebook.extractors.offline.mentions import sums
-from clausebook.extractors.offline.recurrence import recurrence
 from clausebook.facts import Finding
+from clausebook.text.rates import period_after, recurrence
 
 _FEE = r"\bfees?\b|\brent|salary|retainer|charge|royalt|subscription|\brate\b|\bpay|compensat|remunerat"
 
 
 def _recurring(case: Case) -> Iterator[Mention]:
+    low = case.once(ContractText).low
     for money in case.once(sums):
-        if period := recurrence(case.once(ContractText).low, money.start, money.end):
-            value, other = (each and each | {"per": period.per} for each in (money.value, money.other))
-            yield replace(money, value=value, other=other).marked({period.how: True})
+        if period := recurrence(low, money.start, money.end):
+            value, other = (each and each | {"per": period} for each in (money.value, money.other))
+            yield replace(money, value=value, other=other).marked(
+                {"so much per": period_after(low, money.end)}
+            )
 
 
 FEES = Ranker(

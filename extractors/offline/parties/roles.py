@@ -2,6 +2,7 @@
 
 import re
 
+from clausebook.extractors.offline.places import NAMES
 from clausebook.text.normalise import HAN
 
 _IN_NO_NAME = (
@@ -37,6 +38,15 @@ CHINESE_ROLE = (
     "|抵押权?|出质|质权|赠与|受赠|特许|被特许|加盟|居间|中介|投保|保险|合伙|监理|设计|勘察|订购|赞助|发行)[方人商]"
     "|[买卖供需]方|(?:用人|用工|派遣|建设|施工|设计|监理|委托|受托)单位|劳动者|员工|雇[主员]|僱[主員]|客[户戶]|顾问|[业業]主|租[客户戶]|[買賣]方"
 )
+
+
+def is_short_name(alias: str, name: str) -> bool:
+    """Whether an alias is plainly no role: a place, or a part of the name, or its initials."""
+    alias, words = alias.lower().removeprefix("the ").strip(), re.findall(r"[\w-]+", name.lower())
+    if not alias or is_role(alias, name, ""):
+        return False
+    initials = "".join(word[0] for word in words)
+    return alias in NAMES or alias.split()[0] in "".join(words) or initials.startswith(alias.replace(".", ""))
 
 
 def is_role(alias: str, name: str, text: str) -> bool:

@@ -1,6 +1,6 @@
 """Applies corrections to a document: its own win, and those of other contracts mark the same reading for review."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from clausebook.corrections import similar
@@ -229,23 +229,40 @@ def _derive_again(
     known = {f.name: corrected[f.name] for f in again if f.name in corrected and _rules_can_use(f.name, job)}
     if not known:
         return {}, False
-    # A user's own field builds on no other. One that was learned keeps its reading, unless its input has changed.
+    # The lessons are not at hand, so a field that was learned keeps its reading, unless it builds on what has changed.
     learned = {
         f.name: held[f.name].finding
         for f in again
-        if held[f.name].taught and known.keys().isdisjoint(spec_of(f.name).inputs)
+        if held[f.name].taught and not _builds_on(f.name, known.keys(), held)
     }
     usable = {name: finding for name, finding in learned.items() if _rules_can_use(name, job)}
     task = Task([f for f in again if is_built_in(f) and f.name not in {*corrected, *learned}], usable | known)
     rules = OfflineEngine(preferences(job.settings))
     try:
-        return pool.call(rules.extract, document, task, timeout=job.read_options.max_seconds), False
+        found = pool.call(rules.extract, document, task, timeout=job.read_options.max_seconds)
     except WorkerLostError as error:
         reason = (
             f"It was read before {' and '.join(known)} was corrected, and reading it again {error}. "
             "The next run tries again."
         )
         return {f.name: Finding.outdated(held[f.name].finding, reason) for f in task.fields}, True
+    # What the untaught rules read in the text itself, the examples have overruled.
+    given = [each.value for each in known.values()]
+    overruled = [
+        name
+        for name, each in found.items()
+        if held[name].taught and each.facts[0].state is State.FOUND and each.value not in given
+    ]
+    return {name: each for name, each in found.items() if name not in overruled}, False
+
+
+def _builds_on(name: str, corrected: Collection[str], held: Mapping[str, Checkpoint]) -> bool:
+    """A value that the text states builds on nothing, unless it was taken over from another field."""
+    spec, finding = spec_of(name), held[name].finding
+    if any(each in corrected for each in spec.depends_on):
+        return True
+    sources = [held[each].finding.value for each in spec.derived_from if each in corrected]
+    return bool(sources) and (finding.facts[0].state is not State.FOUND or finding.value in sources)
 
 
 def _rules_can_use(name: str, job: Job) -> bool:

@@ -10,9 +10,10 @@ from clausebook.extractors.engine import Field, Recalled, Task
 from clausebook.extractors.fields import is_built_in
 from clausebook.extractors.grounding.locate import letters_and_digits
 from clausebook.extractors.offline.engine import OfflineEngine
+from clausebook.extractors.offline.parties.roles import is_short_name
 from clausebook.extractors.offline.ranker import same
 from clausebook.facts import REVIEW_BELOW, Fact, Finding, Json, State
-from clausebook.job import preferences
+from clausebook.job import preferences, ships_with_clausebook
 from clausebook.process_pool import WorkerLostError
 from clausebook.store.database import as_json
 
@@ -35,7 +36,9 @@ def compared(
     found: Mapping[str, Finding],
     shown: Sequence[Recalled],
 ) -> dict[str, Finding]:
-    """The model's findings. Its values all stand: only their confidence and reason may change."""
+    """The model's findings. Its values stand, but for a short name given as a role: only their doubt may change."""
+    if any(f.name == "parties" and ships_with_clausebook(f) for f in fields):
+        found = {**found, "parties": _with_true_roles(found["parties"])}
     job = run.job
     # The offline engine knows nothing of a convention, or of a correction that the model was shown.
     told = {each.field for each in job.conventions} | {each.field for each in shown if each.correction}
@@ -52,6 +55,15 @@ def compared(
     return dict(found) | {
         name: _checked(name, found[name], each.facts[0], document.text) for name, each in second.items()
     }
+
+
+def _with_true_roles(parties: Finding) -> Finding:
+    def checked(party: Json) -> Json:
+        named = isinstance(party, dict) and all(isinstance(party.get(key), str) for key in ("name", "role"))
+        return party | {"role": None} if named and is_short_name(party["role"], party["name"]) else party
+
+    facts = tuple(replace(fact, value=checked(fact.value)) for fact in parties.facts)
+    return Finding(parties.value and list(map(checked, parties.value)), facts)
 
 
 def _checked(name: str, first: Finding, second: Fact, text: str) -> Finding:

@@ -22,7 +22,7 @@ from clausebook.store import search
 from clausebook.store.database import Database
 from clausebook.store.files import File, load_document
 from clausebook.store.search import QuotingFact
-from clausebook.text.passages import clause_at, passages
+from clausebook.text.passages import item_at, passages
 
 _CUT_VERSION = 1
 """Raise this when passages, slices or terms would come out otherwise, so that texts are cut again."""
@@ -212,7 +212,7 @@ class ClauseSearch:
             file.path,
             file.name,
             document.page_at(match.start),
-            clause_at(passages(document.text), match.start),
+            item_at(document.text, match.start),
             round(score, 3),
             passage.of(document.text),
             *passage,

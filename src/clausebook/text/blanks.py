@@ -1,6 +1,7 @@
 """Where a value is missing: the unfilled places of a form, and what a filed copy strikes out."""
 
 import re
+from bisect import bisect_left
 
 from clausebook.facts import Span
 from clausebook.text.normalise import HAN, fold
@@ -44,6 +45,21 @@ _REDACTION = re.compile(
     r"|(?P<bare>\*(?: ?\*){2,}+|(?<=[$€£¥])\s?\*{1,2}|\*{1,2}(?= ?(?:%|(?:day|month|year)s?\b|万?元|个月)))"
     r"|█+|■{2,}|(?<![a-z/-])x{4,}+(?![a-z/]|-x|\s?年)|(?<=[$€£¥])\s?x[x,.]+x|\*+redacted\*+"
 )
+_TICK = r"[☑☒✓✔√þ]|■(?<!■■)(?!■)|\[ ?[xX] ?\]|\( [xX] \)|\(X\)"
+_BOX = r"[□☐](?![✓✔√])|\[ \](?!%)|\( \)"
+_TICKED = re.compile(rf"(?=[☑☒✓✔√þ■\[(])(?:{_TICK})")
+_UNTICKED = re.compile(rf"(?:{_BOX})(?:(?!{_TICK}|{_BOX})[^\n\t。；]){{1,300}}")
+_NEARBY = 600
+
+
+def unticked(text: str) -> list[Span]:
+    """A form's options that were not chosen: each has an empty box, and a box nearby is ticked."""
+    ticks = [tick.start() for tick in _TICKED.finditer(text)]
+    return [
+        Span(*option.span())
+        for option in (_UNTICKED.finditer(text) if ticks else ())
+        if bisect_left(ticks, option.start() - _NEARBY) < bisect_left(ticks, option.end() + _NEARBY)
+    ]
 
 
 def redactions(text: str) -> list[Span]:

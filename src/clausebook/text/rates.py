@@ -8,24 +8,30 @@ from clausebook.text.normalise import fold
 from clausebook.text.numbers import numbers
 
 _PERIODS = {
-    "half_year": "semi-?annual(?:ly)?|half[ -]year(?:ly)?|半年",
+    "half_year": "semi-?annual(?:ly)?|half[ -]year(?:ly)?|six months|半年",
     "hour": "hour(?:ly)?|hr|小时",
     "day": "day|daily|diem|[日天]",
     "week": "week(?:ly)?|周",
-    "month": "month(?:ly)?|mo|月",
+    "month": r"month(?:ly)?|mo|p\.?c\.?m|月",
     "quarter": "quarter(?:ly)?|季度?",
-    "year": "year(?:ly)?|annum|annual(?:ly|ized)?|yr|年度?",
+    "year": r"year(?:ly)?|annum|annual(?:ly|ized)?|yr|p\.a|年度?",
 }
-_PERIOD = "|".join(f"(?P<{name}>{words})" for name, words in _PERIODS.items())
+_PERIOD = f"(?:{'|'.join(f'(?P<{name}>{words})' for name, words in _PERIODS.items())})(?![a-z])"
+_ASIDE = r"\)?,? ?(?:\([^()]{0,40}\),? ?)?(?:(?:plus|excluding|including|ex) (?:vat|gst|tax\w*),? )?\(?"
+_EACH = r"(?:(?:per|an?|each|every|for each) |/ ?(?:(?:□\w{1,2} ?)*□?[☑☒√✓■])?)(?:calendar |contract |full )?"
 _AFTER = re.compile(
-    r"\)?,? ?(?:\([^()]{0,40}\),? ?)?(?:(?:plus|excluding|including) (?:vat|gst|tax\w*),? )?\(?"
-    r"(?:(?:(?:per|an?|each|every|for each) |/ ?)(?:calendar |contract |full )?|每个?|(?=\w+ly\b))"
-    rf"(?:{_PERIOD})(?![a-z])"
+    rf"{_ASIDE}(?:(?:per |/)\w{{2,12}},? ?)??(?:{_EACH}|每个?|(?=\w+ly\b|p\.a|p\.?c\.?m)){_PERIOD}"
 )
 _BEFORE = re.compile(
-    rf"(?:\b(?=\w+ly|annual|semi)|\bper |每个?|(?=[月年日](?:租金|工资|薪|服务费|费)))(?:{_PERIOD})(?![a-z])"
-    r"(?:(?!total|aggregate|deposit|[合共总]计|押金)[^,;。$\d]){0,45}\Z"
+    r"(?:\b(?=\w+ly|annual|semi)|\bper |(?:^|(?<=[.;] ))(?:each|every) |每个?|(?=[月年日](?:租金|工资|薪|服务费|费)))"
+    rf"{_PERIOD}(?:(?<=[a-z]),)?(?:(?!total|aggregate|deposit|[合共总]计|押金)[^,;。.$\d]){{0,45}}\Z"
 )
+_FALLS_DUE = re.compile(
+    rf"{_ASIDE}(?:(?:due|payable|paid|billed|invoiced|in advance|in arrears) ){{0,3}}"
+    r"(?:(?:on|by|at) (?:or before )?the [\w ()]{2,24} of (?:each"
+    rf"|every) (?:calendar )?|(?=\w+ly\b(?! inst))){_PERIOD}"
+)
+_A_TOTAL = re.compile(r"\b(?:total|aggregate|purchase price|principal)\b[^$;]{0,60}\Z")
 _PER_CENT = re.compile(r" ?(?:%|per ?cent\b)")
 
 
@@ -44,6 +50,16 @@ def period_after(folded: str, end: int) -> str | None:
 def period_before(folded: str, start: int) -> str | None:
     """The same, as in "a monthly fee of $900"."""
     return (match := _BEFORE.search(folded, max(0, start - 60), start)) and match.lastgroup
+
+
+def recurrence(folded: str, start: int, end: int) -> str | None:
+    """Either of those, or "$900, payable monthly". A total that is payable monthly does not recur."""
+    if period := period_after(folded, end) or period_before(folded, start):
+        return period
+    falls_due = _FALLS_DUE.match(folded, end)
+    return (
+        falls_due.lastgroup if falls_due and not _A_TOTAL.search(folded, max(0, start - 60), start) else None
+    )
 
 
 def percentages(text: str) -> list[PercentMention]:
