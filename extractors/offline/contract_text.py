@@ -12,7 +12,7 @@ from functools import cached_property
 from clausebook.extractors.offline.case import Case, all_blanks, all_sentences
 from clausebook.extractors.offline.patterns import HintedPattern, lazy
 from clausebook.facts import Span
-from clausebook.text.blanks import unticked
+from clausebook.text.blanks import not_agreed, rests_of_lines
 from clausebook.text.normalise import HAN, fold
 from clausebook.text.sentences import line_ends_paragraph
 
@@ -108,14 +108,16 @@ class ContractText:
                 last = max(self.low.rfind(" ", end, end + 200), end + 60 * self.chinese, end)
         return self.span(first, first + len(self.text[first:last].rstrip()))
 
-    def is_unticked(self, offset: int) -> bool:
-        """Whether it is in an option of a form that was not chosen."""
-        at = bisect_right(self._unticked, offset, key=lambda option: option.start)
-        return at > 0 and offset < self._unticked[at - 1].end
+    def is_agreed(self, offset: int) -> bool:
+        """False in a form's note for the drafter, and in an option that was not chosen."""
+        at = bisect_right(self._not_agreed, offset, key=lambda option: option.start)
+        return not at or offset >= self._not_agreed[at - 1].end
 
     @cached_property
-    def _unticked(self) -> list[Span]:
-        return [Span(*(_carry(at, self._there, self._here) for at in each)) for each in unticked(self.source)]
+    def _not_agreed(self) -> list[Span]:
+        return [
+            Span(*(_carry(at, self._there, self._here) for at in each)) for each in not_agreed(self.source)
+        ]
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -193,6 +195,7 @@ def _tidyings(case: Case) -> Iterator[tuple[int, int, str]]:
     chinese = bool(HAS_HAN.search(text))
     if chinese:
         yield from ((*space.span(), "") for space in _SPACED_OUT.finditer(text))
+        yield from ((*rest, "") for rest in rests_of_lines(text))
     for space in _ODD_SPACE.finditer(text):
         start, end = space.span()
         line_end = text.find("\n", start, end)

@@ -151,7 +151,7 @@ def candidates(case: Case, ranker: Ranker, off_topic_too: bool = False) -> list[
     contract, topic = case.once(ContractText), re.compile(ranker.topic)
     found = []
     for mention in sorted(ranker.mentions(case), key=lambda mention: mention.start):
-        if contract.is_unticked(mention.start):
+        if not contract.is_agreed(mention.start):
             continue
         context = Context(contract, mention)
         chinese = context.chinese

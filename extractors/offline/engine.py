@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _VERSIONED = (
     *("extractors.offline", "extractors.engine", "extractors.fields", "extractors.schema"),
     *("extractors.schema_types", "extractors.sides", "extractors.validation", "schemas", "text"),
-    *("extractors.duties", "extractors.duty_topics"),
+    *("extractors.duties", "extractors.duty_topics", "extractors.schema_limits"),
     *("documents", "digest", "errors", "facts", "messages", "extractors.grounding", "models"),
 )
 """The modules and whole packages that the offline engine imports or reads. A test fails if one is missing."""

@@ -147,7 +147,7 @@ def test_a_short_name_that_a_model_gives_as_a_role_is_left_out(office):
     named = 'Alder Mills, Inc. ("Alder") buys from Birch Grain LLC ("Seller").'
     office.add(more=f"{named}\n\n")
     parties = [{"name": "Alder Mills, Inc.", "role": "Alder"}, {"name": "Birch Grain LLC", "role": "Seller"}]
-    office.model.script = lambda asked: faithful(asked) | {"parties": [said(each, named) for each in parties]}
+    office.model.script = lambda asked: faithful(asked) | {"parties": said(parties, named)}
     office.run(schema="contract")
     assert [party["role"] for party in office.record()["parties"]] == [None, "Seller"]
 

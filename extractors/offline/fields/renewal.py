@@ -68,7 +68,7 @@ def max_renewals(case: Case) -> Finding:
 def _on_renewal(case: Case) -> Iterator[tuple[Span, str]]:
     contract, seen = case.once(ContractText), 0
     for cue in _RENEWAL_CUE.finditer(contract.low):
-        if cue.start() >= seen and not contract.is_unticked(cue.start()):
+        if cue.start() >= seen and contract.is_agreed(cue.start()):
             start, seen = contract.sentence(*cue.span())
             start, seen = max(start, cue.start() - 700), min(seen, cue.end() + 700)
             sentence = contract.low[start:seen].rstrip()

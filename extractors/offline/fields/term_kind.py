@@ -3,7 +3,7 @@
 from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline import signs
 from clausebook.extractors.offline.case import Case
-from clausebook.extractors.offline.contract_text import ContractText
+from clausebook.extractors.offline.contract_text import BLANK, ContractText
 from clausebook.extractors.offline.cues import SUBJECTS, Cue, Mention, Ranker
 from clausebook.extractors.offline.decision import HAND_OVER_FROM, KEEP_FROM, choose, derived, finding
 from clausebook.extractors.offline.fields.term import (
@@ -38,7 +38,8 @@ _UNTIL_EVENT = (
     r"|for the (?:life|duration) of (?!this)"
     r"|(?:ends?|expires?|terminates?)(?: automatically)? (?:when|upon"
     r"|once|with the|on (?!the \w+ ann|\w+ \d|\d|the \d))"
-    r"|(?:至|到)[^。;\d]{2,50}?(?:[止]|失效|之日)|(?:完毕|完成|清偿|结清)[^,。]{0,8}(?:终止|失效)|随[^,。]{2,12}终止"
+    rf"|(?:至|到)[^。;\d{BLANK}]{{2,50}}?(?:[止]|失效|之日)"
+    r"|(?:完毕|完成|清偿|结清)[^,。]{0,8}(?:终止|失效)|随[^,。]{2,12}终止"
 )
 _ENDING = HintedPattern(
     rf"(?P<open_ended>{_NO_END}|{_UNTIL_NOTICE})|(?P<until_event>{_UNTIL_EVENT})",
@@ -48,7 +49,7 @@ _ENDING = HintedPattern(
     "|life of|duration of|end when|ends |end upon|end on|expire|terminate|期|永久|有效|止|失效|解除",
     reach=70,
 )
-_OF_A_CONTRACT = rf"{THIS}|\bterm\b|hereunder|employment|licen[cs]e|合[同约]|协议|期"
+_OF_A_CONTRACT = rf"{THIS}|\bterms?\b|hereunder|employment|licen[cs]e|合[同约]|协议|期"
 
 
 def _endings(case: Case) -> list[Mention]:
@@ -99,6 +100,8 @@ ENDING = Ranker(
         Cue("from the start", before="生效|施行"),
         Cue("another period", just_before=CHINESE_OTHER_PERIOD),
         Cue("interest or a penalty", sentence="利息|违约金|逾期|赔偿"),
+        Cue("in a calculation", sentence="计算|天数"),
+        Cue("of something else", before="^(?!.*(?:本合[同约]|本协议|本契约|期限|有效期))"),
     ),
 )
 

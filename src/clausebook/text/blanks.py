@@ -48,18 +48,33 @@ _REDACTION = re.compile(
 _TICK = r"[☑☒✓✔√þ]|■(?<!■■)(?!■)|\[ ?[xX] ?\]|\( [xX] \)|\(X\)"
 _BOX = r"[□☐](?![✓✔√])|\[ \](?!%)|\( \)"
 _TICKED = re.compile(rf"(?=[☑☒✓✔√þ■\[(])(?:{_TICK})")
-_UNTICKED = re.compile(rf"(?:{_BOX})(?:(?!{_TICK}|{_BOX})[^\n\t。；]){{1,300}}")
+# An option of a word or two, such as □月, ends at the next comma. A longer one is a sentence.
+_UNTICKED = re.compile(rf"(?:{_BOX})(?:[{HAN}]{{1,2}}(?=，)|(?:(?!{_TICK}|{_BOX})[^\n\t。；]){{1,300}})")
+_BOXED = re.compile(_BOX)
+_DRAFTING_NOTE = re.compile(
+    r"\[(?i:drafting note|note to draft\w*|guidance(?: note)?|for example):[^\[\]]{0,900}\]"
+)
 _NEARBY = 600
+# 20__ and 202_ are years that nobody has filled in.
+_REST_OF_A_LINE = re.compile(
+    rf"(?<=[{HAN}：¥￥])_++(?=\d)|(?<=[\d整])(?!(?:(?<=\D19)|(?<=\D20)|(?<=\D20\d))_+年)_++(?=[{HAN}）。])"
+)
 
 
-def unticked(text: str) -> list[Span]:
-    """A form's options that were not chosen: each has an empty box, and a box nearby is ticked."""
-    ticks = [tick.start() for tick in _TICKED.finditer(text)]
-    return [
-        Span(*option.span())
+def not_agreed(text: str) -> list[Span]:
+    """A form's notes for the drafter, and its options that have an empty box while a box nearby is ticked."""
+    ticks = [tick.start() for tick in _TICKED.finditer(text)] if _BOXED.search(text) else []
+    unticked = [
+        option
         for option in (_UNTICKED.finditer(text) if ticks else ())
         if bisect_left(ticks, option.start() - _NEARBY) < bisect_left(ticks, option.end() + _NEARBY)
     ]
+    return sorted(Span(*each.span()) for each in (*unticked, *_DRAFTING_NOTE.finditer(text)))
+
+
+def rests_of_lines(text: str) -> list[Span]:
+    """What is left of a Chinese form's line on either side of the figures that were typed on it."""
+    return [Span(*rest.span()) for rest in _REST_OF_A_LINE.finditer(text)] if "_" in text else []
 
 
 def redactions(text: str) -> list[Span]:
@@ -88,6 +103,7 @@ def blanks(text: str) -> list[Span]:
         if not _FORM_WORDS.match(match[0].strip("_"))
         for edge in match.span()
     }
+    typed_on.update(*rests_of_lines(text))
     found += [
         Span(*match.span())
         for match in _RULE.finditer(folded)
