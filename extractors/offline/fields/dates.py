@@ -71,6 +71,7 @@ _TAKES_EFFECT_ON_EVENT = HintedPattern(
     reach=70,
 )
 _OWN_START = lazy(r"(?:commencement|start) date")
+_IT_BEGINS = lazy(rf"(?:{THIS}|\bterm|employment) (?:shall |will )?(?:{_BEGINS}|takes? effect){_ON}\Z")
 _BEGINS_A_RANGE = lazy(r" ?起?,?(?:[至到]|[终止]于)")
 
 
@@ -91,6 +92,9 @@ def _starts(case: Case) -> list[Mention]:
     low = case.once(ContractText).low
     named = {day.value for day in found if day.value and _is_named(low, day, _START_NAME)}
     ranges = [day for day in found if day.value and _BEGINS_A_RANGE.match(low, day.end)]
+    begun = {
+        day.value for day in found if day.value and _IT_BEGINS.search(low, max(0, day.start - 90), day.start)
+    }
     on_signing = any("pointed to" in day.marks for day in found)
 
     def marked(day: Mention) -> Mention:
@@ -99,6 +103,7 @@ def _starts(case: Case) -> list[Mention]:
             "repeated": counts[day.value] > 1,
             "an event starts it": by_event,
             "another day is named the start": named and day.value not in named,
+            "it begins on another day": begun and day.value not in begun,
             "another day begins a range": ranges and day not in ranges and not on_signing,
             "it takes effect on signing instead": on_signing and "pointed to" not in day.marks,
         }

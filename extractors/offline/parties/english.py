@@ -313,7 +313,12 @@ class _NameEvidence:
         for bracket in self._brackets:
             if not name.end <= bracket.start() < min(next_name, name.end + 450, sentence_end):
                 continue
-            if UNNAMED.search(contract.low, name.end, bracket.start() + 5):
+            is_a_label = contract.low.startswith(
+                ":", bracket.end()
+            )  # Party B (Carrier): is the next party's.
+            if (is_a_label and bracket.start() > name.end + 2) or UNNAMED.search(
+                contract.low, name.end, bracket.start() + 5
+            ):
                 return
             in_letterhead = name.start < self._parts.preamble.start and '"' not in bracket[0]
             if not in_letterhead and (aliases := aliases_in(contract, bracket)):
