@@ -16,7 +16,8 @@ from clausebook.documents import formats
 from clausebook.documents.document import Document
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.schema import built_in
-from clausebook.families.links import Identity, links, to_bases
+from clausebook.families.identity import Identity
+from clausebook.families.links import links, to_bases
 from clausebook.families.reading import CLOSING, Ends, identity_of
 from clausebook.families.recitals import OPENING, recital_of
 from clausebook.families.terms import Member

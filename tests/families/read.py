@@ -7,7 +7,8 @@ from clausebook.documents.document import Document
 from clausebook.extractors.offline.case import Case
 from clausebook.families.amendment import Quote
 from clausebook.families.family import families
-from clausebook.families.links import Identity, links, to_bases
+from clausebook.families.identity import Identity
+from clausebook.families.links import links, to_bases
 from clausebook.families.reading import CLOSING, Ends, changes_of, identity_of
 from clausebook.families.recitals import OPENING
 from clausebook.families.terms import Cited, Member

@@ -14,9 +14,9 @@ from clausebook.facts import State
 from clausebook.families.amendment import ENDED
 from clausebook.families.apply.parties import party_name
 from clausebook.families.history import Period, gaps, history
-from clausebook.families.links import Link
 from clausebook.families.names import same_party
 from clausebook.families.terms import Cited, Member, amended, value_of
+from clausebook.families.weighing import Link
 
 _OF_DEADLINES = {
     "expiry": ("expiry_date",),

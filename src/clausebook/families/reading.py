@@ -8,9 +8,9 @@ from typing import NamedTuple
 from clausebook.documents.document import Document
 from clausebook.facts import Finding
 from clausebook.families.amendment import BASE, Action, Change, Kind, Quote, Recital
-from clausebook.families.changes.model import changes_from, with_recital
+from clausebook.families.changes.model import changes_from, checked, with_recital
 from clausebook.families.changes.rules import changes_in
-from clausebook.families.links import PREAMBLE, Identity
+from clausebook.families.identity import PREAMBLE, Identity
 from clausebook.families.recitals import last_day_in, recital_of
 from clausebook.families.terms import Member
 from clausebook.text.dates import DateOrder
@@ -64,10 +64,9 @@ def changes_of(
     if identity.recital is None or identity.stands_alone:
         return []
     recital = replace(identity.recital, day=identity.day)
-    changes = [
-        *changes_in(document.text, recital, order),
-        *(changes_from(*by_a_model, document.text, order) if by_a_model else ()),
-    ]
+    changes = changes_in(document.text, recital, order)
+    if by_a_model:
+        changes += checked(changes_from(*by_a_model, document.text, order), changes)
     return [replace(each, quote=_placed(each.quote, document)) for each in changes]
 
 

@@ -9,7 +9,7 @@ from clausebook.deadlines.inputs import Contract, Input
 from clausebook.deadlines.wording import sentence_of
 from clausebook.facts import REVIEW_BELOW, Json, State, steps_of
 from clausebook.families.amendment import Change, Quote
-from clausebook.families.links import Identity
+from clausebook.families.identity import Identity
 
 DOUBTED = 0.3
 """The confidence in a term that stands, though an amendment may have changed it."""

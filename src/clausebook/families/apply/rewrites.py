@@ -1,6 +1,7 @@
 """What becomes of a term for which no change was read, when its clause is amended. Own fields go this way."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from clausebook.facts import REVIEW_BELOW, State
@@ -18,6 +19,11 @@ from clausebook.text.money import AmountMention
 from clausebook.text.normalise import comparable, fold
 from clausebook.text.rates import PercentMention, percentages
 
+_UNITS = frozenset(
+    {"days", "months", "years", "percent", "pct", "amount", "date", "period", "number", "usd", "has"}
+)
+_INSTRUCTION = 300
+
 
 def rewritten(step: Step, name: str, rewrites: Sequence[Change], understood: Sequence[Quote]) -> Term:
     """A term for which no change was read: what becomes of it when its clause is amended."""
@@ -33,7 +39,8 @@ def rewritten(step: Step, name: str, rewrites: Sequence[Change], understood: Seq
     naming = [each for each in rewrites if step.is_named(each, name)]
     touching = [each for each in naming if not (each.partial and any(map(each.quote.overlaps, understood)))]
     is_own = name not in BUILT_IN
-    if inside and is_own:
+    about_it = [each for each in rewrites if is_own and _names(each, name, all)]
+    if inside and is_own and (about_it or touching or not any(each.in_doubt for each in inside)):
         return _own_field(step, name, inside, next(c for c in rewrites if inside[0].quote.overlaps(c.quote)))
     if inside and name not in (*THE_END, "fees") and any(inside[0].quote.overlaps(c.quote) for c in touching):
         is_the_same = same_value(value_of(tuple(inside)), value)
@@ -62,6 +69,12 @@ def rewritten(step: Step, name: str, rewrites: Sequence[Change], understood: Seq
             change,
             "The clause that states it is replaced, and no value for it was read in the new one.",
         )
+    if about_it and value is not None:
+        if redactions(about_it[0].value):
+            return step.doubted(
+                name, about_it[0], "It was changed to a value that this copy hides.", State.REDACTED
+            )
+        return step.questioned(name, about_it[0], "may change it")
     if (
         is_own
         and stated
@@ -88,7 +101,13 @@ def _own_field(step: Step, name: str, read: Sequence[Cited], change: Change) -> 
     if same_value(value, was):
         others = any(each and not same_value(each[0], was) for each in stated.values())
         return step.questioned(name, change, "may give another value") if others and len(stated) == 2 else ()
-    if change.doubt:
+    is_meant = (
+        step.is_named(change, name)
+        or _names(change, name, any)
+        or step.is_old(replace(change, old=text), was)
+    )
+    is_sure = is_meant or read[0].origin != "offline"
+    if was is not None and (change.doubt or not is_sure or any(each.in_doubt for each in read)):
         return step.questioned(name, change, "may change it, or a part of it")
     for mention, values in stated.items():
         action = statement.action(mention.start, mention.end)
@@ -97,6 +116,14 @@ def _own_field(step: Step, name: str, read: Sequence[Cited], change: Change) -> 
             doubt = "It may be a share of the old value, or points added to it." if is_a_share else None
             return outcome(step, name, replace(change, action=action, field=name, value=value, doubt=doubt))
     return tuple(replace(each, since=step.since) for each in read)
+
+
+def _names(change: Change, field: str, enough: Callable[[Iterable[bool]], bool]) -> bool:
+    """Whether a passage has the words of a field's name, less its unit: `payment_days` is named by "payments"."""
+    words = re.findall(r"[^\W_]+", comparable(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", field)))
+    stems = [word[:5] for word in words if word not in _UNITS and (len(word) > 2 or not word.isascii())]
+    low = comparable((change.quote.text or "")[:_INSTRUCTION])
+    return bool(stems) and enough(stem in low for stem in stems)
 
 
 def _items(step: Step, name: str, added: Sequence[Cited], rewrites: Sequence[Change]) -> Term:

@@ -6,7 +6,8 @@ from clausebook.families.wording import CHINESE_CONTRACT, CONTRACT
 
 _VERB = (
     r"(?:amend|modif[yi]|var[yi]|chang|revis|adjust|delet|remov|replac|substitut|restat|strik|extend|renew|increas"
-    r"|rais|reduc|decreas|lower|shorten|lengthen|postpon|defer|mov|push|prolong|discount|doubl|halv|updat|correct)"
+    r"|rais|reduc|decreas|lower|shorten|lengthen|postpon|defer|mov|push|prolong|discount|doubl|halv|updat|correct"
+    r"|uplift)"
 )
 _PARTICIPLE = rf"(?:{_VERB}r?ed|struck|cut|reset|brought forward|added to|deducted|read as)"
 _IN_OTHER_WORDS = (
@@ -47,6 +48,7 @@ _THE_END = (
     r"|period of performance|\bexpir(?:y|ation)(?= is| shall| of the|:)|\bmaturity(?= is| shall| of the)"
     rf"|(?:{CONTRACT}|\bit)(?: \([^)]*\))?,?(?: (?:as|which) .{{0,90}}?,)?"
     rf" (?:is|shall|will|has been|be){_ADVERBS} {_LASTS}"
+    rf"|{CONTRACT} is (?:hereby )?amended (?:so as )?to {_LASTS}"
     rf"|^\W*(?:but|and) (?:shall|will){_ADVERBS} {_LASTS}"
     rf"|(?:{CONTRACT}|\bit) (?:now )?(?:expires|ends|continues|runs|remains|terminates)"
     rf"|{CONTRACT}(?: dated| of| no| between)[^;]{{0,160}}? (?:is|shall|will){_ADVERBS} {_LASTS}"
@@ -56,12 +58,13 @@ _THE_END = (
     r"|维护)的?(?:有效)?期[限间]?"
     r"(?![限间]?[届满内])|(?:有效|租)期(?![限间]?[届满内])|(?:到期|终止|届满|截止|结束)(?:日|时间)"
     rf"|(?:{CHINESE_CONTRACT}|》)[^,。]{{0,16}}?(?:续[签期展约]|延[长期续]|顺延|展期|继续(?:履行|有效)|到期)"
-    r"|续[签租]|续约期"
+    r"|续[签租]|续约期|继续(?:合作|承租)"
 )
 THE_WHOLE_SUM = re.compile(
     r"(?:total|contract|purchase|maximum|overall|fixed|lump[ -]sum|agreement)(?: (?!amount|of|the|for)\w+){0,2}? "
     r"(?:price|sum|value|fees?|consideration|charges|compensation)\b|\bgmp\b"
     r"|(?:contract|loan|facility|commitment|not[ -]to[ -]exceed) amount|(?:total|aggregate) commitments?"
+    rf"|(?:consideration|compensation|value|price) (?:payable under|of) {THE_CONTRACT}"
     rf"|(?:total|aggregate|maximum) (?:\w+ ){{1,2}}(?:payable )?(?:under|of) {THE_CONTRACT}"
     rf"|{CHINESE_CONTRACT}的?(?:含税)?总?(?:价[款格]?|金额|额)|总(?:价款?|金额|额|费用)|(?:借款|贷款)(?:金额|本金)"
     r"|(?:费|费用|价款)(?:合计|共计)"

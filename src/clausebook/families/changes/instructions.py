@@ -179,7 +179,7 @@ def sections_in(low: str) -> tuple[str, ...]:
 
 def is_background(low: str) -> bool:
     return bool(_BACKGROUND.search(low)) and not re.search(
-        r"\bagree[sd]?\b|hereby|同意|现.{0,6}[变调延]", low
+        r"\bagree[sd]?\b|hereby|\b(?:is|do) so\b|同意|现.{0,6}[变调延]", low
     )
 
 

@@ -1,16 +1,18 @@
 """Turns a model's reading of an amendment into changes. It copies words, and their values are parsed here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 
 from clausebook.facts import Fact, Finding, Json
 from clausebook.families.amendment import ENDED, Action, Change, Kind, Quote, Recital
+from clausebook.families.changes.scope import ON_A_CONDITION, ends_itself
+from clausebook.families.changes.statement import Statement
 from clausebook.families.changes.sums import fee_period
 from clausebook.families.recitals import references_in
-from clausebook.families.wording import values_in
+from clausebook.families.wording import one_line, values_in
 from clausebook.text.blanks import redactions
-from clausebook.text.dates import DateOrder, dates
+from clausebook.text.dates import DateOrder
 from clausebook.text.durations import durations
 from clausebook.text.normalise import fold
 from clausebook.text.rates import percentages
@@ -28,6 +30,7 @@ _FIELDS = {
     "other_words": None,
 }
 """The options of schemas/amendment.json. They are no plain words, which grounding would look for in a quote."""
+_THE_END = ("expiry_date", "term", ENDED)
 _ACTIONS = {"new_value": Action.SET, "more_by": Action.INCREASE, "less_by": Action.DECREASE}
 
 
@@ -61,10 +64,24 @@ def changes_from(finding: Finding, origin: str, text: str, order: DateOrder | No
                 date.fromisoformat(day) if (day := fact.value.get(name)) else None
                 for name in ("since", "until")
             )
-            if change.field in ("expiry_date", "term", ENDED):
+            if change.field in _THE_END:
                 since = until = None
             partial = bool(fact.value.get("only_for"))
             yield replace(change, quote=quote, since=since, until=until, partial=partial, origin=origin)
+
+
+def checked(changes: Iterable[Change], by_the_rules: Sequence[Change]) -> list[Change]:
+    """A model may overlook that a change is for a part or on a condition, or that an end is the amendment's own."""
+    kept = []
+    for change in changes:
+        if change.field in _THE_END and ends_itself(fold(one_line(change.quote.text or ""))):
+            continue
+        fields = _THE_END if change.field in _THE_END else (change.field,)
+        same = [each for each in by_the_rules if each.field in fields and each.quote.overlaps(change.quote)]
+        partial = change.partial or any(each.partial and each.value == change.value for each in same)
+        doubt = next((each.doubt for each in same if each.doubt == ON_A_CONDITION), None)
+        kept.append(replace(change, partial=partial, doubt=change.doubt or doubt))
+    return kept
 
 
 def _change(fact: Fact, quote: Quote, order: DateOrder | None) -> Change:
@@ -88,8 +105,8 @@ def _change(fact: Fact, quote: Quote, order: DateOrder | None) -> Change:
         values = [each | per for each in values_in(words, {"amount": 0})]
         shares = percentages(words) if action is not Action.SET else []
         values = values or [{"percent": float(each.value)} for each in shares]
-    elif field in ("expiry_date", ENDED) and (days := dates(words, order)):
-        action, values = Action.SET, [day for each in days for day in (each.value, each.other) if day]
+    elif field in ("expiry_date", ENDED) and (days := Statement(words, fold(words), order).days):
+        action, values = Action.SET, [*filter(None, (days[-1].value, days[-1].other))]
     else:
         values = [each.value for each in durations(words)] if field != ENDED else []
         field = "term" if field == "expiry_date" and action is Action.SET and values else field

@@ -18,6 +18,7 @@ _NOTICE_BEFORE = re.compile(
 )
 _FROM_TO = re.compile(r"\bfrom [^,]{1,30} to \Z")
 _AT_WILL = re.compile(r"convenience|without cause|any ?time|(?:any|no) reason|随时|无需理由|任意解除")
+_MAY_TERMINATE = re.compile(r"may (?:be )?terminate|可以?.{0,20}解除")
 _AGAINST_RENEWAL = re.compile(r"renew|end of the|expir|期满|届满|到期|续")
 _ENDS_THE_CONTRACT = re.compile(
     rf"terminate (?:it\b|{THE_CONTRACT})|{CONTRACT} may be terminated|non-?renewal|not (?:\w+ )?to (?:renew|extend)"
@@ -56,7 +57,9 @@ def periods_in(statement: Statement) -> Iterator[Change]:
             if OTHER_NOTICE.search(low) and not (_AGAINST_RENEWAL.search(low) or _AT_WILL.search(low)):
                 continue
             about = f"{low} {statement.topic}"
-            at_will = _AT_WILL.search(about) and not _AGAINST_RENEWAL.search(low)
+            at_will = (_AT_WILL.search(about) or _MAY_TERMINATE.search(low)) and not _AGAINST_RENEWAL.search(
+                low
+            )
             field = "termination_notice" if at_will else "notice_period"
             says_so = statement.is_subject("notice_period") and re.search("period|通知[期时]", low)
             is_clear = says_so or renews or _ENDS_THE_CONTRACT.search(low)

@@ -10,7 +10,7 @@ from datetime import date
 
 from clausebook.families.amendment import ENDED, Action, Change, Kind, Quote, Recital
 from clausebook.families.changes import scope, unread
-from clausebook.families.changes.cues import CHANGES, CUES, OTHER_MATTER
+from clausebook.families.changes.cues import CHANGES, CUES, OTHER_MATTER, THE_CONTRACT
 from clausebook.families.changes.ends import IMPLIED, early_end_in, new_end_in
 from clausebook.families.changes.instructions import (
     LEADS_IN,
@@ -28,7 +28,7 @@ from clausebook.families.changes.parties import parties_in
 from clausebook.families.changes.periods import periods_in
 from clausebook.families.changes.statement import Statement, statements_in
 from clausebook.families.changes.sums import sums_in
-from clausebook.families.wording import CONTRACT, ITSELF, sentences_of
+from clausebook.families.wording import CONTRACT, sentences_of
 from clausebook.text.dates import DateOrder, date_order_of
 
 _LONGEST_SENTENCE = 2000
@@ -37,11 +37,11 @@ _LONGEST_BACKGROUND = 8000
 _AGREED = re.compile(
     r"now,? therefore|agree[sd]? as follows|it is (?:hereby )?agreed|agreed terms|达成如下|协议如下|约定如下"
 )
-_OWN_END = re.compile(
-    rf"(?:term of (?:{ITSELF})|(?:{ITSELF})(?:(?!{CONTRACT}|原合同).){{0,120}}?(?:expire|terminate|\bends?\b|until"
-    r"|through|cease|lapse|有效期|终止|失效))"
-)
 _ITS_OWN_PRICE = re.compile(r"\bfor [^$,]{1,60} under this (?:amendment|addendum) (?:is|shall be)")
+_MEANS_TO_EXTEND = re.compile(
+    rf"(?:wish|desire|would like|agreed|requested)\w* (?:[\w,]+ ){{0,8}}?(?:extend|renew) (?:the term\b|{THE_CONTRACT})"
+    rf"|^(?:{CONTRACT} )?(?:extension|renewal)(?: agreement| letter)?$|^.{{0,16}}(?:续[签约租]|[延展]期)协议书?$"
+)
 _THE_END = ("expiry_date", "term", ENDED)
 _ALWAYS_ON_A_CONDITION = ("notice_period", "termination_notice", "renewal_term", "automatic_renewal")
 
@@ -65,17 +65,23 @@ def changes_in(text: str, recital: Recital, order: DateOrder | None = None) -> l
         sentence = each.sentence
         if not each.instruction and is_background(sentence.low):
             continue
-        if (
-            not each.instruction
-            and _OWN_END.search(sentence.low)
-            and not re.search(r"extend|延长", sentence.low)
-        ):
+        if not each.instruction and scope.ends_itself(sentence.low):
             own_end = own_end or scope.own_last_day(Statement(sentence.text, sentence.low, order), recital)
         else:
             found += _of_sentence(each, quote_of(text, sentence.span), recital, order)
     first = quote_of(text, body[0].sentence.span)
     if recital.kind is Kind.TERMINATION:
         return _of_a_termination(found, first)
+    if not any(each.field in (*_THE_END, "renewal_term") for each in found):
+        meant = (
+            each
+            for each in said
+            if each.span.start < _LONGEST_BACKGROUND and _MEANS_TO_EXTEND.search(each.low)
+        )
+        found += [
+            Change(Action.UNCLEAR, "expiry_date", quote=quote_of(text, each.span), partial=True)
+            for each in meant
+        ][:1]
     if recital.kind is Kind.ASSIGNMENT and not any(each.field == "parties" for each in found):
         found.append(Change(Action.UNCLEAR, "parties", quote=first))
     return [_until(each, own_end) for each in (*_with_its_own_day(found), *rewrites_in(text, body, order))]

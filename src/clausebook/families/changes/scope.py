@@ -6,7 +6,7 @@ from datetime import date
 from clausebook.families.amendment import Action, Change, Recital
 from clausebook.families.changes.cues import CUES, THE_CONTRACT
 from clausebook.families.changes.statement import Statement
-from clausebook.families.wording import ends_with
+from clausebook.families.wording import CONTRACT, ITSELF, ends_with
 from clausebook.text.dates import MONTH
 from clausebook.text.durations import Duration
 
@@ -19,6 +19,15 @@ _PARTIAL = re.compile(
     rf"|(?:extended|renewed|increased|reduced)\b[^;]{{0,60}}? (?:with respect to|in respect of) (?!{THE_CONTRACT})"
     r"|(?:for|of) (?:the )?(?:product|site|module|phase|lot|territory|schedule) (?:no\. )?[a-z\d]\b"
     r"|仅(?!此)|(?<!本)(?:产品|门店|区域|地块|模块|型号|标段|站点|线路)[a-z\d]?的?.{0,4}(?:期限|价|费|租金)"
+)
+_NO_PART = (
+    r"(?!(?:the |an? |all |such |this |good )?(?:\w+ )?(?:avoidance|purposes?|consideration|valuable|clarity|sake"
+    r"|reasons?|terms?"
+    r"|period|same|remainder|rest|services|work|extension|renewal|additional|further|agreement|contract|value|year)\b)"
+)
+_FOR_A_PART = re.compile(
+    rf"^\W*(?:[\d.]+ )?for {_NO_PART}[a-z][^,\d]{{2,50}},|(?<=\d) for {_NO_PART}the [a-z ]{{2,40}}\.?$"
+    r"|(?:^|[、,])(?:就|关于|针对|对于)(?!.{0,12}(?:合同|协议|》|事宜))[^,]{2,20},"
 )
 _PART_OF_A_SUM = re.compile(
     r"(?:under|of|for) this (?:amendment|addendum|change order|variation)"
@@ -45,9 +54,18 @@ _CONDITIONAL = re.compile(
     r"(?! (?:the terms|the provisions|section|clause|article|earl|its terms|terminat))"
     r"|(?:^|[、,])(?:[如若]|倘)(?!下)|为前提"
 )
+_OWN_END = re.compile(
+    rf"(?:term of (?:{ITSELF})|(?:{ITSELF})(?:(?!{CONTRACT}|原合同).){{0,120}}?(?:expire|terminate|\bends?\b|until"
+    r"|through|cease|lapse|有效期|终止|失效))"
+)
 _UNTIL = re.compile(
     r"(?:until|through|till|up to|to|ending(?: on)?|expiring(?: on)?)(?: and including)?(?: the)? \Z|[至到]\Z"
 )
+
+
+def ends_itself(low: str) -> bool:
+    """Whether a sentence says when the amendment ends, which is not when the contract does."""
+    return bool(_OWN_END.search(low)) and not re.search(r"extend|延长", low)
 
 
 def is_conditional(low: str) -> bool:
@@ -80,6 +98,8 @@ def is_partial(change: Change, statement: Statement, instruction: str, timed: bo
         return True
     if timed or field == "parties":
         return False
+    if _FOR_A_PART.search(low) and (field in ("expiry_date", "term") or change.action is Action.SET):
+        return True
     is_a_rate = field == "fees" or (field == "contract_value" and change.action is Action.SET)
     return is_for_a_part(low) or is_for_a_part(instruction) or (is_a_rate and is_for_a_time(low))
 

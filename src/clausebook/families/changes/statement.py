@@ -15,7 +15,7 @@ from clausebook.text.last_days import last_days
 from clausebook.text.money import AmountMention, amounts
 
 _NEXT_STATEMENT = re.compile(
-    r";|,(?= (?:provided|but|except that|save that)\b)|,(?=但|其[他余中])|(?<=不变),"
+    r";|,(?= (?:provided|but|except that|save that)\b)|,(?=但|其[他余中])|(?<=不变),|,(?=[^,]{0,12}不[作做予变])"
     r"|(?<!\bbe,)(?<!\bbe) (?=and (?:that )?(?:(?:the|its|this|our) (?:[\w'-]+ ){1,4}?|\w+ )(?<!hereby )"
     r"(?:is|are|shall|will|may|must|goes)\b)(?=and (?!hereby))|, (?=and \(\w+\))"
 )
@@ -45,7 +45,7 @@ _THE_WHOLE = re.compile(
 _BEFORE_A_CHINESE_TERM = re.compile(r"[^,、:。;\"\d.) ]*\Z")
 _THE_CHINESE_WHOLE = re.compile(
     rf".*(?:{CHINESE_CONTRACT}|》|[约规]定|项下|[后前]|基础上|[条款]|[起将把意认致]|决定|即|现|并|且|通知)中?之?的?"
-    r"|(?:[原本该新每月年]|[双甲乙]方|[在就对]|上述|房屋|签约|含税|提前|书面|的|不?再?续[约签]|基本|工程|项目)*"
+    r"|(?:[原本该新每月年]|[双甲乙]方|[在就对除]|上述|房屋|签约|含税|提前|书面|的|不?再?续[约签]|基本|工程|项目)*"
 )
 _ONLY_LINKS = re.compile(
     r"(?:\W|\b(?:is|are|be|shall|will|hereby|now|then|\w+ly|therefore|and|as|set|forth|out|stated|specified|in"
@@ -53,7 +53,7 @@ _ONLY_LINKS = re.compile(
     r"|the|this|that|an?|sections?|clauses?|articles?|agreement|contract|lease|change|order|amendment|including|payable"
     r"|pursuant|terms|to|from|by|with|at|amount|sum|new|total|reads?|means?|equals?|not|exceed|becomes?|goes|up|down"
     r"|services|work|term|s|us|no|thru|through|\w+(?:creas|duc|rais|ris|chang|revis|adjust|amend|plac|odifi)\w*"
-    r"|(?:rais|ris|chang|revis|adjust|amend|lower)\w*|cut|falls)\b|\d|[^\x00-\x7f])*"
+    r"|(?:rais|ris|chang|revis|adjust|amend|lower)\w*|cut|falls|uplifted)\b|\d|[^\x00-\x7f])*"
 )
 
 _FROM = re.compile(
@@ -80,18 +80,20 @@ _IS_CHANGED = re.compile(
 _NOW_CHANGED = re.compile(r"现.{0,8}?(?:变更|调整|修改|改为|延)")
 _BY = re.compile(
     r"\b(?:by|additional|further|another|extra|(?:increase|decrease|reduction|credit|extension) of|in the amount of"
-    r"|extended|increase|decrease|adds)(?: (?:up to|an?|the|sum|amount|total|of|period|term|additional|further"
+    r"|extended|increase|decrease|adds)(?: (?:up to|equal to|an?|the|sum|amount|total|of|period|term|additional|further"
     r"|approximately))*[ :(]*\Z"
     r"|(?:extend|renew|prolong)\w*(?:(?!\bto\b|until).){0,110} for"
     r"(?: (?:an?|one|two|three|\(\d\)|period|term|of|additional|further|renewal|second|successive))* \Z"
     r"|\b(?:increase|decrease|reduction|addition) (?:to|in) (?:(?!\bfrom\b|\bto\b|\bis\b).){0,50}\Z"
-    r"|(?:增加|追加|调[增减]|减少|核[增减]|[上下][调浮涨]|提高|降低|延[长期续]|顺延|展期|缩[短减]|续[签租期展约])(?!后)"
+    r"|(?:增加|追加|调[增减]|减少|核[增减]|[上下][调浮涨]|提高|降低|延[长期续]|顺延|展期|缩[短减]|续[签租期展约]"
+    r"|继续(?:合作|履行|承租))(?!后)"
     r"(?:(?![为至到,]).){0,10}\Z"
     r"|(?:增加|追加|调[增减]|减少|延长|续[签租期展约])的?(?:期限?|金额|价款)?为.{0,4}\Z"
 )
 _MOVES = re.compile(
     r"(?P<down>reduc|\bcut\b|falls|goes down|brought forward|decreas|lower|shorten|deduct|discount|credit of|[减降缩]"
-    r"|下[调浮])|increas|goes up|prolong|postpon|deferr|exten[ds]|renew|rais|rise|lengthen|addition|adds|further"
+    r"|下[调浮])|increas|goes up|prolong|postpon|deferr|exten[ds]|renew|rais|rise|uplift|继续|lengthen|addition"
+    r"|adds|further"
     r"|another"
     r"|extra|[增加延续提涨]|上[调浮]|展期"
 )

@@ -9,8 +9,9 @@ from dataclasses import asdict
 
 from clausebook.families.amendment import Action
 from clausebook.families.family import Family, families
-from clausebook.families.links import CROWDED, Link, links, to_bases
+from clausebook.families.links import CROWDED, links, to_bases
 from clausebook.families.terms import Member
+from clausebook.families.weighing import Link
 from clausebook.store import sides
 from clausebook.store.database import AMONG, Transaction, as_json
 from clausebook.store.public import deadlines, in_force, members, risks

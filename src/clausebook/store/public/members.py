@@ -15,7 +15,7 @@ from clausebook.deadlines.inputs import Contract
 from clausebook.documents.document import Document
 from clausebook.facts import Finding, Json, State
 from clausebook.families.amendment import BY_A_MODEL, IN_FORCE, Quote
-from clausebook.families.links import Identity
+from clausebook.families.identity import Identity
 from clausebook.families.reading import CLOSING, Ends, changes_of, identity_of, said_by_people
 from clausebook.families.recitals import OPENING
 from clausebook.families.terms import Cited, Member, RiskRule, Term
