@@ -45,7 +45,6 @@ class Context:
     def __init__(self, contract: ContractText, mention: Mention) -> None:
         first, last = contract.sentence(mention.start, mention.end)
         self._contract, self._start = contract, mention.start
-        self.marks = mention.marks
         self.chinese = bool(HAS_HAN.search(contract.low, max(first, mention.start - 90), mention.end))
         self.before = contract.low[max(first, mention.start - 400) : mention.start]
         self.near = self.before[-90:]
@@ -54,6 +53,10 @@ class Context:
         self.sentence = self.before + self.words + self.after
         self.heading = contract.low[max(0, first - 50) : min(first + 40, mention.start)]
         self.earlier = contract.low[max(0, first - (80 if contract.chinese else 240)) : first]
+
+    @cached_property
+    def features(self) -> list[str]:
+        return _words(self)
 
     @cached_property
     def label(self) -> str:
@@ -96,8 +99,8 @@ class Cue:
     mark: str = ""
     unless_mark: str = ""
 
-    def holds(self, context: Context) -> bool:
-        if (self.mark and self.mark not in context.marks) or self.unless_mark in context.marks:
+    def holds(self, context: Context, marks: frozenset[str]) -> bool:
+        if (self.mark and self.mark not in marks) or self.unless_mark in marks:
             return False
         if self.subject and self.subject is not context.subject:
             return False
@@ -149,20 +152,31 @@ class Candidate:
 
 def candidates(case: Case, ranker: Ranker, off_topic_too: bool = False) -> list[Candidate]:
     contract, topic = case.once(ContractText), re.compile(ranker.topic)
-    found = []
+    found, contexts = [], case.once(_contexts)
     for mention in sorted(ranker.mentions(case), key=lambda mention: mention.start):
         if not contract.is_agreed(mention.start):
             continue
-        context = Context(contract, mention)
+        if (place := (mention.start, mention.end)) not in contexts:
+            contexts[place] = Context(contract, mention)
+        context = contexts[place]
         chinese = context.chinese
         if topic.search(context.sentence) or topic.search(context.heading):
-            held = [cue.name for cue in (ranker.chinese if chinese else ranker.english) if cue.holds(context)]
+            held = [
+                cue.name
+                for cue in (ranker.chinese if chinese else ranker.english)
+                if cue.holds(context, mention.marks)
+            ]
             names = [ANY, *held, *(f"marked {mark}" for mark in sorted(mention.marks - {"redacted"}))]
             cues = [f"Chinese: {name}" for name in names] if chinese else names
-            found.append(Candidate(mention, cues, _words(context)))
+            found.append(Candidate(mention, cues, context.features))
         elif off_topic_too:
-            found.append(Candidate(mention, [OFF_TOPIC], _words(context)))
+            found.append(Candidate(mention, [OFF_TOPIC], context.features))
     return found
+
+
+def _contexts(case: Case) -> dict[tuple[int, int], Context]:
+    """Four rankers weigh each period, and two each date."""
+    return {}
 
 
 def _words(context: Context) -> list[str]:

@@ -28,6 +28,7 @@ from clausebook.extractors.offline.fields.term import (
     NAMED_TERM,
     SECRECY,
     TERM,
+    TERM_ANNOUNCED,
     TERM_IS,
     THIS,
     stated_term,
@@ -334,7 +335,7 @@ END = Ranker(
         ),
         Cue(
             "the term was announced",
-            earlier=rf"(?:{CONTRACT_RUNS}|{TERM_IS})[^.]{{0,140}}:\W{{0,4}}(?:\w\W{{1,3}})?$",
+            earlier=TERM_ANNOUNCED,
         ),
         Cue(
             "a start",

@@ -31,6 +31,10 @@ TERM_IS = (
     r"|\b(?:employment|consulting|service|engagement|licen[cs]e|agreement"
     r"|hire|rental) (?:term|period)\W{0,2}(?:shall|will|is|means)"
 )
+TERM_ANNOUNCED = (
+    rf"\A(?=.*:\W{{0,4}}(?:\w\W{{1,3}})?$).*?(?:{CONTRACT_RUNS}"
+    rf"|{TERM_IS})[^.]{{0,140}}:\W{{0,4}}(?:\w\W{{1,3}})?$"
+)
 NAMED_TERM = r'\([^()]{0,25}"(?:initial |original |primary )?term[.,]?"'
 _FROM = (
     r"(?: period| term| anniversary)?,? ?(?:\([^()]{0,40}\) )?"
@@ -133,7 +137,7 @@ def _renewals(case: Case) -> list[Mention]:
 TERM = Ranker(
     "term",
     _terms,
-    topic=rf"{THIS}|{INSTRUMENT}|term|obligations|period|期|有效|duration|matur|expire|continues|lasts|\blease|appoint|共|计|时间|租",
+    topic=rf"{INSTRUMENT}|engagement|tenancy|subscription|term|obligations|period|期|有效|duration|matur|expire|continues|lasts|\blease|appoint|共|计|时间|租",
     english=(
         *SUBJECTS,
         Cue("the contract itself runs", before=rf"\b{_RUNS}[^;]{{0,60}}$", subject=Subject.CONTRACT),
@@ -224,7 +228,7 @@ TERM = Ranker(
         Cue("a deadline for work", before=r"complet(?:e|ed|ion)\b|\bdeliver"),
         Cue(
             "the term was announced",
-            earlier=rf"(?:{CONTRACT_RUNS}|{TERM_IS})[^.]{{0,140}}:\W{{0,4}}(?:\w\W{{1,3}})?$",
+            earlier=TERM_ANNOUNCED,
         ),
         Cue("the term was given earlier", earlier=rf"(?:{TERM_IS})[^.]{{0,80}}(?:years?|months?)\b"),
         Cue(

@@ -39,7 +39,8 @@ def labelled_names(contract: ContractText) -> list[Labelled]:
     rows = [row for row in rows if row]
     found = [*_in_running_form(contract)]
     for index, row in enumerate(rows):
-        if row[0].end - row[0].start < 200:
+        # A label has a colon, and a table has cells.
+        if row[0].end - row[0].start < 200 and (len(row) > 1 or ":" in row[0].of(contract.low)):
             found += (
                 [*_under_roles(contract, rows, index)]
                 or [*_in_columns(contract, rows, index)]

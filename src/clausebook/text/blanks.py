@@ -6,7 +6,7 @@ from bisect import bisect_left
 from clausebook.facts import Span
 from clausebook.text.normalise import HAN, fold
 
-_RULE = re.compile(r"__+|_(?=\s?[年月日,])|\.{6,}(?!\.|\s*\d)|…{3,}(?!…|\s*\d)")
+_RULE = re.compile(r"__+|_(?=\s?[年月日,])|\.\.{5,}(?!\.|\s*\d)|……{2,}(?!…|\s*\d)")
 _BRACKETED = re.compile(
     r"\[[^\[\]]{0,160}\]|【[^【】]{0,40}】|\{\{?[^{}]{1,60}\}\}?|<<?[^<>@/]{2,60}>>?|«[^«»]{1,60}»"
 )
@@ -45,12 +45,14 @@ _REDACTION = re.compile(
     r"|(?P<bare>\*(?: ?\*){2,}+|(?<=[$€£¥])\s?\*{1,2}|\*{1,2}(?= ?(?:%|(?:day|month|year)s?\b|万?元|个月)))"
     r"|█+|■{2,}|(?<![a-z/-])x{4,}+(?![a-z/]|-x|\s?年)|(?<=[$€£¥])\s?x[x,.]+x|\*+redacted\*+"
 )
+_HINT_OF_A_REDACTION = re.compile(r"[\[【{<*█■(x](?:(?<![(x])|(?<=x)(?=[x,.])|(?=redacted))")
+"""Trying the whole pattern at every character would take twenty times as long."""
 _TICK = r"[☑☒✓✔√þ]|■(?<!■■)(?!■)|\[ ?[xX] ?\]|\( [xX] \)|\(X\)"
 _BOX = r"[□☐](?![✓✔√])|\[ \](?!%)|\( \)"
 _TICKED = re.compile(rf"(?=[☑☒✓✔√þ■\[(])(?:{_TICK})")
 # An option of a word or two, such as □月, ends at the next comma. A longer one is a sentence.
 _UNTICKED = re.compile(rf"(?:{_BOX})(?:[{HAN}]{{1,2}}(?=，)|(?:(?!{_TICK}|{_BOX})[^\n\t。；]){{1,300}})")
-_BOXED = re.compile(_BOX)
+_BOXES = ("□", "☐", "[ ]", "( )")
 _DRAFTING_NOTE = re.compile(
     r"\[(?i:drafting note|note to draft\w*|guidance(?: note)?|for example):[^\[\]]{0,900}\]"
 )
@@ -63,7 +65,7 @@ _REST_OF_A_LINE = re.compile(
 
 def not_agreed(text: str) -> list[Span]:
     """A form's notes for the drafter, and its options that have an empty box while a box nearby is ticked."""
-    ticks = [tick.start() for tick in _TICKED.finditer(text)] if _BOXED.search(text) else []
+    ticks = [tick.start() for tick in _TICKED.finditer(text)] if any(box in text for box in _BOXES) else []
     unticked = [
         option
         for option in (_UNTICKED.finditer(text) if ticks else ())
@@ -74,17 +76,24 @@ def not_agreed(text: str) -> list[Span]:
 
 def rests_of_lines(text: str) -> list[Span]:
     """What is left of a Chinese form's line on either side of the figures that were typed on it."""
-    return [Span(*rest.span()) for rest in _REST_OF_A_LINE.finditer(text)] if "_" in text else []
+    return (
+        [Span(*rest.span()) for rest in _REST_OF_A_LINE.finditer(text)]
+        if "_" in text and not text.isascii()
+        else []
+    )
 
 
 def redactions(text: str) -> list[Span]:
     """Places where the contract states something that this copy hides, such as [***]."""
     folded = fold(text)
-    return [
-        Span(*match.span())
-        for match in _REDACTION.finditer(folded)
-        if not (match["bare"] and _stands_alone(folded, match))
-    ]
+    found, taken = [], 0
+    for hint in _HINT_OF_A_REDACTION.finditer(folded):
+        starts = range(max(taken, hint.start() - 2), hint.start() + 1)
+        if match := next(filter(None, (_REDACTION.match(folded, start) for start in starts)), None):
+            taken = match.end()
+            if not (match["bare"] and _stands_alone(folded, match)):
+                found.append(Span(*match.span()))
+    return found
 
 
 def _stands_alone(text: str, stars: re.Match[str]) -> bool:
@@ -99,7 +108,7 @@ def blanks(text: str) -> list[Span]:
     found = [Span(*match.span()) for match in _BRACKETED.finditer(folded) if _is_placeholder(match)]
     typed_on = {
         edge
-        for match in _TYPED_IN.finditer(folded)
+        for match in (_TYPED_IN.finditer(folded) if "_" in folded else ())
         if not _FORM_WORDS.match(match[0].strip("_"))
         for edge in match.span()
     }

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
+from string import ascii_lowercase
 
 from clausebook.text.normalise import fold
 
@@ -82,6 +83,11 @@ _SIGN = re.compile(
     rf"(?<![a-z](?=[a-z]))(?=[^\s,.\d])(?:(?P<name>{'|'.join(_MEANINGS)})|[a-z]{{3}}|r[mp]|kr|r(?= ?\d))"
     r"(?:(?![a-z])|(?<![a-z]))"
 )
+_SYMBOL = re.compile(r"[^\x00-#%-\x7f]")
+_LETTERS_ALONE = bytes(byte if chr(byte) in ascii_lowercase else ord(" ") for byte in range(256))
+_LEADING_WORDS = frozenset(re.findall(r"([a-z]{4,})\??\)?\\s", " ".join(_MEANINGS))) | {"pakistan", "kenya"}
+_CASED_SIGNS = {sign.upper() for sign in _IN_THIS_CASE}
+_LONGEST_SIGN = 32
 _CAPITALS_BEFORE, _CAPITALS_AFTER = re.compile(r"[A-Z]{2}(?<!MM),? \Z"), re.compile(r"[\d,.\s]*+[A-Z]{4}")
 
 
@@ -95,7 +101,8 @@ class Sign:
 
 
 def signs(text: str) -> Iterator[Sign]:
-    for match in _SIGN.finditer(fold(text)):
+    folded = fold(text)
+    for match in (each for near in _near_a_sign(text, folded) for each in _SIGN.finditer(folded, *near)):
         start, end = match.span()
         if match["name"]:
             yield Sign(start, end, _meaning(match[0]))
@@ -105,6 +112,33 @@ def signs(text: str) -> Iterator[Sign]:
             _CAPITALS_BEFORE.search(text, max(0, start - 4), start) or _CAPITALS_AFTER.match(text, end)
         ):
             yield Sign(start, end, codes, may_be_a_word=True)
+
+
+def _near_a_sign(text: str, folded: str) -> list[tuple[int, int]]:
+    """Stretches of whole words that hold all the signs. Trying every name at every word is five times slower."""
+    letters = b" " + folded.encode("ascii", "replace").translate(_LETTERS_ALONE) + b" "
+    places = [symbol.start() for symbol in _SYMBOL.finditer(folded)]
+    for word in filter(_may_be_a_sign, set(letters.split())):
+        if word == b"all" and "ALL" not in text:
+            continue
+        at = -1
+        while (at := letters.find(b" %b " % word, at + 1)) >= 0:
+            places.append(at)
+    stretches: list[tuple[int, int]] = []
+    for at in sorted(places):
+        start = max(0, at - _LONGEST_SIGN)
+        if stretches and start <= stretches[-1][1]:
+            start = stretches.pop()[0]
+        end = letters.find(b" ", at + _LONGEST_SIGN)
+        stretches.append((start, len(folded) if end < 0 else end))
+    return stretches
+
+
+@lru_cache(50_000)
+def _may_be_a_sign(letters: bytes) -> bool:
+    word = letters.decode()
+    is_a_name = (match := _SIGN.fullmatch(word)) and match["name"]
+    return bool(is_a_name) or word in _CODES or word in _LEADING_WORDS or word.upper() in _CASED_SIGNS
 
 
 def currencies(text: str) -> set[str]:

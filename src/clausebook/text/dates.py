@@ -40,6 +40,7 @@ _YEAR_BEFORE = re.compile(r"(?<![\d.,/-])(?:19|20)\d\d([ /-])\Z")
 _DAY_AFTER = re.compile(r"([ /-])(\d\d?)(?:st|nd|rd|th)?(?![\da-z]|[.,]\d)")
 # Eight figures are a date only where the words around them call for one. Most are reference numbers.
 _EIGHT_FIGURES = re.compile(r"(?<![\da-z./-])((?:19|20)\d\d)([01]\d)([0-3]\d)(?![\da-z]|[./-]\d)")
+_EIGHT_IN_A_ROW = re.compile("[12][09][0-9]{6}")
 _DATE_FOLLOWS = re.compile(
     r"(?:\b(?:dated?|on|as of|from|until|through|effective|expires)\"?\)?(?: is)?"
     r"|[自于至到从]|日期?|时间|期限)[为是\s:_]*\Z"
@@ -51,6 +52,7 @@ _NUMERIC = re.compile(
     r"(?P<first>\d{4}|\d{1,2}) ?(?P<between>[/.-]) ?(?P<second>\d{1,2}) ?(?P=between) ?(?P<third>\d{4}|\d{1,2})"
     r"(?:(?![/.-]?\d)|(?=-\d{1,4}[/.]\d\d?[/.]\d))"  # A hyphen may join two dates.
 )
+_MIDDLE_OF_A_DATE = re.compile(r"[/.-] ?\d\d? ?[/.-] ?\d")
 _HAN_SMALL = r"\d{1,2}|[一二三四五六七八九十廿卅壹贰叁肆伍陆柒捌玖拾零元]{1,3}"
 _HAN_GAP = r"[\s_\[\]【】]{0,8}"
 _HAN_YEAR = (
@@ -93,7 +95,7 @@ def days_in(text: str) -> set[date]:
 def date_order_of(text: str) -> DateOrder | None:
     """The order that the text's dates in figures show, as 25/12/2024 does; None unless all agree."""
     orders: set[DateOrder] = set()
-    for match in _NUMERIC.finditer(fold(text)):
+    for match in _in_figures(fold(text)):
         month_first, day_first = _readings(match)
         if len(match["first"]) <= 2 and bool(month_first) != bool(day_first):
             orders.add("mdy" if month_first else "dmy")
@@ -148,6 +150,16 @@ def _with_month_names(text: str) -> Iterator[DateMention]:
             yield DateMention(start, taken, value)
 
 
+def _in_figures(text: str) -> Iterator[re.Match[str]]:
+    """Looks only where the middle of a date is, which is quicker to find."""
+    taken = 0
+    for middle in _MIDDLE_OF_A_DATE.finditer(text):
+        starts = range(max(taken, middle.start() - 5), middle.end())
+        if match := next(filter(None, (_NUMERIC.match(text, start) for start in starts)), None):
+            taken = match.end()
+            yield match
+
+
 def _readings(match: re.Match[str]) -> tuple[str | None, str | None]:
     """The month-first and the day-first reading of three numbers."""
     first, separator, second, third = match.group("first", "between", "second", "third")
@@ -160,7 +172,7 @@ def _readings(match: re.Match[str]) -> tuple[str | None, str | None]:
 
 
 def _numeric(text: str, order: DateOrder | None) -> Iterator[DateMention]:
-    for match in _NUMERIC.finditer(text):
+    for match in _in_figures(text):
         month_first, day_first = _readings(match)
         if month_first and day_first and month_first != day_first and not order:
             yield DateMention(*match.span(), month_first, day_first)
@@ -169,7 +181,7 @@ def _numeric(text: str, order: DateOrder | None) -> Iterator[DateMention]:
 
 
 def _eight_figures(text: str) -> Iterator[DateMention]:
-    for match in _EIGHT_FIGURES.finditer(text):
+    for match in _EIGHT_FIGURES.finditer(text) if _EIGHT_IN_A_ROW.search(text) else ():
         start, end = match.span()
         called_for = _DATE_FOLLOWS.search(text, max(0, start - 20), start) or _DATE_PRECEDED.match(text, end)
         is_a_sum = text[end : end + 1] in ("元", "股", "万")

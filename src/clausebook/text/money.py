@@ -45,7 +45,7 @@ _LABEL = r"(?:\(?[大小]写\)?)?\s?[:.]??"
 _NUMBER_AFTER = re.compile(rf"{_LABEL}{_GAP}{_NUMBER}")
 _NUMBER_BEFORE = re.compile(rf"{_NUMBER}(?(scale)\.?)[余多]?{_GAP}(?:of\s)?\Z")
 _SCALE_AFTER = re.compile(_SCALE)
-_SCALED_CODE = re.compile(r"\b(?:[KkTM](?=EUR|USD|CHF|GBP|[SND][EOK]K)|[kKM](?=€))")
+_SCALED_CODE = re.compile(r"[KkTM](?<!\w.)(?=EUR|USD|CHF|GBP|[SND][EOK]K|(?<!T)€)")
 _HAN_UNIT_LABEL = re.compile(r"\((?:单位:)?(?:人民币)?(?P<scale>[万亿])?\Z")
 _NUMBER_AFTER_LABEL = re.compile(rf"\)\s?[:为]{_GAP}{_NUMBER}")
 _FIRST_THREE = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?![.,]?\d)")

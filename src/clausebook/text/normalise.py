@@ -6,6 +6,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 HAN = "\u3400-\u9fff"
 """The Chinese characters, as a range to put in a character class."""
@@ -68,7 +69,16 @@ def tidy(text: str) -> str:
 
 def fold(text: str) -> str:
     """The text in lower case, with full-width forms, odd spaces, dashes and quotes made plain."""
+    return _fold_a_document(text) if len(text) > _A_DOCUMENT else _fold(text)
+
+
+def _fold(text: str) -> str:
     return _FOLDABLE.sub(lambda match: _FOLDED[match[0]], text).lower()
+
+
+_A_DOCUMENT = 3000
+_fold_a_document = lru_cache(4)(_fold)
+"""Each parser folds the whole text again."""
 
 
 def caseless(text: str) -> str:
