@@ -46,9 +46,12 @@ class FileCorrections:
 class StandingCorrections:
     """The standing corrections, read again only when one has been made or undone."""
 
-    def __init__(self, assumed: Sequence[Correction] | None = None) -> None:
-        """`assumed` takes the place of the stored ones, to see what a change would do before it is saved."""
+    def __init__(
+        self, assumed: Sequence[Correction] | None = None, bases: Mapping[str, Inherited] | None = None
+    ) -> None:
+        """`assumed` and `bases` take the place of what is stored, to see what a change would do before it is saved."""
         self._is_assumed = assumed is not None
+        self._bases = bases
         self._revision = 0
         self._standing = assumed or ()
 
@@ -60,7 +63,9 @@ class StandingCorrections:
     ) -> list[FileCorrections]:
         if not self._is_assumed and (revision := current_revision(tx)) != self._revision:
             self._revision, self._standing = revision, standing(tx)
-        bases = inherited(tx, [file.path for file in each_file]) if "party_b" in job.definitions else {}
+        bases: Mapping[str, Inherited] = {}
+        if "party_b" in job.definitions:
+            bases = inherited(tx, [file.path for file in each_file]) if self._bases is None else self._bases
         return [
             replace(self._on(tx, job, file, document), inherited=bases.get(file.path))
             for file, document in zip(each_file, documents, strict=True)

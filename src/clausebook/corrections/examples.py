@@ -33,12 +33,15 @@ def examples_for(tx: Transaction, job: Job, without: Collection[str | None] = ()
     return examples
 
 
-def update_memory(database: Database, changed: Sequence[Correction]) -> None:
-    """Bring memory in step with whatever now stands for the fields that were corrected, or undone."""
+def update_memory(database: Database) -> None:
+    """Bring memory in step with the fields that were corrected or undone, also by a process that was then killed."""
+    with database.transaction() as tx:
+        if not (waiting := corrections.unremembered(tx)):
+            return
     from clausebook.memory import Memory
     from clausebook.memory.glossary import CORRECTIONS
 
-    memory, subjects = Memory(database), {each.subject for each in changed}
+    memory, subjects = Memory(database), {*waiting.values()}
     for subject in subjects:
         for entry in memory.current(CORRECTIONS, subject):
             memory.retract(entry.id)
@@ -52,6 +55,8 @@ def update_memory(database: Database, changed: Sequence[Correction]) -> None:
         with database.transaction() as tx:
             text = files.load_text(tx, text_sha)
         _remember(memory, said, text)
+    with database.transaction() as tx:
+        corrections.note_remembered(tx, max(waiting))
 
 
 def _remember(memory: "Memory", said: Sequence[Correction], text: str) -> None:

@@ -1,7 +1,7 @@
 """Sides across a workspace: proposes and accepts the user's own organisation, and keeps party B in a family."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from clausebook.corrections.apply import StandingCorrections
 from clausebook.corrections.findings import FindingsLoader
@@ -77,30 +77,32 @@ def follow_bases(database: Database, settings: Settings) -> None:
         wanted = party_b_of_bases(database.workspace)
         with database.transaction() as tx:
             held = sides.inherited(tx)
-            if held == wanted:
-                return
-            sides.save_inherited(tx, wanted)
-        try:
-            _remake(
-                database, settings, {path for path in held | wanted if held.get(path) != wanted.get(path)}
-            )
-        except BaseException:
-            with database.transaction() as tx:
-                sides.save_inherited(tx, held)  # So that the next run finds the work undone.
-            raise
+        if held == wanted:
+            return
+        _remake(
+            database, settings, {path for path in held | wanted if held.get(path) != wanted.get(path)}, wanted
+        )
 
 
-def _remake(database: Database, settings: Settings, paths: set[str]) -> None:
+def _remake(
+    database: Database,
+    settings: Settings,
+    paths: set[str],
+    bases: Mapping[str, sides.Inherited] | None = None,
+) -> None:
+    """New `bases` are saved together with the records, so that a kill leaves both for the next time."""
     with database.transaction() as tx:
         chosen = files.read_files_at(tx, paths)
     with ProcessPool(1) as pool:
         by_schema = defaultdict(list)
-        for found in FindingsLoader(database, settings, pool).of(chosen, StandingCorrections()):
+        for found in FindingsLoader(database, settings, pool).of(chosen, StandingCorrections(bases=bases)):
             result = result_of(found.job, found.document, found.settled)
             remade = RemadeResult(found.file, result, found.checkpoint_ids, found.settled.waits_for_a_run)
             by_schema[found.job.schema.name].append((found.job.stored_schema, remade))
     with database.transaction() as tx:
         for group in by_schema.values():
             results.save_remade(tx, group[0][0], [remade for _, remade in group])
+        if bases is not None:
+            sides.save_inherited(tx, bases)
         ResultsFile(database.workspace).request()
     publish_changes(database)

@@ -86,6 +86,7 @@ def _try_to_commit(
         if not all(_is_current(tx, each) for each in remade if each.remade.file in own):
             return None
         (corrections.undo if undo else corrections.save)(tx, said)
+        corrections.note_unremembered(tx, said)
         remade = [each for each in remade if each.remade.file.path not in late]
         _save(database, tx, remade)
         return said, remade, files.read_files_at(tx, late)

@@ -24,6 +24,7 @@ from clausebook.store.corrections import Correction
 from clausebook.store.database import Database, as_json
 from clausebook.store.files import File
 from clausebook.store.public.publish import publish_changes
+from clausebook.store.public.results_file import ResultsFile
 from clausebook.workspace import storable
 
 Edit = Callable[[Editor, Finding], Finding]
@@ -165,16 +166,23 @@ class Reviewer:
     def save(self, said: Sequence[Correction]) -> list[str]:
         """Gives the paths of the other contracts that go to review."""
         with self.batch() as loader:
-            saved, others = commit(loader, said)
+            _, others = commit(loader, said)
             self._changed = True
-            examples.update_memory(self._database, saved)
+            examples.update_memory(self._database)
             return others
+
+    def finish_earlier_work(self) -> None:
+        """For a command that finds its changes saved already: the process that saved them may have been killed."""
+        examples.update_memory(self._database)
+        if ResultsFile(self._database.workspace).is_due():
+            publish_changes(self._database)
+            follow_bases(self._database, self._settings)
 
     def take_back(self, said: Sequence[Correction]) -> None:
         with self.batch() as loader:
             commit(loader, said, undo=True)
             self._changed = True
-            examples.update_memory(self._database, said)
+            examples.update_memory(self._database)
             learning.discard(self._database.workspace, said)
 
     @contextmanager

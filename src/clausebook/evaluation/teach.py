@@ -102,6 +102,8 @@ def teach(
                 if not results.current_results(tx, job.schema.name):
                     results.save_schema(tx, job.stored_schema)
             reviewer.save(new)
+        if workspace.results.exists():
+            reviewer.finish_earlier_work()
         with database.transaction() as tx:
             examples = examples_for(tx, job)
     for name, count in counts.items():

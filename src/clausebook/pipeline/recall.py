@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from clausebook.corrections.examples import update_memory
 from clausebook.documents.document import Document
 from clausebook.extractors.engine import Field, Recalled
 from clausebook.facts import Json
@@ -40,6 +41,7 @@ class Recall:
 
         self.meaning = Meaning.from_settings(job.settings, watcher.note)
         self._job = job
+        update_memory(database)
         self._memory = Memory.from_settings(database, job.settings, watcher.note)
         self._snapshot = self._memory.frozen()
         with database.transaction() as tx:

@@ -90,6 +90,21 @@ def undo(tx: Transaction, undone: Sequence[Correction]) -> None:
     tx.run(f"UPDATE corrections SET undone_at = ? WHERE {among('id', ids)}", tx.now, *ids)
 
 
+def note_unremembered(tx: Transaction, changed: Sequence[Correction]) -> None:
+    ids = tx.new_ids(len(changed))
+    tx.insert(
+        "unremembered", [{"id": id_, "subject": c.subject} for id_, c in zip(ids, changed, strict=True)]
+    )
+
+
+def unremembered(tx: Transaction) -> dict[int, str]:
+    return dict(tx.rows("SELECT id, subject FROM unremembered"))
+
+
+def note_remembered(tx: Transaction, last_id: int) -> None:
+    tx.run("DELETE FROM unremembered WHERE id <= ?", last_id)
+
+
 def forget(tx: Transaction, id_: int) -> Correction | None:
     """Gives the correction, unless it has been undone."""
     tx.run("UPDATE corrections SET forgotten = true WHERE id = ?", id_)
