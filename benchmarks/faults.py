@@ -1,8 +1,10 @@
-"""A run that meets a failing provider and is killed again and again must end with the facts of a calm one.
+"""Work that is killed again and again must end with the facts, examples and corrections of undisturbed work.
 
-python -m benchmarks.faults [--documents 200] [--kills 20] [--seed 1]
+python -m benchmarks.faults [--kills 1000] [--run-kills 20] [--documents 200] [--seed 1]
 
-The model is scripted. The seed fixes which requests fail and when the kills fall.
+`--kills` fall in runs, teaching, links and corrections on a small archive: see `benchmarks.kills`. `--run-kills` fall
+in the whole `clausebook run`, with Prefect, its workers and a provider that fails. 0 leaves a part out.
+The model is scripted. The seed fixes which requests fail, and after how much work each kill falls.
 """
 
 import argparse
@@ -18,6 +20,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import psutil
+
+from benchmarks import kills
 from clausebook.flows.prefect_server import prefect_server
 from tests.office import Office, contract, faithful
 from tests.scripted import Asked, Refuse, Say, ScriptedModel
@@ -117,7 +122,10 @@ def disturbed(trial: Trial, root: Path) -> Outcome:
         while start().wait() and outcome.reruns < _MOST_RERUNS:
             outcome.reruns += 1
     outcome.paid_twice = sum(times - 1 for times in provider.answered.values())
-    stores = (office.workspace.folder, Path(os.environ["PREFECT_HOME"]))
+    (server,) = (
+        each for each in psutil.Process().children() if "prefect_server_main" in " ".join(each.cmdline())
+    )
+    stores = (office.workspace.folder, Path(server.environ()["PREFECT_HOME"]))
     files = [log, *(path for folder in stores for path in folder.rglob("*") if path.is_file())]
     outcome.leaks = [path.name for path in files if path.exists() and _KEY.encode() in path.read_bytes()]
     return _with_results(outcome, office)
@@ -140,18 +148,23 @@ def _with_results(outcome: Outcome, office: Office) -> Outcome:
     return outcome
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("documents", "kills", "seed"):
-        parser.add_argument(f"--{name}", type=int, default=getattr(Trial, name))
-    trial = Trial(**vars(parser.parse_args()))
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ |= {"PREFECT_HOME": f"{folder}/prefect", "CLAUSEBOOK_EMBEDDER": "words"}
-        with prefect_server():
-            from prefect.settings import get_current_settings
+def _steps_survive(count: int, seed: int, root: Path) -> bool:
+    outcome = kills.measure(count, seed, root)
+    print(f"Kills: {outcome.kills.total()}, {dict(outcome.kills)}")
+    print(f"They left: {dict(outcome.left)}")
+    print(
+        f"Steps compared with undisturbed ones: {outcome.steps}. Acknowledged values: {outcome.acknowledged}"
+    )
+    print(*outcome.losses or ["No fact, example or correction was lost."], sep="\n")
+    return not outcome.losses
 
-            os.environ |= get_current_settings().to_environment_variables(exclude_unset=True)
-            calm, rough = undisturbed(trial, Path(folder)), disturbed(trial, Path(folder))
+
+def _run_survives(trial: Trial, root: Path) -> bool:
+    with prefect_server():
+        from prefect.settings import get_current_settings
+
+        os.environ |= get_current_settings().to_environment_variables(exclude_unset=True)
+        calm, rough = undisturbed(trial, root), disturbed(trial, root)
     same = (rough.facts, rough.records) == (calm.facts, calm.records)
     print(f"Undisturbed: {calm.calls} calls, {len(calm.facts)} facts")
     print(
@@ -160,7 +173,24 @@ def main() -> None:
     print(f"Faults: {rough.faults.total()}, {dict(rough.faults)}")
     print(f"Good replies paid twice: {rough.paid_twice}. Key found in: {rough.leaks or 'nothing'}")
     print("The facts and records are equal." if same else "THE RESULTS DIFFER.")
-    sys.exit(0 if same and not rough.leaks else 1)
+    return same and not rough.leaks
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    defaults = {"kills": 1000, "run-kills": Trial.kills, "documents": Trial.documents, "seed": Trial.seed}
+    for name, default in defaults.items():
+        parser.add_argument(f"--{name}", type=int, default=default)
+    given, held = parser.parse_args(), True
+    os.environ |= {"CLAUSEBOOK_EMBEDDER": "words", "CLAUSEBOOK_LOCAL_MODELS": "words"}
+    if given.kills:  # First, since it forks, and Prefect starts threads.
+        with tempfile.TemporaryDirectory() as folder:
+            held &= _steps_survive(given.kills, given.seed, Path(folder))
+    if given.run_kills:
+        with tempfile.TemporaryDirectory() as folder:
+            os.environ["PREFECT_HOME"] = f"{folder}/prefect"
+            held &= _run_survives(Trial(given.documents, given.run_kills, given.seed), Path(folder))
+    sys.exit(0 if held else 1)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 from clausebook.cli import app
 from clausebook.errors import UsageError
 from clausebook.settings import load_settings
+from clausebook.web.server import serving
 from tests.families.texts import amendment, base
 from tests.office import Office, contract
 
@@ -93,24 +94,27 @@ def _move_and_add(office: Office) -> None:
 
 def _correct_in_the_app(office: Office, tell: Tell) -> None:
     """By the requests that the browser sends."""
-    from clausebook.web.server import serving
-
     with serving(load_settings(workspace=office.workspace.folder), 0) as served:
         (thread := threading.Thread(target=served.run, daemon=True)).start()
         address = urlsplit(served.address)
         connection = HTTPConnection(address.netloc)
 
         def ask(path: str, body: dict[str, str] | None = None) -> Any:
-            connection.request("POST" if body else "GET", f"{address.path}api/{path}", body and json.dumps(body))
+            connection.request(
+                "POST" if body else "GET", f"{address.path}api/{path}", body and json.dumps(body)
+            )
             response = connection.getresponse()
             answer = json.load(response)
             assert response.status == 200, answer
             return answer
 
-        (row,) = (row for row in ask("table")["rows"] if row["name"] == "base.txt")
+        (row,) = (row for row in ask("table")["rows"] if ask(f"files/{row['id']}")["name"] == "base.txt")
         seen = ask(f"files/{row['id']}")["cells"]["governing_law"]["seen"]
         tell("begun")
-        ask(f"files/{row['id']}/cells", {"key": "governing_law", "action": "correct", "seen": seen, "value": "Ohio"})
+        ask(
+            f"files/{row['id']}/cells",
+            {"key": "governing_law", "action": "correct", "seen": seen, "value": "Ohio"},
+        )
         tell("done")
         served.stop()
         thread.join()
@@ -126,8 +130,10 @@ STEPS = (
         _command("correct", "base.txt", "party_b", "Quillfeather Stores LLC"),
         (("base.txt", "party_b", "Quillfeather Stores LLC"),),
     ),
-    #Step("correct in the app", _correct_in_the_app, (("base.txt", "governing_law", "Ohio"),)),
-    Step("correct a model", _command("correct", "c002.txt", "law", "Nevada"), (("c002.txt", "law", "Nevada"),)),
+    Step("correct in the app", _correct_in_the_app, (("base.txt", "governing_law", "Ohio"),)),
+    Step(
+        "correct a model", _command("correct", "c002.txt", "law", "Nevada"), (("c002.txt", "law", "Nevada"),)
+    ),
     Step("end", _command("end", "base.txt", "2026-09-30"), (("base.txt", "ended", "2026-09-30"),)),
     Step("run after a move", _run(), before=_move_and_add),
     Step("run that learns", _run(**_OFFLINE)),

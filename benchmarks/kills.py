@@ -103,7 +103,9 @@ def measure(
             for step, (times, expected) in zip(steps, calm, strict=True):
                 step.before(day.office)
                 for _ in range(min(kills_a_step, kills - outcome.kills.total())):
-                    latest = times.before_publishing if dice.random() < _SHARE_BEFORE_PUBLISHING else times.whole
+                    latest = (
+                        times.before_publishing if dice.random() < _SHARE_BEFORE_PUBLISHING else times.whole
+                    )
                     if _attempt(step, day.office, dice.uniform(0, latest)):
                         break
                     after_a_kill(day.office.workspace)
@@ -141,7 +143,9 @@ class _Day:
             self._lose(step, "only some of what was said is kept")
         self._check_acknowledged(step, "the private database", stored)
         if self._acknowledged:
-            self._check_acknowledged(step, "results.duckdb", *_read(workspace.results, _PUBLISHED["corrections"]))
+            self._check_acknowledged(
+                step, "results.duckdb", *_read(workspace.results, _PUBLISHED["corrections"])
+            )
 
     def check_when_done(self, step: Step, expected: State) -> None:
         self._outcome.steps += 1
@@ -228,7 +232,9 @@ def _work(step: Step, office: Office, pipe: Connection) -> None:
 _one_at_a_time = threading.Lock()
 
 
-def _call_here(_: ProcessPool, function: Callable[..., Any], *args: Any, progress: Any = None, **__: Any) -> Any:
+def _call_here(
+    _: ProcessPool, function: Callable[..., Any], *args: Any, progress: Any = None, **__: Any
+) -> Any:
     with _one_at_a_time:
         return function(*args, progress=progress) if progress else function(*args)
 
@@ -254,7 +260,9 @@ def _model() -> Iterator[str]:
 
 
 def _state(office: Office) -> State:
-    published = _read(office.workspace.results, *(f"FROM ({sql}) ORDER BY ALL" for sql in _PUBLISHED.values()))
+    published = _read(
+        office.workspace.results, *(f"FROM ({sql}) ORDER BY ALL" for sql in _PUBLISHED.values())
+    )
     (examples,) = _read(office.workspace.database, _EXAMPLES)
     return dict(zip(_PUBLISHED, published, strict=True)) | {"examples for a model": examples}
 
@@ -267,4 +275,6 @@ def _read(file: Path, *queries: str) -> list[list[Any]]:
 def _said(rows: Sequence[Any]) -> set[Said]:
     """A link's value is cut down to its base's name."""
     values = ((name, field, json.loads(value)) for name, field, value in rows)
-    return {(name, field, value["name"] if isinstance(value, dict) else value) for name, field, value in values}
+    return {
+        (name, field, value["name"] if isinstance(value, dict) else value) for name, field, value in values
+    }
