@@ -40,6 +40,7 @@ class Recital:
     """Contract numbers."""
     text: str = ""
     """Its opening, less the sentences about contracts that it leaves alone."""
+    heading: str = ""
     months: tuple[str, ...] = ()
     """Such as 2024-03, where it gives no day for the contract."""
     of_a_subsidiary: bool = False

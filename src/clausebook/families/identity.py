@@ -59,7 +59,7 @@ class Identity:
 
     def without_text(self) -> "Identity":
         """What is still needed once it has been linked."""
-        recital = self.recital and replace(self.recital, text="")
+        recital = self.recital and replace(self.recital, text="", heading="")
         return replace(self, preamble="", closing="", recital=recital)
 
     @cached_property

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from clausebook.families.amendment import Kind, Recital
+from clausebook.families.amendment import ENDED, Kind, Recital
+from clausebook.families.changes.cues import MAKES_A_CHANGE
+from clausebook.families.changes.rules import changes_in
 from clausebook.families.wording import (
     CHINESE_CONTRACT,
     CONTRACT,
@@ -83,8 +85,14 @@ _IN_CAPITALS = re.compile(r"(?:[A-Z][A-Z\d.,&#-]* ){5,20}")
 _IS_A_SENTENCE = re.compile(r"\b(?:is|are|shall|will|has|have|agrees?|we|it)\b|(?:\S+ ){12}\S+\.$")
 _SIGNS_OF_A_RECITAL = (
     *("dated", "entered into a", "signed a", "our ", "agreement of ", "contract of ", "lease of "),
+    *("parties to", "agreement no", "contract no"),
     *("《", "原合同", "原协议", "签订的", "签署的"),
 )
+_ITS_OWN_TERM = re.compile(
+    rf"\bthis (?:[\w-]+ ){{0,3}}(?:{CONTRACT}|schedule|order)|本{CHINESE_CONTRACT}|automatic|自动"
+)
+_ENDS_ANOTHER = re.compile(r"terminat(?:ed|ing|e the|ion of the)|no further force|cancel|rescind|解除|终止")
+_KEY_TERMS = ("expiry_date", "term", "notice_period", "termination_notice", "contract_value", "fees")
 _STANDS_ALONE = re.compile(r"\b(?:prior|previous|existing|old|former) agreement|supersede|取代")
 _LEAVES_ALONE = re.compile(
     r"\b(?:does|do|shall|will) not (?:\w+ (?:or |, )?){0,2}?(?:amend|affect|apply|modify|change|alter|extend|vary)"
@@ -116,7 +124,7 @@ _NEW_VERB = re.compile(r"\b(?:is|are|shall|will|be)\b(?<!that is)(?<!which is)(?
 _CALLED_ITSELF = re.compile(rf",? ?\((?:the|this) \"(?:\w+ )?{_INSTRUMENT}")
 _SIGNED_THEN = re.compile(
     rf"^,? (?:[^.]{{0,160}}?)(?:entered into|signed|executed|concluded) (?:a|an|the|that) [^.]{{0,100}}?{CONTRACT}"
-    r"|^[^。;]{0,24}?(?:签订|签署|订立|签定|生效)(?:了|的|编号|《|过)"
+    r"|^[^。;]{0,24}?(?:签订|签署|订立|签定|所签|生效)(?:了|的|编号|《|过)"
 )
 _LABELLED = re.compile(
     rf"(?:date of (?:the )?(?:original )?{CONTRACT}|[原主]{CHINESE_CONTRACT}.{{0,6}}[期间])[ :为]*\Z"
@@ -174,6 +182,8 @@ def recital_of(
     ]
     text = " ".join(each.text for each in kept)
     kind = _kind(heading, fold(text), bool(days), short)
+    if kind is None and short and (days or references_in(text)) and not _replaces_it(fold(text)):
+        kind = _by_its_changes(opening, tuple(days), order)
     if kind is None and not amends:
         return None
     own_day = _own_day(said, order)
@@ -194,6 +204,7 @@ def recital_of(
         tuple(dict.fromkeys(days)),
         tuple(references_in(text)),
         text,
+        heading[:_HEADING],
         () if days else tuple(month for each in kept for month in _recited_months(each)),
         kind is not Kind.RELATED and bool(SUBSIDIARY.search(heading)),
     )
@@ -283,6 +294,25 @@ def _kind(heading: str, low: str, recites_a_date: bool, short: bool) -> Kind | N
     return next((kind for kind in reversed(_DOING) if _DOING[kind].search(low)), None)
 
 
+def _replaces_it(low: str) -> bool:
+    """A new contract may end the one before it."""
+    return bool(_STANDS_ALONE.search(low) and re.search(r"this agreement|本合同", low))
+
+
+def _by_its_changes(opening: str, days: tuple[date, ...], order: DateOrder | None) -> Kind | None:
+    """For a letter or a memorandum: whether it changes, or ends, another contract than itself."""
+    for kind in (Kind.AMENDMENT, Kind.TERMINATION):
+        for each in changes_in(opening, Recital(kind, days=days), order):
+            low = fold(one_line(each.quote.text or ""))
+            if each.value is None or each.tentative or each.doubt or _ITS_OWN_TERM.search(low):
+                continue
+            if each.field == ENDED and _ENDS_ANOTHER.search(fold(opening)):
+                return Kind.TERMINATION
+            if each.field in _KEY_TERMS and MAKES_A_CHANGE.search(low):
+                return Kind.AMENDMENT
+    return None
+
+
 def _number(heading: str, only_its_own: bool = False) -> int | None:
     match = _NUMBERED.search(heading)
     if not match or (only_its_own and re.search(r"amended by|经", heading[: match.start()])):
@@ -316,6 +346,10 @@ def _is_recited(sentence: Sentence, mention: DateMention) -> bool:
     if not noun or _CALLED_ITSELF.match(after):
         return False
     between = low[noun.end() : start]
+    if re.search(r"\d{4},? (?:and )?(?:effective|with effect)", between) and re.search(
+        r"\bamends?\b", low[: noun.start()]
+    ):
+        return False  # "...amend the Lease of 1 May 2020, effective 1 June 2024".
     if _ACTED_ON.search(low, 0, noun.start()) and re.fullmatch(
         r",? (?:with )?(?:effect|as|from|on).*", between
     ):
@@ -347,7 +381,7 @@ def _own_day(said: Sequence[Sentence], order: DateOrder | None) -> date | None:
         about_itself = _ITSELF.search(each.low) or (each.span.start < _HEADING and len(each.low) < 70)
         opens = each.span.start < 2 * _HEADING and _OPENS.search(each.low)
         for mention in dates(each.text, order) if about_itself or opens else ():
-            if _is_recited(each, mention):
+            if _is_recited(each, mention) or re.match("之?前|到期|届满|止", each.low[mention.end :]):
                 continue
             day = date.fromisoformat(mention.value)
             if ends_with(_TAKES_EFFECT, each.low, mention.start) or _IN_FORCE_AFTER.match(

@@ -63,7 +63,10 @@ def weigh(file: Identity, recital: Recital, parent: Identity) -> Link | None:
     ours = [name for name in file.parties if is_among(name, parent.names) or _is_mentioned(name, parent)]
     shared = [name for name in parent.names if is_among(name, file.names) or _is_mentioned(name, file)]
     # Where the contract's parties were misread, its first lines still name the amendment's.
-    shared = ours if len(parent.parties) < 2 and len(ours) > len(shared) else shared
+    is_misread = len(parent.parties) < 2 or not all(
+        name_of(name).form or not name.isascii() for name in parent.parties
+    )
+    shared = ours if is_misread and len(ours) > len(shared) else shared
     same_parties = len({name_of(name).stem for name in shared}) > 1 and (
         len(file.parties) < 2 or len(shared) == len(parent.names) or bool(ours)
     )
@@ -113,6 +116,7 @@ def _of_another_contract(
         and recital.days[0] not in days
         and parent.stands_alone
         and _differs(its_first_title, parent.title)
+        and not _words(parent.title or "") <= _words(recital.heading)
     ):
         yield f"it first recites a contract of {recital.days[0]}"
     if parent.references and set(recital.references) - _own_number(file):

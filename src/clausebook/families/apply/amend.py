@@ -15,6 +15,9 @@ from clausebook.families.apply.targets import aimed, replaced_words
 from clausebook.families.apply.values import reconciled
 from clausebook.families.terms import Member, Terms, value_of
 
+_SAID_ANOTHER_WAY = (("term", "expiry_date"), ("termination_notice", "notice_period"))
+"""Once the first is read, words that only touch the second tell nothing more."""
+
 
 def apply(
     base: Member, changed: Terms, amendment: Member, changes: Sequence[Change], since: date | None
@@ -33,7 +36,10 @@ def apply(
     )
     for each in (*replaced, *filter(None, (aimed(step, each) for each in by_cues))):
         by_field[str(each.field)].append(each)
-    new = {name: term for name, own in by_field.items() if (term := reconciled(step, name, own))}
+    for read, vague in _SAID_ANOTHER_WAY:
+        if any(each.action is Action.SET and not each.partial for each in by_field.get(read, ())):
+            by_field[vague] = [each for each in by_field[vague] if each.action is not Action.UNCLEAR]
+    new = {name: term for name, own in by_field.items() if own and (term := reconciled(step, name, own))}
     new |= following(step, new)
     understood = [
         c.quote

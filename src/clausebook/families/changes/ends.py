@@ -35,7 +35,8 @@ _EARLY = re.compile(
     r"|early terminat|mutual|of no further|cease to|解除|提前终止|同意.{0,30}终止|[起日]终止"
 )
 _LATER_MATTER = re.compile(
-    r"surviv|\bunless\b|(?:upon|after|following) (?:the )?(?:termination|expir)|[除止]后|通知对方"
+    r"surviv|\bunless\b|(?:upon|after|following) (?:the )?(?:termination|expir)"
+    r"|\b(?:after|when|until) the [\w ]{1,40} is terminated|[除止]后|通知对方"
 )
 _A_PART_ENDS = re.compile(
     r"^\W*(?:[\d.]+ )?(?:the )?(?:schedule|exhibit|annex|appendix|section|clause|article"

@@ -11,7 +11,7 @@ from clausebook.families.changes.cues import CHANGES, DELETES
 from clausebook.families.changes.statement import Statement
 from clausebook.families.wording import ITSELF, Sentence, one_line
 from clausebook.text.clause_numbers import marker_at
-from clausebook.text.clause_references import clause_references
+from clausebook.text.clause_references import ClauseReference, clause_references
 from clausebook.text.dates import DateOrder
 from clausebook.text.normalise import fold
 
@@ -34,6 +34,12 @@ _NOTHING_ELSE = re.compile(
 )
 _IS_CHANGED = re.compile(r"(?:is|are|be) (?:hereby )?(?:extended|increased|reduced)|[长更整][为至]")
 _OF_ITS_OWN = re.compile(r" (?:of this (?:amendment|addendum|letter)|hereof|above|below)")
+_AFTER_A_NUMBER = re.compile(r"\. |(?<=条)(?!修改|变更|改|中|的|约定|删除|调整|原为)")
+_GENERAL = re.compile(
+    r"\bagree[sd]?\b|(?:达成|同意|一致|商定|确认|约定如下|变更如下|如下变更)[^,]{0,8}$"
+    r"|(?:agreement|contract)\W*(?:is|be) .{0,20}as follows"
+)
+"""What leads in to all of an amendment, and not to one new wording."""
 _WHOLE = re.compile(
     r"entirety|in full|replaced|restated|to read|shall read|(?:修改|变更|改|替换)(?:为|如下) ?(?:[:\"]|$)"
 )
@@ -107,9 +113,7 @@ def in_context(text: str, body: Sequence[Sentence]) -> Iterator[InContext]:
         is_short = len(each.low) < (60 if each.low.isascii() else 16)
         if is_short and not re.search(r"\b(?:is|shall|will|are)\b|。|[$€£]", each.low):
             heading, under_the_heading = each.low, 0
-        general = re.search(
-            r"\bagree[sd]?\b|达成|(?:agreement|contract)\W*(?:is|be) .{0,20}as follows", each.low
-        )
+        general = _GENERAL.search(each.low)
         opens = (LEADS_IN.search(each.low) or each.low.count('"') % 2) and not quoted
         if (
             opens
@@ -173,7 +177,7 @@ def replacements_in(sentence: Sentence) -> list[tuple[str, str]]:
 
 def sections_in(low: str) -> tuple[str, ...]:
     """The base's clauses that some words name."""
-    named = (each for each in clause_references(low) if not _OF_ITS_OWN.match(low, each.end))
+    named = (each for each in clause_references(low) if not _is_its_own(low, each))
     return tuple(dict.fromkeys(clause for each in named for clause in each.clauses))
 
 
@@ -215,6 +219,11 @@ def _inline_instruction(sentence: Sentence) -> Sentence | None:
         if re.search(r"\(a\) .*;", sentence.low[end:]) and '"' not in sentence.low
         else Sentence(sentence.span, sentence.text[:end], low)
     )
+
+
+def _is_its_own(low: str, reference: ClauseReference) -> bool:
+    is_its_number = reference.start == 0 and _AFTER_A_NUMBER.match(low, reference.end)
+    return bool(is_its_number or _OF_ITS_OWN.match(low, reference.end))
 
 
 def _instructs(low: str) -> bool:

@@ -27,7 +27,7 @@ _NO_PART = (
 )
 _FOR_A_PART = re.compile(
     rf"^\W*(?:[\d.]+ )?for {_NO_PART}[a-z][^,\d]{{2,50}},|(?<=\d) for {_NO_PART}the [a-z ]{{2,40}}\.?$"
-    r"|(?:^|[、,])(?:就|关于|针对|对于)(?!.{0,12}(?:合同|协议|》|事宜))[^,]{2,20},"
+    r"|(?:^|[、,])(?:就|关于|针对|对于)(?![^,]{0,12}(?:合同|协议|》|事宜))[^,]{2,20},"
 )
 _PART_OF_A_SUM = re.compile(
     r"(?:under|of|for) this (?:amendment|addendum|change order|variation)"

@@ -13,7 +13,7 @@ from clausebook.text.normalise import fold
 from clausebook.text.rates import percentages, period_after, period_before
 
 MAY_BE_ANOTHER_SUM = "It may be another sum than the contract's whole value."
-PER_UNIT = re.compile(
+_PER_UNIT = re.compile(
     r" ?(?:per|/|each) ?+(?!month|year|annum|quarter|week|day|hour|calendar|contract|mo\b|yr|[月年季])"
 )
 
@@ -61,6 +61,13 @@ def fee_period(text: str, at: int = 0) -> str | None:
     return None
 
 
+def is_a_unit_price(low: str, money: AmountMention) -> bool:
+    return bool(
+        _PER_UNIT.match(low, money.end)
+        or re.search(r"每(?![个]?[月年季日天周小]).{1,3}\Z", low[: money.start])
+    )
+
+
 def _sum_change(statement: Statement, money: AmountMention) -> Change | None:
     low, before = statement.low, statement.low[: money.start]
     per = fee_period(statement.text, money.start)
@@ -71,7 +78,7 @@ def _sum_change(statement: Statement, money: AmountMention) -> Change | None:
     is_a_fee = is_a_fee or bool(
         per and re.search(r"\bpay\b|支付", before) and not OTHER_MATTER.search(before)
     )
-    if not (is_total or is_a_fee) or PER_UNIT.match(low, money.end):
+    if not (is_total or is_a_fee) or is_a_unit_price(low, money):
         return None
     if _EARLIER_CHANGES.search(before[-100:]) or _A_SHARE.search(before[-60:]):
         return None

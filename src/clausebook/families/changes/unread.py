@@ -8,7 +8,7 @@ from clausebook.families.amendment import Action, Change, Recital
 from clausebook.families.changes.cues import CHANGES, CUES, OPTIONAL, OTHER_MATTER, THE_WHOLE_SUM
 from clausebook.families.changes.periods import OTHER_NOTICE
 from clausebook.families.changes.statement import Statement
-from clausebook.families.changes.sums import PER_UNIT, fee_period
+from clausebook.families.changes.sums import fee_period, is_a_unit_price
 from clausebook.families.wording import ITSELF
 from clausebook.text.blanks import redactions
 from clausebook.text.rates import percentages
@@ -30,7 +30,8 @@ _TO_THE_OTHER = re.compile(
     r"\b(?:to|with|by|be|becomes?|reads?|as|insert\w*|substitut\w*|deleted and)\W*(?:\w+\W+){0,4}\Z|[为至到成]\W*\Z"
 )
 _IS = re.compile(r"\b(?:be|becomes?|reads?)\W*\Z")
-_LASTS = re.compile(r"exten[ds]|renew|prolong|\bend|expir|terminat|延|续|终止")
+_LONGER = re.compile(r"exten[ds]|renew|prolong|延|续")
+_ENDS = re.compile(r"\bends?\b|expir|terminat|终止|到期")
 _MORE = re.compile(r"additional|\bextra\b|新增|另[行加]")
 _REACH = 120
 
@@ -89,7 +90,8 @@ def stray(statement: Statement, recital: Recital) -> Iterator[Change]:
         and not (statement.starts_on(each) or statement.only_mentions(each))
     ]
     lasts = [each for each in days if re.search(r"(?:until|through|至) ?\Z", low[: each.start])]
-    if statement.changes and _LASTS.search(low) and (days or statement.lengths):
+    is_longer = _LONGER.search(low) and any(each.value[-1] in "YMD" for each in statement.lengths)
+    if statement.changes and (is_longer or (days and (_LONGER.search(low) or _ENDS.search(low)))):
         yield Change(Action.UNCLEAR, "expiry_date", tentative=True)
     elif lasts or (statement.changes and days):
         yield Change(Action.UNCLEAR, "expiry_date", max(each.value for each in days), tentative=True)
@@ -100,9 +102,7 @@ def stray(statement: Statement, recital: Recital) -> Iterator[Change]:
         and not OTHER_NOTICE.search(low)
     ):
         yield Change(Action.UNCLEAR, "notice_period", tentative=True)
-    if (statement.changes or _MORE.search(low)) and any(
-        not PER_UNIT.match(low, s.end) for s in statement.sums
-    ):
+    if (statement.changes or _MORE.search(low)) and any(not is_a_unit_price(low, s) for s in statement.sums):
         yield Change(
             Action.UNCLEAR, "fees" if fee_period(statement.text) else "contract_value", tentative=True
         )
@@ -124,5 +124,5 @@ def _is_of_something_else(statement: Statement, field: str) -> bool:
     if field == "governing_law":
         return bool(re.search(ITSELF, low))
     if field == "notice_period":
-        return bool(OTHER_NOTICE.search(low))
+        return bool(OTHER_NOTICE.search(low)) or not re.search(r"period|days|months|renew|terminat|通知", low)
     return field == "fees" and bool(statement.cue("contract_value") or statement.cue("notice_period"))
