@@ -289,7 +289,7 @@ def _kind(heading: str, low: str, recites_a_date: bool, short: bool) -> Kind | N
                 return kind
     if not (
         short and (recites_a_date or re.search(r"签[订署]的|\b(?:our|the) \w+ (?:no|number)\b", low))
-    ) or (_STANDS_ALONE.search(low) and re.search(r"this agreement|本合同", low)):
+    ) or _replaces_it(low):
         return None
     return next((kind for kind in reversed(_DOING) if _DOING[kind].search(low)), None)
 
