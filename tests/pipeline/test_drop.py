@@ -120,7 +120,8 @@ def test_nothing_goes_unasked_or_by_a_wrong_name_and_a_drop_cut_short_is_finishe
 
     with monkeypatch.context() as patch:
         patch.setattr("clausebook.pipeline.drop.drop_unused_vectors", interrupt)
-        assert run("drop", "a.txt", "--yes").code == 130
+        ended = run("drop", "a.txt", "--yes")
+    assert (ended.code, ended.err) == (130, "Interrupted.\n")
     assert traces(office.workspace)
     assert "Finished" in run("drop", "a.txt", "--yes").out
     assert traces(office.workspace) == []

@@ -6,8 +6,10 @@ import duckdb
 import pytest
 
 from clausebook import UsageError
+from clausebook.process_pool import ProcessPool
 from clausebook.store.database import Database
 from clausebook.store.migrations import FORMAT_VERSION
+from clausebook.store.public.query import Caps, select
 from tests.office import FIELDS, faithful
 from tests.scripted import said
 
@@ -57,6 +59,10 @@ def test_commands_work_while_a_client_has_the_file_locked_and_leave_it_alone(off
     try:
         tell(client, "CREATE TABLE mine AS SELECT 1; DELETE FROM deal")
         assert cli("sql", "SELECT law FROM deal", "--csv", *at).out == "law\nOregon\n"
+        with ProcessPool(1) as workers:  # As MCP asks.
+            assert select(workers, office.workspace, "SELECT law FROM deal", 0, Caps(60)) == [
+                {"law": "Oregon"}
+            ]
         tell(client, "CHECKPOINT")
         assert cli("export", tmp_path / "out.csv", *at).code == 0
         assert "Oregon" in (tmp_path / "out.csv").read_text()

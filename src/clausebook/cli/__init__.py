@@ -28,6 +28,9 @@ from clausebook.cli import (
 from clausebook.cli.terminal import complain
 from clausebook.errors import ClausebookError, UsageError, is_interruption
 
+_INTERRUPTED = 130
+"""The exit code after Ctrl-C, which Typer gives too."""
+
 app = typer.Typer(
     name="clausebook",
     help="Turn a folder of contracts into schema-valid, quoted facts in DuckDB.",
@@ -79,12 +82,16 @@ def main() -> None:
             app(prog_name="clausebook")
         finally:
             sys.stdout.flush()
+    except options.InterruptionError as error:
+        complain(str(error))
+        sys.exit(_INTERRUPTED)
     except ClausebookError as error:
         complain(str(error))
         sys.exit(2 if isinstance(error, UsageError) else 1)
     except BaseException as error:
-        if is_interruption(error):
-            sys.exit(options.INTERRUPTED)
+        if is_interruption(error) or (isinstance(error, SystemExit) and error.code == _INTERRUPTED):
+            complain("Interrupted.")
+            sys.exit(_INTERRUPTED)
         if isinstance(error, OSError) and error.strerror and error.filename:
             complain(f"{error.strerror}: {error.filename}")
             sys.exit(1)

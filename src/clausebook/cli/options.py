@@ -5,17 +5,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Exit, Option
+from typer import Option
 
-from clausebook.cli.terminal import complain
-from clausebook.errors import is_interruption
+from clausebook.errors import ClausebookError, is_interruption
 
 if TYPE_CHECKING:
     from clausebook.settings import Settings
     from clausebook.store.database import Database
-
-INTERRUPTED = 130
-"""The exit code after Ctrl-C."""
 
 WorkspaceOption = Annotated[
     Path | None,
@@ -52,6 +48,10 @@ SchedulerOption = Annotated[
 RedoOption = Annotated[bool, Option("--redo", help="Extract everything again.")]
 
 
+class InterruptionError(ClausebookError):
+    """Ctrl-C, with what became of the change."""
+
+
 @contextmanager
 def opened(folder: Path | None, create: bool = False) -> Iterator[tuple["Settings", "Database"]]:
     from clausebook.settings import load_settings
@@ -84,10 +84,8 @@ def correcting(folder: Path | None) -> Iterator[tuple["Settings", "Database"]]:
         if before is not None:
             with database:
                 saved = _revision(database) != before
-        complain(
-            "Interrupted, but the change had been saved." if saved else "Interrupted. Nothing was changed."
-        )
-        raise Exit(INTERRUPTED) from None
+        told = "Interrupted, but the change had been saved." if saved else "Interrupted. Nothing was changed."
+        raise InterruptionError(told) from None
 
 
 def _revision(database: "Database") -> int:

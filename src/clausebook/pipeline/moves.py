@@ -55,15 +55,11 @@ def find(database: Database, root: Path, arrived: Sequence[File], present: Seque
     left: dict[str, int] = {}
     free, contracts = {Path(file.path): file.sha256 for file in arrived}, 0
     copies = {Path(file.path): file.sha256 for file in found} if gone else {}
-    for place in sorted(gone):
-        with database.transaction() as tx:
-            held = files.files_under(tx, str(place), os.sep)
-        members = [
-            f for f in held.values() if f.path not in new_paths and not Path(f.path).is_relative_to(here)
-        ]
+    for place, held in _files_of(database, gone, here):
+        members = [file for file in held if file.path not in new_paths]
         # A copy that has rows already takes over from a folder that was deleted, but never from a share.
         heirs = free if disk.looks_unmounted(place) else copies
-        moved = _followed(place, members, _new_place(place, members, by_hash) or here, heirs, disk)
+        moved = _followed(place, members, _new_place(place, members, by_hash) or here, heirs, by_hash, disk)
         new_paths |= {old: str(new) for old, new in moved.items()}
         for new in moved.values():
             free.pop(new, None)
@@ -71,9 +67,22 @@ def find(database: Database, root: Path, arrived: Sequence[File], present: Seque
         current = [file for file in members if file.status is not FileStatus.REMOVED]
         contracts += sum(file.path in moved and file.status is not FileStatus.UNPACKED for file in current)
         stay = sum(file.path not in moved and not disk.has(Path(file.path)) for file in current)
-        if stay and not any(map(place.is_relative_to, left)):
+        if stay and left.keys().isdisjoint(map(str, place.parents)):
             left[str(place)] = stay
     return Moves(new_paths, contracts, left)
+
+
+def _files_of(database: Database, places: Collection[Path], here: Path) -> list[tuple[Path, list[File]]]:
+    """For each place, outermost first, the rows under it that are not under `here`."""
+    held: dict[Path, list[File]] = {place: [] for place in sorted(places)}
+    for anchor in {place.anchor for place in places}:
+        with database.transaction() as tx:
+            rows = files.files_under(tx, anchor, os.sep)
+        for file in rows.values():
+            if not (path := Path(file.path)).is_relative_to(here):
+                for place in filter(held.__contains__, (path, *path.parents)):
+                    held[place].append(file)
+    return [*held.items()]
 
 
 def _new_place(
@@ -90,23 +99,26 @@ def _new_place(
 
 
 def _followed(
-    place: Path, members: Sequence[File], new_place: Path, free: Mapping[Path, str | None], disk: "_Disk"
+    place: Path,
+    members: Sequence[File],
+    new_place: Path,
+    free: Mapping[Path, str | None],
+    by_hash: Mapping[str | None, Sequence[Path]],
+    disk: "_Disk",
 ) -> dict[str, Path]:
     """The new path of each of a place's files. Empty if the place has not moved."""
     expected = {file.path: new_place / Path(file.path).relative_to(place) for file in members}
     current = [file for file in members if file.status is not FileStatus.REMOVED]
     same = {f.path: expected[f.path] for f in current if f.sha256 and free.get(expected[f.path]) == f.sha256}
-    taken, renamed = {*same.values()}, defaultdict(list)
-    if len(same) < len(current):
-        for path, sha256 in free.items():
-            if sha256 and path not in taken:
-                renamed[sha256].append(path)
+    taken = {*same.values()}
     for file in current:
-        if file.path not in same and not disk.has(Path(file.path)) and renamed.get(file.sha256 or ""):
-            same[file.path] = renamed[file.sha256 or ""].pop()
+        if file.path not in same and not disk.has(Path(file.path)):
+            renamed = (path for path in by_hash.get(file.sha256, ()) if path in free and path not in taken)
+            if path := next(renamed, None):
+                same[file.path] = path
+                taken.add(path)
     if disk.looks_unmounted(place):
         return same if 2 * len(same) > len(current) else {}
-    taken = {*same.values()}
     others = {
         file.path: expected[file.path]
         for file in members
