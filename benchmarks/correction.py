@@ -19,8 +19,8 @@ from tempfile import TemporaryDirectory
 from benchmarks.report import multiplied
 from clausebook.workspace import Workspace
 
-_NAME = "harbour-dredging.txt"
-_CONTRACT = """DREDGING AGREEMENT (fictional)
+NAME = "harbour-dredging.txt"
+CONTRACT = """DREDGING AGREEMENT (fictional)
 
 Quillfeather Harbours LLC ("Owner") engages Birchwood Marine, Inc. ("Contractor").
 
@@ -48,7 +48,7 @@ def _prepared(source: Path, scratch: Path, size: int) -> Path:
     if not workspace.exists():
         multiplied(Workspace(source), workspace, size)
     folder.mkdir(exist_ok=True)
-    (folder / _NAME).write_text(_CONTRACT)
+    (folder / NAME).write_text(CONTRACT)
     _clausebook(workspace, "run", str(folder))
     shutil.rmtree(folder)
     return workspace
@@ -59,8 +59,8 @@ def _compare(workspaces: Sequence[Path], repeats: int) -> None:
         costs: dict[Path, list[tuple[float, float]]] = {each: [] for each in workspaces}
         for _ in range(repeats):
             for workspace in workspaces:
-                costs[workspace].append(_clausebook(workspace, "correct", _NAME, field, value))
-                _clausebook(workspace, "correct", _NAME, field, "--undo")
+                costs[workspace].append(_clausebook(workspace, "correct", NAME, field, value))
+                _clausebook(workspace, "correct", NAME, field, "--undo")
         small, large = (
             [statistics.median(each) for each in zip(*own, strict=True)] for own in costs.values()
         )
