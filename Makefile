@@ -45,11 +45,13 @@ RUN := $(BIN)/clausebook run $${RUN_WORKSPACE:+--workspace "$$RUN_WORKSPACE"} \
 run: $(FOR_A_RUN) $(LINKS)
 	@$(RUN)
 
-# Takes the arguments of `run`, and PORT=N. With no results yet it runs first, and a failed file does not stop it.
+# It takes the arguments of `run`, and PORT=N. With none, it prefers your own results to the samples'.
+# With no results yet it runs first, and a file that fails does not stop it.
 review: $(FOR_A_RUN) $(LINKS)
-	@test -f "$${RUN_WORKSPACE:-$${CLAUSEBOOK_WORKSPACE:-workspace}}/results.duckdb" || $(RUN) || test $$? = 1
-	@$(BIN)/clausebook serve $${RUN_WORKSPACE:+--workspace "$$RUN_WORKSPACE"} \
-		$${RUN_MODEL:+--model "$$RUN_MODEL"} $${RUN_PORT:+--port "$$RUN_PORT"}
+	@own="$${CLAUSEBOOK_WORKSPACE:-workspace}"; \
+	$(if $(value WORKSPACE),,test -n "$$RUN_WORKSPACE" -a ! -f "$$own/results.duckdb" || RUN_WORKSPACE="$$own";) \
+	test -f "$$RUN_WORKSPACE/results.duckdb" || $(RUN) || test $$? = 1 && \
+	$(BIN)/clausebook serve --workspace "$$RUN_WORKSPACE" $${RUN_MODEL:+--model "$$RUN_MODEL"} $${RUN_PORT:+--port "$$RUN_PORT"}
 
 install: $(VENV)/installed $(LINKS)
 

@@ -73,13 +73,18 @@ def prepared(folder: Path, scratch: Path, size: int) -> Workspace:
 def _served(workspace: Workspace) -> Iterator[Server]:
     command = [sys.executable, "-m", "clausebook", "serve", "--port=0", "--no-open"]
     with subprocess.Popen(
-        [*command, f"--workspace={workspace.folder}"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+        [*command, f"--workspace={workspace.folder}"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
     ) as process:
         try:
             assert process.stdout
             server = Server(App(process.stdout.readline().strip()), psutil.Process(process.pid), workspace)
             megabytes = server.process.memory_info().rss >> 20
-            print(f"{workspace.folder.name} contracts: ready after {server.cpu():.1f} CPU s, in {megabytes} MB")
+            print(
+                f"{workspace.folder.name} contracts: ready after {server.cpu():.1f} CPU s, in {megabytes} MB"
+            )
             yield server
         finally:
             process.terminate()

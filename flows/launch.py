@@ -1,10 +1,12 @@
 """Opens a run, starts Prefect only if there is work, and sees the run to its summary however it ends."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from clausebook.errors import RunStoppedError
 from clausebook.flows import extraction
+from clausebook.flows.added_columns import fill_added_columns
 from clausebook.flows.prefect_server import PrefectServer
 from clausebook.llm.errors import redact
 from clausebook.pipeline.progress import Watcher
@@ -28,7 +30,7 @@ def launch(
             run.stop(f"Prefect could not carry the run: {redact(str(error))}. Finished work is kept.")
         except BaseException:  # Ctrl-C, or Prefect's word for SIGTERM.
             run.stop(INTERRUPTED)
-    return run.end()
+    return replace(run.end(), added_columns=fill_added_columns(folder, settings, run.end(), watcher))
 
 
 def _in_prefect(run: Run, server: PrefectServer) -> None:

@@ -8,6 +8,7 @@ import os
 import sys
 import threading
 import time
+from contextlib import ExitStack
 from datetime import datetime
 
 import psutil
@@ -15,6 +16,7 @@ from prefect import flow
 from prefect.artifacts import create_markdown_artifact
 
 from clausebook.errors import ClausebookError
+from clausebook.flows.added_columns import fill_added_columns
 from clausebook.flows.extraction import as_tasks, flow_options
 from clausebook.flows.maintenance import prune_memory
 from clausebook.flows.outcomes import RunFailedError
@@ -25,6 +27,7 @@ from clausebook.pipeline.progress import Watcher
 from clausebook.pipeline.run import Order, open_run
 from clausebook.settings import Settings
 from clausebook.store.database import Database
+from clausebook.summary import Summary
 from clausebook.workspace import Workspace
 
 
@@ -33,7 +36,12 @@ def extraction() -> None:
     """Extract facts from what is new or changed in the folder."""
     try:
         options, settings = _join_schedule()
-        with open_run(Order.for_folder(options.folder, settings), _LoggedNotes()) as run:
+        with (
+            ExitStack() as afterwards,
+            open_run(Order.for_folder(options.folder, settings), _LoggedNotes()) as run,
+        ):
+            # Also after a file has failed, and once this run has let go of the workspace.
+            afterwards.callback(lambda: _fill_added_columns(options, settings, run.end()))
             try:
                 as_tasks(run)
             finally:
@@ -57,6 +65,11 @@ def maintenance() -> None:
         retired = len(prune_memory(Memory(database)))
     _log(f"memory pruned: {retired} entries retired")
     create_markdown_artifact(f"{retired} entries of memory were retired.", key="clausebook-maintenance")
+
+
+def _fill_added_columns(options: ScheduleOptions, settings: Settings, before: Summary) -> None:
+    if added := fill_added_columns(options.folder, settings, before, _LoggedNotes()):
+        _log(f"added columns: {added.failed} failed, {added.pending} pending. {added.stopped or ''}")
 
 
 def _join_schedule() -> tuple[ScheduleOptions, Settings]:

@@ -101,10 +101,13 @@ class Summary:
     """Files whose rows followed them here from another folder."""
     weak_values: int = 0
     """Values of low confidence under this schema, in fields that an answer in `review` would teach."""
+    added_columns: "Summary | None" = None
+    """The run that followed, for the columns that were added in the review app. It has its own counts and cost."""
 
     @property
     def ok(self) -> bool:
-        return not (self.failed or self.pending) and self.stopped is None
+        followed = self.added_columns is None or self.added_columns.ok
+        return not (self.failed or self.pending) and self.stopped is None and followed
 
 
 @dataclass(frozen=True, kw_only=True)

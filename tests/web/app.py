@@ -60,7 +60,7 @@ class App:
 
     def after_the_run(self):
         wait_until(lambda: not self.api("state")["progress"])
-        return self.api("state")["last"]
+        return self.api("state")["ended"][-1]
 
 
 @contextmanager

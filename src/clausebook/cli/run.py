@@ -54,9 +54,14 @@ def run(
     settings = load_settings(**setting_flags(context))
     if dry_run:
         from clausebook.pipeline.dry_run import estimate
+        from clausebook.workspace import Workspace
 
         with watching() as watcher:
             expected = estimate(folder, settings, watcher, refresh, redo)
+        if (added := Workspace(settings.workspace).added_columns).exists() and expected.schema != added.stem:
+            complain(
+                f"A run also fills in the added columns. Count those with --schema {shlex.quote(str(added))}."
+            )
         return say_json(asdict(expected)) if as_json else say("\n".join(_estimate_lines(expected)))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with watching() as watcher:
@@ -121,7 +126,19 @@ def summary_lines(summary: Summary) -> list[str]:
             f"  {_command(summary, 'own')} {'-- ' * name.startswith('-')}{shlex.quote(name)}",
         ]
     found = [f"Results  {_short(summary.results)}", f"Try      {_query_to_try(summary)}"]
-    return [*lines, "", *spending_lines(summary), *found]
+    return [*lines, "", *spending_lines(summary), *_added_column_lines(summary.added_columns), *found]
+
+
+def _added_column_lines(added: Summary | None) -> list[str]:
+    if added is None:
+        return []
+    read = counted(added.done + added.needs_review - added.reused, "contract")
+    cost = f", in {counted(added.calls, 'more call')} costing {_dollars(added.cost)}" if added.calls else ""
+    return [
+        one_line(
+            f"Columns  those added in the app were filled in for {read}{cost}. {added.stopped or ''}".strip()
+        )
+    ]
 
 
 def _amendment_lines(summary: Summary) -> list[str]:

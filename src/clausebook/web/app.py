@@ -77,9 +77,7 @@ class ReviewApp:
             "GET /api/examples": lambda r, _: queue.examples(results, settings, _key(r)),
             "GET /api/accuracy": lambda r, _: queue.accuracy(results, settings, _key(r)),
             "GET /api/files/{id}": lambda r, _: results.details(_id(r)),
-            "GET /api/files/{id}/deadlines": lambda r, _: [
-                d for d in results.deadlines() if d["file"] == _id(r)
-            ],
+            "GET /api/files/{id}/deadlines": lambda r, _: results.deadlines(_id(r)),
             "GET /api/files/{id}/outline": lambda r, _: originals.outline(_id(r)),
             "GET /api/files/{id}/text": lambda r, _: originals.text(_id(r)),
             "GET /api/files/{id}/marks": self._marks,

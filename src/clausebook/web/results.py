@@ -140,12 +140,14 @@ class Results:
 
         return self.cached(f"details {id_}", load)
 
-    def deadlines(self) -> list[Json]:
+    def deadlines(self, id_: str | None = None) -> list[Json]:
+        paths = [self.path_of(id_)] if id_ else None
+
         def load() -> list[Json]:
             with reviewing(self.workspace, self.today) as reader:
-                return [*map(details.deadline, reader.deadlines())]
+                return [*map(details.deadline, reader.deadlines(paths))]
 
-        return self.cached("deadlines", load)
+        return self.cached(f"deadlines {id_}", load)
 
     def doubts(self) -> int:
         def count() -> int:

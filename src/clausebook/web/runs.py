@@ -14,9 +14,9 @@ from clausebook.errors import ClausebookError, UsageError
 from clausebook.export.display import harmless
 from clausebook.extractors.schema import BUILT_IN, built_in, schema_name
 from clausebook.facts import Json
+from clausebook.flows.added_columns import after_spending
 from clausebook.flows.extraction import without_prefect
 from clausebook.pipeline import dry_run
-from clausebook.pipeline.added_columns import after_spending
 from clausebook.pipeline.progress import Watcher
 from clausebook.pipeline.run import Order, Run, open_run
 from clausebook.settings import Settings
@@ -29,6 +29,7 @@ from clausebook.web.results import Results
 OFFLINE = "offline"
 _STOPPED = "It was stopped. Finished work is kept."
 _SECONDS_BETWEEN_PUBLICATIONS = 2
+_OUTCOMES_KEPT = 10
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Runs(Watcher):
         self._stopping = threading.Event()
         self._run: Run | None = None
         self._progress: dict[str, Json] | None = None
-        self._last: dict[str, Json] = {"number": 0}
+        self._ended: list[dict[str, Json]] = []
 
     @property
     def is_paid(self) -> bool:
@@ -66,7 +67,7 @@ class Runs(Watcher):
                 "finished": counts.finished,
                 "total": counts.documents,
             }
-        return {"progress": progress, "ours": self._progress is not None, "last": self._last}
+        return {"progress": progress, "ours": self._progress is not None, "ended": self._ended}
 
     def task(self, purpose: str, schemas: Sequence[str] | None = None) -> Task:
         """With no schemas, all of them. It is refused if it would replace what another model has read."""
@@ -156,10 +157,9 @@ class Runs(Watcher):
             except Exception as error:
                 traceback.print_exc()
                 problem = f"The run failed ({type(error).__name__}). The terminal has more."
-            self._last = _outcome(summaries) | {
-                "number": self._last["number"] + 1,
-                "problem": harmless(problem or ""),
-            }
+            number = self._ended[-1]["number"] + 1 if self._ended else 1
+            outcome = _outcome(summaries) | {"number": number, "problem": harmless(problem or "")}
+            self._ended = [*self._ended, outcome][-_OUTCOMES_KEPT:]
 
     def _carry_out(self, task: Task) -> Iterator[Summary]:
         """The caps on spending hold for the task as a whole."""

@@ -160,7 +160,7 @@ def openings(workspace: Workspace, paths: Sequence[str]) -> dict[str, str]:
 
 def _choose_schema(connection: duckdb.DuckDBPyConnection, wanted: str | None) -> str:
     """By default `contract`, or else the one that was run last."""
-    sql = "SELECT schema FROM runs GROUP BY 1 ORDER BY schema <> 'contract', max(id) DESC"
+    sql = "SELECT schema FROM runs GROUP BY 1 ORDER BY schema <> 'contract', schema = 'added_columns', max(id) DESC"
     known: list[str] = [name for (name,) in connection.execute(sql).fetchall()]
     if not known:
         raise UsageError("This workspace has no results yet. Start with `clausebook run FOLDER`.")

@@ -123,10 +123,10 @@ class ReviewReader:
         """Those that no person made."""
         return self._rows(f"FROM changes WHERE {_among(paths)} AND field IS NOT NULL AND cause <> 'person'")
 
-    def deadlines(self) -> list[Row]:
+    def deadlines(self, paths: Sequence[str] | None) -> list[Row]:
         """One set for each contract, however many schemas give it dates."""
         return self._rows(
-            f"FROM deadlines_on('{self._today}') "
+            f"FROM deadlines_on('{self._today}') WHERE {_among(paths)} "
             "QUALIFY dense_rank() OVER (PARTITION BY path ORDER BY schema <> 'contract', schema) = 1 "
             "ORDER BY due_date NULLS LAST, path, kind"
         )

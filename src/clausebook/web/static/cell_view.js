@@ -17,6 +17,7 @@ export function cellView(firstFile, key, host) {
   const form = column.form.item ?? column.form;
   const element = h("section.evidence");
   const note = h("input.note", { hidden: true, ariaLabel: "Note", placeholder: "A note to go with your next answer" });
+  note.onkeydown = (event) => ["Enter", "Escape"].includes(event.key) && !event.isComposing && (event.preventDefault(), host.focus());
   const dates = h("div");
   let [file, cell, open, editing, offered] = [null, null, 0, null, 0];
   const hasValue = (fact) => Boolean(fact?.text);
@@ -104,6 +105,13 @@ export function cellView(firstFile, key, host) {
 
   const button = (selector, label, letter, onclick) => h(selector, { onclick, "aria-keyshortcuts": letter }, label, letter && h("kbd", { ariaHidden: "true" }, letter));
 
+  const noteButton = () => button("button.plain", "Note", "M", showNote);
+
+  function showNote() {
+    note.hidden = false;
+    note.focus();
+  }
+
   function buttons(fact) {
     if (!session.source.canEdit) return null;
     const name = key === "parties" && hasValue(fact) && (fact.value.name ?? fact.value);
@@ -114,7 +122,7 @@ export function cellView(firstFile, key, host) {
       button("button", "Edit", "E", () => edit()),
       canClear(fact) && button("button", isItem(fact) ? "Remove" : "Not stated", "N", clear),
       cell.undo && button("button", "Undo", "U", undo),
-      button("button.plain", "Note", null, () => ((note.hidden = false), note.focus())),
+      noteButton(),
       name && ownCompanyButton(name, "This is us"),
       key === "party_b" && !fact.checked && isInDoubt(fact) && parties().map((each) => ownCompanyButton(each, `We are ${each}`)),
     );
@@ -133,6 +141,7 @@ export function cellView(firstFile, key, host) {
 
   const canAccept = (fact) => fact && !fact.checked && fact.look !== "failed" && (hasValue(fact) || fact.look !== "doubt");
   const canClear = (fact) => fact && !(fact.checked && fact.look === "not_stated");
+  /** With no item, that of a new one. The server takes the field from the key, so "-" may stand for its name. */
   const pointerOf = (fact) => (isList && !isItem(fact) ? `/-/${cell.facts.filter((each) => each.pointer.split("/").length === 3).length}` : (fact?.pointer ?? ""));
   const save = (edit) => host.save({ key, seen: cell.seen, note: note.value, ...edit }).then(() => Object.assign(note, { value: "", hidden: true }));
   const act = (edit) => save(edit).catch((error) => toast(error.message, { isProblem: true }));
@@ -168,14 +177,14 @@ export function cellView(firstFile, key, host) {
   function riskEditor(fact, cancel) {
     const choice = (label, member, options) => {
       const set = (value) => act({ action: "correct", pointer: `${fact.pointer}/${member}`, value }).then(cancel);
-      return h("div.buttons", { role: "group", ariaLabel: label }, h("span.quiet", null, label), options.map(([value, said]) => h("button", { onclick: () => set(value) }, said)));
+      return h("div.buttons", { role: "group", ariaLabel: label }, h("span.quiet", null, label), options.map(([value, said]) => h("button", { ariaPressed: String(value === fact.level), onclick: () => set(value) }, h("span", null, said))));
     };
     const form = h(
       "div.editor",
       { onkeydown: (event) => event.key === "Escape" && (event.stopPropagation(), cancel()) },
       choice("Severity", "severity", [["low", "Low"], ["medium", "Medium"], ["high", "High"]]),
       !cell.amended && choice("Works against", "against", [...parties().map((name) => [name, name]), ["each party", "Both sides"]]),
-      h("div.buttons", null, h("button", { onclick: cancel }, "Cancel")),
+      h("div.buttons", null, h("button", { onclick: cancel }, "Cancel"), noteButton()),
     );
     return { element: form, focus: () => form.querySelector("button").focus(), take() {} };
   }
@@ -213,7 +222,7 @@ export function cellView(firstFile, key, host) {
   /** Whether the key meant anything here. */
   function press(name) {
     const moves = { ArrowDown: () => step(1), ArrowUp: () => step(-1) };
-    const edits = { a: accept, e: () => edit(), n: clear, ...(cell.undo && { u: undo }), ...(/^[1-9]$/.test(name) && { [name]: () => choose(name - 1) }) };
+    const edits = { a: accept, e: () => edit(), n: clear, m: showNote, ...(cell.undo && { u: undo }), ...(/^[1-9]$/.test(name) && { [name]: () => choose(name - 1) }) };
     const action = { ...(cell.facts.length > 1 && moves), ...(session.source.canEdit && !editing && edits) }[name];
     action?.();
     return Boolean(action);

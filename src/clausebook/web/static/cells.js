@@ -9,7 +9,9 @@ export function cellContent(row, column) {
   const cell = row.cells[column.key];
   if (column.key === NAME) return nameOf(row);
   if (column.key === "@standing") return standingOf(row);
+  if (column.key === "@sides" && !cell) return null;
   const { look, text, checked, amended } = cell ?? { look: "pending" };
+  if (column.key === "risks" && look === "not_found") return h("span.quiet", null, "None");
   return [
     text && (column.key === "risk_level" ? level(text) : h("span.text", { dir: "auto" }, text)),
     !NO_BADGE.includes(look) && badge(look),

@@ -64,7 +64,7 @@ export function labelled(text, control, hint) {
   return h("div.field", null, h("label", { htmlFor: id }, text), control, hint && h("small", null, hint));
 }
 
-export const isTyping = (event) => Boolean(event.target.closest?.("input, textarea, select, dialog, [popover]"));
+export const isTyping = (event) => Boolean(event.target.closest?.("input, textarea, select, dialog[open], :popover-open"));
 
 export function debounced(action, milliseconds) {
   let timer;

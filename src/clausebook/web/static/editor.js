@@ -28,7 +28,7 @@ export function editor({ form, fact, parties, isParty, note: noted, save, cancel
   const inputs = members
     ? members.map((member) => control(member, fact?.value?.[member.name], null, member.name === "party"))
     : [control(form, fact?.value, fact?.text, isParty)];
-  const note = h("input", { value: noted, placeholder: "Why, for whoever comes next", autocomplete: "off" });
+  const note = h("input", { value: noted, placeholder: "Why (optional)", autocomplete: "off" });
   const [quoted, problem] = [h("div"), h("p.problem", { role: "alert" })];
   const button = h("button.primary", { type: "submit" }, "Save");
   let selection = null;

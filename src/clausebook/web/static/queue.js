@@ -19,7 +19,7 @@ const PROBLEMS = {
   family: "An amendment is missing",
   example: "Least sure",
 };
-const KEYS = [["A", "accept"], ["E", "edit"], ["N", "not stated"], ["U", "undo"], ["J", "next"], ["K", "back"]];
+const KEYS = [["A", "accept"], ["E", "edit"], ["N", "not stated"], ["M", "note"], ["U", "undo"], ["J", "next"], ["K", "back"]];
 
 export function queueScreen() {
   const [head, teaching, list, end] = [h("div.head"), h("div.teaching"), h("ol.stops"), h("div.empty")];
@@ -32,9 +32,12 @@ export function queueScreen() {
   async function draw(entered) {
     if (entered || teach !== view.teach) {
       [teach, changed] = [view.teach, null];
+      stops = [];
+      for (const part of [head, list]) fill(part);
+      fill(end, h("p", null, "Finding what to ask first…"));
       drawTeaching();
       await restart();
-    } else drawList();
+    } else if (head.hasChildNodes()) drawList();
   }
 
   async function restart() {
@@ -81,7 +84,7 @@ export function queueScreen() {
       teach && [
         h("p.quiet", null, "These would teach it most. Accept each, or select the right words on the page."),
         accuracyLine(teach),
-        changed !== null && h("p", { id: "learned" }, `Your latest answers ${learnedInWords(changed)}.`),
+        changed !== null && h("p", { id: "learned" }, `So far, your answers have ${learnedInWords(changed)}.`),
       ],
     );
   }
@@ -98,7 +101,7 @@ export function queueScreen() {
   });
   on("run ended", ({ learned }) => {
     if (!element.isConnected || !teach) return;
-    changed = learned[teach] ?? changed;
+    if (teach in learned) changed = (changed ?? 0) + learned[teach];
     drawTeaching();
   });
   addEventListener("keydown", (event) => {

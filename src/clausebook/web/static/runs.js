@@ -69,9 +69,12 @@ export function runStatus() {
       if (state.revision !== session.about.revision) await catchUp();
       show(state);
       if (state.progress) pause = 700;
-      const isNew = told !== undefined && state.last.number > told;
-      told = state.last.number;
-      if (isNew) tell(state.last), emit("run ended", state.last);
+      const untold = state.ended.filter(({ number }) => number > (told ?? Infinity));
+      told = Math.max(told ?? 0, ...state.ended.map(({ number }) => number));
+      for (const outcome of untold) {
+        tell(outcome);
+        emit("run ended", outcome);
+      }
     } catch (error) {
       [running.hidden, run.hidden, stop.hidden] = [false, true, true];
       fill(said, h("span.badge.failed", { title: error.message }, "Not connected"));
