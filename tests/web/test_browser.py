@@ -107,21 +107,22 @@ def drag_over(page, first, last, number):
 def test_click_shows_the_words_highlighted_on_their_page_and_what_follows_from_them(visit, app):
     page = visit(app.address)
 
-    cell(page, MSA, "notice_period").click()
+    cell(page, MSA, "renewal_term").click()
 
     sheet = page.locator('.sheet[data-page="10"]')
     expect(sheet.locator("mark").first).to_be_in_viewport()
-    word = sheet.locator(".words span", has_text="ninety").bounding_box()
+    word = sheet.locator(".words span", has_text="successive").bounding_box()
     x, y = word["x"] + word["width"] / 2, word["y"] + word["height"] / 2
     boxes = [mark.bounding_box() for mark in sheet.locator("mark").all()]
     assert any(0 < x - box["x"] < box["width"] and 0 < y - box["y"] < box["height"] for box in boxes)
-    expect(page.locator(".deadline")).to_contain_text(re.compile(r"90 days before 2\d February 20\d\d, when"))
+    expect(page.locator(".deadline").last).to_contain_text(re.compile(r"The day after 2\d February 20\d\d, when"))
     width = sheet.bounding_box()["width"]
     button(page, "Zoom in").click()
     assert sheet.bounding_box()["width"] > 1.2 * width
 
-    cell(page, "technical-services-zh.docx", "title").click()
-    expect(page.locator(".prose mark")).to_have_text("技术服务合同")
+    cell(page, MSA, "notice_period").click()
+    expect(page.locator(".prose mark")).to_contain_text("one hundred twenty (120) days")
+    expect(page.locator(".evidence .input").first).to_contain_text("90 days")
     cell(page, NDA, "expiry_date").click()
     expect(page.locator(".evidence .input").nth(1)).to_contain_text("18 months")
 
@@ -244,11 +245,11 @@ def test_new_column_fills_in_and_learns_from_an_answer(visit, office):
         for _ in range(3):
             expect(page.locator("#left")).to_have_text(f"{len(answered)} of 4 done")
             expect(page.locator("#panel h2")).to_have_text(
-                page.locator(".stops [aria-current] span").text_content()
+                page.locator(".stops [aria-current] b").text_content()
             )
             answered.append(int(page.locator("#panel h2").text_content()[1]))
             press(page, "e", str(answered[-1] + 5), "Enter")
-        expect(page.locator(".accuracy")).to_contain_text(re.compile(r"About \d+% right. 3 examples"))
+        expect(page.locator(".accuracy")).to_contain_text(re.compile(r"accuracy \d+%. It reads \d of 3"))
         expect(page.locator("#learned")).to_contain_text("other row")
         (other,) = {0, 1, 2, 3} - {*answered}
         assert app.text(f"c{other}.txt", "days") == str(other + 5)
@@ -288,10 +289,10 @@ def test_report_answers_a_view_as_the_app_does(visit, app, report, view):
 
 def test_report_is_read_by_keyboard_and_links_to_the_original(visit, report):
     page = visit(report, "contracts?q=tessellate")
-    cell(page, MSA, "renewal_term").click()
+    cell(page, MSA, "term").click()
     press(page, "ArrowRight")
 
-    expect(page.locator("article.open mark")).to_contain_text("ninety (90) days")
+    expect(page.locator("article.open mark")).to_contain_text("successive terms of one (1) year")
     expect(page.locator("article.open blockquote")).to_contain_text("15.2 Termination for Cause")
     expect(page.locator("article.open .place")).to_contain_text("Page 10, clause 15.1")
     expect(page.get_by_label("Open the original")).to_have_attribute(
@@ -299,7 +300,7 @@ def test_report_is_read_by_keyboard_and_links_to_the_original(visit, report):
     )
     expect(button(page, "Accept")).to_have_count(0)
     press(page, "Escape")
-    expect(cell(page, MSA, "notice_period")).to_be_focused()
+    expect(cell(page, MSA, "renewal_term")).to_be_focused()
 
 
 def test_report_on_a_phone_keeps_the_name_and_the_row_in_view(visit, report):

@@ -151,7 +151,7 @@ class ReviewReader:
         """The files in which no person has checked a field, those that the engine is least sure of first."""
         return self._rows(
             f"SELECT path, name FROM facts WHERE schema = {literal(schema)} AND field = {literal(field)} "
-            f"GROUP BY ALL HAVING NOT bool_or(origin IN {BY_A_PERSON}) "
+            f"GROUP BY path, name HAVING NOT bool_or(origin IN {BY_A_PERSON}) "
             f"ORDER BY min(confidence) NULLS LAST, md5(path) LIMIT {most}"
         )
 

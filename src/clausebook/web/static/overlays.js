@@ -56,6 +56,7 @@ export function toast(message, { action, isProblem } = {}) {
     action && h("button.link", { onclick: () => (remove(), action.run()) }, action.label),
     iconButton("close", "Dismiss", remove),
   );
-  fill(byId("toasts"), element);
+  // News of a run must not take away the chance to undo.
+  fill(byId("toasts"), !action && byId("toasts").querySelector(".toast:has(.link)"), element);
   setTimeout(remove, isProblem ? 20000 : 7000);
 }

@@ -17,6 +17,7 @@ const TYPES = {
   clause: "A clause, word for word",
   list: "A list of texts",
 };
+const ENOUGH_EXAMPLES = 10;
 let justAdded = null;
 
 export function addColumn() {
@@ -64,12 +65,10 @@ export function accuracyLine(key) {
   const line = h("p.accuracy", null, "Estimating its accuracy…");
   session.source.accuracy(key).then(
     ({ examples, right, note }) => {
-      const estimate = right === null ? note && `: ${note}` : `. With each left out in turn, it reads ${right} rightly`;
-      fill(
-        line,
-        h("b", null, right === null ? "No estimate of accuracy yet. " : `About ${Math.round((100 * right) / examples)}% right. `),
-        `${counted(examples, "example")}${estimate ?? ""}.`,
-      );
+      if (right === null) return fill(line, h("b", null, "No estimate of accuracy yet. "), `${counted(examples, "example")}${note ? `: ${note}` : ""}.`);
+      const rough = examples < ENOUGH_EXAMPLES ? " That is too few to rely on." : "";
+      const how = `It reads ${right} of ${counted(examples, "example")} rightly when each is left out in turn.${rough}`;
+      fill(line, h("b", null, `Estimated accuracy ${Math.round((100 * right) / examples)}%. `), how);
     },
     (error) => fill(line, error.message),
   );

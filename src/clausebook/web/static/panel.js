@@ -69,7 +69,7 @@ export function startPanel() {
     }
     const link = await loadLink(place.source.id, place.page);
     if (!link) return;
-    const label = link.inside ? `Open ${link.inside}` : "Open the original";
+    const label = link.inside ? `Open ${link.inside}` : place.source.id === file?.id ? "Open the original" : "Open the amendment";
     fill(original, link.href && h("a.button.plain", { href: link.href, target: "_blank", rel: "noopener", ariaLabel: label }, icon("open"), h("span.wide", null, label)));
     fill(whyNot, link.whyNot);
   }

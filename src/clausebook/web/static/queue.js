@@ -73,8 +73,8 @@ export function queueScreen() {
     h(
       `li${stop.done ? ".done" : ""}`,
       { ariaCurrent: isOpen(stop) ? "true" : null, onclick: () => open(stop) },
-      h("b", null, stop.done && icon("check"), columnOf(stop.key)?.heading ?? "The whole file"),
-      h("span", null, stop.name),
+      h("b", null, stop.done && icon("check"), teach ? stop.name : (columnOf(stop.key)?.heading ?? "The whole file")),
+      !teach && h("span", null, stop.name),
       h("small", null, PROBLEMS[stop.problem] ?? stop.problem),
     );
 
