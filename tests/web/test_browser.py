@@ -115,7 +115,9 @@ def test_click_shows_the_words_highlighted_on_their_page_and_what_follows_from_t
     x, y = word["x"] + word["width"] / 2, word["y"] + word["height"] / 2
     boxes = [mark.bounding_box() for mark in sheet.locator("mark").all()]
     assert any(0 < x - box["x"] < box["width"] and 0 < y - box["y"] < box["height"] for box in boxes)
-    expect(page.locator(".deadline").last).to_contain_text(re.compile(r"The day after 2\d February 20\d\d, when"))
+    expect(page.locator(".deadline").last).to_contain_text(
+        re.compile(r"The day after 2\d February 20\d\d, when")
+    )
     width = sheet.bounding_box()["width"]
     button(page, "Zoom in").click()
     assert sheet.bounding_box()["width"] > 1.2 * width

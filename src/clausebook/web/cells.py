@@ -46,7 +46,9 @@ def worded(forms: Mapping[str, Json], key: str, values: Sequence[Json]) -> Worde
     ):
         weighty = sum(each["importance"] == "key" for each in values)
         noun = "duty" if len(values) == 1 else "duties"
-        return _cell(f"{len(values)} {noun}{f', {weighty} key' if 0 < weighty < len(values) else ''}", len(values), [])
+        return _cell(
+            f"{len(values)} {noun}{f', {weighty} key' if 0 < weighty < len(values) else ''}", len(values), []
+        )
     items = [headline(each, form.get("item", form)) for each in values]
     number = _number(key, values[0]) if len(values) == 1 or _number(key, values[0]) is not None else None
     return _cell("; ".join(items), number, [each for each in items if len(each) <= _LONGEST_ITEM])

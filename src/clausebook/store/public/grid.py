@@ -261,11 +261,12 @@ def _other_cells(chosen: str, today: date, root_length: int) -> str:
     """The cells of files that have no facts under a schema, and those of the columns that are no fields."""
     plain = "'found' AS look, false AS checked, false AS amended"
     risks = f"""
-        SELECT id, source_path, value->>'rule' AS rule FROM (
+        SELECT id, path, source_path, value->>'rule' AS rule FROM (
             FROM ({signed_facts(chosen)}) UNION ALL FROM ({amended_facts(chosen, today)})
         ) JOIN due USING (path)
         WHERE field = 'risks' AND state IN ('found', 'derived') AND amended = list_contains(changed_fields, 'risks')"""
     side = "CASE WHEN none_found THEN 'absent' ELSE coalesce(side, CASE WHEN len(against) > 1 THEN 'both' END) END"
+    sides = f"SELECT path, rule, {side} AS side FROM internal.risks_as_read"
     return f"""
         SELECT id, key, CASE WHEN bool_or(r.status = 'failed') THEN 'failed' ELSE 'pending' END AS look,
             false AS checked, false AS amended, NULL::VARCHAR AS given, NULL::VARCHAR AS held
@@ -274,8 +275,9 @@ def _other_cells(chosen: str, today: date, root_length: int) -> str:
         UNION ALL SELECT id, '{NAME}', {plain}, json_array(ltrim(path[{root_length + 1}:], '/\\')), NULL FROM due
         UNION ALL SELECT id, '{STATUS}', {plain}, json_array(status, reason), NULL FROM due
         UNION ALL SELECT id, '{STANDING}', {plain}, json_array(standing), NULL FROM due WHERE standing IS NOT NULL
-        UNION ALL SELECT id, '{SIDES}', {plain}, to_json(list(DISTINCT [rule, side])), NULL FROM ({risks})
-        LEFT JOIN (SELECT path AS source_path, rule, {side} AS side FROM risks) USING (source_path, rule)
+        UNION ALL SELECT id, '{SIDES}', {plain}, to_json(list(DISTINCT [rule, coalesce(quoted.side, base.side)])), NULL
+        FROM ({risks}) LEFT JOIN ({sides}) base USING (path, rule)
+        LEFT JOIN (SELECT path AS source_path, rule, side FROM ({sides})) quoted USING (source_path, rule)
         WHERE rule IS NOT NULL GROUP BY id"""
 
 
