@@ -308,3 +308,17 @@ def test_white_or_minute_text_is_left_out_unless_it_shows(word):
     shown = table([f"<w:tcPr>{shade}</w:tcPr>" + p(r("Fee", white))]) + p(r("Law", white), properties=shade)
     document = word(shown + p(r("Term", white + shade)))
     assert (document.text, document.notes) == ("Fee\n\nLaw\n\nTerm", ())
+
+
+@pytest.mark.parametrize(
+    ("look", "shown"),
+    [
+        ('<w:highlight w:val="black"/>', "███████ "),
+        ('<w:color w:val="1F3864"/><w:shd w:val="clear" w:fill="1f3864"/>', "███████ "),
+        ('<w:shd w:val="clear" w:fill="000000"/>', "$95,000 "),
+        ('<w:color w:val="000000" w:themeColor="background1"/>', ""),
+        ("<w14:textFill><w14:noFill/></w14:textFill>", ""),
+    ],
+)
+def test_words_in_the_colour_of_what_is_behind_them_are_not_read(word, look, shown):
+    assert word(p(r("Pay ") + r("$95,000", look) + r(" now."))).text == f"Pay {shown}now."

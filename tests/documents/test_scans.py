@@ -116,6 +116,19 @@ def test_line_found_across_a_gutter_is_parted_there_and_nowhere_else(tmp_path):
     assert ocr._parted(line, 190, picture) == [line]
 
 
+def test_figure_after_a_whole_amount_is_a_mark_and_a_long_doubtful_line_is_kept_for_review():
+    def piece(text, score, top, width):
+        return ocr._Piece(text, score, [[0, top], [width, top], [width, top + 30], [0, top + 30]])
+
+    pieces = [
+        piece("$48,0001, or $1,250,000.50", 1, 0, 500),
+        piece("te tat ot", 0.4, 50, 900),
+        piece("~", 0.4, 99, 40),
+    ]
+    found = [(line.text, line.illegible) for line in ocr._lines(pieces, 0)]
+    assert found == [("$48,000[1], or $1,250,000.50", False), ("te tat ot", True)]
+
+
 CLAUSE = "The total price is $48,000 for each year."
 
 

@@ -470,11 +470,12 @@ def test_tiled_watermark_is_kept_once_and_apart(reading, degrees, first):
     assert mark.startswith("COPY for Ada Okoro")
 
 
-def test_line_of_the_body_that_repeats_stays_and_the_header_goes(reading):
+@pytest.mark.parametrize("fee", ["The fee is $500 a month.", "Monthly fee $500"])
+def test_line_of_the_body_that_repeats_stays_and_the_header_goes(reading, fee):
     def order(site):
         def page(canvas):
             draw(canvas, ["Terms of the northern region."], y=810)
-            draw(canvas, ["The fee is $500 a month.", "", f"Site: {site}", "", "Governing law: Wales"])
+            draw(canvas, [fee, "", f"Site: {site}", "", "Governing law: Wales"])
 
         return page
 
@@ -501,6 +502,28 @@ def test_pasted_clause_that_is_not_read_sends_the_page_to_review(reading, tmp_pa
     document = reading(pasted(picture, 460, 60))
     assert document.unread_pages == (1,)
     assert document.notes[0].startswith("A picture on page 1 shows text that was not read")
+
+
+def test_pasted_table_of_short_terms_is_text(reading, tmp_path):
+    def table(canvas):
+        for at, row in enumerate(
+            [("Start date", "1 May 2031"), ("Term", "2 years"), ("Price", "$48,000")] * 2
+        ):
+            for x, words in zip((2, 132), row, strict=True):
+                canvas.rect(x, 102 - 20 * at, 130, 20)
+                canvas.drawString(x + 4, 108 - 20 * at, words)
+
+    assert reading(pasted(rendered(tmp_path, table, 264, 124), 264, 124)).unread_pages == (1,)
+
+
+def test_price_pasted_over_with_a_picture_needs_review(reading, tmp_path):
+    def page(canvas):
+        draw(canvas, [OLD, "", *wrapped(DUTY)])
+        price = rendered(tmp_path, lambda canvas: draw(canvas, ["$48,000"], 1, 3), 42, 14)
+        canvas.drawImage(ImageReader(price), 71 + canvas.stringWidth("The price is "), 737, 42, 14)
+
+    document = reading(page)
+    assert (document.unread_pages, "95" in document.text) == ((1,), False)
 
 
 def test_logo_photograph_and_bar_code_are_not_taken_for_text(reading, tmp_path):

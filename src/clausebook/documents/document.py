@@ -15,6 +15,7 @@ from clausebook.text.normalise import plain, tidy
 _WHITE = re.compile(r"(?i:white|#?(?:f[\da-f]){3}|#fff|rgba?\((?:2[45]\d,){2}2[45]\d(?:,[\d.]+)?\))")
 
 MEGABYTE = 1024 * 1024
+BLACKED_OUT = "█"
 STRUCK_NOTE = "It has struck-through text, which was left out."
 HIDDEN_NOTE = "It has hidden text, which was left out."
 

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import re
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -27,7 +26,10 @@ from clausebook.text.normalise import HAN, is_wide
 _LONGEST_SIDE = 2000
 _UNDERLINE = re.compile(r"(?<=[A-Z]{2})_(?=[A-Z])")
 _SPECK = re.compile(f"(?<![{HAN}])一(?![{HAN}、])")
-_METHOD = 3
+_MARK = re.compile(r"([$£€¥￥] ?\d{1,3}(?:,\d{3})+(?:\.\d\d)?)(\d{1,2})(?![\d]|[,.]\d)")
+"""Figures left over after a whole amount are a footnote mark."""
+_LONG_LINE = 14
+_METHOD = 5
 """Raise it when the same picture would give other pieces: it is in the key of a page's checkpoint."""
 _PALER = 60
 """How much brighter than the text, of 255, a watermark is at least."""
@@ -71,7 +73,10 @@ def read_picture(
     for entry in entries:
         pieces = [part for piece in pieces for part in _around(piece, entry, picture)]
     tilt = _tilt(pieces)
-    lines = arrange(_lines(pieces, tilt), [_straightened(entry, tilt) for entry in entries])
+    found = _lines(pieces, tilt)
+    lines = arrange(found, [_straightened(entry, tilt) for entry in entries])
+    if lines and any(line.illegible for line in found):
+        lines[0].illegible = True  # That line may since have been joined to another.
     return [_scaled(line, 1 / scale, frame[0], frame[1]) for line in lines]
 
 
@@ -177,17 +182,14 @@ def _watermark_level(pieces: list[_Piece], picture: Image) -> float | None:
     body = [piece for piece, level in zip(pieces, levels, strict=True) if level < darkest + _PALER]
     tilt, height = _tilt(body), median(dist(*piece.corners[1:3]) for piece in body)
     pale = [(piece, level) for piece, level in zip(pieces, levels, strict=True) if level >= darkest + _PALER]
-    copies = Counter(piece.text for piece, _ in pale)
-    marks = [
-        level
-        for piece, level in pale
-        if len(piece.text) > 1
-        and (
-            abs(_tilt([piece]) - tilt) > 0.17
-            or copies[piece.text] > 3
-            or dist(*piece.corners[1:3]) > 3 * height
-        )
-    ]
+
+    def is_mark(piece: _Piece) -> bool:
+        size = dist(*piece.corners[1:3]) / max(height, 1)
+        copies = sum(piece.text in other.text for other, _ in pale)  # The page's edges cut some short.
+        is_tiled = len(piece.text) > 3 and copies > (2 if size > 1.1 else 5)
+        return len(piece.text) > 1 and (abs(_tilt([piece]) - tilt) > 0.17 or is_tiled or size > 3)
+
+    marks = [level for piece, level in pale if is_mark(piece)]
     return max(median(marks) - 15, darkest + _PALER / 2) if marks else None
 
 
@@ -288,8 +290,11 @@ def _lines(pieces: list[_Piece], tilt: float) -> list[Line]:
         text = _UNDERLINE.sub(" ", _SPECK.sub("", raw_text) if is_english else raw_text).strip()
         xs = [x * cos(tilt) + y * sin(tilt) for x, y in corners]
         middle = sum(y * cos(tilt) - x * sin(tilt) for x, y in corners) / 4
-        if text and score >= 0.5:
-            lines.append(Line(text, min(xs), middle - 0.4 * height, max(xs), middle + 0.4 * height))
+        # A short piece with a low score is a speck or a signature, and a long one is a line of the contract.
+        is_long = max(xs) - min(xs) > _LONG_LINE * height and dist(*corners[1:3]) < 3 * height
+        if text and (score >= 0.5 or is_long):
+            box = min(xs), middle - 0.4 * height, max(xs), middle + 0.4 * height
+            lines.append(Line(_MARK.sub(r"\1[\2]", text), *box, illegible=is_long and score < _LEGIBLE))
     rows: list[list[Line]] = []
     for line in sorted(lines, key=lambda line: line.top):
         if rows and rows[-1][0].level_with(line):

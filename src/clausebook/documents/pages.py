@@ -36,11 +36,13 @@ _NOTES = {
     "transcript": "Next to nothing shows in this file, so the hidden text of {0} was read. Get a fresh copy.",
     "unread": "No text could be read on {0}. {1}",
     "partly read": "A picture on {0} shows text that was not read. {1}",
+    "patched": "A picture stands for words of a sentence on {0}. Look at the original.",
+    "illegible": "OCR could not make out a line on {0}. Look at the original.",
     "garbled": "The text layer of {0} is garbled, and what is no language was not read. {1}",
     "overprinted": "Words are printed over other words on {0}. Look at the original.",
     "damaged": "The file is damaged, and nothing is left of {0}. Get a fresh copy.",
 }
-_NOT_READ_RIGHT = ("unread", "partly read", "garbled", "all hidden", "transcript", "overprinted", "damaged")
+_NOT_READ_RIGHT = _NOTES.keys() - {"recognised", "struck", "hidden"}
 
 
 @dataclass(slots=True)
@@ -48,8 +50,10 @@ class Page:
     lines: list[Line] = field(default_factory=list)
     picture: "Callable[[bool], Image] | None" = None
     """Draws what the page shows and its own text does not account for, in colour if asked."""
-    pasted: bool = False
-    """Whether that is known to be print, beside the page's own text."""
+    pasted: Sequence[Box] = ()
+    """Where that is, if it is known to be print, beside the page's own text."""
+    patched: bool = False
+    """Whether a small picture stands for some words of a sentence."""
     recognised: bool = False
     """Whether its own text is the result of somebody else's OCR."""
     struck: bool = False
@@ -97,6 +101,8 @@ def read_pages(
             "recognised": page.recognised and outcome != "garbled",
             "struck": page.struck,
             "damaged": page.damaged,
+            "patched": page.patched,
+            "illegible": any(line.illegible for line in lines),
             "hidden": page.hidden,
             "all hidden": page.hidden > FEW_LETTERS > 2 * _letters(lines),
             "overprinted": any(line.overprints for line in lines),
@@ -166,7 +172,21 @@ def _with_ocr(page: Page, scanner: "Scanner", where: str) -> tuple[list[Line], s
         return page.lines, "partly read" if page.pasted or own >= _STAMP else "unread"
     if not scanned:
         return page.lines, ""
-    return _among(page.lines, scanned) if is_mostly_text else scanned, "recognised"
+    if not is_mostly_text:
+        return scanned, "recognised"
+    lines = page.lines
+    if typed := [piece for piece in page.pieces if _is_typed_on(piece, scanned, page.pasted)]:
+        lines = [line for line in lines if not any(map(line.level_with, typed))]
+        typed = [piece for piece in page.pieces if any(map(piece.level_with, typed))]
+        scanned = scanner.read(picture, where, page.frame, typed) or scanned
+    return _among(lines, scanned), "recognised"
+
+
+def _is_typed_on(piece: Line, scanned: Sequence[Line], pictures: Sequence[Box]) -> bool:
+    """Whether the page's own words fill in a line of one of its pictures."""
+    x, y = (piece.left + piece.right) / 2, (piece.top + piece.bottom) / 2
+    is_on = any(left < x < right and top < y < bottom for left, top, right, bottom in pictures)
+    return is_on and any(map(piece.level_with, scanned))
 
 
 def _agree(scanned: Sequence[Line], own: Sequence[Line]) -> bool:

@@ -33,6 +33,7 @@ def holds_text(picture: Image.Image, width: float) -> bool:
     ink = np.asarray(grey.point([abs(level - paper) > least for level in range(256)])).view(np.bool_)
     if np.count_nonzero(ink) > 0.35 * ink.size:
         return False
+    ink = _without_rules(_without_rules(ink).T).T
     strokes = (ink[:, 1:] > ink[:, :-1]).sum(axis=1, dtype=np.uint16)
     top, printed, longest = 0, 0, []
     for busy, rows in groupby(strokes >= _STROKES_IN_A_LINE / 2):
@@ -45,6 +46,15 @@ def holds_text(picture: Image.Image, width: float) -> bool:
     full = sum(each >= _STROKES_IN_A_LINE for each in longest)
     # A logo may have a line or two of small print, but that is not most of its ink.
     return bool(full > 2 or ((full or len(longest) > 3) and printed > 0.35 * np.count_nonzero(ink)))
+
+
+def _without_rules(ink: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Without the thin lines that run right across it, as the borders of a table do."""
+    filled = np.count_nonzero(ink, axis=1) > max(0.6 * ink.shape[1], 20 * GLANCE)
+    reach = int(2 * GLANCE)
+    padded = np.pad(filled, reach)
+    is_rule = filled & ~padded[: -2 * reach] & ~padded[2 * reach :]
+    return ink & ~is_rule[:, None] if is_rule.any() else ink
 
 
 def _is_print(ink: NDArray[np.bool_], top: int, bottom: int) -> bool:

@@ -1,9 +1,22 @@
 """The words of one paragraph: its runs, fields, controls and marks."""
 
+import re
 from collections.abc import Callable
 from itertools import groupby
 
-from clausebook.documents.docx.package import Element, Styles, W, child, children, integer, is_on, value
+from clausebook.documents.document import BLACKED_OUT
+from clausebook.documents.docx.package import (
+    W14,
+    Element,
+    Styles,
+    W,
+    child,
+    children,
+    integer,
+    is_blacked_out,
+    is_on,
+    value,
+)
 from clausebook.documents.docx.pictures import PICTURES
 from clausebook.documents.raised_marks import raised
 from clausebook.text.normalise import BLANK
@@ -13,7 +26,6 @@ REMOVED = (W + "del", W + "moveFrom")
 NUMBER_FIELD = "\ufff9"
 """Stands for a field that Word numbers as it draws the page, and so keeps no result of."""
 _NUMBER_FIELDS = ("LISTNUM", "AUTONUM")
-_W14 = "{http://schemas.microsoft.com/office/word/2010/wordml}"
 _CHARACTERS = {
     W + "tab": "\t", W + "ptab": "\t", W + "br": "\n", W + "cr": "\n", W + "noBreakHyphen": "-",
 }  # fmt: skip
@@ -86,7 +98,13 @@ class Runs:
         struck = look.get("struck") or look.get("struck twice")
         hidden = look.get("hidden") or self._is_invisible(run, look)
         if not (struck or hidden or look.get("deleted")):
+            before = len(self._pieces)
             self._walk(run, look)
+            if (look.get("highlighted") or look.get("shaded")) and is_blacked_out(run):
+                self._pieces[before:] = [
+                    (re.sub(r"\S", BLACKED_OUT, text), "") for text, _ in self._pieces[before:]
+                ]
+                self.met_hidden_text = True
             return
         words = "".join(each.text or "" for each in children(run, "t"))
         self.met_struck_text |= bool(struck and words.strip())
@@ -101,6 +119,7 @@ class Runs:
     def _is_invisible(self, run: Element, look: dict[str, bool]) -> bool:
         on_colour = look.get("shaded") or look.get("highlighted") or not self._plain_paper
         unseen = look.get("minute") or (look.get("white") and not on_colour and self._styles.is_on_paper(run))
+        unseen = unseen or (look.get("unfilled") and not look.get("outlined"))
         return bool(unseen and children(run, "t"))
 
     def _add(self, text: str, look: dict[str, bool]) -> None:
@@ -139,12 +158,12 @@ class Runs:
             self.number_fields.append((instruction, result.strip() if shows else " "))
 
     def _control(self, control: Element, look: dict[str, bool]) -> None:
-        checked = control.find(f"{W}sdtPr/{_W14}checkbox/{_W14}checked")
+        checked = control.find(f"{W}sdtPr/{W14}checkbox/{W14}checked")
         before = len(self._pieces)
         self._walk(control, look)
         shown = "".join(text for text, _ in self._pieces[before:])
         if checked is not None and shown:
-            self._pieces[before:] = [("☒" if checked.get(_W14 + "val") in ("1", "true") else "☐", "")]
+            self._pieces[before:] = [("☒" if checked.get(W14 + "val") in ("1", "true") else "☐", "")]
         elif is_prompt(control):
             self._pieces[before:] = [(as_prompt(shown), "")]
 

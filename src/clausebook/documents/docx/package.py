@@ -26,6 +26,7 @@ Element: TypeAlias = Any
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
+W14 = "{http://schemas.microsoft.com/office/word/2010/wordml}"
 _MAX_NESTING = 256
 """libxml2's own limit on the depth of elements: about 80 tables, one inside another."""
 
@@ -138,6 +139,22 @@ def is_shading(shade: Element) -> bool:
     return not (fill == "auto" or is_white(fill)) or shade.get(W + "val", "clear") not in ("clear", "nil")
 
 
+def _is_white(colour: Element) -> bool:
+    is_paper = colour.get(W + "themeColor") in ("background1", "light1") and not colour.get(W + "themeShade")
+    return is_paper or is_white(colour.get(W + "val", ""))
+
+
+def is_blacked_out(run: Element) -> bool:
+    """Whether its own highlight or shading is of the colour of its letters, which is how Word users redact."""
+    properties = child(run, "rPr")
+    colour = (value(properties, "color") or "auto").lower()
+    if value(properties, "highlight") == "black":
+        return colour in ("auto", "000000")
+    shade = child(properties, "shd")
+    # Against dark shading, Word draws the automatic colour as white.
+    return shade is not None and is_shading(shade) and colour == shade.get(W + "fill", "").lower() != "auto"
+
+
 _SWITCHES = {
     W + "vanish": "hidden",
     W + "strike": "struck",
@@ -151,7 +168,9 @@ _VALUES: dict[str, tuple[str, Callable[[Element], bool]]] = {
     W + "vertAlign": ("superscript", lambda setting: setting.get(W + "val") == "superscript"),
     W + "position": ("lifted", lambda setting: integer(setting.get(W + "val"), 0) >= 4),
     W + "sz": ("minute", lambda setting: integer(setting.get(W + "val"), 20) <= 3),
-    W + "color": ("white", lambda setting: is_white(setting.get(W + "val", ""))),
+    W + "color": ("white", _is_white),
+    W14 + "textFill": ("unfilled", lambda setting: setting.find(W14 + "noFill") is not None),
+    W14 + "textOutline": ("outlined", lambda setting: setting.find(W14 + "noFill") is None),
     W + "highlight": ("highlighted", lambda setting: setting.get(W + "val") not in ("none", "white")),
     W + "shd": ("shaded", is_shading),
 }

@@ -76,7 +76,7 @@ class Pictures:
         )
         sheet.paste(picture, (20, 20))
         lines = self._scanner.read(sheet, f"picture {len(self._known) + 1}")
-        self.unread += lines is None
+        self.unread += lines is None or any(line.illegible for line in lines)
         return paragraph(assemble([lines])[0]) if lines else []
 
 

@@ -18,7 +18,9 @@ _LABELLED = re.compile(
 _OLD_NUMBER = re.compile(r"- ?[1-9]\d? ?-|<PAGE>(?: \d{1,4})?|Page \d{1,4} of \d{1,4}")
 _BARE = re.compile(r"(?:[A-Z]-)?\d{1,4}(?: ?/ ?\d{1,4})?")
 _HEADING = re.compile(r"(?i:schedule|exhibit|annex|appendix|attachment|part) \d{1,3}\W?$|附件")
-_STATEMENT = re.compile(r" [a-z]+ .*[.;:]$|[。；]$|\w[:：\t] ?\S")
+_STATEMENT = re.compile(
+    r" [a-z]+ .*[.;:]$|[。；]$|\w[:：\t] ?\S| (?:is|are|shall|will|may|must|per) |[$£€¥￥] ?\d|\d ?(?:元|%|days)"
+)
 _LEGEND = re.compile(
     r"(?i)confidential|omitted|redacted|copyright|©|rights reserved|\b(?:page|draft|version|source|initials|ref|id)\b"
     r"|://|www\.|\b(?:tel|fax|no\.):|机密|保密文件|编号"

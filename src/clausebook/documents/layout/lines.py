@@ -41,6 +41,8 @@ class Line:
     """A watermark or a stamp, which is no part of the sentences that it lies among."""
     overprints: bool = False
     """It is printed over other words."""
+    illegible: bool = False
+    """OCR has little faith in it."""
     counted: bool = False
     """Its number has been taken out of the left margin."""
     at_edge: bool = False

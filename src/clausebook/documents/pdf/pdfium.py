@@ -124,11 +124,13 @@ class _Reading:
         if page.garbled:
             page.picture, page.pieces = partial(pictured.whole, drawing), [replace(line) for line in typed]
         elif not recognised:
-            boxes = (
-                [drawing.frame] if pictured.is_a_scan(drawing, text) else pictured.pasted_text(drawing, drawn)
-            )
-            if boxes:
-                page.picture, page.pasted = partial(pictured.parts, drawing, boxes), boxes != [drawing.frame]
+            if pictured.is_a_scan(drawing, text):
+                page.picture = partial(pictured.parts, drawing, [drawing.frame])
+            elif drawing.pictures and (boxes := pictured.pasted_text(drawing, drawn)):
+                page.picture, page.pasted = partial(pictured.parts, drawing, boxes), boxes
+            elif drawing.pictures:
+                page.patched = pictured.has_pasted_words(drawing, drawn)
+            if page.picture:
                 page.pieces = [piece for line in (*drawn, *typed) for piece in line.pieces()]
         page.lines = arrange(drawn, typed, drawing.borders)
         mark_edges(page.lines, drawing.frame[1], drawing.frame[3])

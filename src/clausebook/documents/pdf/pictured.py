@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import ceil
 from typing import TYPE_CHECKING
 
-from clausebook.documents.layout.lines import Box, Line
+from clausebook.documents.layout.lines import HIDDEN, Box, Line
 from clausebook.documents.pdf.objects import Drawing, without
 from clausebook.documents.pdf.page import FEW_LETTERS, hides_text
 
@@ -15,8 +15,9 @@ _LONGEST_SIDE = 2000
 """In pixels, of a page drawn for OCR: about 180 dots an inch on A4 and Letter."""
 _NARROWEST, _LOWEST = 90, 7
 """In points, of a picture that may be a pasted clause."""
-_LETTERHEAD = 0.13
-"""The share of a page's height, at its top and at its foot, where a picture is stationery."""
+_MOST_PICTURES = 40
+_MARGIN, _LETTERHEAD = 0.06, 0.13
+"""In shares of a page's height. Stationery begins within the first from an edge, and ends within the second."""
 
 
 def is_a_scan(drawing: Drawing, text: str) -> bool:
@@ -27,10 +28,8 @@ def is_a_scan(drawing: Drawing, text: str) -> bool:
 
 def pasted_text(drawing: Drawing, lines: Sequence[Line]) -> list[Box]:
     """The page's pictures, if they show lines of print that are not its own lines."""
-    _, top, _, bottom = drawing.frame
-    edge = _LETTERHEAD * (bottom - top)
     boxes = [_within(each.box, drawing.frame) for each in drawing.pictures]
-    boxes = [b for b in boxes if b[2] - b[0] >= _NARROWEST and b[3] > top + edge and b[1] < bottom - edge]
+    boxes = [b for b in boxes if b[2] - b[0] >= _NARROWEST and not _is_stationery(b, drawing.frame)]
     if sum(box[3] - box[1] for box in boxes) < _LOWEST:
         return []
     from clausebook.documents.pictures import GLANCE, holds_text
@@ -44,6 +43,35 @@ def pasted_text(drawing: Drawing, lines: Sequence[Line]) -> list[Box]:
     for line in lines:
         picture.paste(paper, _pixels((line.left, line.top, line.right, line.bottom), area, scale))
     return boxes if holds_text(picture, area[2] - area[0]) else []
+
+
+def _is_stationery(box: Box, frame: Box) -> bool:
+    top, bottom = ((side - frame[1]) / max(frame[3] - frame[1], 1) for side in box[1::2])
+    return (top < _MARGIN and bottom < _LETTERHEAD) or (bottom > 1 - _MARGIN and top > 1 - _LETTERHEAD)
+
+
+def has_pasted_words(drawing: Drawing, lines: Sequence[Line]) -> bool:
+    """Whether a picture that is too small to be a clause stands for words in a sentence, such as a price."""
+    for box in (_within(each.box, drawing.frame) for each in drawing.pictures[:_MOST_PICTURES]):
+        left, top, right, bottom = box
+        if bottom - top < _LOWEST or right - left < 1.8 * (bottom - top):
+            continue
+        for line in lines:
+            if top < (line.top + line.bottom) / 2 < bottom < top + 2 * line.height and _is_amid(box, line):
+                with without(drawing.texts):
+                    levels = drawing.draw(2, area=box, annotations=False).tobytes()
+                if max(levels) - min(levels) > 100:
+                    return True
+    return False
+
+
+def _is_amid(box: Box, line: Line) -> bool:
+    start, end = line.index_at(box[0]), line.index_at(box[2])
+    under, before = line.text[start:end], line.text[:start].rstrip()
+    if any(map(str.isalnum, under)) or "_" in under:
+        return False
+    is_next = before.count(" ") > 2 and box[0] - line.edges(len(before) - 1)[1] < line.height
+    return HIDDEN in under or (is_next and before[-1] not in ".:")
 
 
 def whole(drawing: Drawing, in_colour: bool) -> "Image":

@@ -214,6 +214,7 @@ def _better(page: PageObject, looked_at: Page | None) -> Page:
     if (
         looked_at.picture
         or looked_at.hidden
+        or looked_at.patched
         or not is_plain
         or any(line.margin or line.opens or line.aside or line.overprints for line in looked_at.lines)
     ):

@@ -9,14 +9,13 @@ from collections.abc import Collection, Sequence
 from math import ceil, floor
 from typing import TYPE_CHECKING
 
+from clausebook.documents.document import BLACKED_OUT
 from clausebook.documents.layout.lines import HIDDEN, Box, Line
 from clausebook.documents.pdf.characters import Characters
 from clausebook.documents.pdf.objects import Drawing, Shape, is_in_a_layer, level_of, without
 
 if TYPE_CHECKING:
     from PIL.Image import Image
-
-BLACKED_OUT = "█"
 
 _SCAN = 0.5
 """A picture on this share of the page is the page, and text under it may be a scanner's."""
