@@ -81,6 +81,10 @@ def _rank(name: str, role: str) -> int:
     return role_rank(role)
 
 
+def has_no_role(role: str) -> bool:
+    return role_rank(fold(role)) == _NO_ROLE
+
+
 def role_rank(role: str) -> int:
     """The lower, the more surely one with this role, in lower case, is the party that performs."""
     return next((rank for rank, words in enumerate(_ROLES) if words and re.search(words, role)), _NO_ROLE)

@@ -12,6 +12,7 @@ from clausebook.extractors.sides import (
     NOT_YOUR_OWN,
     SETTLE_IT,
     aliases_in,
+    has_no_role,
     is_called_party_b,
     is_own,
     performers,
@@ -23,6 +24,7 @@ from clausebook.text.normalise import fold
 _GUESS = REVIEW_BELOW - 0.1
 _BY_ROLE, _BY_WORDING = 0.8, 0.6
 _PLAIN_MARGIN = 3
+_ENGAGED = "The party that the contract engages to perform."
 _MUTUAL_GUESS = REVIEW_BELOW + 0.05
 """Still visibly a guess, but not one for the review queue: both sides have the same duties."""
 
@@ -52,7 +54,7 @@ _AS_SUBJECT = (
         lazy(
             r" (?:shall|will|agrees to|(?:desires|wishes|is willing) to) (?:\w+ ){0,2}?"
             r"(?:(?:provide|perform|render|furnish)\b[^.;]{0,50}\bservices|manufacture|supply|sell and deliver"
-            r"|develop|host|serve as|act as)"
+            r"|develop|produce|host|serve as|act as)"
         ),
     ),
     (-2, lazy(r" (?:shall|will|agrees to|desires to|wishes to) (?:purchase|buy|engage|retain|sponsor)\b")),
@@ -82,6 +84,16 @@ def party_b(case: Case) -> Finding:
         roles = {label: "/".join(filter(None, (role, defined.get(label)))) for label, role in roles.items()}
     by_role = performers(roles)
     performing = [party for party in others if party.label in by_role]
+    title = low[max(0, low.find("agreement") - 60) : low.find("agreement")]
+    licenses = bool(_LICENCE.search(title)) and not _SERVICES.search(title)
+    if len(performing) == 1 and len(others) == 2 and not licenses and _SERVICES.search(title):
+        # An "Adviser" may itself be the one that is served.
+        other = next(party for party in others if party not in performing)
+        served, serving = (
+            _performing(each, roles[each.label], low, licenses) for each in (*performing, other)
+        )
+        if has_no_role(roles[other.label]) and serving - served >= _PLAIN_MARGIN:
+            return _chosen(other, _BY_WORDING, _ENGAGED)
     # Several borrowers are one side.
     if performing and (len(performing) == 1 or set(performing[0].aliases) & set(performing[1].aliases)):
         return _chosen(performing[0], _BY_ROLE, "The party that performs, going by the parties' roles.")
@@ -89,12 +101,10 @@ def party_b(case: Case) -> Finding:
         return _chosen(
             found[1], _MUTUAL_GUESS, f"A guess: the second party to a mutual contract. {SETTLE_IT}"
         )
-    title = low[max(0, low.find("agreement") - 60) : low.find("agreement")]
-    licenses = bool(_LICENCE.search(title)) and not _SERVICES.search(title)
     scores = {party: _performing(party, roles[party.label], low, licenses) for party in performing or others}
     best, second = sorted(scores, key=lambda party: -scores[party])[:2]
     if (margin := scores[best] - scores[second]) >= _PLAIN_MARGIN:
-        return _chosen(best, _BY_WORDING, "The party that the contract engages to perform.")
+        return _chosen(best, _BY_WORDING, _ENGAGED)
     if margin:
         return _chosen(best, _GUESS, f"A guess: the party that seems to perform. {SETTLE_IT}")
     if performing or len(others) < len(found):

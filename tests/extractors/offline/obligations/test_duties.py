@@ -184,6 +184,29 @@ def test_the_bargain_is_key_and_what_may_never_arise_is_not():
     assert key[-2:] == main
 
 
+@pytest.mark.parametrize(
+    ("title", "aliases", "terms"),
+    [
+        (
+            "LICENCE",
+            ("Larch", "Oakum"),
+            "Larch hereby grants to Oakum a licence. Oakum shall pay Larch a royalty.",
+        ),
+        ("SUPPLY", ("Larch", "Oakum"), "Oakum shall supply flour. Larch shall pay Oakum monthly."),
+        (
+            "SERVICES",
+            ("Adviser", "Oakum"),
+            "Oakum shall provide research services. Adviser shall pay Oakum a fee.",
+        ),
+    ],
+)
+@pytest.mark.parametrize("step", [1, -1])
+def test_party_b_goes_by_what_it_does_and_not_by_order(title, aliases, terms, step):
+    named = [f'{name} ("{alias}")' for name, alias in zip((BUYER, SUPPLIER), aliases, strict=True)][::step]
+    text = f"{title} AGREEMENT\n\nThis Agreement is made between {' and '.join(named)}.\n\n{terms}"
+    assert case_of(text).finding("party_b").value == SUPPLIER
+
+
 def test_three_parties_and_a_name_for_two_of_them():
     text = (
         'This Agreement is among Alder Mills, Inc. ("Alder"), Birch Grain LLC ("Birch") and Cedar Bank Ltd ("Cedar"). '
