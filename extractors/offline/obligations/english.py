@@ -64,7 +64,7 @@ _DUTIES_OF = lazy(
     rf"|(?P<before>{SIGN}) ?(?:'s?)? (?:duties|obligations|responsibilities))"
     r"(?: (?:are|include|shall include|shall be)\b[^.]{0,60})? ?[:.]?$"
 )
-_ENDS_WITH_A_SUBJECT = lazy(rf", ({SIGN})(?: and (?:each|its) \w+)? ?:$")
+_ENDS_WITH_A_SUBJECT = lazy(rf"(?:^|, )({SIGN})(?: and (?:each|its) \w+| (?:\w+ ){{1,4}}that it)? ?:$")
 _PROHIBITED_FOR = lazy(rf"following (?:\w+ )?(?:is|are) prohibited (?:for|to) ({SIGN}) ?:$")
 _LONGEST_HEADING = 160
 _OWN_SUBJECT = lazy(

@@ -67,7 +67,8 @@ _LEAVE = lazy(
     r"|(?!receive|recover|bind|obligate)[^.;]{1,150}? without)\b"
 )
 _HAS_A_RIGHT = (
-    r"have (?:no|the (?:\w+ ){0,4}?(?:right|option|power|authority|opportunity|benefit|ability|discretion)"
+    r"have (?![^,;]{0,30}right and (?:the )?(?:responsib|obligation))"
+    r"(?:no|the (?:\w+ ){0,4}?(?:right|option|power|authority|opportunity|benefit|ability|discretion)"
     r"|\w+ (?:\w+ )?(?:rights?|option|liability|obligations?|access|authority|claim|interest|opportunity"
     r"|control|remedy|licen[sc]e|meaning|definition)|access|licen[sc]e|been"
     r"|and (?:may|hold|retain)|(?:\w+ ){1,3}control over|\w+ed\b|each \w+ed\b|up to"
@@ -177,7 +178,7 @@ _SUBJECT = lazy(
     rf"|,? (?:and|or|and/or|nor) {_NO_CLAUSE}{{1,60}}|, (?:its|his|her|their) {_NO_CLAUSE}{{1,40}}"
     rf"| (?:at (?:its|his|her|their|no)|as(?! (?:the|it|of|to|set|provided|soon)\b)|on behalf of) {_NO_CLAUSE}{{1,70}}"
     r"| (?:receiving|affected|seeking|claiming|required|desiring|wishing|that|which|who|whose|in receipt|in charge"
-    r"|obligated|unable|prevented|providing|requesting|making|responsible|specified|alleging|asserting"
+    r"|obligated|unable|under|subject to|prevented|providing|requesting|making|responsible|specified|alleging|asserting"
     r"|experiencing|encountering|intending|invoking|initiating|causing|suffering|so \w+)\b[^,;:]{0,130}| \d{1,3})?$"
 )
 _SIGN = lazy(SIGN)
@@ -202,7 +203,7 @@ _SUBORDINATE = lazy(
 )
 _REPORTED = lazy(
     rf"\b{_SAYS}\b[^.;]{{0,40}}?\bthat,? $|\b(?:and|but) that $"
-    r"|\b(?:requirement|understanding|agreed) that,? $"
+    r"|\b(?:requirement|required|understanding|agreed) that,? $"
     r"|\bin (?:which|such|that|each|any|this|such an?|either|no) (?:event|case),? $"
     r"|\b(?:event|case|extent|before|after), $|, where(?:upon|by)? $"
 )

@@ -35,7 +35,7 @@ _NOT_AN_ACT = lazy(
     r"|limited|affected|settled|resolved|extended|renewed|given|in writing|retained by|decided|selected"
     r"|reduced|increased|calculated(?! and paid)|supplemented|superseded|prejudiced|excused|suspended|released from"
     r"|incurred|provided with|filed separately|chosen|appointed|accepted|brought|held to"
-    r"|held in\b(?! (?:strict|conf|trust))|treated as (?!conf)"
+    r"|held in\b(?! (?:strict|conf|trust))|(?:treated|held) as (?!conf)"
 )
 _PARTICIPLE = r"(?:\w+(?:ed|ne|id|ade|ept|eld|ent|en)|(?:assign|transfer|pay)able)\b"
 # In "delivered in a form approved by Buyer", the buyer delivers nothing.
@@ -69,7 +69,9 @@ _TO_BE_APPROVED = lazy(
     rf"(?:approval|consent) of) ({SIGN})"
     rf"|(?:have|be subject to|require) ({SIGN}) ?'s (?:\w+ ){{0,3}}?(?:approval|consent)"
 )
-_SUCH_CONSENT = lazy(r"\b(?:such|said|whose|'s|this) (?:\w+ )?(?:approval|consent|permission|action)s?$")
+_SUCH_CONSENT = lazy(
+    r"\b(?:such|said|whose|the consent or|'s|this) (?:\w+ )?(?:approval|consent|permission|action)s?$"
+)
 _CONSENT_OF = lazy(rf"(?:approval|consent) of ({SIGN})|({SIGN}) ?'s (?:\w+ ){{0,3}}?(?:approval|consent)")
 _RECEIVES = lazy(
     r"be (?:\w+ly )?(?:paid|reimbursed|compensated|notified|informed|(?:provided|furnished|supplied) with)\b"
@@ -178,7 +180,8 @@ def passive(modal: re.Match[str], before: str, after: str) -> Binding | None:
     act = verb[be.end() :]
     if negated and _TAMPERED.match(act) and (owner := _ITS_PROPERTY.search(before[-60:])):
         return Binding(facing(owner[1]), True, modal.start(), implied=True)
-    if _NOT_AN_ACT.match(act) or (modal["may"] and not (negated and _ACT.match(act))):
+    is_limited = negated or after.startswith("only ")
+    if _NOT_AN_ACT.match(act) or (modal["may"] and not (is_limited and _ACT.match(act))):
         return None
     if negated and (act.startswith(("payable", "due")) or (act.startswith("paid") and not _AGENT.match(act))):
         return None  # "No fee shall be payable" frees the payer.

@@ -21,7 +21,7 @@ _NOT_A_PARTY = lazy(
 )
 _A_THING = lazy(r"|part(?:y|ies)|plan|amendment.*|project|work|merger|purchase|facility|shares|site|premises")
 _NAME_WITHHELD = lazy(r"\band,? (?:\[[^\]]{0,40}\]|_{3,})")
-_MOVES_ON = lazy(r"\)[,;]? (?:and|on the one)\b|\)\. |\bwhereas\b")
+_MOVES_ON = lazy(r"\)[,;]? (?:and|on the one)\b|\)\. |\"\),[^()]{0,80}, and the |\bwhereas\b")
 _LABEL = lazy(r"\b([a-z]{4,20}): ?$")
 _COLLECTIVE = lazy(
     r"""\b(?:collectively|together|jointly)\b(?P<along>[^"()]{0,90})"(?:the )?(?P<alias>[^\W\d][^"()]{0,45}?)[,.]?\""""

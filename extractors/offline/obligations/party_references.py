@@ -27,7 +27,7 @@ ACROSS = "¬"
 _ANY_PARTY = (
     r"(?:[a-z]{3,12}(?:ing|ed)(?<!interested)(?<!related)(?<!unauthorized)|recipient"
     r"|non-?\s?(?:performing|prevailing|disclosing|defaulting)|(?:any\s+)?other|such|that|either"
-    r"|(?:each\s+)?licens(?:ee|or)|applicable|appropriate|relevant|responsible|first"
+    r"|(?:each\s+)?licens(?:ee|or)|applicable|appropriate|relevant|responsible|first|said"
     r"|that\s+first|each|each\s+such|any|a|one|every|the)\s+party"
 )
 _MUTUAL = (
@@ -272,7 +272,8 @@ def _add_unstated(naming: _Naming, original: str, text: str) -> None:
                 naming.give(word, to_b)
         if text.count("you ") + text.count(" i ") + text.count("employee ") > _OFTEN:
             # The recipient may write the letter, too: "we agree to keep your information secret".
-            promises = len(_WE_PROMISE.findall(text)) > 2 * text.count("you agree") + 2
+            yours = sum(text.count(f"you {modal} ") for modal in ("agree", "shall", "must", "may not"))
+            promises = len(_WE_PROMISE.findall(text)) > 2 * yours + 2
             if "company" in text:
                 naming.give("company", not to_b)
             if _acts_as("we", text):
@@ -302,6 +303,7 @@ def _add_undefined_roles(naming: _Naming, original: str, text: str) -> list[str]
                 naming.meant[words] = meant  # "Provider" for "Service Provider".
             else:
                 roles.append(words)
+    roles = [role for role in roles if role.removesuffix("s") == role or role[:-1] not in roles]
     if not roles:
         return []
     if len(naming.names) < 2 and (acts or not naming.names):
