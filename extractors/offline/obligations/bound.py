@@ -61,7 +61,6 @@ _LEGAL_EFFECT = lazy(
 )
 """A modal that binds nobody, whatever its subject."""
 _ORPHAN = lazy(
-    r"(?!To [^,;]{5,120}, )"
     rf"(?i:(?:(?:promptly|immediately|not|to|directly\s+or\s+indirectly,?)\s+){{0,2}}{BARE_VERB}|it\s+(?:will|shall)\b)|Shall\s|(?:shall|will)\s+not\s"
 )
 _COLON = lazy(r":(?=\s)")

@@ -13,7 +13,7 @@ from clausebook.extractors.offline.obligations.party_names import (
     spaced,
 )
 from clausebook.extractors.offline.patterns import HintedPattern, lazy
-from clausebook.extractors.sides import role_rank
+from clausebook.extractors.sides import has_no_role, role_rank
 from clausebook.text.normalise import HAN, fold
 
 # In a masked sentence one sign stands for each party, or group of parties, whatever the contract calls it.
@@ -272,7 +272,9 @@ def _add_unstated(naming: _Naming, original: str, text: str) -> None:
                 naming.give(word, to_b)
         if text.count("you ") + text.count(" i ") + text.count("employee ") > _OFTEN:
             # The recipient may write the letter, too: "we agree to keep your information secret".
-            yours = sum(text.count(f"you {modal} ") for modal in ("agree", "shall", "must", "may not"))
+            yours = sum(
+                text.count(f"you {modal} ") for modal in ("agree", "shall", "will", "must", "may not")
+            )
             promises = len(_WE_PROMISE.findall(text)) > 2 * yours + 2
             if "company" in text:
                 naming.give("company", not to_b)
@@ -293,7 +295,8 @@ def _add_undefined_roles(naming: _Naming, original: str, text: str) -> list[str]
     roles = []
     for words, count in acting.most_common():
         last = words.rpartition(" ")[2]
-        known = (words, last, words.partition(" ")[0], words.removesuffix("s"))
+        known: tuple[str, ...] = (words, last, words.partition(" ")[0], words.removesuffix("s"))
+        known += tuple(name for name in naming.meant if name.endswith(f" of {words}"))
         if parties := next((naming.meant[each] for each in known if each in naming.meant), None):
             acts.update(dict.fromkeys(parties, count))
         elif count >= _OFTEN and _ROLE.search(words) and not _NO_ROLE.search(words):
@@ -312,14 +315,11 @@ def _add_undefined_roles(naming: _Naming, original: str, text: str) -> list[str]
             naming.give(role, to_b=is_first or naming.other is not None)
             roles.remove(role)
     elif len(naming.names) == 2:
-        quiet = [
-            party
-            for party, words in naming.names.items()
-            if not acts[party]
-            or (acts[party] * _OFTEN < acting[roles[0]] and not any(map(_ROLE.search, words[1:])))
-        ]
-        if len(quiet) == 1:
-            naming.meant[roles.pop(0)] = (quiet[0],)
+        quiet, other = sorted(naming.names, key=acts.__getitem__)
+        its_roles = (word for word in naming.names[quiet][1:] if not has_no_role(word))
+        fits = all(role_rank(word) == role_rank(roles[0]) for word in its_roles)
+        if fits and acts[quiet] * _OFTEN <= acting[roles[0]] and acts[quiet] < acts[other]:
+            naming.meant[roles.pop(0)] = (quiet,)
     return roles[:_OFTEN]
 
 

@@ -108,6 +108,18 @@ def test_role_that_is_not_defined_in_quotes_is_the_party_that_never_acts(opening
     assert [each["text"] for each in found if each["party"] == SUPPLIER] == milling
 
 
+def test_role_after_an_and_is_not_the_party_before_it():
+    text = (
+        f'Company Name: {SUPPLIER}\n\nThis Agreement is made between Bank of Larch, N.A. ("Bank of Larch"), a bank, '
+        'and the above-named supplier ("Supplier").\n\nBank of Larch shall pay. '
+        + "Supplier shall deliver flour. "
+        * 3
+    )
+    assert [each["text"] for each in duties_in(text) if "Larch" in each["party"]] == [
+        "Bank of Larch shall pay."
+    ]
+
+
 def test_third_party_that_is_not_named_keeps_its_duties_by_role():
     text = "Buyer shall pay. Supplier shall deliver flour. " + "The Carrier shall keep the flour dry. " * 3
     assert {each["party"] for each in duties_in(ENGLISH + text)} == {BUYER, SUPPLIER, "Carrier"}
