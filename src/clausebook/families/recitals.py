@@ -105,7 +105,7 @@ _INSTRUMENT = r"(?:amendment|addendum|modification|change order|variation|supple
 _NUMBERED = re.compile(
     rf"(?P<ordinal>{ORDINAL}|\b\d\d?(?=st|nd|rd|th))(?:st|nd|rd|th)? {_INSTRUMENT}"
     rf"|{_INSTRUMENT}(?: agreement)?,? ?(?:no\.?|number|n[°º]|#)?[ :]*{_NUMBER}"
-    r"(?! (?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec))"
+    r"(?! (?:days?|weeks?|months?|years?)\b)(?! (?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec))"
     rf"|(?:补充|变更)(?:协议|合同)书?[(之]?(?P<after>{HAN_NUMBER}|\d\d?)(?![\d式年方、.])"
     rf"|第(?P<before>{HAN_NUMBER}|\d\d?)[份次号](?:补充|变更)"
 )
@@ -381,7 +381,7 @@ def _own_day(said: Sequence[Sentence], order: DateOrder | None) -> date | None:
         about_itself = _ITSELF.search(each.low) or (each.span.start < _HEADING and len(each.low) < 70)
         opens = each.span.start < 2 * _HEADING and _OPENS.search(each.low)
         for mention in dates(each.text, order) if about_itself or opens else ():
-            if _is_recited(each, mention) or re.match("之?前|到期|届满|止", each.low[mention.end :]):
+            if _is_recited(each, mention) or re.match("之?前|到期|届满|止|[解终]", each.low[mention.end :]):
                 continue
             day = date.fromisoformat(mention.value)
             if ends_with(_TAKES_EFFECT, each.low, mention.start) or _IN_FORCE_AFTER.match(

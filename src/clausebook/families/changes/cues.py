@@ -11,9 +11,11 @@ _VERB = (
 )
 _PARTICIPLE = rf"(?:{_VERB}r?ed|struck|cut|reset|brought forward|added to|deducted|read as)"
 _IN_OTHER_WORDS = (
-    r"\b(?:rises?|goes (?:up|down)|falls|instead of|rather than|in (?:lieu|place) of|no longer|henceforth|shall read"
+    r"\b(?:rises?|goes (?:up|down)|falls|instead of|rather than|in (?:lieu|place) of|no longer|henceforth"
+    r"|effect as if|shall read"
     r"|(?:shall|will|is|are) now|now reads|becomes?(?! (?:due|effective|payable|a ))|extension of)\b"
-    r"|变更|修改|改为|更[改正]|调整|延[长期至后]|顺延|展期|续[签租约期展]|增加|追加|调[增减高低]|减少|核[增减]|缩[短减]"
+    r"|变更|修改|改为|更[改正]|调整|延[长期至后]|顺延|展期|续[签租约期展]|增加|追加|另增|调[增减高低]|减少"
+    r"|核[增减]|缩[短减]"
     r"|提前[至到]|推迟|[上下][调浮涨]|提高|[降增减][低至为]|删除|取消|不再"
 )
 CHANGES = re.compile(rf"\b(?:{_VERB}(?:e|es|s|ing)?|{_PARTICIPLE}|new)\b|{_IN_OTHER_WORDS}")
@@ -73,7 +75,8 @@ THE_WHOLE_SUM = re.compile(
 _NOTICE = (
     r"notice period|period of notice|non-?renewal|(?:days?|months?|weeks?)\W{0,2} (?:\w+ ){0,3}notice"
     r"|notice (?:of|to|must|shall|require|at least|not less|no l|under|in )"
-    r"|通知(?:期|时间|时限)|提前.{0,20}(?:通知|告知)|[满期]前.{0,30}(?:通知|提出)|通知.{0,12}[满期]前"
+    r"|通知(?:期|时间|时限)|提前.{0,20}(?:通知|告知)|[满期]前.{0,30}(?:通知|提出)|(?:通知|提出|不续).{0,12}[满期]前"
+    r"|\bnotif(?:y|ies)\b"
 )
 CUES = {
     field: re.compile(words)
@@ -102,7 +105,7 @@ OTHER_MATTER = re.compile(
     r"|surviv|audit|milestone|completion|minimum|penalt|\binterest\b|late (?:fee|charge|payment)|termination fee"
     r"|(?:amendment|extension|commitment|upfront) fee|(?:payment|credit) term|attorney|expenses|\bdiscount\b"
     r"|instal+ment|breakdown|deadline"
-    r"|net worth|letters? of credit|indebtedness|(?<!its )(?<!their )(?<!our )\boption\b"
+    r"|service credit|net worth|letters? of credit|indebtedness|(?<!its )(?<!their )(?<!our )\boption\b"
     r"|质保|保修|交[货付]|付款期|保证金|押金|违约金|保密|保险|验收|工期|单价|赔偿|预付|首付|进度款|尾款|比例"
     r"|已支?付|剩余|免租"
 )

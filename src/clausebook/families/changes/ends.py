@@ -41,7 +41,8 @@ _LATER_MATTER = re.compile(
 _A_PART_ENDS = re.compile(
     r"^\W*(?:[\d.]+ )?(?:the )?(?:schedule|exhibit|annex|appendix|section|clause|article"
     r"|licen[cs]e (?:to|for|granted))\b"
-    r"|\b(?:with respect to|in respect of|as to|in relation to|in part|insofar as)\b|部分|第.{1,4}条(?!.{0,6}[约规]定)"
+    r"|\b(?:with respect to|in respect of|as to|in relation to|in part|insofar as)\b|部分"
+    r"|^(?!.*(?:[根依]据|按照)).*第.{1,4}条(?!.{0,6}[约规]定)"
 )
 _UNDONE = re.compile(r"extension\b.* (?:rescinded|revoked|withdrawn|cancell?ed|void)|撤销|作废")
 _AT_ONCE = re.compile(

@@ -41,7 +41,8 @@ _GENERAL = re.compile(
 )
 """What leads in to all of an amendment, and not to one new wording."""
 _WHOLE = re.compile(
-    r"entirety|in full|replaced|restated|to read|shall read|(?:修改|变更|改|替换)(?:为|如下) ?(?:[:\"]|$)"
+    r"entirety|in full|replaced|substituted|in lieu thereof|restated|to read|shall read"
+    r"|(?:修改|变更|改|替换)(?:为|如下) ?(?:[:\"]|$)"
 )
 _A_PIECE = re.compile(r"sentence|\bwords?\b|phrase|definition|\bline\b|(?:first|second|last) paragraph|句|中")
 _ADDS = re.compile(

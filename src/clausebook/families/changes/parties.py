@@ -27,7 +27,8 @@ _OF_A_PARTY = (
     r"|(?:been|was|is) renamed|merged (?:with and )?into)(?P<new>.*)",
     r"(?P<old>.*?)(?:更名为|(?:名称|主体).{0,40}?变更为)(?P<new>.*)",
     r"(?P<old>.*?[甲乙丙]方(?:由.{2,30}?)?)变更为(?P<new>.*)",
-    r"(?P<new>.*?)(?:(?:is|be) (?:hereby )?substituted for|\b(?:replaces|shall replace|succeeds)(?= .{0,80}\bas\b)"
+    r"(?P<new>.*?)(?:(?:is|be) (?:hereby )?substituted for|takes? the place of"
+    r"|\b(?:replaces|shall replace|succeeds)(?= .{0,80}\bas\b)"
     r"|取代)(?P<old>.*)",
 )
 _REFERENCES = re.compile(
@@ -38,7 +39,7 @@ _WITH_THE_CONTRACT, _ALONE = (
     [re.compile(each) for each in table] for table in (_OF_THE_CONTRACT, _OF_A_PARTY)
 )
 _HINTS = re.compile(
-    r"assign|novat|transfer|name|known as|called|merged|substituted|replace|succeeds|reference|[转由更取]"
+    r"assign|novat|transfer|name|known as|called|merged|substituted|place|succeeds|reference|[转由更取]"
 )
 _LONGEST = 800
 

@@ -14,7 +14,7 @@ _NOTICE_AFTER = re.compile(
     r"\W{0,3}(?:of )?(?:\w+ ){0,3}notice| (?:before|prior|in advance|ahead)|[前内]?,?.{0,12}(?:通知|告知|提出)"
 )
 _NOTICE_BEFORE = re.compile(
-    r"(?:notice|通知[期时])(?:(?!successive|renew for).){0,200}\Z|(?:提前|[满期]前).{0,6}\Z"
+    r"(?:notice|notif|通知[期时])(?:(?!successive|renew for).){0,200}\Z|(?:提前|[满期]前).{0,6}\Z"
 )
 _FROM_TO = re.compile(r"\bfrom [^,]{1,30} to \Z")
 _AT_WILL = re.compile(r"convenience|without cause|any ?time|(?:any|no) reason|随时|无需理由|任意解除")

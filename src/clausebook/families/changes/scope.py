@@ -36,6 +36,7 @@ _PART_OF_A_SUM = re.compile(
     r"|新增.{0,12}(?:费用|价款|金额)[为是:]"
     r"|(?:续[签租期约]|延长|顺延)期[间内限]?[内的]"
 )
+_IN_ALL = re.compile(r"bringing|cumulative|累计|[更整加]后")
 _FOR_A_TIME = re.compile(
     r"temporar|\b(?:for|during|in) (?:the )?(?:(?:calendar|contract|fiscal|lease|first|second|third|fourth|final"
     r"|next) )*"
@@ -88,7 +89,9 @@ def is_partial(change: Change, statement: Statement, instruction: str, timed: bo
     """`timed` is for one with a last day: "only from March to May" is applied for that time."""
     field, low = str(change.field), statement.low
     if field == "contract_value" and change.action is Action.SET and _PART_OF_A_SUM.search(low):
-        return True
+        return not (
+            statement.sums and _IN_ALL.search(low) and statement.sums[-1].amount == change.value["amount"]
+        )
     cue = "expiry_date" if field == "term" else field
     if (
         cue in CUES
@@ -128,7 +131,11 @@ def time_of(statement: Statement) -> tuple[date | None, date | None]:
 
 def own_last_day(statement: Statement, recital: Recital) -> date | None:
     """From a sentence that says when the amendment itself ends."""
-    days = (date.fromisoformat(each.value) for each in statement.days if not statement.starts_on(each))
+    days = (
+        date.fromisoformat(each.value)
+        for each in statement.days
+        if not (statement.starts_on(each) or statement.only_mentions(each))
+    )
     if later := [day for day in days if day > (recital.day or date.min)]:
         return later[-1]
     length = Duration.parse(statement.lengths[0].value) if statement.lengths else None

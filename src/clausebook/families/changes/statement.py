@@ -44,7 +44,8 @@ _THE_WHOLE = re.compile(
 )
 _BEFORE_A_CHINESE_TERM = re.compile(r"[^,、:。;\"\d.) ]*\Z")
 _THE_CHINESE_WHOLE = re.compile(
-    rf".*(?:{CHINESE_CONTRACT}|》|[约规]定|项下|[后前]|基础上|[条款]|[起将把意认致]|决定|即|现|并|且|通知)中?之?的?"
+    rf".*(?:{CHINESE_CONTRACT}|》|[费款]在原?|累计|[约规]定|项下|[后前]|基础上|[条款]|[起将把意认致]|决定|即|现|并"
+    r"|且|通知)中?之?的?"
     r"|(?:[原本该新每月年]|[双甲乙]方|[在就对除]|上述|房屋|签约|含税|提前|书面|的|不?再?续[约签]|基本|工程|项目)*"
 )
 _ONLY_LINKS = re.compile(
@@ -53,7 +54,7 @@ _ONLY_LINKS = re.compile(
     r"|the|this|that|an?|sections?|clauses?|articles?|agreement|contract|lease|change|order|amendment|including|payable"
     r"|pursuant|terms|to|from|by|with|at|amount|sum|new|total|reads?|means?|equals?|not|exceed|becomes?|goes|up|down"
     r"|services|work|term|s|us|no|thru|through|\w+(?:creas|duc|rais|ris|chang|revis|adjust|amend|plac|odifi)\w*"
-    r"|(?:rais|ris|chang|revis|adjust|amend|lower)\w*|cut|falls|uplifted)\b|\d|[^\x00-\x7f])*"
+    r"|were|(?:rais|ris|chang|revis|adjust|amend|lower)\w*|cut|falls|uplifted)\b|\d|[^\x00-\x7f])*"
 )
 
 _FROM = re.compile(
@@ -85,7 +86,7 @@ _BY = re.compile(
     r"|(?:extend|renew|prolong)\w*(?:(?!\bto\b|until).){0,110} for"
     r"(?: (?:an?|one|two|three|\(\d\)|period|term|of|additional|further|renewal|second|successive))* \Z"
     r"|\b(?:increase|decrease|reduction|addition) (?:to|in) (?:(?!\bfrom\b|\bto\b|\bis\b).){0,50}\Z"
-    r"|(?:增加|追加|调[增减]|减少|核[增减]|[上下][调浮涨]|提高|降低|延[长期续]|顺延|展期|缩[短减]|续[签租期展约]"
+    r"|(?:增加|追加|另增|调[增减]|减少|核[增减]|[上下][调浮涨]|提高|降低|延[长期续]|顺延|展期|缩[短减]|续[签租期展约]"
     r"|继续(?:合作|履行|承租))(?!后)"
     r"(?:(?![为至到,]).){0,10}\Z"
     r"|(?:增加|追加|调[增减]|减少|延长|续[签租期展约])的?(?:期限?|金额|价款)?为.{0,4}\Z"
@@ -204,7 +205,7 @@ class Statement:
         gives_way = self.low.endswith(("from ", "from the ", '"'), 0, start) or not self.low.isascii()
         is_new = self.low.endswith((" to ", " by "), 0, start) or ends_with(_BY, self.low, start, 160)
         return bool(
-            ends_with(_OLD, self.low, start)
+            (ends_with(_OLD, self.low, start) and "as if " not in self.low[:start])
             or (self.low.endswith(" of ", 0, start) and _IS_CHANGED.match(self.low, end))
             or _NOW_CHANGED.search(self.low, end)
             or (gives_way and _GIVES_WAY.match(self.low, end) and not is_new)

@@ -27,7 +27,7 @@ _GOES_ON = re.compile(
 _SAYS_SOMETHING = re.compile(r"\b(?:is|are|be|shall|will|means?|agrees?|hereby)\b|[为按至。,]$|[为按至]")
 _FOR_THE_OTHER = re.compile(r"\b(?:instead of|rather than|in (?:lieu|place) of|for|replaces)\W*\Z")
 _TO_THE_OTHER = re.compile(
-    r"\b(?:to|with|by|be|becomes?|reads?|as|insert\w*|substitut\w*|deleted and)\W*(?:\w+\W+){0,4}\Z|[为至到成]\W*\Z"
+    r"\b(?:to|with|by|be|becomes?|reads?|as|insert\w*|substitut\w*|deleted and)\W*(?:\w+\W+){0,4}\Z|[为至到成].{0,6}\Z"
 )
 _IS = re.compile(r"\b(?:be|becomes?|reads?)\W*\Z")
 _LONGER = re.compile(r"exten[ds]|renew|prolong|延|续")
