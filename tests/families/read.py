@@ -5,6 +5,7 @@ from functools import cache
 from clausebook.deadlines.inputs import Contract, Input
 from clausebook.documents.document import Document
 from clausebook.extractors.offline.case import Case
+from clausebook.facts import Finding
 from clausebook.families.amendment import Quote
 from clausebook.families.family import families
 from clausebook.families.identity import Identity
@@ -27,13 +28,15 @@ FIELDS = (
     ),
     *("termination_notice", "automatic_renewal", "contract_kind", "governing_law", "contract_value", "fees"),
 )
+TO_LINK = ("title", "parties", "effective_date", "contract_kind", "governing_law")
 
 
 @cache
 def member(name, text):
     case, terms, inputs = Case(Document(text)), {}, {}
     for field in FIELDS:
-        finding = case.finding(field)
+        is_needed = name == "base" or field in TO_LINK or "RESTATED" in text
+        finding = case.finding(field) if is_needed else Finding.absent()
         quotes = [
             Quote(f.span.of(text), *f.span, clause=item_at(text, f.span.start)) if f.span else Quote()
             for f in finding.facts

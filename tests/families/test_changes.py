@@ -6,7 +6,7 @@ import pytest
 
 from clausebook.families.terms import value_of
 from tests.families.read import families_of
-from tests.families.texts import CHINESE, amendment, base, chinese_amendment
+from tests.families.texts import CHINESE, SERVICES, amendment, base, chinese_amendment
 
 END, NOTICE, VALUE = "expiry_date", "notice_period", "contract_value"
 
@@ -202,3 +202,13 @@ def test_shuffled_words_break_nothing_and_every_quote_is_the_texts_own():
         (family,) = families_of(base=base(), change=text).values()
         cited = [c for period in family.periods for term in period.changed.values() for c in term]
         assert all(c.quote.text == text[c.quote.start : c.quote.end] for c in cited if c.source == "change")
+
+
+def test_rent_for_an_extension_applies_from_the_day_after_the_old_end():
+    body = "The term is extended by two years.\n\nDuring the Extension Term, the monthly fee shall be $4,500."
+    change = amendment(body, recites="Services Agreement dated January 1, 2025")
+    periods = families_of(base=SERVICES, change=change)["base"].periods
+    assert [(str(each.starts), "fees" in each.changed) for each in periods[1:]] == [
+        ("2026-03-01", False),
+        ("2028-01-01", True),
+    ]

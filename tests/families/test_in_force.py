@@ -1,15 +1,25 @@
 """Fictional families, run through the pipeline and read back from the published tables."""
 
+from dataclasses import replace
 from datetime import date
 
 import pytest
+from icalendar import Calendar
 
 from clausebook import UsageError
 from clausebook.cli.family import lines_of
 from clausebook.corrections.family import FamilyReviewer
 from clausebook.corrections.reviewer import Reviewer
+from clausebook.documents.document import Document
+from clausebook.facts import Fact, Finding, Span, State
+from clausebook.families.amendment import Quote
+from clausebook.families.family import Family
+from clausebook.families.reading import changes_of
+from clausebook.families.terms import Cited
 from clausebook.settings import load_settings
 from clausebook.store.database import Database
+from clausebook.store.public.family_reader import in_force_now
+from tests.families.read import member
 from tests.families.texts import amendment, base
 from tests.scripted import said
 
@@ -49,6 +59,78 @@ def test_tonights_amendment_moves_the_terms_the_deadlines_and_the_summary(office
         ("base.txt", "2028-12-31", "Amendment No. 2 is missing: there is a No. 3.")
     ]
     assert office.sql("SELECT name FROM review_queue WHERE problem = 'family'") == [("base.txt",)]
+
+
+def test_risks_the_calendar_and_an_assistant_follow_the_terms_in_force(office, cli, tmp_path):
+    barred = "6. Non-Competition. During the term Buyer shall not, directly or indirectly, compete with Supplier.\n"
+    office.add("base.txt", f"{base().replace('ninety (90)', 'fifteen (15)')}\n{barred}")
+    changes = (
+        "1. The notice period in Section 2 is increased to sixty (60) days.",
+        "2. Section 6 (Non-Competition) is deleted in its entirety.",
+        "3. The term is extended to December 31, 2098.",
+    )
+    office.add("one.txt", amendment("\n\n".join(changes)))
+    office.run(**OFFLINE)
+    found = "SELECT name, rule FROM risks WHERE NOT none_found ORDER BY rule"
+
+    assert office.sql(found) == [("one.txt", "automatic-renewal")]
+    assert terms(office, "risk_level") == ("low",)
+    assert terms(office, "risk_level", "2026-01-01") != ("low",)
+    cli("export", tmp_path / "out.ics", "--workspace", office.workspace.folder)
+    events = Calendar.from_ical((tmp_path / "out.ics").read_bytes()).events
+    assert [(str(each["summary"]), str(each.start)) for each in events] == [
+        ("Last day for notice: Birchwood Tools, Inc., SUPPLY AGREEMENT", "2098-11-01"),
+        ("Term ends: Birchwood Tools, Inc., SUPPLY AGREEMENT", "2098-12-31"),
+        ("Renews: Birchwood Tools, Inc., SUPPLY AGREEMENT", "2099-01-01"),
+    ]
+    told = in_force_now(office.workspace, str(office.folder / "one.txt"))["changed_terms"]
+    assert ("notice_period", "P60D", "one.txt") in [(t["field"], t["value"], t["source"]) for t in told]
+
+    cli("link", "one.txt", "--none", "--workspace", office.workspace.folder)
+    assert office.sql(found) == [("base.txt", "non-compete"), ("base.txt", "renewal-on-short-notice")]
+
+
+@pytest.mark.parametrize(
+    ("words", "flagged"),
+    [
+        ("This Amendment expires on June 30, 2029.", []),
+        ("For the Leeds depot, the term is extended to June 30, 2029.", [True]),
+    ],
+)
+def test_model_that_takes_another_end_for_the_contracts_does_not_move_it(words, flagged):
+    text = amendment(words)
+    change = {"term": "end_of_term", "action": "new_value", "new": "June 30, 2029"}
+    span = Span(text.index(words), text.index(words) + len(words))
+    finding = Finding({}, (Fact(State.FOUND, change, span, pointer="/changes/0"),))
+    read = changes_of(member("change", text).identity, Document(text), (finding, "a model"), None)
+    assert [each.partial for each in read if each.origin == "a model"] == flagged
+
+
+@pytest.mark.parametrize(
+    ("words", "read", "expected"),
+    [
+        ("The time for payment is changed from 30 days to 45 days.", 30, (45, False)),
+        ('In Section 3, "30" is replaced by "60".', None, (60, False)),
+        ("The time for payment is increased by 15 days.", 15, (45, False)),
+        ("For the Mark II saw only, the time for payment is changed to 10 days.", 10, (30, True)),
+        ("The time for payment is changed to [***] days.", None, (None, False)),
+        ("Buyer shall pay within 75 days.", 75, (30, True)),
+    ],
+)
+def test_own_field_is_checked_against_the_amendments_words(words, read, expected):
+    def with_days(name, text, value, quote):
+        at = text.index(quote)
+        place = Quote(quote, at, at + len(quote), clause="3" if name == "base" else None)
+        cited = Cited(value, State.FOUND if value else State.NOT_FOUND, name, place, origin="offline")
+        return replace(member(name, text), terms={"payment_days": (cited,)})
+
+    signed = with_days("base", base(), 30, "Buyer shall pay within 30 days.")
+    (cited,) = (
+        Family(signed, [with_days("change", amendment(words), read, words)])
+        .periods[-1]
+        .changed["payment_days"]
+    )
+    assert (cited.value, cited.in_doubt) == expected
 
 
 @pytest.mark.long

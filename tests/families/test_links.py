@@ -109,3 +109,54 @@ def test_statement_of_work_is_related_and_changes_nothing():
     work = amendment("The work ends on May 31, 2026. The total fee is $4,000.", title="STATEMENT OF WORK")
     found = families_of(base=base(), work=work)
     assert (found["work"].part_of, found["base"].amendments, found["work"].doubts) == ("base", [], [])
+
+
+ARCHIVE = {
+    "supply": base(),
+    "earlier": base(day="June 1, 2019"),
+    "nda": base(title="Mutual Non-Disclosure Agreement"),
+    "work": amendment("It expires on May 31, 2026.", day="April 2, 2025", title="STATEMENT OF WORK NO. 1"),
+    "chinese": CHINESE,
+}
+OF_THE_WORK = "Statement of Work dated April 2, 2025 under the Supply Agreement dated January 1, 2025"
+LETTER = (
+    "February 27, 2026\n\nBirchwood Tools, Inc.\n\nRe: Supply Agreement of January 1, 2025\n\nDear Ms. Ash:\n\n"
+    "Quillfeather Stores LLC is terminating the agreement. The last day of the engagement will be March 31, 2026."
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (amendment(LONGER, recites="NDA dated January 1, 2025"), "nda"),
+        (amendment(LONGER, recites="Confidentiality Agreement dated January 1, 2025"), "nda"),
+        (amendment(LONGER, recites="Supply Agreement entered into in June 2019"), "earlier"),
+        (amendment(LONGER, recites="Supply Agreement"), "asked"),
+        (amendment(LONGER, recites="Supply Agreement dated May 5, 2022"), "asked"),
+        (amendment(LONGER, recites="Spare Parts Supply Agreement dated May 5, 2022"), "asked"),
+        (
+            amendment(LONGER, supplier="Birchwood Tools Spain Ltd, a subsidiary of Birchwood Tools, Inc."),
+            "asked",
+        ),
+        (amendment(LONGER, title="AMENDMENT TO STATEMENT OF WORK NO. 1", recites=OF_THE_WORK), "work"),
+        (amendment(LONGER, title="AMENDMENT TO STATEMENT OF WORK NO. 4"), "asked"),
+        (amendment("The Agreement shall continue until May 31, 2029.", title="LETTER"), "supply"),
+        (LETTER, "supply"),
+        (chinese_amendment("一、合同期限缩短六个月。", "备忘录").replace("原合同", "该文件"), "chinese"),
+        (amendment("This Agreement shall terminate on May 31, 2029.", title="ESCROW AGREEMENT"), "alone"),
+        (amendment("Data is erased after the Agreement is terminated.", title="DATA AGREEMENT"), "alone"),
+        (chinese_amendment("一、保密义务在主合同终止后三年内有效。", "保密协议"), "alone"),
+    ],
+    ids=lambda each: each[:10],
+)
+def test_file_is_linked_or_asked_about_or_stands_alone(text, expected):
+    found = families_of(**ARCHIVE, new=text)
+    bases = [name for name, family in found.items() if family.amendments]
+    assert (bases or ["asked" if found["new"].unlinked else "alone"]) == [expected]
+
+
+def test_successor_that_mentions_an_absent_base_does_not_take_its_amendment():
+    successor = base(day="May 1, 2026").replace(
+        "1. Term.", "It supersedes the Supply Agreement dated January 1, 2025.\n\n1. Term."
+    )
+    assert linked(base=successor, change=amendment(LONGER)) == {"base": [], "change": []}

@@ -16,6 +16,15 @@ def base(supplier=SUPPLIER, title="Supply Agreement", day="January 1, 2025"):
     )
 
 
+SERVICES = (
+    "SERVICES AGREEMENT\n\n"
+    f"This Services Agreement is effective as of January 1, 2025 between {PARTIES.format(SUPPLIER)}."
+    "\n\n1. Term. The term of this Agreement is three (3) years, commencing on the Effective Date.\n\n"
+    "2. Termination. Either party may terminate this Agreement without cause on thirty (30) days' written notice.\n\n"
+    "3. Fees. Buyer shall pay a fee of $4,000 per month.\n"
+)
+
+
 def amendment(
     body,
     number=1,

@@ -4,9 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from clausebook.text.clause_references import clause_references, is_within
 from clausebook.text.dates import days_in
 from clausebook.text.durations import Duration
+from clausebook.text.last_days import last_days
 from clausebook.text.legal_forms import without_legal_form
+from clausebook.text.rates import percentages
 from clausebook.text.renewal import automatic_renewal_in
 
 
@@ -90,3 +93,36 @@ def test_wording_that_renews_automatically(sentence):
 )
 def test_wording_that_does_not_renew_automatically(sentence):
     assert not automatic_renewal_in(sentence)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("by five per cent (5%)", [5]),
+        ("上浮百分之二十", [20]),
+        ("from 2.5% to 3 percent", [2.5, 3]),
+        ("5 cents", []),
+    ],
+)
+def test_percentage_is_read_once(text, expected):
+    assert [each.value for each in percentages(text)] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("through February 2028", ["2028-02-29"]),
+        ("the end of 2027", ["2027-12-31"]),
+        ("2027年6月底", ["2027-06-30"]),
+        ("in June 2028", []),
+    ],
+)
+def test_end_of_a_month_or_a_year_is_its_last_day(text, expected):
+    assert [each.value for each in last_days(text)] == expected
+
+
+def test_references_to_clauses_are_given_in_figures():
+    found = clause_references("sections 4.1 and 5 (b), and 第十二条第二款")
+    assert [each.clauses for each in found] == [("4.1", "5(b)"), ("12.2",)]
+    pairs = [("第五条", "5"), ("5.1(a)", "5.1"), ("5.10", "5.1"), ("Schedule 5", "5")]
+    assert [is_within(*pair) for pair in pairs] == [True, True, False, False]

@@ -82,10 +82,9 @@ class Identity:
         """Any day by which another document may recite it."""
         if self.recital and self.stands_alone and self.day:
             return {self.day} | days_in(self.preamble) - set(self.recital.days)
-        own = " ".join(
-            each.text for each in sentences_of(self.preamble) if not _OF_AN_EARLIER_ONE.search(each.low)
-        )
-        return days_in(own) | days_in(self.closing) | ({self.day} if self.day else set())
+        said = (each for text in (self.preamble, self.closing) for each in sentences_of(text))
+        own = " ".join(each.text for each in said if not _OF_AN_EARLIER_ONE.search(each.low))
+        return days_in(own) | ({self.day} if self.day else set())
 
     @cached_property
     def keys(self) -> set[str]:

@@ -60,7 +60,8 @@ _DOES = {
     Kind.TERMINATION: rf"(?<!after )(?<!when )(?<!if )(?<!until )(?<!once ){_THE_CONTRACT}[^.]{{0,120}}?"
     rf"(?:{_BE}(?:terminated|cancell?ed|of no further)|(?:shall|will) (?:terminate|end|come to an end|not be renewed))"
     rf"|(?:agreed? to|hereby|elects? to|notice (?:to|of|that \w+)) terminat\w+ (?:of )?{_THE_CONTRACT}"
-    rf"|(?:解除|终止).{{0,40}}{_THAT_CONTRACT}|{_THAT_CONTRACT}.{{0,30}}(?:解除|终止)(?![后前时之的])",
+    rf"|(?:解除|终止)(?!后)[^。]{{0,40}}{_THAT_CONTRACT}"
+    rf"|{_THAT_CONTRACT}[^。]{{0,30}}(?:解除|终止)(?![后前时之的])",
     Kind.ASSIGNMENT: rf"\b(?:assigns|novates|transfers)\b[^.]{{0,200}}?(?:in|to|under) {_THE_CONTRACT}"
     rf"|{_THAT_CONTRACT}.{{0,20}}权利.{{0,3}}义务.{{0,20}}转[让移]",
     Kind.AMENDMENT: rf"{_THE_CONTRACT}[^.]{{0,120}}?{_BE}(?:amended|modified|varied|changed|extended|renewed"

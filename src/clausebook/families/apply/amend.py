@@ -48,7 +48,7 @@ def apply(
         if name in new and c.action is not Action.UNCLEAR
     ]
     rewrites = [each for each in changes if each.action is Action.REWRITE]
-    for name in sorted(step.terms.keys() - AS_SIGNED - {ENDED, "risks"}) if rewrites else ():
+    for name in sorted(step.terms.keys() - AS_SIGNED - {ENDED, "risks"}) if amendment is not base else ():
         unread = name not in new or {each.action for each in by_field.get(name, ())} == {Action.UNCLEAR}
         if unread and not (name in THE_END and new.keys() & {*THE_END}):
             term = rewritten(step, name, rewrites, understood)

@@ -78,6 +78,11 @@ def rewritten(step: Step, name: str, rewrites: Sequence[Change], understood: Seq
     if (
         is_own
         and stated
+        and not any(
+            each.quote.overlaps(stated[0].quote)
+            for each in step.amendment.changes
+            if each.since or each.until
+        )
         and (stated[0].confidence or 1) >= REVIEW_BELOW
         and not same_value(stated[0].value, value)
     ):

@@ -198,7 +198,7 @@ class Statement:
         part = _OF_A_PART.match(self.low, cue.end())
         if part and not _THE_WHOLE.search(part["part"]):
             return True
-        may_be_qualified = re.match(r"term\b|\w+ date", cue[0])
+        may_be_qualified = re.match(r"term\b|\w+ date\b", cue[0])
         return bool(may_be_qualified and ends_with(_QUALIFIED, self.low, cue.start()))
 
     def is_old(self, start: int, end: int) -> bool:
