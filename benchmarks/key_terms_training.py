@@ -35,14 +35,14 @@ from clausebook.facts import Finding, Json, Span
 from clausebook.text.durations import Duration
 
 WEIGHTS = Path(__file__).parents[1] / "extractors/offline/key_term_weights.json"
-WRITTEN = {"en": 1500, "zh": 900}
-WRITTEN_WEIGHT = {"en": 0.25, "zh": 0.7}
+WRITTEN = {"en": 3000, "zh": 1200}
+WRITTEN_WEIGHT = {"en": 0.15, "zh": 0.55}
 """Written contracts repeat their wordings, so each counts for less than a real one. Chinese has no real ones."""
 CUE_SPREAD, WORD_SPREAD = 2.0, 0.6
 """How far a weight is expected to lie from zero."""
 _WITHOUT_WORDS, _WITHOUT_A_CUE, _WITH_REAL_RIVALS = 0.4, 0.12, 0.6
 """How often a written contract is made harder in each way. These and the above were set by cross-validation."""
-_FEWEST_CONTRACTS = 4
+_FEWEST_CONTRACTS = 5
 _SAME_NAME = 85
 _NAME_STARTS = re.compile(r"^|[;,/)] ?| and |\b(?:[Tt]he|Dr\.|M[rs]\.) ")
 _SMALLEST_WEIGHT = 0.03

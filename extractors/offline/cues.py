@@ -16,7 +16,11 @@ from clausebook.text.numbers import WORDS
 
 ANY, OFF_TOPIC = "any", "off topic"
 _TOKEN = lazy(rf"[a-z]+|\d[\d,.]*\d|[{HAN}]|\S")
-_LABEL = lazy(r"(?:[\n\t|\d]|  |\A)[\W\d]*([A-Za-z][A-Za-z /'’()-]{1,40}?) ?[:：|\t\n][\s|]*\Z")
+_LABEL = lazy(r"(?:[\n\t|\d]|  |\A)[\W\d]*([A-Za-z][A-Za-z /'’()-]{1,40}?)(?: ?[:：|\t\n]| [–—-] )[\s|]*\Z")
+_CELL_BREAK = lazy(r"\t| \| ")
+_NAMES_A_COLUMN = lazy(
+    r"[a-z ()/]*\b(?:date|start|end|term|period|price|total|value)\b[a-z ()/]*|\w{0,6}(?:日期?|期限)"
+)
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,9 @@ class Context:
         self._contract, self._start = contract, mention.start
         self.chinese = bool(HAS_HAN.search(contract.low, max(first, mention.start - 90), mention.end))
         self.before = contract.low[max(first, mention.start - 400) : mention.start]
+        self._column = _column_heading(contract, mention.start)
+        if self._column:
+            self.before = f"{self._column}: "
         self.near = self.before[-90:]
         self.words = contract.low[mention.start : mention.end]
         self.after = contract.low[mention.end : min(last, mention.end + 300)]
@@ -61,7 +68,12 @@ class Context:
     @cached_property
     def label(self) -> str:
         """What a form or a table calls the mention, if it stands straight after a label."""
-        if not self.near.endswith((": ", ":", "| ")) and self._contract.text[self._start - 1] not in "\t\n":
+        if self._column:
+            return self._column
+        if (
+            not self.near.endswith((": ", ":", "| ", " - "))
+            and self._contract.text[self._start - 1] not in "\t\n"
+        ):
             return ""
         start = self._contract.span(self._start, self._start).start
         label = _LABEL.search(self._contract.source[max(0, start - 80) : start])
@@ -72,6 +84,20 @@ class Context:
         if self.chinese:
             return chinese_subject_of(self.before)
         return subject_of_label(self.label) if self.label else subject_of(self.before)
+
+
+def _column_heading(contract: ContractText, offset: int) -> str:
+    """In a table with its labels across the top, the one above this offset."""
+    if contract.text[offset - 1] not in "\t\n" and not contract.text.endswith("| ", 0, offset):
+        return ""
+    at = contract.span(offset, offset).start
+    *earlier, row = contract.source[max(0, at - 300) : at].split("\n")
+    headings = _CELL_BREAK.split(next((line for line in reversed(earlier) if line.strip()), ""))
+    cells = _CELL_BREAK.split(row + contract.source[at : at + 300].partition("\n")[0])
+    if len(headings) < 2 or len(headings) != len(cells) or re.search(r"\d", "".join(headings)):
+        return ""
+    heading = fold(headings[len(_CELL_BREAK.findall(row))]).strip()
+    return heading if _NAMES_A_COLUMN.fullmatch(heading) else ""
 
 
 @dataclass(frozen=True)

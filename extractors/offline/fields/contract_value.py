@@ -105,6 +105,7 @@ PRICE = Ranker(
         Cue(
             "the payment terms follow", just_after=r"\)? (?:shall|will) be (?:paid|payable) (?:as follows|in)"
         ),
+        Cue("what it may be raised to", before=r"(?:may|can) (?:\w+ ){0,3}increased?\b[^;]{0,80}$"),
         Cue("sold for", just_before=r"\b(?:purchases?|buys?|sells?) [^,;]{3,60} for "),
         Cue(
             "paid as something else",

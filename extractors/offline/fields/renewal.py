@@ -43,7 +43,7 @@ def automatic_renewal(case: Case) -> Finding:
     length = case.finding("renewal_term").facts[0]
     if length.state.supported and length.span:
         if _BY_CHOICE.search(comparable(length.span.of(case.text))):
-            return Finding.of(Fact(State.DERIVED, False, length.span, length.confidence))
+            return Finding.of(Fact(State.DERIVED, False, length.span, length.confidence, length.reason))
         return Finding.absent()
     for span, sentence in sentences:
         match = denies_automatic_renewal(sentence) or _ONLY_IF_CHOSEN.search(sentence)
@@ -61,7 +61,8 @@ def max_renewals(case: Case) -> Finding:
         for span in (fact.span, following):
             sentence = comparable(span.of(case.text))
             if (span == fact.span or _OF_RENEWALS.search(sentence)) and (most := renewal_limit(sentence)):
-                return Finding.of(Fact(State.DERIVED, most, span, min(_SAID_OUTRIGHT, fact.confidence or 1)))
+                sure = min(_SAID_OUTRIGHT, fact.confidence or 1)
+                return Finding.of(Fact(State.DERIVED, most, span, sure, fact.reason))
     return Finding.absent()
 
 

@@ -154,6 +154,7 @@ TERM = Ranker(
             "appointed for",
             before=r"\b(?:appoint|engag|retain|employ|hire|leas)(?:e?s|ed)\b[^;]{0,80} for (?:an? (?:\w+ ){1,2}of )?$",
         ),
+        Cue("within a condition", before=r"\b(?:if|unless|should|in the event)\b[^,;]*$"),
         Cue("at most", just_before=r"(?:up to|(?:not? |to )(?:more than|exceed)) "),
         Cue("the contract runs", before=CONTRACT_RUNS),
         Cue(
@@ -437,6 +438,11 @@ NOTICE = Ranker(
         Cue(
             "renews for so long",
             just_before=rf"(?:{_ANOTHER}|renew\w* for|extend\w* (?:for|by))(?: (?:an?|terms?|periods?|of)){{0,3}} \(?",
+        ),
+        Cue(
+            "a plain notice after the renewal",
+            earlier=r"(?:automatic|successive)[^.]{0,200}\. ?$",
+            sentence=r"^(?!.*(?:terminate|breach|default|any time|\bprices?\b|\bfees?\b))",
         ),
         Cue("an anniversary", words="anniversary"),
         Cue(

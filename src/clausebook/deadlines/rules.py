@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from clausebook.deadlines.inputs import Contract, Input
-from clausebook.deadlines.wording import in_working_days, is_about_renewal, sentence_of
+from clausebook.deadlines.wording import follows_the_renewal, in_working_days, is_about_renewal, sentence_of
 from clausebook.facts import BY_A_PERSON, REVIEW_BELOW, State
 from clausebook.text.durations import Duration
 from clausebook.text.renewal import automatic_renewal_in, renewal_limit, renews_without_limit
@@ -79,7 +79,9 @@ def rules_for(contract: Contract, is_amendment: bool = False) -> Iterator[Rule]:
     yield expiry
     if expiry.renews:
         yield _renewal(expiry, contract, automatic)
-    about_renewal = notice.value is not None and is_about_renewal(sentence_of(notice))
+    about_renewal = notice.value is not None and (
+        is_about_renewal(sentence_of(notice)) or follows_the_renewal(notice)
+    )
     if automatic or about_renewal or (maybe and (notice.state.unresolved or notice.state.is_gap)):
         yield _notice(expiry, notice, about_renewal or notice.corrected, automatic)
 

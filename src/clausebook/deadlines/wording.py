@@ -5,6 +5,7 @@ import re
 from clausebook.deadlines.inputs import Input
 from clausebook.text.durations import durations
 from clausebook.text.normalise import comparable
+from clausebook.text.renewal import automatic_renewal_in
 from clausebook.text.sentences import sentences
 
 _SEMICOLON = re.compile("[;；]")
@@ -14,7 +15,7 @@ _AGAINST_RENEWAL = re.compile(
     r"|non-?renew|not (?:to |wish to |intend to )?(?:renew|extend)|at the end of|[期届]满|到期|不再?续"
 )
 _AT_WILL = re.compile(r"any ?time|convenience|(?:without|for) cause|any reason|breach|default|随时|违约|解除")
-_RENEWS = re.compile(r"renew|extend|extension|续|顺延|延长")
+_RENEWS = re.compile(r"renew|extend|extension|prolong|\brolls? over|续|顺延|延长")
 _WORKING_DAYS = re.compile(r"(?:business|working) days|工作日")
 
 
@@ -34,6 +35,15 @@ def is_about_renewal(sentence: str) -> bool:
     """Whether a notice period counts back from the end of a term, unlike one that may be given any day."""
     return bool(
         _AGAINST_RENEWAL.search(sentence) or (_RENEWS.search(sentence) and not _AT_WILL.search(sentence))
+    )
+
+
+def follows_the_renewal(notice: Input) -> bool:
+    """Whether a notice has a sentence of its own straight after the renewal, and no other purpose."""
+    earlier = [comparable(span.of(notice.lead_in or "")) for span in sentences(notice.lead_in or "")[-1:]]
+    is_next = any(map(automatic_renewal_in, earlier)) and "\n\n" not in (notice.lead_in or "")[-12:]
+    return (
+        is_next and not _AT_WILL.search(sentence := sentence_of(notice)) and "may terminate" not in sentence
     )
 
 

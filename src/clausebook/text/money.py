@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from clausebook.text.currencies import CROWNS, YEN_OR_YUAN, Sign, currencies, signs
 from clausebook.text.normalise import HAN, fold
-from clausebook.text.numbers import HAN_DIGIT, HAN_NUMBER, SCALED_FIGURES, WORDS, value_of
+from clausebook.text.numbers import FRACTION, HAN_DIGIT, HAN_NUMBER, SCALED_FIGURES, WORDS, value_of
 
 __all__ = ["AmountMention", "amounts", "currencies"]
 
@@ -37,7 +37,7 @@ _SCALE = (
 _GAP = r"\s{0,60}+[\s_\[\]【】]{0,8}"
 _SPACED = r"(?<![\d.,])\d{1,3}(?: \d{3}){1,4}(?:[.,]\d\d)?(?!\d)(?:\s?[万亿])?"
 _NUMBER = (
-    rf"(?P<number>{_SPACED}|{SCALED_FIGURES}|(?<=[$€£])\.\d{{1,6}}|{WORDS}|{HAN_NUMBER})"
+    rf"(?P<number>{_SPACED}|{FRACTION} (?:million|billion)|{SCALED_FIGURES}|(?<=[$€£])\.\d{{1,6}}|{WORDS}|{HAN_NUMBER})"
     rf"(?P<about>[余多])?(?:{_GAP}(?P<han_scale>[万亿]))?{_SCALE}?"
     r"(?:\s+and\s+(?P<hundredths>\d\d|no|xx)/100(?:ths)?)?(?:[.,]-{1,2}(?!\d)|/[-=])?"
 )

@@ -54,7 +54,9 @@ _AGAIN = re.compile(
     rf"{_EACH_TIME.pattern}|successive|consecutive|subsequent|\beach\b|annual|yearly|monthly|thereafter for"
     r"|\b(?:terms|periods|renewals|extensions|increments)\b"
 )
-_CAPPED = re.compile(r"up to|maximum|(?:not?|never) (?:to exceed|exceed|beyond)|最[多长]|至多")
+_CAPPED = re.compile(
+    r"up to|maximum|(?:not?|never) (?:\w+ ){0,4}(?:exceed|beyond)|total term|不得?超过|最[多长]|至多"
+)
 _COUNT = r"(?:one|two|three|four|five|six|seven|eight|nine|ten|\d\d?)"
 _MORE = r"(?:additional|further|successive|consecutive|subsequent|more|renewal|extension|option)"
 _LENGTH = r"[\w-]+(?: \(\d+\))?[ -]{1,2}(?:year|month)s?"

@@ -48,7 +48,7 @@ _PROFILE = """
     ) WHERE field IN ('contract_kind', 'automatic_renewal') ORDER BY turn
 """
 # The offline engine quotes whole sentences. A model may quote "two years" alone, and leave out what they
-# run from, so its quotes come with the text on either side.
+# run from, so its quotes come with the text on either side. So does a notice, which may follow its renewal.
 _FACTS = f"""
     WITH wanted AS (
         SELECT r.result_id, f.* EXCLUDE (result_id) FROM current_records r JOIN facts f USING (result_id)
@@ -59,7 +59,7 @@ _FACTS = f"""
         FROM texts t JOIN (
             SELECT w.*, r.text_sha FROM wanted w JOIN results r ON r.id = w.result_id
             WHERE field IN ('expiry_date', 'term', 'renewal_term', 'notice_period')
-                AND origin <> 'offline' AND quote IS NOT NULL
+                AND (origin <> 'offline' OR field = 'notice_period') AND quote IS NOT NULL
         ) w USING (text_sha)
     )
     SELECT result_id, field, value, state, origin, confidence, reason,

@@ -37,6 +37,17 @@ def test_nothing_is_due_after_the_one_extension_and_no_deadline_is_firm_on_a_wea
     assert {("term",), ("expiry_date",), ("term_kind",)} <= set(queued)
 
 
+def test_a_notice_in_the_next_sentence_is_dated_and_a_last_day_stops_renewals_being_firm(office):
+    office.add("next.txt", (FOLDER / "notice-in-the-next-sentence.txt").read_text("utf-8"))
+    office.add(
+        more="The term is one year. It renews automatically each year, but shall not go beyond 2028.\n\n"
+    )
+    office.run(**OFFLINE)
+    due = "SELECT due_date::VARCHAR, certainty FROM deadlines_on('2030-01-01') WHERE name = ? AND kind = ?"
+    assert office.sql(due, "next.txt", "notice") == [("2030-11-30", "firm")]
+    assert "firm" not in office.sql(due, "a.txt", "expiry")[0]
+
+
 @pytest.mark.parametrize(
     ("field", "clause", "value"),
     [
