@@ -202,9 +202,14 @@ def _from_another_reading(
         same_options = str(other.reader).partition("/")[2] == str(file.reader).partition("/")[2]
         if earlier and (same_options or set(old.unread_pages) <= set(document.unread_pages)):
             locator = Locator(document.text)
+            sees_more = bool(
+                {*document.ocr_pages} - {*old.ocr_pages} or (document.ocr_spans and not old.ocr_spans)
+            )
             moved = [
                 replace(
-                    c, key=replace(c.key, context="another reading"), finding=_moved(c.finding, old, locator)
+                    c,
+                    key=replace(c.key, context="another reading"),
+                    finding=_moved(c.finding, old, locator, sees_more),
                 )
                 for c in reversed(earlier)
             ]
@@ -212,7 +217,12 @@ def _from_another_reading(
     return []
 
 
-def _moved(finding: Finding, old: Document, new: Locator) -> Finding:
+def _moved(finding: Finding, old: Document, new: Locator, sees_more: bool) -> Finding:
+    """`sees_more`: OCR has now read words that the model never saw."""
+    if sees_more and all(fact.state in (State.NOT_STATED, State.NOT_FOUND) for fact in finding.facts):
+        return Finding.absent(
+            State.UNVERIFIED, "OCR now reads more of this file. Run with --refresh to redo it."
+        )
     facts = [replace(f, span=new.locate(f.span.of(old.text))) if f.span else f for f in finding.facts]
     if old.unread_pages:
         # A model cannot say what the pages that it never saw leave unstated.
