@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from clausebook.extractors import schema_types
 from clausebook.extractors.grounding.locate import letters_and_digits
-from clausebook.extractors.validation import allows, problem_with
+from clausebook.extractors.validation import allows, errors, problem_with
 from clausebook.facts import Json
 from clausebook.text.dates import DateOrder, dates
 from clausebook.text.durations import durations
@@ -20,6 +20,14 @@ _OPEN_ENDED = re.compile(
     r"|until (?:terminated|cancell?ed|further notice)|永久.*|长期.*|无(?:固定)?期限|不定期"
 )
 _UNTIL_EVENT = re.compile(r"until[ _]\D+|至\D+止")
+_ANSWERS = dict.fromkeys(("yes", "y", "true", "是"), True) | dict.fromkeys(("no", "n", "false", "否"), False)
+_KINDS = {
+    "boolean": "yes or no",
+    "integer": "a whole number",
+    "number": "a number",
+    "date": "a date, such as 3 March 2027",
+    "duration": "a period, such as 90 days",
+}
 
 
 class NotAValueError(ValueError):
@@ -35,18 +43,20 @@ def typed_value(text: str, schema: Json, date_order: DateOrder | None = None) ->
     for reading in readings:
         if allows(schema, reading):
             return reading
-    raise NotAValueError(
-        problem_with(schema, readings[0]) if readings else "it is empty; type null for no value"
-    )
+    if not readings:
+        raise NotAValueError("it is empty; type null for no value")
+    options = ", ".join(map(str, schema_types.choices(schema)))
+    wanted = f"one of {options}" if options else _KINDS.get(str(schema_types.outline(schema)))
+    if wanted and all(error.validator in ("type", "format", "enum") for error in errors(schema, readings[0])):
+        raise NotAValueError(f"{text!r} is not {wanted}")
+    raise NotAValueError(problem_with(schema, readings[0]))
 
 
 def values_in(words: str, schema: Json, date_order: DateOrder | None = None) -> list[Json]:
     """Each value that some words of a contract state and the schema allows. Text is the words themselves."""
     words = " ".join(words.split())
     kind = schema_types.outline(schema)
-    options = [
-        each for form in schema_types.value_branches(schema) for each in schema_types.options_of(form) or ()
-    ]
+    options = schema_types.choices(schema)
     found: list[Json]
     if options:
         whole = letters_and_digits(words)
@@ -89,20 +99,10 @@ def _readings(text: str, schema: Json, date_order: DateOrder | None) -> Iterator
     except ValueError:
         pass
     yield text
-    for form in schema_types.value_branches(schema):
-        yield from (
-            option
-            for option in schema_types.options_of(form) or ()
-            if letters_and_digits(str(option)) == letters_and_digits(text)
-        )
-    if (
-        answer := {"yes": True, "true": True, "是": True, "no": False, "false": False, "否": False}.get(
-            text.lower()
-        )
-    ) is not None:
-        yield answer
-
     whole = letters_and_digits(text)
+    yield from (option for option in schema_types.choices(schema) if letters_and_digits(str(option)) == whole)
+    if text.lower() in _ANSWERS:
+        yield _ANSWERS[text.lower()]
 
     def is_all_of(start: int, end: int) -> bool:
         return letters_and_digits(text[start:end]) == whole

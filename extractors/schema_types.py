@@ -113,6 +113,11 @@ def options_of(form: Shape) -> list[Json] | None:
     return None if allowed is None else [o for o in allowed if json_type(o) == form.get("type")]
 
 
+def choices(schema: Json) -> list[Json]:
+    """The values that its branches list, other than null."""
+    return [option for form in value_branches(schema) for option in options_of(form) or ()]
+
+
 def member_schema(form: Shape, name: str) -> Json:
     return form.get("properties", {}).get(name, form.get("additionalProperties", True))
 

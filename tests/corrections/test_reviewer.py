@@ -58,7 +58,7 @@ def test_wrong_correction_is_refused_and_changes_nothing(office, reviewer):
     office.add("y/twin.txt", law="Iowa")
     office.run()
     for file, field, value, told in (
-        ("a.txt", "start", "soon", "is not a 'date'"),
+        ("a.txt", "start", "soon", "is not a date"),
         ("a.txt", "start", "03/04/2026", "write it as YYYY-MM-DD"),
         ("a.txt", "strat", "2026-01-01", "It has: supplier, start, law"),
         ("z.txt", "start", "2026-01-01", "no file z.txt"),

@@ -7,10 +7,13 @@ from datetime import datetime
 import openpyxl
 import pytest
 
+from clausebook.corrections.cell_values import CellReader
 from clausebook.export.workbook.cells import LONGEST
+from clausebook.extractors.parse_value import NotAValueError
 from tests.export.archives import FORMULA, MARKUP, OFFLINE, awkward, samples
 from tests.export.test_export import rows_of
 from tests.office import contract
+from tests.scripted import said
 
 LEASE, SERVICES, SUPPLY = "office-lease-zh.pdf", "master-services-agreement.pdf", "supply-agreement.docx"
 
@@ -119,12 +122,12 @@ def test_edits_are_previewed_and_then_become_corrections(cli, report, take, work
     book["Contracts"]["A1"] = "Checked in October"
     book["Contracts"].insert_cols(2)
 
-    def said():
+    def corrections():
         sql = "SELECT field, value::VARCHAR FROM corrections ORDER BY field"
         return cli("sql", sql, "--csv", "--workspace", workspace).out.splitlines()[1:]
 
     preview = take(book)
-    assert (preview.code, preview.err, said()) == (0, "", [])
+    assert (preview.code, preview.err, corrections()) == (0, "", [])
     assert re.search(rf"{LEASE} +Contract value +CNY 912,000 +EUR 5,000", preview.out)
 
     assert "Made 6 corrections" in take(book, "--yes").out
@@ -135,7 +138,7 @@ def test_edits_are_previewed_and_then_become_corrections(cli, report, take, work
     assert cell(again, SUPPLY, "Start date").value == datetime(2027, 1, 2)
     assert cell(again, SUPPLY, "Parties").value.splitlines()[2] == "Wren Ltd (Guarantor)"
     assert cell(again, SUPPLY, "Recurring fees").value == "USD 1,500 per month"
-    assert ("has no edit" in take(book, "--yes").out, len(said())) == (True, 6)
+    assert ("has no edit" in take(book, "--yes").out, len(corrections())) == (True, 6)
 
 
 def test_an_edit_that_cannot_be_taken_is_named_and_an_unedited_cell_undoes_nothing(
@@ -182,3 +185,78 @@ def test_rows_that_were_partly_sorted_and_foreign_workbooks_are_refused(report, 
 
     assert "If only some columns were sorted" in take(book, "--yes").err
     assert "was not written by `clausebook report`" in take(openpyxl.Workbook()).err
+
+
+def an_object(**members):
+    return {"type": ["object", "null"], "properties": members}
+
+
+TEXT, DAY = {"type": "string"}, {"type": "string", "format": "date"}
+MONEY = an_object(amount={"type": "number"}, currency={"type": ["string", "null"]})
+STEPS = {"type": "array", "items": an_object(name=TEXT, due=DAY, owner=TEXT, fee={"type": "number"})}
+
+
+@pytest.mark.parametrize(
+    ("schema", "typed", "value"),
+    [
+        ({"enum": ["none", "sole", None]}, "None", "none"),
+        ({"type": "array", "items": {"enum": ["n/a", "EU"]}}, "n/a", ["n/a"]),
+        (TEXT, "None", None),
+        ({"type": "boolean"}, "N", False),
+        ({"type": "array", "items": MONEY}, "EUR 25", [{"amount": 25, "currency": "EUR"}]),
+        (STEPS, "Build (1 May 2027, Bo, fee: 1,000)", [{"name": "Build", "due": "2027-05-01", "owner": "Bo", "fee": 1000}]),
+        (STEPS, "Build (Bo); Test", [{"name": "Build", "owner": "Bo"}, {"name": "Test"}]),
+    ],
+)  # fmt: skip
+def test_a_cell_is_read_as_it_would_be_written(schema, typed, value):
+    assert CellReader(None).edited(None, schema, (), typed) == value
+
+
+@pytest.mark.parametrize(
+    ("schema", "typed", "message"),
+    [
+        (TEXT, "unclear", "that is no value"),
+        (STEPS, "Build (500)", r"type it as name \(due: …, owner: …, fee: …\)"),
+        ({"type": ["string", "null"], "format": "duration"}, "24", "is not a period, such as 90 days"),
+        ({"type": "integer", "minimum": 1}, "0", "less than the minimum"),
+    ],
+)
+def test_a_cell_that_is_no_value_or_may_be_two_is_refused(schema, typed, message):
+    with pytest.raises(NotAValueError, match=message):
+        CellReader(None).edited(None, schema, (), typed)
+
+
+def test_own_objects_have_a_column_for_each_member_whether_or_not_a_contract_states_it(
+    office, model, cli, report, tmp_path
+):
+    letters = [f"Item{letter}" for letter in "ABCDEFGHIJ"]
+    long = "The parties, " + "and all who act for them, " * 14 + "sign on 3 March 2026."
+    office.define(
+        {
+            "contact": an_object(name=TEXT, address=an_object(city=TEXT, zip=TEXT)),
+            "items": {"type": "array", "items": TEXT},
+            "login": TEXT,
+            "signed": DAY,
+        }
+    )
+    office.add(text=f"SUPPLY AGREEMENT\n\nLog in as acme_eu.\n\n{' '.join(letters)}.\n\n{long}")
+    model.script = lambda asked: {
+        "contact": None,
+        "items": said(letters, " ".join(letters)),
+        "login": said("acme_eu", "Log in as acme_eu."),
+        "signed": said("2026-03-03", long),
+    }
+    office.run()
+    book = report(office.workspace.folder)
+    assert cell(book, "a.txt", "Login").value == "acme_eu"
+    quote = next(row for row in rows_of(book["Sources"]) if row["Term"] == "Signed")["The contract says"]
+    assert quote.endswith("sign on 3 March 2026.")
+    cell(book, "a.txt", "Contact: address: city").value = "York"
+    cell(book, "a.txt", "Items").value = "\n".join([*letters[:7], "ItemZ"])
+    book.save(tmp_path / "edited.xlsx")
+
+    ran = cli("import-edits", tmp_path / "edited.xlsx", "--workspace", office.workspace.folder, "--yes")
+
+    assert re.search("Contact: address: city +not stated +York", ran.out)
+    assert "The cell shows only part of the value" in ran.err
+    assert (office.record()["contact"], office.record()["items"]) == ({"address": {"city": "York"}}, letters)

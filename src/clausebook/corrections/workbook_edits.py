@@ -1,27 +1,24 @@
 """Takes the cells that a person edited in `report FILE.xlsx` as corrections."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from clausebook.corrections.edit import schema_at
+from clausebook.corrections.cell_values import CellReader
 from clausebook.corrections.reviewer import Reviewer
 from clausebook.digest import digest
 from clausebook.errors import UsageError
-from clausebook.export.words import value_in_words
+from clausebook.export.words import heading, value_in_words
 from clausebook.export.workbook import as_written, contracts
 from clausebook.export.workbook.as_written import AsWritten, mark, mark_of_sheet
-from clausebook.export.workbook.cells import NO_VALUE, NOT_READ
+from clausebook.export.workbook.cells import PLACEHOLDERS
 from clausebook.export.workbook.contracts import FILE, LOCATION, ContractTable, FieldColumn
 from clausebook.export.xlsx_reading import SavedSheet, as_typed, saved_sheets
-from clausebook.extractors import schema_types
 from clausebook.extractors.engine import Field
-from clausebook.extractors.parse_value import NotAValueError, kind_of_term, typed_value
+from clausebook.extractors.parse_value import NotAValueError, kind_of_term
 from clausebook.extractors.schema import parse_schema
 from clausebook.extractors.validation import problem_with
-from clausebook.facts import Json
 from clausebook.families.terms import value_of
 from clausebook.settings import Settings
 from clausebook.store import results
@@ -29,10 +26,7 @@ from clausebook.store.database import Database
 from clausebook.store.public.portfolio import ContractInForce, portfolio
 from clausebook.text.dates import DateOrder
 
-_NOT_STATED = frozenset({"", "not stated", "not found", "none", "null", "n/a", "-", "—", "无", "未约定"})
-_PLACEHOLDERS = frozenset({*NO_VALUE.values(), NOT_READ})
-_NAME_AND_REST = re.compile(r"(.+?)\s*[(（]([^()（）]*)[)）]")
-_SUM_AND_PERIOD = re.compile(r"(.+?)\s*(?:\bper\b|\ba\b|/)\s*([^\d/]+)")
+_SAME_START = 30
 
 
 @dataclass(frozen=True)
@@ -149,7 +143,7 @@ class _Comparison:
         self._written = written
         self._table = table
         self._fields = fields
-        self._date_order = date_order
+        self._reader = CellReader(date_order)
         self._columns = {each.heading: each for each in table.columns}
         self._places = {as_typed(row[-1].value): place for place, row in enumerate(table.rows)}
 
@@ -158,27 +152,23 @@ class _Comparison:
         place = self._places.get(row[LOCATION])
         cells = {} if place is None else dict(zip(self._table.headings, self._table.rows[place], strict=True))
         by_field: dict[str, list[tuple[FieldColumn, EditedValue]]] = {}
-        for heading, typed in row.items():
-            if not heading or mark(typed) == marks[heading]:
+        for name, typed in row.items():
+            if not name or mark(typed) == marks[name]:
                 continue
-            current = as_typed(cells[heading].value) if heading in cells else ""
-            if heading in cells and (
-                mark(typed) == mark(current) or (not typed and current in _PLACEHOLDERS)
-            ):
+            current = as_typed(cells[name].value) if name in cells else ""
+            if name in cells and (mark(typed) == mark(current) or (not typed and current in PLACEHOLDERS)):
                 continue
-            edit = EditedValue(
-                row[FILE], heading, value_in_words(current), value_in_words(typed), typed=typed
-            )
-            if heading not in cells:
+            edit = EditedValue(row[FILE], name, value_in_words(current), value_in_words(typed), typed=typed)
+            if name not in cells:
                 yield replace(edit, problem="The workspace no longer has this contract or this column.")
-            elif not (column := self._columns.get(heading)):
+            elif not (column := self._columns.get(name)):
                 yield replace(edit, problem="This column is worked out. Correct what it comes from.")
             else:
-                if mark(current) != marks[heading]:
+                if mark(current) != marks[name]:
                     edit = replace(
                         edit, problem="It has changed in the workspace since the workbook was written."
                     )
-                elif current.endswith("…") and "…" in typed:
+                elif current.endswith("…") and _keeps_some_of(current, typed):
                     edit = replace(
                         edit, problem="The cell shows only part of the value. Use `clausebook serve`."
                     )
@@ -199,70 +189,36 @@ class _Comparison:
             if current is not None or value_of(contract.terms.get("term_kind", ())) != kind:
                 yield first if problem else replace(first, contract=contract, column=column)
             return
+        last = first
         try:
-            for each, edit in edits:
-                value = self._with(value, field, each.member, edit.typed)
+            # An amount comes last, since it may be typed with its currency.
+            for each, last in sorted(edits, key=lambda pair: pair[0].member[-1:] == ("amount",)):
+                value = self._reader.edited(value, field.definition, each.member, last.typed)
             if value is not None and (invalid := problem_with(field.definition, value)):
                 raise NotAValueError(invalid)
         except NotAValueError as error:
-            yield replace(first, problem=problem or f"{str(error)[:1].upper()}{str(error)[1:]}.")
+            yield replace(last, problem=problem or f"{str(error)[:1].upper()}{str(error)[1:]}.")
             return
         if value == current and (value is not None or first.was == "not stated"):
             return
         if problem:
             yield replace(first, problem=problem)
             return
-        was = first.was if current is None else value_in_words(current)
-        now = "not stated" if value is None else value_in_words(value)
+        if column.member in ((), ("amount",), ("currency",)):
+            name = heading(field.name) if column.member else first.heading
+            was, now = first.was if current is None else value_in_words(current), _in_words(value)
+        else:
+            name = "; ".join(edit.heading for _, edit in edits)
+            was = "; ".join(edit.was for _, edit in edits)
+            now = "; ".join(_in_words(each.part_of(value)) for each, _ in edits)
         typed = json.dumps(value, ensure_ascii=False)
-        yield EditedValue(first.file, first.heading, was, now, None, contract, column, typed)
+        yield EditedValue(first.file, name, was, now, None, contract, column, typed)
 
-    def _with(self, value: Json, field: Field, member: str | None, typed: str) -> Json:
-        if member is None:
-            return None if typed.casefold() in _NOT_STATED else self._read(typed, field.definition, value)
-        whole = value if isinstance(value, dict) else {}
-        if typed.casefold() in _NOT_STATED:
-            rest = whole | {member: None}
-            return None if member == "amount" or all(each is None for each in rest.values()) else rest
-        if member == "amount" and isinstance(money := self._sum(typed, field.definition), dict):
-            return whole | money | {"currency": money["currency"] or whole.get("currency")}
-        shape = schema_types.outline(field.definition)
-        empty = dict.fromkeys(shape) if isinstance(shape, dict) and not whole else {}
-        typed = typed.upper() if member == "currency" else typed
-        return empty | whole | {member: self._read(typed, schema_at(field, [member]), whole.get(member))}
 
-    def _sum(self, typed: str, schema: Json) -> Json:
-        """An amount may be typed with its currency."""
-        try:
-            return typed_value(typed, schema, self._date_order)
-        except NotAValueError:
-            return None
+def _in_words(value: Json) -> str:
+    return "not stated" if value is None else value_in_words(value)
 
-    def _read(self, typed: str, schema: Json, current: Json) -> Json:
-        """A list has an item on each line, or semicolons between them."""
-        if not isinstance(schema_types.outline(schema), list):
-            return typed_value(typed, schema, self._date_order)
-        kept = {mark(value_in_words(item)): item for item in current or ()}
-        lines: list[str] = []
-        for line in typed.splitlines():
-            lines += [line] if mark(line) in kept else re.split("[;；]", line)
-        of_item = schema_types.item_schema(schema_types.branch_for(schema, []))
-        return [kept.get(mark(line)) or self._item(line.strip(), of_item) for line in lines if line.strip()]
 
-    def _item(self, line: str, schema: Json) -> Json:
-        """As the cell shows it: "Acme Ltd (Buyer)" or "USD 500 per month"."""
-        shape = schema_types.outline(schema)
-        if not isinstance(shape, dict) or line.startswith("{"):
-            return typed_value(line, schema, self._date_order)
-        members = schema_types.branch_for(schema, {})["properties"]
-        if shape.keys() == {"amount", "currency", "per"} and (match := _SUM_AND_PERIOD.fullmatch(line)):
-            money = typed_value(match[1], {"type": "object"})
-            return money | {"per": typed_value(match[2], members["per"])}
-        if len(shape) > 2:
-            raise NotAValueError(f"{line} cannot be split into {', '.join(shape)}; use `clausebook serve`")
-        parts = match.groups() if len(shape) == 2 and (match := _NAME_AND_REST.fullmatch(line)) else (line,)
-        read = (
-            typed_value(part, members[name], self._date_order)
-            for name, part in zip(shape, parts, strict=False)
-        )
-        return dict.fromkeys(shape) | dict(zip(shape, read, strict=False))
+def _keeps_some_of(shown: str, typed: str) -> bool:
+    """Then the person has edited the part that they saw, and does not mean to lose the rest."""
+    return "…" in typed or any(line[:_SAME_START] in typed for line in shown.splitlines() if line)

@@ -90,7 +90,7 @@ def plain(sentence: str) -> str:
         starts = not sentence[: match.start()].strip() or sentence[: match.start()].endswith(". ")
         return words if starts or words[:2].isupper() else words[0].lower() + words[1:]
 
-    named = _DATABASE_NAME.sub(name, re.sub(r"^term\b(?![\w.-])", "Term", sentence))
+    named = _DATABASE_NAME.sub(name, re.sub(r"(?:^|(?<=\. ))term\b(?![\w.-])", "Term", sentence))
     return _ISO_PERIOD.sub(lambda match: in_words(match[0]), _ISO_DAY.sub(day, named))
 
 

@@ -24,7 +24,8 @@ NO_VALUE = {
     State.NOT_STATED: "not stated",
 }
 """What is shown in place of a value, worst first."""
-NOT_READ = "not read"
+_NOT_READ = "not read"
+PLACEHOLDERS = frozenset({*NO_VALUE.values(), _NOT_READ})
 _FIRST_YEAR = 1901
 
 
@@ -89,11 +90,17 @@ def value_cell(value: Json, look: Look = Look.PLAIN, doubted: bool = False) -> C
 def term_cell(term: Term, value: Json, status: str) -> Cell:
     """`value` is the term's, or one member of it. `status` is the contract's, for a term that was not read."""
     if not term or any(each.reason == WAITS_FOR_REFRESH for each in term):
-        return Cell("failed", Look.FAILED) if status == "failed" else Cell(NOT_READ, Look.ABSENT)
+        return Cell("failed", Look.FAILED) if status == "failed" else Cell(_NOT_READ, Look.ABSENT)
     checked = all(each.origin in BY_A_PERSON for each in term)
     if value not in (None, []):
-        return value_cell(value, Look.CHECKED if checked else Look.PLAIN, any(each.in_doubt for each in term))
-    state = next((worst for worst in NO_VALUE if any(each.state is worst for each in term)), State.NOT_FOUND)
+        shown = value_cell(
+            value, Look.CHECKED if checked else Look.PLAIN, any(each.in_doubt for each in term)
+        )
+        # A code such as P2D or acme_eu only looks like a period or a database name.
+        quoted = isinstance(value, str) and any(value in (each.quote.text or "") for each in term)
+        return shown._replace(value=text(value).value) if quoted and isinstance(shown.value, str) else shown
+    of_a_member = State.NOT_STATED if checked else State.NOT_FOUND
+    state = next((worst for worst in NO_VALUE if any(each.state is worst for each in term)), of_a_member)
     if state.unresolved:
         return Cell(NO_VALUE[state], Look.FAILED if state is State.FAILED else Look.UNCLEAR)
     weak = any(each.confidence is not None and each.confidence < REVIEW_BELOW for each in term)

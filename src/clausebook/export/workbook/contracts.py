@@ -22,15 +22,21 @@ _DUE = {"expiry": "Current term ends", "notice": "Give notice by"}
 _AFTER = {"Amended by": 30, "To check": 40, LOCATION: 15}
 _FIRST_FIELDS = ("risk_level", "title", "party_b", "parties")
 _WITHOUT_A_LENGTH = {"open_ended": "open-ended", "until_event": "until an event"}
-_MOST_MEMBERS = 12
+_MOST_MEMBERS = 30
+"""An object with more has one cell. Sources lists them all."""
 
 
 @dataclass(frozen=True)
 class FieldColumn:
     heading: str
     field: FieldInForce
-    member: str | None = None
-    """An object has a column for each member, so that an amount can be summed."""
+    member: tuple[str, ...] = ()
+    """The way to it. An object has a column for each member, so that an amount can be summed."""
+
+    def part_of(self, value: Json) -> Json:
+        for step in self.member:
+            value = value.get(step) if isinstance(value, dict) else None
+        return value
 
 
 class ContractTable:
@@ -71,13 +77,9 @@ class ContractTable:
     def _columns(self, fields: list[FieldInForce]) -> Iterator[FieldColumn]:
         taken = {name.casefold() for name in (*_BEFORE, *_DUE.values(), *_AFTER)}
         for field in fields:
-            values = (value_of(each.terms.get(field.name, ())) for each in self.contracts)
-            members = [*dict.fromkeys(name for value in values if isinstance(value, dict) for name in value)]
-            is_sum = sorted(members) == ["amount", "currency"]
-            for member in (sorted(members) if is_sum else members)[:_MOST_MEMBERS] or [None]:
-                name = harmless(heading(field.name))
-                if member and not (is_sum and member == "amount"):
-                    name += f": {harmless(heading(member)).lower()}"
+            members = [*_members(field.shape)]
+            for member, words in members if len(members) <= _MOST_MEMBERS else [((), "")]:
+                name = harmless(heading(field.name) + words)
                 numbered = (name if number == 1 else f"{name} {number}" for number in count(1))
                 name = next(free for free in numbered if free.casefold() not in taken)
                 taken.add(name.casefold())
@@ -126,10 +128,9 @@ def _cell(contract: ContractInForce, column: FieldColumn) -> Cell:
     name = column.field.name
     term = contract.terms.get(name, ())
     value: Json = value_of(term)
-    if column.member and isinstance(value, dict):
-        value = value.get(column.member)
-    elif column.member == "currency" and value is None:
+    if column.member[-1:] == ("currency",) and value is None:
         return Cell()
+    value = column.part_of(value)
     if name == "term" and value is None and not any(each.in_doubt or each.state.is_gap for each in term):
         kind = contract.terms.get("term_kind", ())
         if words := _WITHOUT_A_LENGTH.get(str(value_of(kind))):
@@ -138,6 +139,17 @@ def _cell(contract: ContractInForce, column: FieldColumn) -> Cell:
     if name == "risk_level" and isinstance(value, str) and value in LEVELS:
         return cell._replace(value=heading(value), look=LEVELS[value])
     return cell
+
+
+def _members(shape: Json) -> Iterator[tuple[tuple[str, ...], str]]:
+    """The way to each, in the schema's order, and what it adds to the field's heading."""
+    if not isinstance(shape, dict):
+        yield (), ""
+    elif shape.keys() == {"amount", "currency"}:
+        yield from ((("amount",), ""), (("currency",), ": currency"))
+    else:
+        for name, inner in shape.items():
+            yield from (((name, *way), f": {heading(name).lower()}{words}") for way, words in _members(inner))
 
 
 def _order(field: FieldInForce) -> int:

@@ -1,16 +1,20 @@
 """The sheets that list deadlines, risks, duties, quotes and files that were not read."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from clausebook.export.display import place_in_words
+from clausebook.export.display import around, place_in_words
 from clausebook.export.ics import headline
 from clausebook.export.words import deadline_in_words, heading, plain, value_in_words
-from clausebook.export.workbook.cells import LEVELS, Cell, Look, Sheet, term_cell, text
+from clausebook.export.workbook.cells import LEVELS, LONGEST, Cell, Look, Sheet, term_cell, text
 from clausebook.export.workbook.contracts import FILE, ContractTable, due_cell
-from clausebook.facts import REVIEW_BELOW
+from clausebook.facts import REVIEW_BELOW, Json, Span
 from clausebook.families.terms import Cited, value_of
 from clausebook.store.public.portfolio import ContractInForce, Row
+from clausebook.text.dates import dates
+from clausebook.text.durations import durations
+from clausebook.text.money import amounts
 
 _ENDED = ("expired", "terminated")
 _TROUBLE = {"failed": "Failed", "pending": "Not read yet"}
@@ -61,7 +65,7 @@ def key_duties(table: ContractTable, duties: Sequence[Row]) -> Sheet:
             Cell("Must not" if each["kind"] == "prohibition" else "Must"),
             text(heading(each["topic"] or "")),
             text(" ".join(each["text"].split()), doubted=(each["confidence"] or 1) < REVIEW_BELOW),
-            text(each["deadline"]),
+            text(" ".join((each["deadline"] or "").split())),
             _where(each["contract"], each["path"], each["page"], each["clause"]),
         ]
         for each in duties
@@ -132,7 +136,23 @@ def _party_b(contract: ContractInForce) -> Cell:
 
 
 def _quote(cited: Cited) -> Cell:
-    return text(" ".join((cited.quote.text or "").split()))
+    """A long one begins shortly before its value, which the cell would otherwise cut off."""
+    words = " ".join((cited.quote.text or "").split())
+    if len(words) > LONGEST and (span := _span_of(cited.value, words)) and span.end > LONGEST:
+        words = "…" + words[around(span, words, LONGEST // 2).start :]
+    return text(words)
+
+
+def _span_of(value: Json, words: str) -> Span | None:
+    if isinstance(value, dict):
+        value = value.get("name") or value.get("amount")
+    if isinstance(value, str) and (match := re.search(re.escape(value), words, re.IGNORECASE)):
+        return Span(*match.span())
+    days_and_periods = [
+        (each.value, Span(each.start, each.end)) for find in (dates, durations) for each in find(words)
+    ]
+    sums = [(float(each.amount), Span(each.start, each.end)) for each in amounts(words)]
+    return next((span for stated, span in (*days_and_periods, *sums) if stated == value), None)
 
 
 def _remark(cited: Cited) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from clausebook.facts import State, pointer_to
+from clausebook.facts import Json, State, pointer_to
 from clausebook.families.amendment import Quote
 from clausebook.families.terms import Cited, Term
 from clausebook.store.public.members import NOT_TERMS
@@ -36,7 +36,8 @@ class FieldInForce:
     name: str
     schema: str
     """The first of those that have it."""
-    description: str | None
+    shape: Json
+    """Its type: a name, `[item]` or `{member: type}`."""
 
 
 class Portfolio(Published):
@@ -46,11 +47,11 @@ class Portfolio(Published):
     def fields_in_force(self) -> list[FieldInForce]:
         """The chosen schema's come first."""
         first: dict[str, FieldInForce] = {}
-        for row in self._dicts(
-            f"SELECT field AS name, schema, description FROM internal.fields WHERE {self._shown} "
+        for name, schema, shape in self._rows(
+            f"SELECT field, schema, shape FROM internal.fields WHERE {self._shown} "
             f"AND field NOT IN {NOT_TERMS} ORDER BY NOT {self._ours}, schema, rowid"
         ):
-            first.setdefault(row["name"], FieldInForce(**row))
+            first.setdefault(name, FieldInForce(name, schema, json.loads(shape)))
         return [*first.values()]
 
     def contracts(self) -> list[ContractInForce]:

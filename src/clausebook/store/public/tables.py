@@ -241,8 +241,8 @@ TABLES = (
     Table.internal(
         "fields",
         "Each schema's fields in order, for the report and the exports.",
-        ("schema", "field", "description"),
-        "(SELECT name AS schema, key AS field, value->>'description' AS description, id "
+        ("schema", "field", "description", "shape"),
+        "(SELECT name AS schema, key AS field, value->>'description' AS description, value->'type' AS shape, id "
         "FROM schemas, json_each(columns)) ORDER BY schema, id",
         per_contract=False,
     ),
