@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -36,7 +37,8 @@ from tests.export.browser import chromium_page
 from tests.web.app import App
 
 _WIDTH = 1200
-_LAWS = ("Nevada", "Oregon")
+_CORRECTIONS = {"correction": ("Ohio", "Maine"), "correction to other words of the contract": ("Nevada",)}
+"""The second kind also has the archive searched for the sentence that was overlooked."""
 _WORDS = ("indemnify", "arbitration", "insurance", "audit", "dredger")
 _SHOWN = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 
@@ -101,6 +103,15 @@ def _one(server: Server) -> str:
     return row_id(str(server.workspace.folder.parent / "one" / NAME))
 
 
+def _edit(server: Server, **edit: str) -> dict[str, str]:
+    seen = server.app.api(f"files/{_one(server)}")["cells"]["governing_law"]["seen"]
+    return {"key": "governing_law", "seen": seen} | edit
+
+
+def _undo(server: Server) -> None:
+    server.app.api(f"files/{_one(server)}/cells", _edit(server, action="undo"))
+
+
 def _over_http(server: Server) -> dict[str, Callable[[int], float]]:
     app = server.app
 
@@ -109,10 +120,11 @@ def _over_http(server: Server) -> dict[str, Callable[[int], float]]:
         work()
         return server.cpu() - before
 
-    def correct(turn: int) -> float:
-        seen = app.api(f"files/{_one(server)}")["cells"]["governing_law"]["seen"]
-        edit = {"key": "governing_law", "action": "correct", "seen": seen, "value": _LAWS[turn % 2]}
-        return timed(lambda: (app.api(f"files/{_one(server)}/cells", edit), app.api("about"), app.rows()))
+    def correct(laws: Sequence[str], turn: int) -> float:
+        edit = _edit(server, action="correct", value=laws[turn % len(laws)])
+        cost = timed(lambda: (app.api(f"files/{_one(server)}/cells", edit), app.api("about"), app.rows()))
+        _undo(server)
+        return cost
 
     def filtered(turn: int) -> float:
         filters = [["risk_level", "is", ["Low", "Medium", "High"]], ["parties", "has", ["aeino"[turn % 5]]]]
@@ -122,7 +134,7 @@ def _over_http(server: Server) -> dict[str, Callable[[int], float]]:
         "open": lambda _: timed(lambda: (app.send(""), app.api("about"), app.rows())),
         "filter": filtered,
         "search": lambda turn: timed(lambda: app.rows(search=_WORDS[turn % len(_WORDS)])),
-        "correction": correct,
+        **{name: partial(correct, laws) for name, laws in _CORRECTIONS.items()},
     }
 
 
@@ -143,18 +155,20 @@ def _in_a_browser(server: Server, page: Any) -> dict[str, Callable[[int], float]
         script = f"table.tBodies[0].id = 'old'; location.hash = {json.dumps(f'contracts?{view}')}"
         return timed(lambda: page.evaluate(script), "#table tbody:not(#old)")
 
-    def correct(turn: int) -> float:
+    def correct(laws: Sequence[str], turn: int) -> float:
         open_(f"has.@name={NAME}&file={_one(server)}&cell=governing_law")
         page.get_by_role("button", name="Edit").click()
-        law = f"{_LAWS[turn % 2]} State"
-        page.get_by_label("The right value").fill(law)
-        return timed(lambda: page.keyboard.press("Enter"), f'td:has-text("{law}")')
+        page.get_by_label("The right value").fill(law := laws[turn % len(laws)])
+        cost = timed(lambda: page.keyboard.press("Enter"), f'td:has-text("{law}")')
+        page.goto("about:blank")
+        _undo(server)
+        return cost
 
     return {
         "open": lambda _: open_(),
         "filter": lambda turn: change_view(f"has.parties={'aeino'[turn % 5]}&sort=effective_date"),
         "search": lambda turn: change_view(f"q={_WORDS[turn % len(_WORDS)]}"),
-        "correction": correct,
+        **{name: partial(correct, laws) for name, laws in _CORRECTIONS.items()},
     }
 
 

@@ -17,7 +17,7 @@ import duckdb
 
 from clausebook.errors import UsageError
 from clausebook.facts import Json
-from clausebook.store.database import NO_DOWNLOADS, Transaction, utc_now
+from clausebook.store.database import CONFIG, Transaction, utc_now
 from clausebook.store.public.columns import fill, literal
 from clausebook.store.public.review_reader import LOOKS, amended_facts, heads, signed_facts
 from clausebook.workspace import Workspace
@@ -29,14 +29,20 @@ ANY = "@any"
 
 _MOST_CHOICES = 200
 _FEW_PATHS = 200
+_FILES_AT_A_TIME = 2500
+_MOST_REMADE = 3
+"""After so many rows for each file, all is made afresh, to be rid of the old rows' words."""
 _IS_DUTY = "CASE WHEN field IN ('duties', 'obligations') THEN json_exists(value, '$.text') ELSE false END"
 _TABLES = """
-    CREATE OR REPLACE TABLE rows (id UBIGINT, parent UBIGINT, version UBIGINT, place INTEGER, shown VARCHAR);
-    CREATE OR REPLACE TABLE texts (id UBIGINT, text VARCHAR);
+    CREATE OR REPLACE TABLE rows (
+        id UBIGINT, parent UBIGINT, family UBIGINT, version UBIGINT, place INTEGER, serial INTEGER, shown VARCHAR
+    );
+    CREATE OR REPLACE TABLE words (word VARCHAR, serials INTEGER[]);
     CREATE OR REPLACE TABLE cells (
-        id UBIGINT, key VARCHAR, look VARCHAR, checked BOOLEAN, number DOUBLE, folded VARCHAR, "order" VARCHAR,
-        items VARCHAR[]
+        id UBIGINT, family UBIGINT, key VARCHAR, look VARCHAR, checked BOOLEAN, number DOUBLE, folded VARCHAR,
+        "order" VARCHAR, items VARCHAR[]
     )"""
+"""A row that is made again gets a new serial, so what `words` says of the old one need not be taken out."""
 _WORDED = {"key": "VARCHAR", "given": "VARCHAR", "text": "VARCHAR", "number": "DOUBLE"} | {
     "folded": "VARCHAR",
     "order": "VARCHAR",
@@ -95,11 +101,13 @@ class Grid:
 
     def __init__(self, workspace: Workspace, word: Callable[[str, Sequence[Json]], Worded]) -> None:
         self._workspace, self._word = workspace, word
-        self._connection = duckdb.connect(config=NO_DOWNLOADS | {"python_enable_replacements": False})
+        self._connection = duckdb.connect(config=CONFIG)
         self._tx = Transaction(self._connection, utc_now(), {})
         self._tx.run("SET enable_progress_bar = false; SET temp_directory = ''")
         self._guard = threading.Lock()
         self._layout: object = None
+        self._total = self._serial = 0
+        self._paths: dict[int, str] = {}
         self.root = ""
         """The folder that holds all the files."""
 
@@ -124,34 +132,36 @@ class Grid:
                 self._layout = None
                 raise
             finally:
-                self._tx.run("USE memory; DETACH results")
+                self._tx.run("USE memory; DETACH results; SET threads = 1")
 
     def page(self, view: View) -> Page:
         tests, parameters = ["parent IS NULL"], list[object]()
         for spellings in view.words:
-            either = " OR ".join(["contains(text, ?)"] * len(spellings))
-            tests.append(f"id IN ({_families(f'texts WHERE {either}')})")
+            either = " OR ".join(["contains(word, ?)"] * len(spellings))
+            having = f"SELECT unnest(serials) FROM words WHERE {either}"
+            tests.append(f"id IN (SELECT family FROM rows WHERE serial IN ({having}))")
             parameters += spellings
         for each in view.filters:
             either = " OR ".join(_test(each.test, value) for value in each.values)
-            chosen = f"cells WHERE ? IN (key, '{ANY}') AND ({either})"
+            column = "true" if each.key == ANY else f"key = {literal(each.key)}"
             # What is wrong with an amendment is wrong with its contract. Its values are not the contract's.
-            of_any_file = each.test == "look" or each.key in (NAME, STATUS)
-            tests.append(f"id IN ({_families(chosen) if of_any_file else f'SELECT id FROM {chosen}'})")
-            parameters += [each.key, *each.values]
+            whose = "family" if each.test == "look" or each.key in (NAME, STATUS) else "id"
+            tests.append(f"id IN (SELECT {whose} FROM cells WHERE {column} AND ({either}))")
+            parameters += each.values
         way = "DESC" if view.descending else "ASC"
         sql = f"""
-            SELECT id, count(*) OVER () FROM (SELECT id, place FROM rows WHERE {" AND ".join(tests)})
+            WITH passing AS MATERIALIZED (SELECT id, place FROM rows WHERE {" AND ".join(tests)})
+            SELECT id, (SELECT count(*) FROM passing) FROM passing
             LEFT JOIN (SELECT id, number, "order", look FROM cells WHERE key = ?) USING (id)
-            ORDER BY number {way} NULLS LAST, nullif("order", '') {way} NULLS LAST, look, place LIMIT ? OFFSET ?"""
+            ORDER BY number {way} NULLS LAST, nullif("order", '') {way} NULLS LAST, look, place
+            LIMIT {"ALL" if view.limit is None else view.limit} OFFSET {view.offset}"""
         with self._guard:
-            found = self._tx.rows(sql, *parameters, view.sort, view.limit, view.offset)
-            total = self._tx.value("SELECT count(*) FROM rows WHERE parent IS NULL")
-            return Page(found[0][1] if found else 0, total, self._rows([id_ for id_, _ in found]))
+            found = self._tx.rows(sql, *parameters, view.sort)
+            return Page(found[0][1] if found else 0, self._total, self._rows([id_ for id_, _ in found]))
 
     def choices(self, key: str, containing: str = "") -> list[tuple[str, int]]:
         """The commonest items of a column, each with the number of contracts that have it."""
-        whose = "" if key in (NAME, STATUS) else "AND id IN (SELECT id FROM rows WHERE parent IS NULL)"
+        whose = "" if key in (NAME, STATUS) else "AND id = family"
         sql = f"""
             SELECT item, count(DISTINCT id) FROM (SELECT id, unnest(items) AS item FROM cells WHERE key = ? {whose})
             WHERE contains(lower(item), lower(?)) GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {_MOST_CHOICES}"""
@@ -170,18 +180,15 @@ class Grid:
         return rows
 
     def paths(self) -> list[str]:
-        with self._guard:
-            return [path for (path,) in self._tx.rows("SELECT path FROM heads ORDER BY path")]
+        return sorted(self._paths.values())
 
     def path_of(self, id_: int) -> str | None:
-        with self._guard:
-            path: str | None = self._tx.value("SELECT path FROM memory.heads WHERE id = ?", id_)
-        return path
+        return self._paths.get(id_)
 
     def _rows(self, ids: Sequence[int]) -> list[Json]:
-        listed = ", ".join(f"{id_}::UBIGINT" for id_ in ids) or "NULL"
-        test = f"coalesce(parent, id) IN ({listed})" if len(ids) <= _FEW_PATHS else "true"
-        found = self._tx.rows(f"SELECT id, parent, shown FROM rows WHERE {test} ORDER BY place")
+        found = self._tx.rows(
+            f"SELECT id, parent, shown FROM rows WHERE family IN (SELECT unnest({[*ids]}::UBIGINT[])) ORDER BY place"
+        )
         rows = {id_: {"id": f"{id_:016x}", "cells": json.loads(shown)} for id_, _, shown in found}
         for id_, parent, _ in found:
             if parent in rows:
@@ -190,28 +197,44 @@ class Grid:
 
     def _catch_up(self, sources: Sequence[Source], today: date) -> None:
         tx = self._tx
-        tx.run(f"CREATE OR REPLACE TABLE memory.heads AS {heads(today)}")
-        self.root = _common_folder(tx.rows("SELECT min(path), max(path) FROM memory.heads")[0])
-        if self._layout != (layout := (tuple(sources), self.root)):
+        tx.run(f"CREATE OR REPLACE TEMP TABLE heads AS {heads(today)}")
+        ((files, self._total, *ends),) = tx.rows(
+            "SELECT count(*), count(*) FILTER (parent IS NULL), min(path), max(path) FROM heads"
+        )
+        self.root = _common_folder(ends)
+        paths = dict(self._paths)
+        if self._layout != (layout := (tuple(sources), self.root)) or self._serial > _MOST_REMADE * files:
             tx.run(f"USE memory; {_TABLES}; USE results")
             ranked = [each._asdict() | {"rank": rank} for rank, each in enumerate(sources)]
             fill(tx, "sources", dict.fromkeys(Source._fields, "VARCHAR") | {"rank": "INTEGER"}, ranked)
+            paths, self._serial = {}, 0
         tx.run(
-            "CREATE OR REPLACE TEMP TABLE due AS FROM memory.heads ANTI JOIN memory.rows USING (id, version); "
-            "CREATE OR REPLACE TEMP TABLE old AS SELECT id FROM memory.rows ANTI JOIN memory.heads USING (id, version)"
+            f"CREATE OR REPLACE TEMP TABLE changed AS SELECT *, coalesce(parent, id) AS family, "
+            f"{self._serial} + row_number() OVER (ORDER BY path) AS serial "
+            "FROM heads ANTI JOIN memory.rows USING (id, version); "
+            "CREATE OR REPLACE TEMP TABLE old AS SELECT id FROM memory.rows ANTI JOIN heads USING (id, version)"
         )
-        for table in ("rows", "texts", "cells"):
-            tx.run(f"DELETE FROM memory.{table} WHERE id IN (FROM old)")
-        if paths := tx.rows(f"SELECT path FROM due LIMIT {_FEW_PATHS + 1}"):
-            few = ", ".join(literal(path) for (path,) in paths)
-            self._make_rows(f"path IN ({few if len(paths) <= _FEW_PATHS else 'SELECT path FROM due'})", today)
+        for (id_,) in tx.rows("DELETE FROM memory.rows WHERE id IN (FROM old) RETURNING id"):
+            del paths[id_]
+        tx.run("DELETE FROM memory.cells WHERE id IN (FROM old)")
+        changed = tx.rows("SELECT id, path FROM changed ORDER BY path")
+        # For a query, more threads cost more than they save.
+        tx.run(f"SET threads = {(os.cpu_count() or 1) if len(changed) > _FEW_PATHS else 1}")
+        for start in range(0, len(changed), _FILES_AT_A_TIME):
+            self._make_rows([path for _, path in changed[start : start + _FILES_AT_A_TIME]], today)
+        if len(changed) > _FILES_AT_A_TIME:  # A filter then skips the blocks of other columns.
+            tx.run("CREATE OR REPLACE TABLE memory.cells AS FROM memory.cells ORDER BY key")
         tx.run(
-            "UPDATE memory.rows r SET place = h.place FROM memory.heads h WHERE h.id = r.id AND h.place <> r.place"
+            "UPDATE memory.rows r SET place = h.place FROM heads h WHERE h.id = r.id AND h.place <> r.place"
         )
-        self._layout = layout
+        self._layout, self._paths = layout, paths | dict(changed)
+        self._serial += len(changed)
 
-    def _make_rows(self, chosen: str, today: date) -> None:
-        tx = self._tx
+    def _make_rows(self, paths: Sequence[str], today: date) -> None:
+        """The paths are in order, and are all those of `changed` from the first to the last."""
+        tx, stretch = self._tx, f"path BETWEEN {literal(paths[0])} AND {literal(paths[-1])}"
+        chosen = f"path IN ({', '.join(map(literal, paths))})" if len(paths) <= _FEW_PATHS else stretch
+        tx.run(f"CREATE OR REPLACE TEMP TABLE due AS FROM changed WHERE {stretch}")
         tx.run(f"CREATE OR REPLACE TEMP TABLE gathered AS {_gathered(chosen, today)}")
         tx.run(f"INSERT INTO gathered BY NAME {_other_cells(chosen, today, len(self.root))}")
         worded = [
@@ -219,19 +242,21 @@ class Grid:
             for key, given in tx.rows("SELECT DISTINCT key, given FROM gathered WHERE given IS NOT NULL")
         ]
         fill(tx, "worded", _WORDED, worded)
-        cells = "gathered LEFT JOIN worded USING (key, given)"
+        cells = "gathered LEFT JOIN worded USING (key, given) JOIN due USING (id)"
         shown = (
-            "json_merge_patch('{}', json_object('look', look, 'text', text, 'number', number, "
+            "json_merge_patch('{}', json_object('look', look, 'text', text, 'number', worded.number, "
             "'checked', nullif(checked, false), 'amended', nullif(amended, false)))"
         )
-        tx.run(
-            f'INSERT INTO memory.cells SELECT id, key, look, checked, number, folded, "order", items '
-            f"FROM {cells} ORDER BY key; "
-            f"INSERT INTO memory.rows SELECT id, parent, version, place, shown FROM due JOIN "
-            f"(SELECT id, json_group_object(key, {shown}) AS shown FROM {cells} GROUP BY id) USING (id); "
-            "INSERT INTO memory.texts SELECT id, string_agg(concat_ws(chr(10), folded, held), chr(10)) "
-            f"FROM {cells} GROUP BY id; DROP TABLE gathered; DROP TABLE worded"
-        )
+        words = "string_split(replace(replace(concat_ws(' ', folded, held), chr(10), ' '), chr(9), ' '), ' ')"
+        tx.run(f"""
+            INSERT INTO memory.cells
+            SELECT id, family, key, look, checked, worded.number, folded, "order", items FROM {cells};
+            INSERT INTO memory.rows SELECT id, parent, family, version, place, serial, json_group_object(key, {shown})
+            FROM {cells} GROUP BY ALL""")
+        tx.run(f"""
+            INSERT INTO memory.words SELECT word, list(serial)
+            FROM (SELECT DISTINCT unnest({words}) AS word, serial FROM {cells}) GROUP BY word;
+            DROP TABLE gathered; DROP TABLE worded""")
 
 
 def _gathered(chosen: str, today: date) -> str:
@@ -286,10 +311,6 @@ def _test(test: str, value: Json) -> str:
         return "checked AND ? = 'checked'" if value == "checked" else "look = ?"
     tests = {"is": "list_contains(items, ?)", "has": "contains(folded, ?)", "min": "number >= ?"}
     return tests.get(test, "number <= ?")
-
-
-def _families(source: str) -> str:
-    return f"SELECT coalesce(parent, id) FROM rows WHERE id IN (SELECT id FROM {source})"
 
 
 def _common_folder(paths: Sequence[str | None]) -> str:

@@ -92,7 +92,8 @@ export function startPanel() {
   }
 
   async function save(edit, id = file.id) {
-    const outcome = await saving(id, () => source.change(id, edit));
+    if (!isSaving) emit("saving", { id, key: edit.key });
+    const outcome = await saving(id, () => source.change(id, edit)).finally(() => emit("saving", {}));
     const cell = outcome.file.cells[edit.key];
     lastEdit = edit.action === "undo" ? null : { id, key: edit.key, seen: cell.seen };
     const said = [

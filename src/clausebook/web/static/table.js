@@ -139,6 +139,10 @@ export function tableScreen() {
 
   // The panel takes room from the table.
   new ResizeObserver(() => table.tHead && keepInView(table.querySelector("[aria-selected]"))).observe(frame);
+  on("saving", ({ id, key }) => {
+    if (id) cellAt(id, key)?.firstChild.append(h("span.badge.pending.saving", null, "Saving…"));
+    else table.querySelector(".saving")?.remove();
+  });
   on("column added", (key) => (wanted = key));
   on("panel closed", () => table.isConnected && table.querySelector('[tabindex="0"]')?.focus());
   return { element, draw };
