@@ -51,8 +51,8 @@ def splits(labels: list[sets.Label], development: bool) -> list[tuple[list[sets.
     rest = [label for label in labels if not set_aside(label.file)]
     random.Random(0).shuffle(rest)
     if development:
-        rest = rest[:MOST_SCORED]
-        return [(rest[::2], rest[1::2]), (rest[1::2], rest[::2])]
+        halves = rest[::2], rest[1::2]
+        return [(pool, scored[: MOST_SCORED // 2]) for pool, scored in (halves, halves[::-1])]
     return [(rest, [label for label in labels if set_aside(label.file)][:MOST_SCORED])]
 
 

@@ -194,6 +194,7 @@ _CUAD_VALUES = (
         "The percentage of revenue or profit paid to the other party as a royalty or share.",
         "revenue_profit_sharing",
     ),
+    ("applicable_law", "text", "The state or country whose law applies.", "governing_law"),
     ("document_title", "text", "The title of the agreement.", "document_name"),
 )
 _CUAD_YES_OR_NO = {
@@ -243,12 +244,26 @@ def _stated(kind: str, words: str, answer: str | None) -> list[Json]:
         return [float(sum_.amount) for sum_ in amounts(words)]
     if kind == "percentage":
         return [float(share) for share in re.findall(r"(\d+(?:\.\d+)?)\s?%", words)]
+    if kind == "text" and answer and answer in words and answer != words.strip():
+        return [answer]
     if kind == "text":
         return [" ".join(words.split())]
     if re.fullmatch(r"\d\d?/\d\d?/\d\d", answer or ""):
         day = datetime.strptime(answer or "", "%m/%d/%y").date()
         return [day.isoformat()] if str(day.year) in words else []
     return []
+
+
+def labelled_training(data: Path) -> Iterator[LabelledField]:
+    """Values in 23 development contracts of CUAD, model-labelled from the sentences that hold a figure."""
+    listed, *fields = _lines(HERE / "labels/cuad-values.jsonl")
+    texts = [(data / "cuad" / file).read_bytes().decode() for file in listed["files"]]
+    for each in fields:
+        labels = [
+            Label(listed["files"][int(at)], texts[int(at)], tuple(values))
+            for at, values in each["values"].items()
+        ]
+        yield LabelledField(_field(each["name"], each["kind"], each["description"]), labels)
 
 
 _WORDS = {
@@ -273,6 +288,12 @@ _CHINESE_FILLER = (
     "甲方依法为乙方缴纳社会保险，个人承担{percentage}，从工资中扣除。",
     "本合同由{name}见证，签订地点为{place}。",
     "乙方拖欠租金超过{duration}的，甲方可以收回房屋。",
+    "本项目由{name}设计，项目所在地为{place}，总投资约{sum}。",
+    "一方变更联系地址的，应提前{duration}书面通知对方，否则自行承担后果。",
+    "乙方逾期超过{duration}的，每日按未履行部分的{percentage}支付违约金。",
+    "双方于{date}签订的备忘录与本合同不一致的，以本合同为准。",
+    "未尽事宜由双方另行协商，补充协议与本合同具有同等效力。",
+    "甲方有权随时检查乙方的工作，乙方应予配合，并在{duration}内答复。",
     "货物的包装应适合长途运输，不得破损。",
 )
 
@@ -310,7 +331,7 @@ def written_training(data: Path, contracts: int = 12) -> Iterator[LabelledField]
         own = [
             (*head.split(" | "), [line.strip() for line in lines])
             for head, *lines in blocks
-            if head.isascii() != chinese
+            if head[0].isascii() != chinese
         ]
 
         def filled(wording: str, chinese: bool = chinese) -> str:
@@ -334,11 +355,15 @@ def written_training(data: Path, contracts: int = 12) -> Iterator[LabelledField]
                 value, words = stated.get(name, (None, ""))
                 spans = (Span(text.index(words), text.index(words) + len(words)),) if words else ()
                 own_labels.append(Label(f"written {chinese} {number}", text, (value,) * len(spans), spans))
-        for name, kind, description, wordings in own:
-            field = _field(name, kind, description)
-            if kind == "choice":
-                field.definition["enum"] = [wording.partition(" => ")[0] for wording in wordings]
-            yield LabelledField(field, labels[name])
+        for name, kind, descriptions, wordings in own:
+            description, *english = descriptions.split(" / ")
+            for called, described in ((name, description), *(each.split(": ") for each in english)):
+                field = _field(called, kind, described)
+                if kind == "choice":
+                    field.definition["enum"] = list(
+                        dict.fromkeys(each.partition(" => ")[0] for each in wordings)
+                    )
+                yield LabelledField(field, labels[name])
 
 
 def party_training(data: Path) -> Iterator[LabelledField]:
@@ -362,3 +387,64 @@ def party_training(data: Path) -> Iterator[LabelledField]:
         yield LabelledField(
             _field(role.lower(), "name", description), stated + [one for one in labels if not one.values][:3]
         )
+
+
+# A field's name and description, and fictional wordings in which {0} is the party asked for and {1} the other.
+_WHO_DOES_IT = (
+    (
+        "customs_payer",
+        "Who pays customs duties?",
+        "{0} shall bear all customs duties, and reimburse {1} for any that it pays.",
+    ),
+    (
+        "tooling_owner",
+        "Who owns the moulds and tooling?",
+        "All tooling that {1} makes shall be the sole property of {0}.",
+    ),
+    (
+        "data_owner",
+        "The party that owns the test data.",
+        "{1} hereby assigns to {0} all right and title in the test data.",
+    ),
+    (
+        "recall_manager",
+        "Which party manages a product recall?",
+        "On notice from {1}, {0} shall conduct any recall.",
+    ),
+    (
+        "permit_holder",
+        "Who must obtain the permits?",
+        "All permits shall be obtained by {0}, with the help of {1}.",
+    ),
+    (
+        "chair",
+        "The party that appoints the committee's chair.",
+        "{0} shall name the chair of the committee, and {1} its secretary.",
+    ),
+)
+
+
+def duty_training(data: Path, contracts: int = 12) -> Iterator[LabelledField]:
+    """A party asked for by what it does. Fictional sentences call CUAD's parties as their contracts do."""
+    chance, hosts = random.Random(0), []
+    for row, text in _cuad(data):
+        parties = re.findall(r'(?:^|; )([^;("“]+) \(["“]([A-Z]\w+)["”]\)', row["answers"]["parties"])
+        if (
+            len(parties) == 2
+            and not set_aside(row["file"])
+            and 8000 < len(text) < 25_000
+            and text.count("\n\n") > 9
+        ):
+            hosts.append((row["file"], text, parties))
+    labels: dict[str, list[Label]] = {name: [] for name, _, _ in _WHO_DOES_IT}
+    for file, host, parties in hosts[:contracts]:
+        paragraphs, stated = host.split("\n\n"), {}
+        for name, _, wording in chance.sample(_WHO_DOES_IT, 4):
+            (stated[name], role), (_, other) = chance.sample(parties, 2)
+            paragraphs.insert(
+                chance.randint(len(paragraphs) // 2, len(paragraphs)), wording.format(role, other)
+            )
+        for name, own in labels.items():
+            own.append(Label(file, "\n\n".join(paragraphs), (stated[name],) if name in stated else ()))
+    for name, description, _ in _WHO_DOES_IT:
+        yield LabelledField(_field(name, "name", description), labels[name])

@@ -4,7 +4,7 @@ import argparse
 import json
 import random
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -25,11 +25,39 @@ from clausebook.models.catalogue import MODELS
 from clausebook.models.fetch import LocalModels
 
 GROUPS = ("quantity", "text", "name", "clause", "yes_or_no", "choice")
-SHARED_SPREAD, GROUP_SPREAD, BIAS_SPREAD = 0.7, 0.4, 3.0
+SHARED_SPREAD, GROUP_SPREAD, BIAS_SPREAD = 0.6, 0.4, 3.0
 WRITTEN_WEIGHT = 0.5
 """Written wordings are easier than real ones, and would make the weights too sure."""
-SAMPLE = {"clause": (8, 10), "yes_or_no": (9, 7)}
+UNTAUGHT_SHARE = 0.3
+"""The weights for taught fields are mixed with the others, so that the description still counts."""
+SILENT_WEIGHT = 2
+"""Most contracts lack any one kind of clause."""
+EXAMPLE_COUNTS = (2, 5, 10, 10, 20)
+SAMPLE = {"clause": (11, 13), "yes_or_no": (9, 7)}
 """How many contracts that state a field, and that do not, are drawn for it."""
+FOR = {
+    *("coverage", "coverage_behind", "title_coverage", "heading", "title_heading", "phrase", "title_phrase"),
+    *("with_context", "meaning", "meaning_behind", "near_before", "near_after", "around", "title_near"),
+    *("next_to", "closest", "called_so", "same_use", "same_period", "role_asked", "place_asked"),
+    *("option_words", "option_behind", "option_near", "relevance", "relevance_behind", "relevant"),
+    *("answer", "answer_above_none", "answer_share", "answer_exact", "answer_behind", "option_borne_out"),
+    *(name for name in rank.FEATURES if name.startswith("like_")),
+}
+AGAINST = {
+    *(
+        "rank",
+        "rarest_term",
+        "absent_terms",
+        "absent_title",
+        "called_otherwise",
+        "excluded",
+        "other_use",
+        "use_missing",
+    ),
+    *("other_period", "other_role", "cut_short", "source_part_of_name", "source_other_quantity"),
+}
+"""These may count only for a candidate, or only against it. Features that go together would otherwise be given
+opposite weights, which fit the training fields and no others."""
 
 
 def rows_of(labelled: sets.LabelledField, index, chance: random.Random) -> Iterator[tuple[str, Row]]:
@@ -45,15 +73,19 @@ def rows_of(labelled: sets.LabelledField, index, chance: random.Random) -> Itera
         if placed.places[at] is None:
             continue
         yield group, placed.row(at, None)
-        others = placed.passages and placed.passages.without(at)
-        while others and len(left := sorted(set(others.examples.tolist()))) > 1 and chance.random() < 0.7:
-            others = others.without(chance.choice(left))
-        if others:
-            yield group, placed.row(at, others)
+        others = [other for other in range(len(labels)) if other != at]
+        # Examples of a clause are mostly contracts that have it.
+        others = [
+            other for other in others if placed.places[other] or chance.random() > 0.8 * (group == "clause")
+        ]
+        if passages := placed.passages(
+            chance.sample(others, min(len(others), chance.choice(EXAMPLE_COUNTS)))
+        ):
+            yield group, placed.row(at, passages)
         placed.examples[at][0].outputs.save()
 
 
-def fit(rows: list[tuple[str, Row, float]], by_models: bool) -> dict[str, dict[str, float]]:
+def fit(rows: list[tuple[str, Row, float]], by_models: bool) -> np.ndarray:
     """Each group's weights are the shared ones, and a difference of its own."""
     count = len(rank.FEATURES)
     used = np.array([by_models or name not in rank.FROM_MODELS for name in rank.FEATURES])
@@ -72,17 +104,10 @@ def fit(rows: list[tuple[str, Row, float]], by_models: bool) -> dict[str, dict[s
         right.append(is_right)
         weights.append(weight)
     matrix = sparse.vstack(blocks, format="csr")
-    shared, *own = minimise(matrix, np.zeros(matrix.shape[0]), right, np.array(weights)).reshape(-1, count)
-    return {
-        group: {
-            name: round(float(weight), 3)
-            for name, weight in zip(
-                rank.FEATURES, shared * SHARED_SPREAD + difference * own_spread, strict=True
-            )
-            if weight
-        }
-        for group, difference in zip(GROUPS, own, strict=True)
-    }
+    signs = [(0 if name in FOR else None, 0 if name in AGAINST else None) for name in rank.FEATURES]
+    found = minimise(matrix, np.zeros(matrix.shape[0]), right, np.array(weights), signs * (len(GROUPS) + 1))
+    parts = found.reshape(-1, count)
+    return parts[0] * SHARED_SPREAD + parts[1:] * own_spread
 
 
 def indexer(cache_folder: Path | None, models: LocalModels | None = None):
@@ -96,33 +121,52 @@ def indexer(cache_folder: Path | None, models: LocalModels | None = None):
     return index
 
 
+def training_rows(data: Path, index) -> Iterator[tuple[str, str, Row, float]]:
+    """Each row with its field's name, its group and its weight."""
+    for source, weight in (
+        (sets.written_training, WRITTEN_WEIGHT),
+        (sets.party_training, 1),
+        (sets.duty_training, WRITTEN_WEIGHT),
+        (sets.cuad_training, 1),
+        (sets.labelled_training, 1),
+    ):
+        for labelled in source(data):
+            for group, row in rows_of(labelled, index, random.Random(labelled.field.name)):
+                plain = replace(row, table=replace(row.table, words=()))
+                yield (
+                    labelled.field.name,
+                    group,
+                    plain,
+                    SILENT_WEIGHT if group == "clause" and row.right[-1] else weight,
+                )
+
+
+def write_weights(rows: Iterable[tuple[str, str, Row, float]]) -> None:
+    by_set = defaultdict(list)
+    for _, group, row, weight in rows:
+        for by_models in {False, row.table.by_models}:
+            by_set[by_models, row.table.taught].append((group, row, weight))
+    fitted = {key: fit(own, key[0]) for key, own in sorted(by_set.items())}
+    weights = {}
+    for (by_models, taught), found in fitted.items():
+        mixed = (1 - UNTAUGHT_SHARE) * found + UNTAUGHT_SHARE * fitted[by_models, False]
+        weights[rank.weight_set(by_models, taught)] = {
+            group: {
+                name: weight
+                for name, weight in zip(rank.FEATURES, row.round(3).tolist(), strict=True)
+                if weight
+            }
+            for group, row in zip(GROUPS, mixed, strict=True)
+        }
+    Path(rank.__file__).with_name("weights.json").write_text(json.dumps(weights, indent=1) + "\n")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds cuad/")
     parser.add_argument("--cache", type=Path, help="a folder for the models' outputs")
     arguments = parser.parse_args()
-    index, chance = indexer(arguments.cache), random.Random(0)
-    by_set = defaultdict(list)
-    for source, weight in (
-        (sets.written_training, WRITTEN_WEIGHT),
-        (sets.party_training, 1),
-        (sets.cuad_training, 1),
-    ):
-        for labelled in source(arguments.data):
-            rows = list(rows_of(labelled, index, chance))
-            for group, row in rows:
-                for by_models in {False, row.table.by_models}:
-                    by_set[by_models, row.table.taught].append(
-                        (group, replace(row, table=replace(row.table, words=())), weight)
-                    )
-            print(
-                labelled.field.name,
-                rows and rows[0][0],
-                f"{sum(row.right.any() for _, row in rows)} of {len(rows)} proposed",
-                flush=True,
-            )
-    weights = {rank.weight_set(*key): fit(rows, key[0]) for key, rows in sorted(by_set.items())}
-    Path(rank.__file__).with_name("weights.json").write_text(json.dumps(weights, indent=1) + "\n")
+    write_weights(training_rows(arguments.data, indexer(arguments.cache)))
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ from clausebook.text.numbers import numbers
 
 _LONGEST_ANSWER = 30
 _ANSWERS = 3
+_MOST_ORGANISATIONS = 40
 
 
 @dataclass(frozen=True)
@@ -45,15 +46,21 @@ _HIDDEN = {
 }
 _CAPITALISED = r"[A-Z][\w&'’-]*(?:\.[A-Za-z]+)*"
 _FORMS = "|".join(r"\.?".join(form) for form in sorted(LEGAL_FORMS, key=lambda form: (-len(form), form)))
+_GAP = r"(?:[ ]{1,2}|[ ]*\n[ ]*)"
 _PHRASE = re.compile(
     rf"\b{_CAPITALISED}(?:\.?(?:[ ]{{1,2}}|[ ]?\n[ ]*)(?:(?:of|&|de)\s)?{_CAPITALISED}){{0,7}}"
     rf"(?P<form>(?:\.?,?\s{{1,3}}(?=[A-Z])(?i:{_FORMS})\b){{1,2}}\.?)?"
 )
 _ENDS_IN_FORM = re.compile(rf"\s(?i:{_FORMS})\.?$")
 _PLACE = re.compile(
-    rf"\b{_CAPITALISED}(?: {_CAPITALISED}){{0,2}},\s{{1,3}}{_CAPITALISED}(?: {_CAPITALISED})?"
+    rf"\b{_CAPITALISED}(?:{_GAP}{_CAPITALISED}){{0,2}},\s+(?!The\b)(?!(?i:{_FORMS})\b){_CAPITALISED}(?:{_GAP}{_CAPITALISED})?"
 )
-_LABELLED = re.compile(r"[:：\t][ ]*([^\n\t:：;；。]{2,100}?)(?=\s*(?:[\n\t;；。]|\.\s|\.?$))")
+_LABELLED = re.compile(
+    r"[:：\t][ ]*([^\n\t:：;；。/]{2,100}?)(?=\s*(?:[\n\t;；。]|\.\s|\.?$|\d、|[(（]\d[)）]))"
+)
+_SENTENCE_END = re.compile(r"[A-Za-z]{5}\.\s+[A-Z]|;\s")
+_AFTER_OF = re.compile(r"\b(?:State|City|Commonwealth|County|Province|Town)\s+of\s+", re.I)
+_NET_DAYS = re.compile(r"\bnet[ -]?(\d{1,3})\b(?!\W{0,2}(?:\w+ )?days|[%,.]?\d|%)", re.I)
 _NO_NAME = re.compile(
     r"(?:(?:the|this|that|these|such|any|all|each|if|in|on|no|an?|for|upon|and|between|by|whereas)\b\s*)+",
     re.I,
@@ -62,13 +69,16 @@ _HAN_RUN = re.compile(rf"(?:[{HAN}A-Za-z0-9]|[（(][{HAN}]{{2,4}}[）)](?=[{HAN}
 _HAN_BODY = re.compile(
     rf"{CHINESE_FORM}|集团|[分支银]行|委员会|管委会|政府|法院|研究[院所]|事务所|医院|大学|学院|中心|指挥部|办公室|项目部|[局厂厅处部站]"
 )
-_HAN_LEAD = re.compile(
-    r"(?:子|分|本|控股|全资)公司|^公司|收到了?|接到|确[定认]|位于|坐落于?|提交|[为是与和及由向在的系即同对]|[\d年月]日|[招投中]标人|[买卖甲乙]方"
+_BEFORE_A_HAN_NAME = (
+    r"[子孙本]公司|^公司|收到了?|接到|确[定认]|参[与加]了?|[依根]据|关于|情况|概[况述]|公告|近[日期]|联合体|[\d年月]日"
+    r"|[招投中]标(?:人|方|单位)|[预拟]?中标|业主(?:方|单位)?|代理(?:机构|单位)|[发承]包[人方]|采购(?:人|方|单位)"
 )
-
-
-_NEVER_IN_A_NAME = re.compile(
-    r"收到|接到|子公司|本公司|^公司|确[定认]|[的了是系]|[\d年月]日|[招投中]标人|签[订署]|近日|公告|合同"
+_HAN_LEAD = re.compile(
+    rf"{_BEFORE_A_HAN_NAME}|分公司|控股公司|位于|坐落于?|提交|委托|[买卖甲乙]方|[为是与和及由向在的系即同对]"
+)
+_NEVER_IN_A_NAME = re.compile(rf"{_BEFORE_A_HAN_NAME}|[的了是系]|签[订署]|合同|^[与及由向在为]|^\d{3}")
+_FOREIGN_NAME = re.compile(
+    rf"(?<=[{HAN}:：])[A-Z][A-Za-z.,&' -]{{7,70}}(?:[(（][A-Z]+[)）])?(?:公司)?(?=[(（]以下|[(（]下称|[(（]简称|签|发[来出])"
 )
 _WEAK_ENDING = re.compile(r"(?<!有限)(?<!责任)(?<!股份)(?<!集团)(?<![总分网])公司$|[处部站厅]$")
 
@@ -114,7 +124,7 @@ def answers(contract: IndexedContract, passage: int, scores: Floats) -> Iterator
         first, last = divmod(int(best), len(scores))
         start, end = int(scores[first, 0]), int(scores[last, 1])
         inside_word = (start and text[start - 1].isalnum()) or text[end : end + 1].isalnum()
-        if not inside_word and (
+        if not (inside_word or _SENTENCE_END.search(text, start, end)) and (
             words := re.search(r"(?:[Tt]he\s+)?([\w$€£](?:.*[\w%)])?)", text[start:end], re.S)
         ):
             span = Span(base + start + words.start(1), base + start + words.end(1))
@@ -122,16 +132,40 @@ def answers(contract: IndexedContract, passage: int, scores: Floats) -> Iterator
 
 
 def parties(contract: IndexedContract, passages: list[int]) -> Iterator[Candidate]:
-    """Each party where it is introduced, and wherever these passages call it by its role."""
+    """Each party where it is introduced, and wherever these passages call it by its role or its short name."""
     for fact in contract.case.finding("parties").facts:
         if not (fact.state.supported and fact.span):
             continue
         name, role = fact.value["name"], fact.value["role"]
+        if _NEVER_IN_A_NAME.search(name):
+            continue
         at = next(contract.evidence.locator.occurrences(name, fact.span), fact.span)
         yield Candidate(name, contract.passage_at(at.start), at, "party", fact.span)
-        for passage in passages if role else ():
-            for span in contract.evidence.locator.occurrences(role, contract.passages[passage].span):
-                yield Candidate(name, passage, span, "role", fact.span)
+        for passage in passages:
+            for called in filter(None, (role, _short_name(contract, name))):
+                for span in contract.evidence.locator.occurrences(called, contract.passages[passage].span):
+                    if not (
+                        fact.span.start <= span.start < fact.span.end or span.of(contract.text).islower()
+                    ):
+                        yield Candidate(name, passage, span, "role", fact.span)
+
+
+def _short_name(contract: IndexedContract, name: str) -> str | None:
+    """The first word of a name, if the contract puts it in quotation marks."""
+    first = name.split()[0].rstrip(",")
+    return first if re.search(rf'["“]{re.escape(first)}["”]', contract.text[:5000], re.I) else None
+
+
+def organisations(contract: IndexedContract) -> list[Candidate]:
+    """Each organisation, where it is first named. A text seldom says in so many words what part one plays."""
+    found: dict[str, Candidate] = {}
+    for passage, (base, _) in enumerate(each.span for each in contract.passages[:300]):
+        for start, end, source in contract.mentions(_phrases, passage):
+            if source == "organisation" and len(found) < _MOST_ORGANISATIONS:
+                span = Span(base + start, base + end)
+                name = written(span.of(contract.text))
+                found.setdefault(name, Candidate(name, passage, span, source))
+    return list(found.values())
 
 
 def written(words: str) -> str:
@@ -170,6 +204,9 @@ def _quantities(
                 value := _in_unit(period.value, question.unit) if question.unit else period.value
             ) is not None:
                 yield value, period.start, period.end, "working_days" if period.working_days else ""
+        if question.unit == "D":
+            net = _NET_DAYS.finditer(contract.passage_text(passage))
+            yield from ((int(terms[1]), *terms.span(1), "") for terms in net)
     elif question.kind is Kind.SUM:
         for sum_ in contract.mentions(amounts, passage):
             amount = _plain(sum_.amount)
@@ -244,6 +281,9 @@ def _phrases(text: str) -> list[tuple[int, int, str]]:
         lead = _NO_NAME.match(text, *match.span())
         if match.end() - (start := lead.end() if lead else match.start()) > 2:
             found[start, match.end()] = "organisation" if _ENDS_IN_FORM.search(match[0]) else "capitals"
+        for of in _AFTER_OF.finditer(text, *match.span()):
+            found.setdefault((of.end(), match.end()), "capitals")
+    found |= {match.span(): "organisation" for match in _FOREIGN_NAME.finditer(text)}
     for run in _HAN_RUN.finditer(text) if re.search(f"[{HAN}]", text) else ():
         leads = [run.start() + lead.end() for lead in _HAN_LEAD.finditer(run[0])]
         line_starts = [run.start() + gap.end() for gap in re.finditer(r"\s", run[0])]

@@ -1,5 +1,6 @@
 """Step 4: from scores to values with a confidence, each grounded as a language model's answer would be."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -19,11 +20,17 @@ from clausebook.text.durations import DurationMention, durations
 from clausebook.text.money import AmountMention, amounts
 
 KEEP_FROM = 0.3
-"""A less likely value is left out. Between this and `REVIEW_BELOW` it is kept, and goes to review."""
+"""A less likely value is left out. Between this and the bar it is kept, and goes to review."""
 _ITEM_SHARE = 0.15
 """A list's items are rivals in the ranking, so each needs only this share of the best one's probability."""
-_UNTAUGHT_POWER, _UNTAUGHT_QUANTITY_FROM = 2, 0.5
-"""The shipped weights are too sure of a field that they have not met: under 0.7, most of its values are wrong."""
+_KEEP_FROM = {("quantity", False): 0.4, ("text", False): 0.25, ("clause", True): 0.4}
+"""Where it differs, by the group and whether the field has examples."""
+NONE_BAR = 0.65
+"""A less likely "none" goes to review."""
+_BARS = {"quantity": 0.9, "text": 0.7, "name": 0.9, "clause": 0.9, "yes_or_no": 0.9, "choice": 0.95}
+"""The probability from which a value needs no review. The ranker is too sure of fields that it has not met."""
+_HIGHEST_BAR = 0.999
+_WRONG_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -32,17 +39,25 @@ class Choice:
     probability: float
 
 
+def bar_for(question: Question, held_out: Sequence[tuple[float, bool]] = ()) -> float:
+    """The probability from which a value needs no review.
+
+    `held_out` has the probability of each value read from an example that was left out, and whether it was right.
+    The bar rises until nine in ten of those above it are right.
+    """
+    bar = _BARS[group_of(question)]
+    for probability, _ in sorted(each for each in held_out if each[0] >= bar):
+        above = [right for other, right in held_out if other >= probability]
+        if above.count(False) <= _WRONG_SHARE * len(above):
+            break
+        bar = min(probability + (1 - probability) / 10, _HIGHEST_BAR)
+    return bar
+
+
 def choose(
     table: Table, scores: Floats, question: Question, many: bool = False
 ) -> tuple[list[Choice], float]:
     """The values to keep, the likeliest first, and the probability that the contract states none."""
-    kept, none = _likeliest(table, scores, question, many)
-    if table.taught:
-        return kept, none
-    return [Choice(choice.candidate, choice.probability**_UNTAUGHT_POWER) for choice in kept], none
-
-
-def _likeliest(table: Table, scores: Floats, question: Question, many: bool) -> tuple[list[Choice], float]:
     likeliest, none = pooled([candidate.value for candidate in table.candidates], scores.tolist())
     ranked = [Choice(table.candidates[at], probability) for at, probability in likeliest]
     allowed = [
@@ -52,7 +67,7 @@ def _likeliest(table: Table, scores: Floats, question: Question, many: bool) -> 
     ]
     if not allowed:
         return [], none
-    best = allowed[0]
+    best, least = allowed[0], _KEEP_FROM.get((group_of(question), table.taught), KEEP_FROM)
     if many or question.kind is Kind.CLAUSE:
         # Several passages or items can be right at once, so each is weighed against "none" more than the rest.
         kept: list[Choice] = []
@@ -60,12 +75,11 @@ def _likeliest(table: Table, scores: Floats, question: Question, many: bool) -> 
             rivals = max(best.probability - choice.probability if many else 1 - none - choice.probability, 0)
             chance = choice.probability / max(choice.probability + none + rivals / 3, 1e-9)
             overlaps = any(_overlap(choice.candidate, other.candidate) for other in kept)
-            if chance >= KEEP_FROM and choice.probability >= _ITEM_SHARE * best.probability and not overlaps:
+            if chance >= least and choice.probability >= _ITEM_SHARE * best.probability and not overlaps:
                 kept.append(Choice(choice.candidate, chance))
         return kept, none
-    least = max(KEEP_FROM, none) if question.kind is Kind.YES_OR_NO else KEEP_FROM
-    if not table.taught and group_of(question) == "quantity":
-        least = _UNTAUGHT_QUANTITY_FROM
+    if question.kind is Kind.YES_OR_NO:
+        least = max(least, none)
     # Rivals that differ only in where they start or end agree that the answer is there.
     support = sum(
         choice.probability
@@ -75,7 +89,7 @@ def _likeliest(table: Table, scores: Floats, question: Question, many: bool) -> 
     return [best] if support >= least else [], none
 
 
-def grounded(contract: IndexedContract, question: Question, choice: Choice) -> Fact:
+def grounded(contract: IndexedContract, question: Question, choice: Choice, bar: float | None = None) -> Fact:
     candidate = choice.candidate
     quote = candidate.quote or contract.passages[candidate.passage].span
     if candidate.value is None:
@@ -86,7 +100,8 @@ def grounded(contract: IndexedContract, question: Question, choice: Choice) -> F
     verdict = judge(value, slot, quote, contract.evidence)
     doubt = _doubt(contract, question, candidate)
     surest = REVIEW_BELOW - 0.05 if doubt else SUREST
-    confidence = round(min(choice.probability, surest), 2) if verdict.state.supported else None
+    sure = min(_confidence(choice.probability, bar or bar_for(question)), surest)
+    confidence = sure if verdict.state.supported else None
     shown = None if verdict.state is State.BLANK else candidate.value
     return Fact(verdict.state, shown, verdict.span, confidence, verdict.reason or doubt)
 
@@ -94,9 +109,16 @@ def grounded(contract: IndexedContract, question: Question, choice: Choice) -> F
 def doubtful_none(contract: IndexedContract, table: Table, scores: Floats, none: float) -> Fact:
     """No value is likely enough to keep, and yet the contract probably states one."""
     nearest = contract.passages[table.candidates[int(np.argmax(scores))].passage].span
+    confidence = _confidence(none, NONE_BAR)
     return Fact(
-        State.NOT_FOUND, None, nearest, round(none, 2), "This passage may state it, but no value is clear."
+        State.NOT_FOUND, None, nearest, confidence, "This passage may state it, but no value is clear."
     )
+
+
+def _confidence(probability: float, bar: float) -> float:
+    """The probability with its odds divided by the bar's, so that the bar falls on `REVIEW_BELOW`."""
+    odds, against = probability * (1 - bar), (1 - probability) * bar
+    return max(math.floor(100 * odds / (odds + against)) / 100, 0.01)
 
 
 def _doubt(contract: IndexedContract, question: Question, candidate: Candidate) -> str | None:

@@ -1,5 +1,6 @@
 """A contract cut into short passages, with its words indexed. All of a document's questions share one."""
 
+import math
 import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -88,6 +89,14 @@ class IndexedContract:
     def passage_text(self, passage: int) -> str:
         return self.passages[passage].span.of(self.text)
 
+    def headed_text(self, passage: int) -> str:
+        heading, text = self.passages[passage].heading, " ".join(self.passage_text(passage).split())
+        return text if heading in text else f"{heading}. {text}"
+
+    def position(self, offset: int) -> float:
+        """How far in an offset is, on a scale that tells the first lines apart."""
+        return math.log1p(offset * self.width / 500)
+
     def word_range(self, start: int, end: int) -> slice:
         return slice(*np.searchsorted(self.offsets, (start, end)).tolist())
 
@@ -100,13 +109,13 @@ class IndexedContract:
 
     def terms(self, passage: int) -> tuple[Any, Floats]:
         """The hashes of a passage's stems and pairs of stems, with weights that favour the rare."""
-        rows, hashes, weights = self._terms
+        rows, hashes, weights = self.all_terms
         own = slice(*np.searchsorted(rows, (passage, passage + 1)).tolist())
         return hashes[own], weights[own]
 
     def vectors(self, first: int, last: int) -> Floats:
         """Unit vectors of the passages from `first` up to `last`."""
-        rows, hashes, weights = self._terms
+        rows, hashes, weights = self.all_terms
         own = slice(*np.searchsorted(rows, (first, last)).tolist())
         vectors = np.zeros((last - first, WIDTH), np.float32)
         vectors[rows[own] - first, hashes[own] % WIDTH] = weights[own] * np.where(hashes[own] & WIDTH, 1, -1)
@@ -118,7 +127,8 @@ class IndexedContract:
             yield self.vectors(first, min(first + _BLOCK, len(self.passages)))
 
     @cached_property
-    def _terms(self) -> tuple[Any, Any, Floats]:
+    def all_terms(self) -> tuple[Any, Any, Floats]:
+        """As `terms`, for all passages: the first array says which passage each is in."""
         stems = self.stems[self.words]
         pairs = (stems[:-1] * 1_000_003 + stems[1:]) & 0xFFFFFFFF
         keys = np.unique(np.concatenate([self.owners << 32 | stems, self.owners[1:] << 32 | pairs]))

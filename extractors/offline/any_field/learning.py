@@ -1,8 +1,9 @@
 """Learns a field from examples, estimates how well it was learned, and picks what to ask next."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,14 +14,19 @@ from clausebook.documents.document import Document
 from clausebook.extractors.engine import Field
 from clausebook.extractors.fields import is_built_in
 from clausebook.extractors.offline.any_field import candidates as propose
-from clausebook.extractors.offline.any_field import decide, rank
+from clausebook.extractors.offline.any_field import decide, features, rank
 from clausebook.extractors.offline.any_field.candidates import Candidate
 from clausebook.extractors.offline.any_field.indexed import IndexedContract, hashed, stem, unit, words_in
 from clausebook.extractors.offline.any_field.model_outputs import Floats
 from clausebook.extractors.offline.any_field.questions import ITEM, Kind, Question, questions
 from clausebook.extractors.offline.any_field.reader import Reader
 from clausebook.extractors.offline.any_field.reading import Learned, Lesson, indexed
-from clausebook.extractors.offline.any_field.shortlist import ExamplePassages, Shortlist
+from clausebook.extractors.offline.any_field.recall import (
+    ExamplePassages,
+    MarkedPassages,
+    surroundings_vector,
+)
+from clausebook.extractors.offline.any_field.shortlist import Shortlist
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.ranker import same
 from clausebook.facts import Json, Span
@@ -34,9 +40,9 @@ if TYPE_CHECKING:
 
 FEATURE_SPREAD, BIAS_SPREAD, WORD_SPREAD = 0.7, 2.0, 4.0
 """How far examples may move a shipped weight, the leaning towards "none", and a word's weight."""
-_MOST_PASSAGES = 3
+_MOST_PASSAGES, _MOST_PLACES = 3, 20
 _ABSENT_WEIGHT = 2.0
-_MOST_FOLDS = 30
+_MOST_FOLDS, _BAR_FOLDS = 10, 5
 _CLAUSE_FROM = 100
 _QUOTE_WIDTH = 1024
 
@@ -71,8 +77,18 @@ def learn_from(field: Field, examples: Sequence[tuple[IndexedContract, Example]]
     lessons, unplaced = {}, set()
     for question in questions(field) if examples else ():
         placed = Placed(question, examples)
+        rows = placed.rows()
+        held_out = [
+            (choice.probability, placed.is_right(at, choice.candidate, anywhere=True))
+            for at, chosen in _held_out(placed, rows, _BAR_FOLDS)
+            for choice in chosen
+            if placed.places[at] is not None
+        ]
         lessons[question.path] = Lesson(
-            placed.question.kind, placed.passages, _fit(placed.question, placed.rows())
+            placed.question.kind,
+            placed.passages(range(len(examples))),
+            _fit(placed.question, rows),
+            decide.bar_for(placed.question, held_out),
         )
         unplaced |= {
             text_digest(example.text)
@@ -87,7 +103,7 @@ def learn_from(field: Field, examples: Sequence[tuple[IndexedContract, Example]]
 
 
 def estimate(field: Field, examples: Sequence[Example], reader: Reader) -> Estimate:
-    """How many examples are read rightly from the others. Past 30, several are left out at a time."""
+    """How many examples are read rightly from the others. Past ten, several are left out at a time."""
     if is_built_in(field):
         return Estimate(
             _of_key_term(field, sorted(examples, key=_digest), reader).read_rightly(), len(examples)
@@ -96,18 +112,12 @@ def estimate(field: Field, examples: Sequence[Example], reader: Reader) -> Estim
     right = np.ones(len(pairs), bool)
     for question in questions(field) if pairs else ():
         placed = Placed(question, pairs)
-        question, rows = placed.question, placed.rows()  # noqa: PLW2901
-        for fold in range(min(len(rows), _MOST_FOLDS)):
-            shift = _fit(question, [row for at, row in enumerate(rows) if at % _MOST_FOLDS != fold])
-            for at in range(fold, len(rows), _MOST_FOLDS):
-                table, many = rows[at].table, ITEM in question.path and question.kind is not Kind.CLAUSE
-                chosen, _ = decide.choose(table, rank.scores(table, question, shift), question, many)
-                kept = [
-                    c.candidate for c in chosen if decide.grounded(pairs[at][0], question, c).state.supported
-                ]
-                wanted = len({same(value) for value in placed.values[at]})
-                hits = sum(placed.is_right(at, candidate, anywhere=True) for candidate in kept)
-                right[at] &= hits == len(kept) == (wanted if many else min(wanted, 1))
+        for at, chosen in _held_out(placed, placed.rows(), _MOST_FOLDS):
+            wanted = len({same(value) for value in placed.values[at]})
+            hits = sum(placed.is_right(at, choice.candidate, anywhere=True) for choice in chosen)
+            right[at] &= (
+                hits == len(chosen) == (wanted if _asks_for_many(placed.question) else min(wanted, 1))
+            )
     for contract, _ in pairs:
         contract.outputs.save()
     return Estimate(int(right.sum()), len(pairs))
@@ -161,19 +171,37 @@ class Placed:
             # The description suggested a sum or the like, and the examples show plain numbers.
             self.question = replace(question, kind=Kind.NUMBER, unit=None)
             self.places = [self._places(at) for at in range(len(examples))]
-        found = [(at, *place) for at, places in enumerate(self.places) for place in places or ()]
-        self.passages = None
-        if found:
-            self.passages = ExamplePassages(
-                np.concatenate([examples[at][0].vectors(c.passage, c.passage + 1) for at, c, _ in found]),
-                np.array([around for _, _, around in found]),
-                np.array([rank.value_hash(candidate.value) for _, candidate, _ in found]),
-                np.array([at for at, _, _ in found]),
-            )
+        self.places = [places and self._likeliest(at, places) for at, places in enumerate(self.places)]
+        self._marked = MarkedPassages.of(
+            [
+                (contract, sorted({place.passage for place in places or ()}))
+                for (contract, _), places in zip(examples, self.places, strict=True)
+            ]
+        )
+
+    def passages(self, examples: Iterable[int]) -> ExamplePassages | None:
+        """Of these examples. None if they show no value."""
+        usable = [at for at in examples if self.places[at] is not None]
+        found = [(self.examples[at][0], place) for at in usable for place in self.places[at] or ()]
+        if not found:
+            return None
+        return ExamplePassages(
+            np.concatenate([contract.vectors(one.passage, one.passage + 1) for contract, one in found]),
+            np.array([surroundings_vector(contract, *one.span) for contract, one in found]),
+            np.array([rank.value_hash(one.value) for _, one in found]),
+            np.array([rank.size_of(one.value) for _, one in found], np.float32),
+            np.array([contract.position(one.span.start) for contract, one in found], np.float32),
+            sum(bool(self.places[at]) for at in usable),
+            self._marked.scorer(usable),
+        )
 
     def rows(self) -> list[Row]:
-        """Each example is compared with the others' passages only, as a new contract would be."""
-        return [self.row(at, self.passages and self.passages.without(at)) for at in range(len(self.examples))]
+        """Each example is compared with other examples only, as a new contract would be."""
+        count, rows = len(self.examples), {}
+        for fold in range(min(count, _MOST_FOLDS)):
+            others = self.passages(at for at in range(count) if at % _MOST_FOLDS != fold)
+            rows |= {at: self.row(at, others) for at in range(fold, count, _MOST_FOLDS)}
+        return [rows[at] for at in range(count)]
 
     def row(self, at: int, passages: ExamplePassages | None) -> Row:
         contract = self.examples[at][0]
@@ -181,7 +209,7 @@ class Placed:
             return Row(
                 rank.Table([], np.zeros((0, len(rank.FEATURES)), np.float32), False, False), np.array([False])
             )
-        table = rank.table(Shortlist(contract, self.question, passages), with_words=True)
+        table = features.table(Shortlist(contract, self.question, passages), with_words=True)
         right = [self.is_right(at, candidate) for candidate in table.candidates]
         if not any(right):
             right = [self.is_right(at, candidate, anywhere=True) for candidate in table.candidates]
@@ -209,7 +237,7 @@ class Placed:
             return [Span(*span) for span in example.spans]
         return [span for value in self.values[at] if (span := contract.evidence.locator.locate(str(value)))]
 
-    def _places(self, at: int) -> list[tuple[Candidate, Floats]] | None:
+    def _places(self, at: int) -> list[Candidate] | None:
         contract, spans, question = self.examples[at][0], self._spans[at], self.question
         if not self.values[at]:
             return []
@@ -233,7 +261,7 @@ class Placed:
             found.sort(key=lambda candidate: -shortlist.by_words[candidate.passage])
         elif question.kind in rank.JUDGED and not spans:
             # Nothing says where a judgement comes from, so take the passage that the description points to.
-            table = rank.table(shortlist)
+            table = features.table(shortlist)
             ranked = (
                 table.candidates[row] for row in np.argsort(-rank.scores(table, question), kind="stable")
             )
@@ -247,11 +275,42 @@ class Placed:
                     one for passage in passages for one in propose.candidates(contract, question, passage)
                 )
                 found = found or [candidate for candidate in offered if self.is_right(at, candidate)]
-        most = _MOST_PASSAGES if spans or question.kind in (Kind.CLAUSE, Kind.NAME) else len(self.values[at])
-        return [(one, rank.surroundings_vector(shortlist, *one.span)) for one in found[:most]] or None
+        return found[:_MOST_PLACES] or None
+
+    def _likeliest(self, at: int, places: list[Candidate]) -> list[Candidate]:
+        """A value with no quote may stand in many places. The one meant is like those of the other examples."""
+        if self._spans[at] or self.question.kind is Kind.CLAUSE:
+            return places[: _MOST_PLACES if self.question.kind is Kind.CLAUSE else _MOST_PASSAGES]
+        own = self._place_vectors[at]
+        others = [vectors for other, vectors in self._place_vectors.items() if other != at][:_MOST_PLACES]
+        likeness = sum(((own @ vectors.T).max(axis=1) for vectors in others), np.zeros(len(own))) / (
+            len(others) + 1
+        )
+        # They come in the order of how well their passages fit the description.
+        order = np.argsort(0.03 * np.log1p(np.arange(len(own))) - likeness, kind="stable")
+        return [places[row] for row in order[: len(self.values[at]) + (self.question.kind is Kind.NAME)]]
+
+    @cached_property
+    def _place_vectors(self) -> dict[int, Floats]:
+        return {
+            at: np.array(
+                [
+                    np.append(
+                        contract.vectors(one.passage, one.passage + 1),
+                        surroundings_vector(contract, *one.span),
+                    )
+                    for one in places
+                ]
+            )
+            / 2**0.5
+            for at, ((contract, _), places) in enumerate(zip(self.examples, self.places, strict=True))
+            if places
+        }
 
 
-def minimise(matrix: Any, offsets: Floats, right: Sequence[Any], weights: Any = 1.0) -> Any:
+def minimise(
+    matrix: Any, offsets: Floats, right: Sequence[Any], weights: Any = 1.0, bounds: Any = None
+) -> Any:
     """The weights, under a unit Gaussian prior, that make the right rows of each group likeliest."""
     sizes = np.array([len(group) for group in right])
     starts, is_right = np.cumsum(sizes) - sizes, np.concatenate(right)
@@ -273,7 +332,29 @@ def minimise(matrix: Any, offsets: Floats, right: Sequence[Any], weights: Any = 
         return float((weights * (of_all - of_right)).sum() + trial @ trial / 2), transposed @ slope + trial
 
     options = {"maxiter": 150, "ftol": 1e-6}
-    return optimize.minimize(loss, np.zeros(matrix.shape[1]), jac=True, method="L-BFGS-B", options=options).x
+    return optimize.minimize(
+        loss, np.zeros(matrix.shape[1]), jac=True, bounds=bounds, method="L-BFGS-B", options=options
+    ).x
+
+
+def _held_out(placed: Placed, rows: Sequence[Row], folds: int) -> Iterator[tuple[int, list[decide.Choice]]]:
+    """Each example, with the values that are read from it by what the other folds teach."""
+    question = placed.question
+    for fold in range(min(len(rows), folds)):
+        shift = _fit(question, [row for at, row in enumerate(rows) if at % folds != fold])
+        for at in range(fold, len(rows), folds):
+            table, contract = rows[at].table, placed.examples[at][0]
+            chosen, _ = decide.choose(
+                table, rank.scores(table, question, shift), question, _asks_for_many(question)
+            )
+            yield (
+                at,
+                [choice for choice in chosen if decide.grounded(contract, question, choice).state.supported],
+            )
+
+
+def _asks_for_many(question: Question) -> bool:
+    return ITEM in question.path and question.kind is not Kind.CLAUSE
 
 
 def _fit(question: Question, rows: Sequence[Row]) -> rank.Shift:

@@ -86,6 +86,10 @@ class ModelOutputs:
         """Scores for contradiction, entailment and neither."""
         return self._once(ENTAILMENT, (passage, statement), lambda m: _pairs(m).classes(passage, statement))
 
+    def meaning(self, text: str) -> Floats:
+        """A unit vector."""
+        return self._once(EMBEDDER, (text, ""), lambda m: _word_vectors(m).session.embed([text]))
+
     def like_words(self, terms: Sequence[str], words: Sequence[str]) -> Floats:
         """Rows of a term's position, a word's position and their likeness, for the pairs that are alike."""
 

@@ -12,7 +12,7 @@ from clausebook.text.normalise import HAN
 
 ITEM = "*"
 """In a question's path: each item of a list."""
-_LONGEST_WORDING = 300
+_LONGEST_WORDING, _LONGEST_DESCRIPTION = 300, 1000
 
 
 class Kind(StrEnum):
@@ -52,8 +52,23 @@ class Question:
         return _spaced(self.name)
 
     @property
+    def excluded(self) -> str:
+        """What the description says is not wanted."""
+        return " ".join(found[0] for found in self._exclusions)
+
+    @property
+    def _exclusions(self) -> list[re.Match[str]]:
+        # In a statement or an option, "not" is part of what is asked.
+        is_judged = self.kind in (Kind.YES_OR_NO, Kind.CHOICE, Kind.CLAUSE)
+        return [] if is_judged else list(_EXCLUSION.finditer(self.description[:_LONGEST_DESCRIPTION]))
+
+    @property
     def wording(self) -> str:
-        own = self.description or self.title
+        """What is wanted, without what is said about the form of the answer."""
+        own = self.description[:_LONGEST_DESCRIPTION]
+        for found in reversed(self._exclusions):
+            own = own[: found.start()] + own[found.end() :]
+        own = _ABOUT_THE_ANSWER.sub("", own).strip() or self.title
         return " ".join((f"{own.rstrip('.')} ({self.within})" if self.within else own).split())[
             :_LONGEST_WORDING
         ]
@@ -70,13 +85,15 @@ class Question:
             return f"{first}?"
         if self.kind in (Kind.YES_OR_NO, Kind.CLAUSE):
             return first
+        if placed := _PLACE_WHERE.match(first):
+            return f"Where {placed[1]}?"
         return f"What is {'' if _ARTICLE.match(first) else 'the '}{first[:1].lower()}{first[1:]}?"
 
     def statement(self, option: str = "") -> str:
         """As a statement that a passage can bear out or contradict."""
         first = _LEAD_IN.sub("", _first_sentence(self.wording))
         if option:
-            return f"{first.partition(':')[0]}: {option}."
+            return f"{_OPTIONS_LISTED.split(first)[0]}: {option}."
         if inverted := _INVERTED.match(first):
             verb, subject, rest = inverted.groups()
             first = (
@@ -89,9 +106,22 @@ _AUXILIARY = "is|are|does|do|can|may|must|will|shall|has|have"
 _ASKING = re.compile(
     rf"(?:who|whose|what|which|when|where|how|whether|\w+ (?:what|which|how)|{_AUXILIARY})\b", re.I
 )
+_PLACE_WHERE = re.compile(r"the (?:place|location) (?:where|at which|in which) (.+)", re.I)
 _ARTICLE = re.compile(r"(?:the|an?|any|each|all)\b", re.I)
 _LEAD_IN = re.compile(r"^(?:(?:true|yes|indicates?|states?) )?(?:whether(?: or not)?|if|when) ", re.I)
+_OPTIONS_LISTED = re.compile(r"[:;(]")
 _INVERTED = re.compile(rf"({_AUXILIARY}) ((?:(?:the|an?|either|each|any|one|this) )?\S+) (.+)", re.I)
+
+_EXCLUSION = re.compile(
+    r"(?:[,;.] |\s\()(?:but |and )?(?:not|do not|excluding|exclusive of|ignor(?:e|ing)|other than|rather than)\b[^.;)]*\)?"
+    r"|\s(?:excluding|not counting|not including|rather than)\b[^.;)]*|[，；（]不(?:含|包括|包含|计)[^。；）]*）?",
+    re.I,
+)
+_ABOUT_THE_ANSWER = re.compile(
+    r"(?:[,;.] |\s\()(?:or )?(?:(?:null|empty|leave \w+) (?:if|when|where)|if (?:any|stated|there is one)\b"
+    r"|as (?:an? (?:plain )?(?:number|percentage|integer|ISO)|written|stated|YYYY)|in (?:ISO|(?:US )?dollars)\b)[^.;)]*\)?",
+    re.I,
+)
 
 _UNITS = {
     "D": "days|天数|日数|多少[天日]|几[天日]",
@@ -167,7 +197,7 @@ def _questions(
     elif options := tuple(_options(forms)):
         shared = {**form, "enum": [value for value, _ in options]}
         shared.pop("const", None)
-        yield replace(question, kind=Kind.CHOICE, options=options, form=shared)
+        yield replace(question, kind=Kind.CHOICE, options=_explained(options, description), form=shared)
     else:
         words = (_first_sentence(description).lower(), question.title.lower())
         kinds = (kind for text in words for kind, cue in _TEXT_KINDS.items() if re.search(cue, text))
@@ -179,6 +209,17 @@ def _options(forms: list[schema_types.Shape]) -> Iterator[tuple[Json, str]]:
         values = schema_types.options_of(form) or []
         for value in values:
             yield value, str((len(forms) > 1 and len(values) == 1 and form.get("title")) or _spaced(value))
+
+
+def _explained(options: tuple[tuple[Json, str], ...], description: str) -> tuple[tuple[Json, str], ...]:
+    """A description often says what each option means: "net: the tenant pays the taxes; gross: …"."""
+
+    def meaning(value: Json, words: str) -> str:
+        name = rf"(?<!\w)(?:{re.escape(str(value))}|{re.escape(words)})['\"`]?"
+        found = re.search(rf"{name}(?:\s?[:=：]\s?| (?:if|when|means) | \()([^;.)；。]+)", description, re.I)
+        return f"{words}, {found[1].strip()}" if found else words
+
+    return tuple((value, meaning(value, words)) for value, words in options)
 
 
 def _about_a_number(question: Question) -> Question:

@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 
 from clausebook.extractors import schema_types
 from clausebook.extractors.engine import Field
-from clausebook.extractors.offline.any_field import decide, rank
+from clausebook.extractors.offline.any_field import decide, features, rank
 from clausebook.extractors.offline.any_field.indexed import IndexedContract
 from clausebook.extractors.offline.any_field.model_outputs import ModelOutputs
 from clausebook.extractors.offline.any_field.questions import ITEM, Kind, Question, questions
 from clausebook.extractors.offline.any_field.reader import Reader
-from clausebook.extractors.offline.any_field.shortlist import ExamplePassages, Shortlist
+from clausebook.extractors.offline.any_field.recall import ExamplePassages
+from clausebook.extractors.offline.any_field.shortlist import Shortlist
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.validation import allows, problem_with
-from clausebook.facts import REVIEW_BELOW, Fact, Finding, Json, pointer_to
+from clausebook.facts import Fact, Finding, Json, pointer_to
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Lesson:
     """Examples can show that a text is a clause, a name or a date, where the description did not."""
     passages: ExamplePassages | None
     shift: rank.Shift
+    bar: float | None = None
+    """See `decide.bar_for`."""
 
 
 @dataclass(frozen=True)
@@ -118,12 +121,15 @@ class _FieldReader:
         lesson = self.lessons.get(question.path)
         question = replace(question, kind=lesson.kind) if lesson else question
         shortlist = Shortlist(self.contract, question, lesson.passages if lesson else None)
-        table = rank.table(shortlist, only, with_words=lesson is not None)
+        table = features.table(shortlist, only, with_words=lesson is not None)
         scores = rank.scores(table, question, lesson.shift if lesson else None)
         choices, none = decide.choose(table, scores, question, many)
-        if not (choices or many) and round(none, 2) < REVIEW_BELOW:
+        if not (choices or many) and none < decide.NONE_BAR:
             return [(decide.doubtful_none(self.contract, table, scores, none), 0)]
-        return [(decide.grounded(self.contract, question, one), one.candidate.passage) for one in choices]
+        bar = lesson.bar if lesson else None
+        return [
+            (decide.grounded(self.contract, question, one, bar), one.candidate.passage) for one in choices
+        ]
 
 
 def _object(members: Mapping[str, Json], form: schema_types.Shape) -> dict[str, Json]:

@@ -1,28 +1,28 @@
 """Step 1: the few passages that may answer a question, by its words and by the examples' passages."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from clausebook.extractors.offline.any_field.indexed import IndexedContract, hashed, stem, unit, words_in
+from clausebook.extractors.offline.any_field.indexed import IndexedContract, hashed, stem, words_in
 from clausebook.extractors.offline.any_field.model_outputs import Floats
 from clausebook.extractors.offline.any_field.questions import Question
+from clausebook.extractors.offline.any_field.recall import ExamplePassages
 from clausebook.models.catalogue import EMBEDDER
 from clausebook.text.normalise import is_han
 
-BY_WORDS, BY_EXAMPLES = 7, 3
+BY_WORDS, BY_EXAMPLES = 7, 4
 _MOST_TRIED = 150
-_NEIGHBOURS = 3
+_MOST_BY_MEANING = 150
 
 _ENGLISH = (
     "the an of to in on by for at as or and is are be been being it its this that these those with from under "
     "whether how many much what which who whom whose when where does do has have had there if any some such than "
     "can will shall must may true false null else whatever rather name agreement contract clause provision "
-    "amount percent percentage pct days months years long number"
+    "amount percent percentage pct days months years long number date calendar"
 )
 _EMPTY_WORDS = {*_ENGLISH.split(), "是否", "多少", "合同", "约定", "全称", "名称", "条款"}
 """They say how a question is put, and not what it is about."""
@@ -31,9 +31,11 @@ _EMPTY_WORDS = {*_ENGLISH.split(), "是否", "多少", "合同", "约定", "全�
 class WordMatch:
     """How well each word of a contract matches each term of a wording, from 0 to 1."""
 
-    def __init__(self, contract: IndexedContract, wording: str) -> None:
+    def __init__(self, contract: IndexedContract, wording: str, without: str = "") -> None:
         self.contract = contract
         by_stem = {stem(word): word for _, word in words_in(wording) if word not in _EMPTY_WORDS}
+        for _, word in words_in(without):
+            by_stem.pop(stem(word), None)
         self.terms = [word for word in by_stem.values() if not (is_han(word) and set(word) & set("的或及和"))]
         self.stems = np.array([hashed(stem(term)) for term in self.terms], np.int64)
         self.by_word: Floats = (self.stems[:, None] == contract.stems).astype(np.float32)
@@ -57,10 +59,9 @@ class WordMatch:
         """Rare terms count most. They sum to 1."""
         found = (self.by_passage**2).sum(axis=1)
         weights = np.log((len(self.contract.passages) + 6) / (found + 1.5))
-        # A pair of Chinese characters that is nowhere in the contract is seldom a word at all.
-        weights *= (
-            np.where([is_han(term) for term in self.terms] & (found == 0), 0.25, 1) if self.terms else 1
-        )
+        # A term that is nowhere in the contract is often only the user's way of putting it, and such a
+        # pair of Chinese characters is seldom a word at all.
+        weights *= np.where(found < 0.3, [0.25 if is_han(term) else 0.6 for term in self.terms], 1)
         shares: Floats = weights / max(weights.sum(), 1e-9)
         return shares
 
@@ -69,6 +70,17 @@ class WordMatch:
         """For each passage, the weighted share of the terms that it has."""
         shares: Floats = self.weights @ self.by_passage
         return shares
+
+    @cached_property
+    def phrases(self) -> Floats:
+        """For each passage, whether two terms that follow each other do so there too, and the rarer the better."""
+        contract, found = self.contract, np.zeros(len(self.contract.passages), np.float32)
+        for at in range(len(self.terms) - 1):
+            both = self.by_word[at, contract.words[:-1]] * self.by_word[at + 1, contract.words[1:]]
+            words = np.flatnonzero(both)
+            rarity = (self.weights[at] + self.weights[at + 1]) / (2 * self.weights.max())
+            np.maximum.at(found, contract.owners[words], both[words] * rarity)
+        return found
 
     @cached_property
     def heading_coverage(self) -> Floats:
@@ -92,38 +104,6 @@ class WordMatch:
         return {word: at for at, word in enumerate(self.contract.vocabulary)}
 
 
-@dataclass(frozen=True)
-class ExamplePassages:
-    """The passages that hold the examples' values, as vectors of hashed words."""
-
-    vectors: Floats
-    surroundings: Floats
-    """The words just around each value."""
-    values: Any
-    """A hash of each value."""
-    examples: Any
-    """The example that each is from."""
-
-    def without(self, example: int) -> "ExamplePassages | None":
-        kept = self.examples != example
-        parts = (self.vectors, self.surroundings, self.values, self.examples)
-        return ExamplePassages(*(part[kept] for part in parts)) if kept.any() else None
-
-    def likeness(self, contract: IndexedContract) -> Floats:
-        """For each passage: to the nearest example's passage, to the nearest few, and to their centre."""
-        import faiss
-
-        faiss.omp_set_num_threads(1)
-        index = faiss.IndexFlatIP(self.vectors.shape[1])
-        index.add(self.vectors)
-        centre = unit(self.vectors.sum(axis=0))
-        rows = []
-        for block in contract.blocks():
-            nearest, _ = index.search(block, min(_NEIGHBOURS, index.ntotal))
-            rows.append(np.column_stack([nearest[:, 0], nearest.mean(axis=1), block @ centre]))
-        return np.concatenate(rows)
-
-
 class Shortlist:
     def __init__(
         self, contract: IndexedContract, question: Question, examples: ExamplePassages | None
@@ -136,8 +116,24 @@ class Shortlist:
         both = self.match.coverage + 0.4 * self.title_match.coverage
         headings = self.match.heading_coverage + 0.4 * self.title_match.heading_coverage
         self.by_words: Any = (both + 0.4 * headings) / (1 + lengths / 250) * np.minimum(1, 0.4 + lengths / 15)
+        self.meaning = self._meaning()
+        if self.meaning is not None:
+            self.by_words = self.by_words + (self.meaning - 0.2).clip(0)
         self.likeness = examples.likeness(contract) if examples else np.zeros((len(lengths), 3), np.float32)
-        self.by_examples: Floats = self.likeness[:, 1] + self.likeness[:, 2]
+        self.by_examples: Floats = 0.3 * self.likeness[:, 1] + self.likeness[:, 2].clip(0)
+
+    def _meaning(self) -> Floats | None:
+        """How near each passage is to the question in meaning, where the English models cannot say."""
+        contract, question = self.contract, self.question
+        if EMBEDDER not in contract.outputs.models.prepared or (
+            question.is_english and not contract.is_chinese
+        ):
+            return None
+        likeliest = np.argsort(-self.by_words, kind="stable")[:_MOST_BY_MEANING].tolist()
+        meaning = np.zeros(len(contract.passages), np.float32)
+        asked = contract.outputs.meaning(f"{question.title}: {question.wording}")
+        meaning[likeliest] = [contract.outputs.meaning(contract.headed_text(at)) @ asked for at in likeliest]
+        return meaning
 
     def best(self, usable: Callable[[int], object], cheap: bool) -> tuple[list[int], list[int]]:
         """The best passages by words, and by examples, of those that have something to offer.
@@ -152,16 +148,3 @@ class Shortlist:
 def _best(scores: Floats, usable: Callable[[int], object], count: int) -> list[int]:
     order: Iterable[int] = np.argsort(-scores, kind="stable")[:_MOST_TRIED].tolist()
     return list(islice((at for at in order if usable(at)), count))
-
-
-def surroundings(contract: IndexedContract, start: int, end: int) -> Sequence[tuple[int, float]]:
-    """Hashes of the words just before and after a value, with weights that fall with distance."""
-    inside = contract.word_range(start, end)
-    before = contract.stems[contract.words[max(inside.start - 8, 0) : inside.start]][::-1].tolist()
-    after = contract.stems[contract.words[inside.stop : inside.stop + 5]].tolist()
-    marks = contract.text[max(start - 3, 0) : start].strip()[-1:], contract.text[end : end + 3].strip()[:1]
-    return [
-        *((word ^ 0x1111, 0.85**far) for far, word in enumerate(before)),
-        *((word ^ 0x2222, 0.8 * 0.8**far) for far, word in enumerate(after)),
-        *((hashed(f"{side}{mark}"), 0.5) for side, mark in enumerate(marks)),
-    ]
