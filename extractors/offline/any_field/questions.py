@@ -113,13 +113,14 @@ _OPTIONS_LISTED = re.compile(r"[:;(]")
 _INVERTED = re.compile(rf"({_AUXILIARY}) ((?:(?:the|an?|either|each|any|one|this) )?\S+) (.+)", re.I)
 
 _EXCLUSION = re.compile(
-    r"(?:[,;.] |\s\()(?:but |and )?(?:not|do not|excluding|exclusive of|ignor(?:e|ing)|other than|rather than)\b[^.;)]*\)?"
-    r"|\s(?:excluding|not counting|not including|rather than)\b[^.;)]*|[，；（]不(?:含|包括|包含|计)[^。；）]*）?",
+    r"(?:[,;.] |\s\()(?:but |and )?(?:not|do not|excluding|exclusive of|ignor(?:e|ing)|other than|rather than)\b"
+    r"[^.;)]*\)?|\s(?:excluding|not counting|not including|rather than)\b[^.;)]*|[，；（]不(?:含|包括|包含|计)[^。；）]*）?",
     re.I,
 )
 _ABOUT_THE_ANSWER = re.compile(
     r"(?:[,;.] |\s\()(?:or )?(?:(?:null|empty|leave \w+) (?:if|when|where)|if (?:any|stated|there is one)\b"
-    r"|as (?:an? (?:plain )?(?:number|percentage|integer|ISO)|written|stated|YYYY)|in (?:ISO|(?:US )?dollars)\b)[^.;)]*\)?",
+    r"|as (?:an? (?:plain )?(?:number|percentage|integer|ISO)|written|stated|YYYY)|in (?:ISO|(?:US )?dollars)\b)"
+    r"[^.;)]*\)?",
     re.I,
 )
 

@@ -8,6 +8,8 @@ from clausebook.digest import text_digest
 from clausebook.documents.document import Document
 from clausebook.errors import UsageError
 from clausebook.extractors.engine import Field, Preferences, Task
+from clausebook.extractors.offline.any_field.cues import use_features
+from clausebook.extractors.offline.any_field.decide import bar_for
 from clausebook.extractors.offline.any_field.learning import (
     Estimate,
     Example,
@@ -19,7 +21,7 @@ from clausebook.extractors.offline.any_field.questions import questions
 from clausebook.extractors.offline.engine import OfflineEngine
 from clausebook.extractors.schema import built_in, load_schema
 from clausebook.extractors.validation import allows
-from clausebook.facts import State
+from clausebook.facts import Span, State
 
 ENGINE = OfflineEngine(Preferences())
 CHARTER = """BOAT CHARTER (fictional)
@@ -280,3 +282,84 @@ def test_a_unit_in_the_description_converts_a_period():
 def test_a_party_is_found_by_the_label_before_it_and_a_reference_number_is_no_name():
     text = "采购合同\n\n合同编号：AB-2027-001\n\n甲方（买方）：青禾食品有限公司\n\n乙方（卖方）：北辰机械有限公司\n"
     assert read(text, field("买方", "string", "买方的全称。")).value == "青禾食品有限公司"
+
+
+@pytest.mark.parametrize(
+    ("description", "wording", "excluded"),
+    [
+        ("The hire, not counting fuel or tips.", "The hire.", "fuel"),
+        ("The hire (excluding fuel), in dollars. Null if not stated.", "The hire.", "fuel"),
+        ("每月的仓储费，不含装卸费。", "每月的仓储费。", "装卸费"),
+    ],
+)
+def test_what_a_description_excludes_is_not_looked_for(description, wording, excluded):
+    (question,) = questions(field("x", "number", description))
+    assert question.wording == wording
+    assert excluded in question.excluded
+
+
+def test_a_description_explains_its_options():
+    wanted = field(
+        "x", "string", "The charter. bare: no crew is supplied; time: with a crew.", enum=["bare", "time"]
+    )
+    assert questions(wanted)[0].options == (
+        ("bare", "bare, no crew is supplied"),
+        ("time", "time, with a crew"),
+    )
+
+
+@pytest.mark.parametrize(
+    ("wording", "sentence", "shown"),
+    [
+        ("The notice to leave", "It may leave on <30 days>' written notice.", {"same_use"}),
+        ("The deadline for payment", "It shall pay within <30 days>.", {"same_use"}),
+        ("How long the ban lasts", "It is barred for a period of <two years>.", {"same_use"}),
+        ("The cap on damages", "Damages shall not exceed <$900>.", {"same_use"}),
+        ("The cap on damages", "It shall insure for at least <$900>.", {"other_use", "use_missing"}),
+        ("The minimum order", "订单不得少于<900元>。", {"same_use"}),
+        ("The audit threshold", "If it is short by more than <5%>, it pays.", {"same_use"}),
+        ("The whole price", "It pays a total of <$900>.", {"same_use"}),
+        ("When the hire starts", "The hire commences on <4 May 2027>.", {"same_use"}),
+        ("When the hire ends", "The hire runs until <4 May 2027>.", {"same_use"}),
+        ("The monthly rent", "The rent is <$900> per month.", {"same_period"}),
+        ("The one-time fee", "There is an annual fee of <$900>.", {"other_period"}),
+    ],
+)
+def test_the_words_next_to_a_quantity_show_its_use(wording, sentence, shown):
+    span = Span(sentence.index("<"), sentence.index(">") - 1)
+    found = use_features(wording, sentence.replace("<", "").replace(">", ""), span)
+    assert {name for name, present in found.items() if present} == shown
+
+
+def test_net_terms_are_a_number_of_days():
+    wanted = field("payment_days", "integer", "How many days there are for payment of an invoice.")
+    assert read(CHARTER + "\n9. Payment. Payment terms for each invoice are Net 45.\n", wanted).value == 45
+
+
+def test_a_place_is_read_whole():
+    text = CHARTER + "\n9. Lay-up. In winter the vessel shall be laid up in Kent County,\nRhode Island.\n"
+    wanted = field("lay_up", "string", "The place where the vessel is laid up in winter.")
+    assert read(text, wanted).value == "Kent County, Rhode Island"
+
+
+def test_a_chinese_name_is_read_without_the_words_before_it():
+    text = "一、合同概况近日，公司收到业主方澄江市水务管理局发来的通知，双方已就供水事宜达成一致。"
+    assert read(text, field("业主", "string", "业主的全称。")).value == "澄江市水务管理局"
+
+
+def test_errors_on_examples_raise_the_bar_for_review():
+    (question,) = questions(OPAQUE)
+    assert bar_for(question, [(0.95, True), (0.99, True), (0.5, False)]) == bar_for(question)
+    assert 0.96 < bar_for(question, [(0.95, True), (0.96, False), (0.99, True)]) < 0.99
+
+
+def test_a_clause_is_learned_from_examples_that_all_have_it_and_can_still_be_absent():
+    def with_clause(goods):
+        clause = f"The Owner has a lien on all {goods} aboard for any sum unpaid, and may sell them at auction to recover it."
+        return Example(f"{CHARTER}\n9. {clause}\n", clause)
+
+    wanted = field("x9", "string", "The clause for column 9.")
+    learned = learn(wanted, [with_clause(goods) for goods in ("cargo", "baggage", "stores")], ENGINE.reader)
+    taught = OfflineEngine(Preferences(), learned={"x9": learned})
+    assert "lien on all tools" in read(with_clause("tools").text, wanted, taught).value
+    assert read(CHARTER, wanted, taught).value is None
