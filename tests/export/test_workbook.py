@@ -204,7 +204,8 @@ STEPS = {"type": "array", "items": an_object(name=TEXT, due=DAY, owner=TEXT, fee
         (TEXT, "None", None),
         ({"type": "boolean"}, "N", False),
         ({"type": "array", "items": MONEY}, "EUR 25", [{"amount": 25, "currency": "EUR"}]),
-        (STEPS, "Build (1 May 2027, Bo, fee: 1,000)", [{"name": "Build", "due": "2027-05-01", "owner": "Bo", "fee": 1000}]),
+        (STEPS, "Build (1 May 2027, Bo, fee: 1,000)",
+         [{"name": "Build", "due": "2027-05-01", "owner": "Bo", "fee": 1000}]),
         (STEPS, "Build (Bo); Test", [{"name": "Build", "owner": "Bo"}, {"name": "Test"}]),
     ],
 )  # fmt: skip

@@ -429,9 +429,8 @@ class _Describer:
     def _mentions(self, candidate: Candidate) -> list[tuple[int, int]]:
         """Where it stands, and the first other places with the same name."""
         found = re.finditer(re.escape(str(candidate.value)), self.contract.text[:100_000])
-        return list(
-            dict.fromkeys([tuple(candidate.span), *(one.span() for one in islice(found, _MOST_MENTIONS))])
-        )  # type: ignore[list-item]
+        others = (one.span() for one in islice(found, _MOST_MENTIONS))
+        return list(dict.fromkeys([(candidate.span.start, candidate.span.end), *others]))
 
     def _words(self, candidate: Candidate) -> tuple[Any, Floats]:
         hashes, strengths = self.contract.terms(candidate.passage)

@@ -197,7 +197,7 @@ class Placed:
 
     def rows(self) -> list[Row]:
         """Each example is compared with other examples only, as a new contract would be."""
-        count, rows = len(self.examples), {}
+        count, rows = len(self.examples), dict[int, Row]()
         for fold in range(min(count, _MOST_FOLDS)):
             others = self.passages(at for at in range(count) if at % _MOST_FOLDS != fold)
             rows |= {at: self.row(at, others) for at in range(fold, count, _MOST_FOLDS)}

@@ -114,7 +114,8 @@ _INVERTED = re.compile(rf"({_AUXILIARY}) ((?:(?:the|an?|either|each|any|one|this
 
 _EXCLUSION = re.compile(
     r"(?:[,;.] |\s\()(?:but |and )?(?:not|do not|excluding|exclusive of|ignor(?:e|ing)|other than|rather than)\b"
-    r"[^.;)]*\)?|\s(?:excluding|not counting|not including|rather than)\b[^.;)]*|[，；（]不(?:含|包括|包含|计)[^。；）]*）?",
+    r"[^.;)]*\)?|\s(?:excluding|not counting|not including|rather than)\b[^.;)]*"
+    r"|[，；（]不(?:含|包括|包含|计)[^。；）]*）?",
     re.I,
 )
 _ABOUT_THE_ANSWER = re.compile(

@@ -19,6 +19,7 @@ from clausebook.extractors.engine import Field
 from clausebook.extractors.parse_value import NotAValueError, kind_of_term
 from clausebook.extractors.schema import parse_schema
 from clausebook.extractors.validation import problem_with
+from clausebook.facts import Json
 from clausebook.families.terms import value_of
 from clausebook.settings import Settings
 from clausebook.store import results
