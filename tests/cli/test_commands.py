@@ -24,7 +24,8 @@ def test_run_prints_progress_then_a_summary_whose_query_works(office, here):
     assert "Extracting 2/2" in ran.err
     assert "\x1b" not in ran.out + ran.err
     words = " ".join(ran.out.split())
-    assert "done 1 to review 0 failed 1 reused 0 Failed: bad\\x1b[2J.pdf is empty" in words
+    assert "done 1 to review 0 failed 1 reused 0" in words
+    assert "Failed: bad\\x1b[2J.pdf is empty" in words
     assert "Tokens 0 in, 0 out, 0 calls Cost $0.0000" in words
     assert "Birchwood Tools, Inc." in here(*shlex.split(ran.out.partition("Try ")[2])[1:]).out
 

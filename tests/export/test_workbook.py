@@ -164,18 +164,18 @@ def test_an_edit_that_cannot_be_taken_is_named_and_an_unedited_cell_undoes_nothi
 
 def test_an_edit_of_an_amended_term_leaves_the_contract_as_signed(cli, report, take, workspace):
     def values():
-        sql = f"SELECT contract_value.amount FROM {{}} WHERE name = '{SERVICES}'"
+        sql = f"SELECT day(notice_period) FROM {{}} WHERE name = '{SERVICES}'"
         tables = ("contract", "in_force_on('2027-10-01')")
         return [
             cli("sql", sql.format(each), "--csv", "--workspace", workspace).out.split()[1] for each in tables
         ]
 
-    signed, _ = values()
+    assert values() == ["90", "120"]
     book = report(workspace)
-    cell(book, SERVICES, "Contract value").value = 2_500_000
+    cell(book, SERVICES, "Notice period").value = "150 days"
 
     assert take(book, "--yes").code == 0
-    assert values() == [signed, "2500000"]
+    assert values() == ["90", "150"]
 
 
 def test_rows_that_were_partly_sorted_and_foreign_workbooks_are_refused(report, take, workspace):

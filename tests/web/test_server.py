@@ -88,8 +88,9 @@ def test_filters_combine_and_periods_sort_by_length(app):
         "supply-agreement.docx",
         "distribution-agreement.pdf",
     ]
-    assert app.names(sort="notice_period", descending=True)[:2] == [
+    assert app.names(sort="notice_period", descending=True)[:3] == [
         "distribution-agreement.pdf",
+        "master-services-agreement.pdf",
         "software-licence.pdf",
     ]
     assert app.names(filters=[["@any", "look", ["failed"]]]) == ["empty.pdf"]

@@ -60,7 +60,7 @@ _ANOTHER = (
 )
 _IS_NOTICE = (
     r"'?s?'? ?(?:(?:prior|advance|previous|written|of|in) ){0,3}(?:notice|notification)"
-    r"|'?s?'? (?:prior|before|in advance|preceding|ahead)"
+    r"|'?s?'? (?:prior|before(?:hand)?|earlier|in advance|preceding|ahead)"
 )
 _TELLING = r"noti[cf]|\b(?:tell|inform|advise)s?\b|\bopts? out|for convenience|stop a renewal"
 SECRECY = r"confidential|secre[ct]|disclos|proprietary"
@@ -447,7 +447,8 @@ NOTICE = Ranker(
         Cue("an anniversary", words="anniversary"),
         Cue(
             "renews by itself, unless",
-            sentence=r"(?:automatic|successive|renew|extend).*unless|unless.*(?:renew|extend)",
+            sentence=r"(?:automatic|successive|renew|extend|prolong|rolls? over).*(?:unless|save where)"
+            r"|unless.*(?:renew|extend)",
             just_after=_IS_NOTICE,
         ),
         Cue(

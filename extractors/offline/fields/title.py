@@ -135,7 +135,9 @@ def _marks(contract: ContractText, span: Span, spans: list[Span], preamble: Span
         "is the first line": span.start < 60 and span == spans[0],
         "is long": words.count(" ") > 7,
         "is near the top": span.start < 400,
-        "amends": "amendment" in words or "addendum" in words,
+        # CUAD calls many an amendment by its base's title, but the heading of one is its own.
+        "amends": ("amendment" in words or "addendum" in words)
+        and not (span == spans[0] and _is_line(contract.text, span)),
         "ends with its kind": words.endswith(("agreement", "contract", "lease", "note", "deed")),
         "is a clause's heading": bool(re.search(r"(?:\d\.?|article \w+) \Z", before) and span.start > 400),
     }

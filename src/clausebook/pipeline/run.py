@@ -24,11 +24,12 @@ from clausebook.pipeline.progress import Tally, Watcher
 from clausebook.pipeline.read import Reader
 from clausebook.pipeline.recall import Recall
 from clausebook.settings import Settings
-from clausebook.store import corrections, files, results, runs, sides, status
+from clausebook.store import corrections, files, results, runs, sides
 from clausebook.store.database import Database, GroupCommit, StoreError, Transaction
 from clausebook.store.files import File
 from clausebook.store.public.family_reader import what_they_changed
 from clausebook.store.public.publish import publish, publish_changes
+from clausebook.store.public.reader import weak_values
 from clausebook.store.results import CurrentResult
 from clausebook.summary import Amended, Learning, Summary
 from clausebook.workspace import Workspace, storable
@@ -138,11 +139,12 @@ class Run:
                 spent = runs.spending(tx, self.id)
                 if self.outstanding and self.job.learnable:
                     learned = learn.outcome(tx, self.id, self.job, self.reread)
-                weak = status.weak_values(tx, self.job.schema.name, [f.name for f in self.job.learnable])
                 new = runs.first_read_in(tx, self.id) if self.outstanding else []
                 runs.save_counts(tx, self.id, counts)
                 runs.end_run(tx, self.id, "stopped" if stopped else "finished", stopped)
             publish(self.database)
+            if learnable := [field.name for field in self.job.learnable]:
+                weak = weak_values(self.database.workspace, self.job.schema.name, learnable)
             if new:
                 amended, new_amendments = what_they_changed(self.database.workspace, new)
             if not stopped:

@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from clausebook.facts import REVIEW_BELOW, Json, Span, State
-from clausebook.store.database import Transaction, among
+from clausebook.facts import Json, Span, State
+from clausebook.store.database import Transaction
 from clausebook.store.files import File, file_from, files_named, load_text
 from clausebook.store.public.tables import CURRENT_RECORDS
 
@@ -35,15 +35,6 @@ def counts_by_schema(tx: Transaction) -> list[SchemaCounts]:
     )
     sql = f"SELECT schema, {counts}, count(*) FILTER (stale) FROM ({CURRENT_RECORDS}) GROUP BY 1 ORDER BY 1"
     return [SchemaCounts(*row) for row in tx.rows(sql)]
-
-
-def weak_values(tx: Transaction, schema: str, fields: Sequence[str]) -> int:
-    sql = (
-        f"SELECT count(*) FROM (SELECT result_id FROM ({CURRENT_RECORDS}) WHERE schema = ?) "
-        "JOIN facts USING (result_id) WHERE state IN ('found', 'derived', 'not_found') "
-        f"AND confidence < {REVIEW_BELOW} AND {among('field', fields)}"
-    )
-    return int(tx.value(sql, schema, *fields)) if fields else 0
 
 
 def problems(tx: Transaction) -> list[Problem]:

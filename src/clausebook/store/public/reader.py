@@ -144,6 +144,13 @@ def review_queue(workspace: Workspace, schema: str | None = None) -> list[dict[s
         return Rows(relation.columns, list(plain_rows(relation))).as_dicts()
 
 
+def weak_values(workspace: Workspace, schema: str, fields: Sequence[str]) -> int:
+    """How many values of these fields are in the queue for their low confidence."""
+    sql = "SELECT count(*) FROM review_queue WHERE problem = 'low_confidence' AND schema = ? AND field IN ?"
+    with open_results(workspace) as connection:
+        return int(connection.execute(sql, [schema, [*fields]]).fetchall()[0][0])
+
+
 def text_of(workspace: Workspace, path: str) -> str:
     with open_results(workspace) as connection:
         row = connection.execute("SELECT text FROM documents WHERE path = ?", [path]).fetchone()
