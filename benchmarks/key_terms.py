@@ -90,9 +90,10 @@ def ablate_governing_law(contracts: Iterable[Labelled]) -> None:
             text = contract.document.text
             cut = {offset for start, end in law_clauses for offset in range(start, end)}
             rest = "".join(character for offset, character in enumerate(text) if offset not in cut)
-            answers.append(Case(Document(rest)).finding("governing_law").value is not None)
+            answers.append(returned(Case(Document(rest)), "governing_law"))
+    unflagged = sum(sure >= REVIEW_BELOW for each in answers for sure in each.values())
     print(
-        f"governing law cut out: {sum(answers)} of {len(answers)} ({sum(answers) / len(answers):.1%}) still answer"
+        f"governing law cut out: {sum(map(bool, answers))} of {len(answers)} still answer, {unflagged} unflagged"
     )
 
 

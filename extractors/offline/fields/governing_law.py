@@ -29,6 +29,14 @@ _LABEL = r"(?:(?:governing|applicable|choice of|proper) laws?|law of (?:the|this
 
 _LAW = lazy(r"laws?\b|法")
 _AFTER_LAWS_OF = lazy(rf"{_LAWS_OF}|{_LABEL}[ :|]+")
+_ITS_LAW_BEFORE = lazy(
+    rf"(?:{_LAWS_OF}|{_LABEL}\"?(?:[ :|.-]+(?:the )?{_POLITY}\Z| (?:is|shall be|means)))"
+    r"(?:(?!courts?\b|venue|jurisdiction|including)[^.;])*\Z"
+)
+_ITS_LAW_AFTER = lazy(
+    r"(?:'s)?(?: \(?\w+\)?,?){0,2} laws?\b|[^.;]{0,160}\blaws (?:thereof|of (?:said|that|such) )"
+)
+_ONLY_A_PLACE = "The quote names this place, but may not choose its law."
 _UNLISTED = lazy(r"(?!The\b|State\b|Commonwealth\b)[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}(?=[.,;]| with| and)")
 _CHINESE_BLANK = lazy(f"(?<=适用){BLANK}(?=的?法律)")
 _GOVERNING = lazy(rf"{_GOVERNS}|{_APPLIES}|{_LABEL}|适用|管辖|保护|准据|準據|解释|争议")
@@ -54,6 +62,12 @@ def _mentions(contract: ContractText) -> Iterator[Mention]:
 def _places(contract: ContractText, start: int, end: int) -> Iterator[Mention]:
     low = contract.low
     listed = list(PLACE.finditer(low, start, end))
+    with_law = {
+        place[0]
+        for place in listed
+        if _ITS_LAW_BEFORE.search(low, max(0, place.start() - 130), place.start())
+        or _ITS_LAW_AFTER.match(low, place.end())
+    }
     for place in listed:
         name = NAMES.get(place[0]) or ADJECTIVES[place[0]]
         marks = {"federation"} if name in FEDERATIONS else set()
@@ -62,7 +76,8 @@ def _places(contract: ContractText, start: int, end: int) -> Iterator[Mention]:
         named_as_law = _LAW.search(low, max(0, place.start() - 130), place.end() + 18)
         if not named_as_law or (place[0] in ADJECTIVES and not low.startswith(" law", place.end())):
             marks.add("apart")
-        yield Mention(*place.span(), name, marks=frozenset(marks))
+        doubt = None if place[0] in with_law else _ONLY_A_PLACE
+        yield Mention(*place.span(), name, marks=frozenset(marks), doubt=doubt)
     for lead in _AFTER_LAWS_OF.finditer(low, start, end):
         if low.startswith(BLANK, lead.end()):
             yield Mention(lead.end(), lead.end() + 1)

@@ -19,7 +19,7 @@ _RUNS = (
     r"(?:terminat(?:e|es)|expir(?:e|es)|ends?|ceases?|continues?|remains?"
     r"|lasts?|lapses?|subsists?|endures?|stays?|govern|runs?|be "
     r"(?:valid|effective|binding|in place|for)"
-    r"|in (?:full )?(?:force|effect)|is (?:valid|effective|for)|ha(?:s|ve) an? (?:\w+ )?(?:term|duration)"
+    r"|in (?:full )?(?:force|effect)|is (?:valid|effective|good|binding|for)|ha(?:s|ve) an? (?:\w+ )?(?:term|duration)"
     r"|(?:made|concluded|entered into|granted) for)\b"
 )
 CONTRACT_RUNS = rf"{THIS}(?:(?!\bmay\b).){{0,260}}\b{_RUNS}"

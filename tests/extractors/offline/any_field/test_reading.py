@@ -355,7 +355,9 @@ def test_errors_on_examples_raise_the_bar_for_review():
 
 def test_a_clause_is_learned_from_examples_that_all_have_it_and_can_still_be_absent():
     def with_clause(goods):
-        clause = f"The Owner has a lien on all {goods} aboard for any sum unpaid, and may sell them to recover it."
+        clause = (
+            f"The Owner has a lien on all {goods} aboard for any sum unpaid, and may sell them to recover it."
+        )
         return Example(f"{CHARTER}\n9. {clause}\n", clause)
 
     wanted = field("x9", "string", "The clause for column 9.")

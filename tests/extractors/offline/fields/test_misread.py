@@ -97,3 +97,18 @@ def test_a_struck_out_value_is_redacted(field, clause):
 def test_a_sum_that_was_only_partly_understood_is_never_confident():
     (fact,) = finding("contract_value", "The total price is 250.000 USD.").facts
     assert (fact.confidence < REVIEW_BELOW, "separator" in fact.reason) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("clause", "is_sure"),
+    [
+        ("Governing Law: Any dispute shall be brought in the courts of Maryland.", False),
+        ("Applicable law and jurisdiction. The place of jurisdiction is Cologne, Germany.", False),
+        ("Governing Law; English Language. Notices are given in writing.", False),
+        ("This Agreement is made in Nevada and is governed by the laws thereof.", True),
+        ("Governing Law: Ohio.", True),
+    ],
+)
+def test_a_place_is_no_sure_law_unless_its_law_is_named(clause, is_sure):
+    (fact,) = case_of(f"SUPPLY AGREEMENT\n\n1. {clause}\n").finding("governing_law").facts
+    assert (fact.value is not None and fact.confidence >= REVIEW_BELOW) == is_sure
