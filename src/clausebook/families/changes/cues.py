@@ -15,7 +15,7 @@ _IN_OTHER_WORDS = (
     r"|effect as if|shall read"
     r"|(?:shall|will|is|are) now|now reads|becomes?(?! (?:due|effective|payable|a ))|extension of)\b"
     r"|变更|修改|改为|更[改正]|调整|延[长期至后]|顺延|展期|续[签租约期展]|增加|追加|另增|调[增减高低]|减少"
-    r"|核[增减]|缩[短减]"
+    r"|[核扣][增减]|缩[短减]"
     r"|提前[至到]|推迟|[上下][调浮涨]|提高|[降增减][低至为]|删除|取消|不再"
 )
 CHANGES = re.compile(rf"\b(?:{_VERB}(?:e|es|s|ing)?|{_PARTICIPLE}|new)\b|{_IN_OTHER_WORDS}")
@@ -26,7 +26,7 @@ MAKES_A_CHANGE = re.compile(
     rf"{_PARTICIPLE}\b|(?:\b(?:agree[sd]? to|hereby|(?:amended|modified) (?:by|to)|elects? to|option to|shall|will|we) "
     rf"|^\W*(?:[\d.]+ |\(\w+\) )?(?:\w+\. )?){_VERB}(?:e|ed|ing)?\b"
     r"|\b(?:amends|extends|renews|replaces|increases|decreases|reduces|changes) (?:the|to|by|from)\b"
-    r"|\badds\b"
+    r"|\badds\b|\bagree[sd]? (?:to|on) an? [^;]{0,40}\b(?:increase|uplift|reduction|decrease)\b"
     rf"|(?:^\W*|\bthe |\d )(?:new|revised|adjusted|amended) (?!section)|{_IN_OTHER_WORDS}"
 )
 DELETES = re.compile(r"delet|remov|struck|strik|删[除去]|取消")
@@ -109,6 +109,10 @@ OTHER_MATTER = re.compile(
     r"|质保|保修|交[货付]|付款期|保证金|押金|违约金|保密|保险|验收|工期|单价|赔偿|预付|首付|进度款|尾款|比例"
     r"|已支?付|剩余|免租"
 )
+IN_ALL = (
+    r"\b(?:bring(?:s|ing)?|mak(?:es|ing)|tak(?:es|ing)|result(?:s|ing) in) (?:the|a) (?:new |revised )?total"
+)
+"""What leads from an addition to the new whole."""
 OPTIONAL = re.compile(
     r"\bmay\b(?! \d)|(?:has|have|granted|given) (?:the|an|one|two) (?:\w+ )?(?:right|option)|entitled to"
     r"|\b(?:negotiate|discuss|consider)\b|有权|可以?(?:续|延|提前|解除|终止)|另行协商"

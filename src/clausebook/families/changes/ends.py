@@ -38,6 +38,7 @@ _LATER_MATTER = re.compile(
     r"surviv|\bunless\b|(?:upon|after|following) (?:the )?(?:termination|expir)"
     r"|\b(?:after|when|until) the [\w ]{1,40} is terminated|[除止]后|通知对方"
 )
+_OF_NOTICE = re.compile("notice period|通知(?:期|时[间限])")
 _A_PART_ENDS = re.compile(
     r"^\W*(?:[\d.]+ )?(?:the )?(?:schedule|exhibit|annex|appendix|section|clause|article"
     r"|licen[cs]e (?:to|for|granted))\b"
@@ -70,7 +71,7 @@ def early_end_in(statement: Statement, recital: Recital) -> Iterator[Change]:
     ends = _ENDS.search(low)
     if not ends or OPTIONAL.search(low, 0, ends.end()) or _LATER_MATTER.search(low, 0, ends.end() + 1):
         return
-    if not is_termination and (not _EARLY.search(low) or is_conditional(low)):
+    if not is_termination and (not _EARLY.search(low) or is_conditional(low) or _OF_NOTICE.search(low)):
         return
     if _A_PART_ENDS.search(low):
         yield Change(Action.UNCLEAR, "expiry_date", partial=True)

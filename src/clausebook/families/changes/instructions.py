@@ -56,6 +56,7 @@ _AS_IT_WAS = re.compile(
 _AS_IT_IS = re.compile(r"^\W*(?:(?:it |and )?(?:is|shall|will) |now reads|(?:现|变更后|修改后)).{0,80}:")
 _OLD_TO_NEW = re.compile(
     r"replac|substitut|insert|struck|chang|amended to|read|\bwith\b|\bto\b|deemed|改为|改成|变更为|调整为|替换为"
+    r"|(?:deleted|removed|omitted),? and (?:the \w+ )?\Z"
 )
 _NEW_FOR_OLD = re.compile(
     r"^\W*(?:(?:is|are|shall be) (?:hereby )?(?:substituted|inserted) )?(?:for|in (?:place|lieu) of|instead of"
@@ -168,12 +169,20 @@ def replacements_in(sentence: Sentence) -> list[tuple[str, str]]:
         elif _NEW_FOR_OLD.match(between):
             pairs.append((other, one))
             del quoted[:2]
-        elif _OLD_TO_NEW.search(between) and amends and not re.search(r"includ|\badd", between):
+        elif _OLD_TO_NEW.search(between) and amends and not _is_no_pair(between, low[second.end() :]):
             pairs.append((one, other))
             del quoted[:2]
         else:
             del quoted[0]
     return pairs
+
+
+def _is_no_pair(between: str, after: str) -> bool:
+    """In '"a" is deleted and "b" is deleted', neither takes the other's place."""
+    is_a_list = re.search(r"\band (?:the \w+ )?\Z", between) and not re.search(
+        r"replac|substitut|insert|place|lieu|instead", between + after[:40]
+    )
+    return bool(is_a_list or re.search(r"includ|\badd", between))
 
 
 def sections_in(low: str) -> tuple[str, ...]:

@@ -18,10 +18,11 @@ _NOTICE_BEFORE = re.compile(
 )
 _FROM_TO = re.compile(r"\bfrom [^,]{1,30} to \Z")
 _AT_WILL = re.compile(r"convenience|without cause|any ?time|(?:any|no) reason|随时|无需理由|任意解除")
-_MAY_TERMINATE = re.compile(r"may (?:be )?terminate|可以?.{0,20}解除")
+_MAY_TERMINATE = re.compile(r"may (?:be )?(?:terminate|end|cancel)|可以?.{0,20}解除")
 _AGAINST_RENEWAL = re.compile(r"renew|end of the|expir|期满|届满|到期|续")
 _ENDS_THE_CONTRACT = re.compile(
-    rf"terminate (?:it\b|{THE_CONTRACT})|{CONTRACT} may be terminated|non-?renewal|not (?:\w+ )?to (?:renew|extend)"
+    rf"\b(?:terminate|end|cancel) (?:it\b|{THE_CONTRACT})|{CONTRACT} may be terminated|non-?renewal"
+    r"|not (?:\w+ )?to (?:renew|extend)"
     r"|(?:prevent|stop|avoid) (?:\w+ )?renewal|notice of termination|termination notice"
     rf"|(?:解除|终止)[本原该]?{CHINESE_CONTRACT}|不再?续"
 )

@@ -40,7 +40,8 @@ _AGREED = re.compile(
 _ITS_OWN_PRICE = re.compile(r"\bfor [^$,]{1,60} under this (?:amendment|addendum) (?:is|shall be)")
 _MEANS_TO_EXTEND = re.compile(
     rf"(?:wish|desire|would like|agreed|requested)\w* (?:[\w,]+ ){{0,8}}?(?:extend|renew) (?:the term\b|{THE_CONTRACT})"
-    rf"|^(?:{CONTRACT} )?(?:extension|renewal)(?: agreement| letter)?$|^.{{0,16}}(?:续[签约租]|[延展]期)协议书?$"
+    rf"|^(?:{CONTRACT} )?(?:extension|renewal)(?: agreement| letter)?$"
+    rf"|^(?:re|subject): (?:[\w ]{{0,40}} )?(?:extension|renewal)\b|^.{{0,16}}(?:续[签约租]|[延展]期)协议书?$"
 )
 _THE_END = ("expiry_date", "term", ENDED)
 _ALWAYS_ON_A_CONDITION = ("notice_period", "termination_notice", "renewal_term", "automatic_renewal")
@@ -72,6 +73,8 @@ def changes_in(text: str, recital: Recital, order: DateOrder | None = None) -> l
     first = quote_of(text, body[0].sentence.span)
     if recital.kind is Kind.TERMINATION:
         return _of_a_termination(found, first)
+    if not found:
+        found += _figures(text, body, order)
     if not any(each.field in (*_THE_END, "renewal_term") for each in found):
         meant = (
             each
@@ -85,6 +88,17 @@ def changes_in(text: str, recital: Recital, order: DateOrder | None = None) -> l
     if recital.kind is Kind.ASSIGNMENT and not any(each.field == "parties" for each in found):
         found.append(Change(Action.UNCLEAR, "parties", quote=first))
     return [_until(each, own_end) for each in (*_with_its_own_day(found), *rewrites_in(text, body, order))]
+
+
+def _figures(text: str, body: Sequence[InContext], order: DateOrder | None) -> Iterator[Change]:
+    for sentence in (each.sentence for each in body if not each.instruction):
+        low = sentence.low
+        if not (
+            is_background(low) or changes_nothing(low) or scope.ends_itself(low) or _ITS_OWN_PRICE.search(low)
+        ):
+            quote, sections = quote_of(text, sentence.span), sections_in(low)
+            for each in unread.figures(Statement(sentence.text, low, order)):
+                yield replace(each, quote=quote, sections=sections)
 
 
 def _of_a_termination(found: Sequence[Change], first: Quote) -> list[Change]:

@@ -4,7 +4,7 @@ import re
 from datetime import date
 
 from clausebook.families.amendment import Action, Change, Recital
-from clausebook.families.changes.cues import CUES, THE_CONTRACT
+from clausebook.families.changes.cues import CUES, IN_ALL, THE_CONTRACT
 from clausebook.families.changes.statement import Statement
 from clausebook.families.wording import CONTRACT, ITSELF, ends_with
 from clausebook.text.dates import MONTH
@@ -31,12 +31,12 @@ _FOR_A_PART = re.compile(
 )
 _PART_OF_A_SUM = re.compile(
     r"(?:under|of|for) this (?:amendment|addendum|change order|variation)"
-    r"|(?:for|during) (?:the|this|such) (?:additional|extension|extended|renewal|new|extra)\b"
+    r"|(?:for|during) (?:the|this|such) (?:additional|extension|extended|renewal|new|extra|second|third)\b"
     r"|本(?:补充)?协议的?(?:项下|总?金额|总?价)|本次(?!调[增减]|增加).{0,8}(?:金额|价款|费用)为(?!.*后)"
     r"|新增.{0,12}(?:费用|价款|金额)[为是:]"
     r"|(?:续[签租期约]|延长|顺延)期[间内限]?[内的]"
 )
-_IN_ALL = re.compile(r"bringing|cumulative|累计|[更整加]后")
+_IN_ALL = re.compile(rf"bringing|{IN_ALL}|cumulative|累计|[更整加]后")
 _FOR_A_TIME = re.compile(
     r"temporar|\b(?:for|during|in) (?:the )?(?:(?:calendar|contract|fiscal|lease|first|second|third|fourth|final"
     r"|next) )*"

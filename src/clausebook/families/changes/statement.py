@@ -46,7 +46,8 @@ _BEFORE_A_CHINESE_TERM = re.compile(r"[^,、:。;\"\d.) ]*\Z")
 _THE_CHINESE_WHOLE = re.compile(
     rf".*(?:{CHINESE_CONTRACT}|》|[费款]在原?|累计|[约规]定|项下|[后前]|基础上|[条款]|[起将把意认致]|决定|即|现|并"
     r"|且|通知)中?之?的?"
-    r"|(?:[原本该新每月年]|[双甲乙]方|[在就对除]|上述|房屋|签约|含税|提前|书面|的|不?再?续[约签]|基本|工程|项目)*"
+    r"|(?:[原主本该新每月年]|[双甲乙]方|[在就对除从]|上述|房屋|签约|含税|提前|书面|的|不?再?续[约签]|基本|工程|项目"
+    r"|服务|租赁|合作)*"
 )
 _ONLY_LINKS = re.compile(
     r"(?:\W|\b(?:is|are|be|shall|will|hereby|now|then|\w+ly|therefore|and|as|set|forth|out|stated|specified|in"
@@ -86,8 +87,8 @@ _BY = re.compile(
     r"|(?:extend|renew|prolong)\w*(?:(?!\bto\b|until).){0,110} for"
     r"(?: (?:an?|one|two|three|\(\d\)|period|term|of|additional|further|renewal|second|successive))* \Z"
     r"|\b(?:increase|decrease|reduction|addition) (?:to|in) (?:(?!\bfrom\b|\bto\b|\bis\b).){0,50}\Z"
-    r"|(?:增加|追加|另增|调[增减]|减少|核[增减]|[上下][调浮涨]|提高|降低|延[长期续]|顺延|展期|缩[短减]|续[签租期展约]"
-    r"|继续(?:合作|履行|承租))(?!后)"
+    r"|(?:增加|追加|另增|调[增减]|减少|[核扣][增减]|[上下][调浮涨]|提高|降低|延[长期续后]|顺延|展期|缩[短减]"
+    r"|推[迟后]|续[签租期展约]|继续(?:合作|履行|承租))(?!后)"
     r"(?:(?![为至到,]).){0,10}\Z"
     r"|(?:增加|追加|调[增减]|减少|延长|续[签租期展约])的?(?:期限?|金额|价款)?为.{0,4}\Z"
 )
@@ -96,11 +97,14 @@ _MOVES = re.compile(
     r"|下[调浮])|increas|goes up|prolong|postpon|deferr|exten[ds]|renew|rais|rise|uplift|继续|lengthen|addition"
     r"|adds|further"
     r"|another"
-    r"|extra|[增加延续提涨]|上[调浮]|展期"
+    r"|extra|[增加延续提涨]|上[调浮]|展期|推[迟后]"
 )
 _ADDED = re.compile(
-    r"\)? (?:(?:is|are|shall be|will be) (?:hereby )?(?P<verb>added to|deducted from)|(?=extension|renewal))"
+    r"(?:\)| \([\d.]+ ?%\))? (?:(?:is|are|shall be|will be) (?:hereby )?(?P<verb>added to|deducted from)"
+    r"|(?=extension|renewal)|(?P<noun>increase|uplift|rise|reduction|decrease|discount) (?:in|to|of|on)\b)"
 )
+_TAKEN_AWAY = ("deducted from", "reduction", "decrease", "discount")
+_MORE = re.compile(" (?:more|further|additional|extra) ")
 _TO = re.compile(" to ")
 _REACH = 40
 
@@ -225,7 +229,9 @@ class Statement:
     def action(self, start: int, end: int) -> Action:
         """Whether a value is the new one, or how much is added or taken away."""
         if added := _ADDED.match(self.low, end):
-            return Action.DECREASE if added["verb"] == "deducted from" else Action.INCREASE
+            return Action.DECREASE if (added["verb"] or added["noun"]) in _TAKEN_AWAY else Action.INCREASE
+        if _MORE.search(self.low, start, end):
+            return Action.INCREASE
         verbs = [*_MOVES.finditer(self.low, 0, start)]
         if not (verbs and ends_with(_BY, self.low, start, 160)):
             return Action.SET

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from clausebook.families.amendment import Action, Change
-from clausebook.families.changes.cues import OTHER_MATTER, THE_WHOLE_SUM
+from clausebook.families.changes.cues import IN_ALL, OTHER_MATTER, THE_WHOLE_SUM
 from clausebook.families.changes.statement import Statement
 from clausebook.families.wording import as_sum
 from clausebook.text.money import AmountMention, amounts
@@ -18,6 +18,7 @@ _PER_UNIT = re.compile(
 )
 
 _BARE_SUM = re.compile(r"\bthe (?:fees?|price|charges|rent)\b|(?:^|[、,:将的])(?:服务费用?|费用|租金|许可费)")
+_OF_A_CLAUSE = re.compile(r"\bthe (?:amount|sum|figure) (?:\w+ ){0,2}in (?:section|clause|article) ")
 _FROM_TO = re.compile(r"[^,;]{0,25}(?:\bto |instead of |[为至到].{0,4})|,?.{0,8}[为至到].{0,4}")
 _EARLIER_CHANGES = re.compile(
     r"(?:net change|previously authori[sz]ed|previous change|prior to this)[^$]{0,60}\Z"
@@ -78,8 +79,13 @@ def _sum_change(statement: Statement, money: AmountMention) -> Change | None:
     is_a_fee = is_a_fee or bool(
         per and re.search(r"\bpay\b|支付", before) and not OTHER_MATTER.search(before)
     )
-    if not (is_total or is_a_fee) or is_a_unit_price(low, money):
+    if is_a_unit_price(low, money):
         return None
+    if not (is_total or is_a_fee):
+        if per or not (statement.changes and _OF_A_CLAUSE.search(before)) or OTHER_MATTER.search(low):
+            return None
+        value = as_sum(money.amount, money.currency)
+        return Change(statement.action(money.start, money.end), "contract_value", value, tentative=True)
     if _EARLIER_CHANGES.search(before[-100:]) or _A_SHARE.search(before[-60:]):
         return None
     action, value = statement.action(money.start, money.end), as_sum(money.amount, money.currency)
@@ -88,7 +94,11 @@ def _sum_change(statement: Statement, money: AmountMention) -> Change | None:
         return Change(action, "fees", value | {"per": per}, doubt=money.doubt, tentative=tentative)
     if is_total:
         whole = [*THE_WHOLE_SUM.finditer(low, 0, money.start if action is Action.SET else len(low))]
-        is_direct = statement.changes or statement.is_subject("contract_value") or "bringing" in before
+        is_direct = (
+            statement.changes
+            or statement.is_subject("contract_value")
+            or re.search(f"bringing|{IN_ALL}", before)
+        )
         follows = whole and (action is not Action.SET or statement.leads_straight_to(whole[-1], money.start))
         if not (low.isascii() or statement.changes or _STATES.search(before)):
             follows = False
@@ -106,7 +116,12 @@ def _by_a_share(statement: Statement) -> Iterator[Change]:
     repeats = re.search(r"each (?:year|anniversary)|annually|per (?:annum|year)|每年|逐年", low)
     for each in percentages(low):
         field = next(
-            (name for name in ("contract_value", "fees") if statement.is_about(name, each.start)), None
+            (
+                name
+                for name in ("contract_value", "fees")
+                if statement.is_about(name, each.start) or statement.is_added_to(name, each.end)
+            ),
+            None,
         )
         action = statement.action(each.start, each.end)
         if field and statement.cue(field) and action is not Action.SET:

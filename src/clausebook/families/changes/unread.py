@@ -108,6 +108,23 @@ def stray(statement: Statement, recital: Recital) -> Iterator[Change]:
         )
 
 
+def figures(statement: Statement) -> Iterator[Change]:
+    """The terms that its periods and sums might be of, for an amendment in which no change at all was read."""
+    low = statement.low
+    if OTHER_MATTER.search(low) or OPTIONAL.search(low) or re.search(r"\b(?:was|were|has paid) \W?\d", low):
+        return
+    if statement.lengths and re.search(r"notice|通知", low):
+        if _ENDS.search(low) and not OTHER_NOTICE.search(low):
+            yield Change(Action.UNCLEAR, "notice_period", tentative=True)
+    elif any(each.value[-1] in "YM" for each in statement.lengths):
+        yield Change(Action.UNCLEAR, "expiry_date", tentative=True)
+    is_a_share = percentages(low) and (statement.cue("fees") or statement.cue("contract_value"))
+    if is_a_share or any(not is_a_unit_price(low, each) for each in statement.sums):
+        yield Change(
+            Action.UNCLEAR, "fees" if fee_period(statement.text) else "contract_value", tentative=True
+        )
+
+
 def _is_named_plainly(statement: Statement, field: str) -> bool:
     if field == "contract_value":
         return bool(THE_WHOLE_SUM.search(statement.low))
