@@ -386,7 +386,7 @@ NOTICE = Ranker(
             "ends the contract",
             sentence=(
                 rf"(?:terminate|cancel|end) {THIS}|(?:be|until|unless) (?:\w+ )?(?:terminated|cancell?ed)"
-                r"|may terminate|terminable"
+                r"|may (?:terminate|cancel (?:by|on|upon|with)|withdraw (?:by|on|upon|with))|terminable"
             ),
         ),
         Cue(
@@ -415,7 +415,7 @@ NOTICE = Ranker(
         Cue(
             "nothing ends",
             sentence=r"^(?!.*(?:terminat|cancel|renew|exten[ds]|\bends?\b|expir"
-            r"|notice period|notice:|opts? out|walk away))",
+            r"|notice period|notice:|opts? out|walk away|may withdraw))",
         ),
         Cue("a renewal", just_before=r"(?:renew\w*|extend\w*) for [^,;]{0,40}(?:terms?|periods?) of "),
         Cue(
