@@ -107,7 +107,12 @@ _PAYMENT = r"(?:liquidated|penalt|\bfees?\b|charge|credit|\bpay|违约金|罚金
 _WORDINGS = {
     "non_compete": Wording(
         (_NO_RIVALRY, _BAN, _RIVAL),
-        (Way(rf"(?:{_BAN})(?=.*(?:{_RIVAL}))"), _BANNED, _MUST),
+        (
+            Way(rf"^(?:(?!{_BAN}).)*{_END}~~\b(?:if|should|event that) {_WHO}~~(?:{_RIVAL})"),
+            Way(rf"(?:{_BAN})(?=.*(?:{_RIVAL}))"),
+            _BANNED,
+            _MUST,
+        ),
     ),
     "exclusivity": Wording(
         (rf"{EXCLUSIVE}|\bsole (?:and|supplier|provider|distrib|source)|its~requirements|独家|独占|排他|唯一", _BAN),

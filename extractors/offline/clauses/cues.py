@@ -439,8 +439,11 @@ _RESTRAIN = (
     r"(?:prohibit|restrict|prevent|preclud|limit|bar\b|barred|restrain|constru|deem|interpret|appl[yi]"
     r"|oblig|requir|bound)"
 )
+_KEEPS_SECRETS = r"(?:breach|violat|disclos|misus|us(?:e|ing) (?:\w+ ){0,4}(?:confidential|proprietary))"
+"""A permission's usual proviso bans no trade."""
 _REAL_BAN = (
-    rf"(?:\b(?:not|never|neither|nor)\b(?! (?:\w+,? ){{0,4}}{_RESTRAIN})|\bno event|\brefrain|\bonly\b|\bcannot\b"
+    rf"(?:\b(?:not|never|neither|nor)\b(?! (?:\w+,? ){{0,4}}(?:{_RESTRAIN}|{_KEEPS_SECRETS}))"
+    r"|\bno event|\brefrain|\bonly\b|\bcannot\b"
     r"|(?<!not )(?<!not be )(?<!party is )(?<!party shall be )\b(?:prohibited|barred|precluded)\b"
     r"|(?<!without )(?:with|subject to|upon)~\b(?:consent|approval))"
 )

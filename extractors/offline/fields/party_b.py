@@ -32,6 +32,7 @@ _MUTUAL = lazy(
     r"\b(?:mutual|two[ -]way|reciprocal|bilateral) (?:non|confiden)|(?:双向|相互|双方)保密协议"
     r"|\b(?:each|either) (?:party|of the parties)[^.]{0,120}(?:disclos|furnish|provid|access)[^.]{0,120}\bother\b"
 )
+_A_PERSON = lazy(r"\b(?:i|employee|executive)\b")
 _HEADED = lazy(r"party b ?\([a-z ]{4,24}\)\s*:\s*")
 _OPENING, _SEARCHED = 4000, 20_000
 _TO = r"(?: hereby)? (?:to |unto )?(?:the )?$"
@@ -92,7 +93,8 @@ def party_b(case: Case) -> Finding:
         served, serving = (
             _performing(each, roles[each.label], low, licenses) for each in (*performing, other)
         )
-        if has_no_role(roles[other.label]) and serving - served >= _PLAIN_MARGIN:
+        is_a_person = _A_PERSON.search(fold(roles[performing[0].label]))
+        if has_no_role(roles[other.label]) and not is_a_person and serving - served >= _PLAIN_MARGIN:
             return _chosen(other, _BY_WORDING, _ENGAGED)
     # Several borrowers are one side.
     if performing and (len(performing) == 1 or set(performing[0].aliases) & set(performing[1].aliases)):

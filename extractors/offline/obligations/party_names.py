@@ -22,6 +22,7 @@ _NOT_A_PARTY = lazy(
 _A_THING = lazy(r"|part(?:y|ies)|plan|amendment.*|project|work|merger|purchase|facility|shares|site|premises")
 _NAME_WITHHELD = lazy(r"\band,? (?:\[[^\]]{0,40}\]|_{3,})")
 _MOVES_ON = lazy(r"\)[,;]? (?:and|on the one)\b|\)\. |\"\),[^()]{0,80}, and the |\bwhereas\b")
+_SIGNS_BELOW = lazy(r"\bthe undersigned,? \([^()]*\Z")
 _LABEL = lazy(r"\b([a-z]{4,20}): ?$")
 _COLLECTIVE = lazy(
     r"""\b(?:collectively|together|jointly)\b(?P<along>[^"()]{0,90})"(?:the )?(?P<alias>[^\W\d][^"()]{0,45}?)[,.]?\""""
@@ -142,7 +143,7 @@ def _settle_aliases(called: dict[str, set[str]], opening: str, text: str) -> Non
         ends = {label: at + len(label) for label in called if (at := before.rfind(label.rstrip("."))) >= 0}
         if withheld := [gap.end() for gap in _NAME_WITHHELD.finditer(before)]:
             ends[alias] = withheld[-1]
-        if not ends:
+        if not ends or _SIGNS_BELOW.search(before):
             continue
         owner = max(ends, key=lambda label: (ends[label], len(label)))
         between = before[ends[owner] :]

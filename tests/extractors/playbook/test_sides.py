@@ -68,6 +68,8 @@ FOUND = {
         ("Non-Competition. Customer agrees that, during the term, it will not sell any competing product.", [CUSTOMER]),
         ("Supplier is free to sell other goods, but shall not compete with Customer in Ohio.", [SUPPLIER]),
         ("Supplier is not free to compete with Customer.", [SUPPLIER]),
+        ("Non-Competition. Customer may terminate this Agreement if Supplier sells a competing product, but may "
+         "not do so in the first year.", [SUPPLIER]),
         ("合同期内，乙方不得从事与甲方相竞争的业务。", [YI]),
     ],
     "change-of-control": [
@@ -375,3 +377,29 @@ def test_a_models_risks_are_published_with_their_sides_and_changing_sides_costs_
     cli("export", file := office.folder.parent / "risks.csv", "--table", "risks", *at)
     exported = next(csv.DictReader(file.read_text("utf-8-sig").splitlines()))
     assert "Birchwood Tools, Inc." in exported["against"]
+
+
+BARRED = "not compete with the business of the Company in Ohio for one year."
+
+
+@pytest.mark.parametrize(
+    ("text", "person"),
+    [
+        (
+            "This Agreement is made with Larch Foods, Inc. (the “Company”) as a condition of your employment.\n\n"
+            f"1. Non-Competition. After your employment ends, you will {BARRED}",
+            "Employee",
+        ),
+        (
+            "In consideration of the employment of the undersigned (“Employee”) by Larch Foods, Inc. (the “Company”), "
+            f"Employee agrees as follows:\n\n1. Non-Competition. The Employee agrees that he will {BARRED}",
+            "Employee",
+        ),
+    ],
+    ids=["you", "the undersigned"],
+)
+def test_an_employees_ban_is_not_the_employers(text, person):
+    case = Case(Document(f"NON-COMPETITION AGREEMENT\n\n{text}\n"))
+    result = DEFAULT.assess(case.document, {name: case.finding(name) for name in DEFAULT.needs}, ())
+    (risk,) = (fact for fact in result["risks"].facts if fact.value and fact.value["rule"] == "non-compete")
+    assert (risk.details["against"], risk.value["severity"]) == ([person], "low")

@@ -72,6 +72,11 @@ def test_boilerplate_has_no_clause_of_any_type():
             "non_compete",
             "Competition. Nothing in this Agreement stops a party from selling competing products.",
         ),
+        (
+            "non_compete",
+            "Nothing in this Agreement shall restrict either party's right to market products competitive with "
+            "those of the other, as long as it shall not thereby breach this Agreement.",
+        ),
         ("cap_on_liability", "Remedies. An injunction shall not be the exclusive remedy for a breach."),
         ("termination_for_convenience", "Talks. Either party may terminate discussions at any time."),
         ("exclusivity", "Appointment. The Customer appoints the Supplier as a non-exclusive distributor."),
