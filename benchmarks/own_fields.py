@@ -31,10 +31,10 @@ PLOT = Path(__file__).parents[1] / "docs/images/learning-curve.png"
 MOST_SCORED = 60
 PAGE = 3000
 WORK = {
-    "edgar": ("Typed fields (F1)", sets.edgar, {0: 0.80, 10: 0.88}),
-    "nli": ("ContractNLI (accuracy)", sets.contract_nli, {20: 0.80}),
-    "cuad": ("CUAD clauses (located F1)", sets.cuad_clauses, {10: 0.65}),
-    "fddc": ("Chinese announcements (F1)", sets.fddc, {20: 0.75}),
+    "edgar": ("Typed fields (F1)", sets.edgar),
+    "nli": ("ContractNLI (accuracy)", sets.contract_nli),
+    "cuad": ("CUAD clauses (located F1)", sets.cuad_clauses),
+    "fddc": ("Chinese announcements (F1)", sets.fddc),
 }
 
 
@@ -140,17 +140,12 @@ def plot(curves: dict[str, dict[int, float]]) -> None:
     for axes, (work, curve) in zip(
         drawing.subplots(1, len(curves), sharey=True), curves.items(), strict=True
     ):
-        title, _, targets = WORK[work]
-        axes.plot(list(curve), list(curve.values()), marker="o", color="#0072b2", label="Measured")
-        axes.scatter(
-            list(targets), list(targets.values()), marker="_", s=300, color="#d55e00", label="Target"
-        )
+        axes.plot(list(curve), list(curve.values()), marker="o", color="#0072b2")
         for count, score in curve.items():
-            axes.annotate(f"{score:.2f}", (count, score), (0, -15), textcoords="offset points", ha="center")
+            axes.annotate(f"{score:.2f}", (count, score), (0, 8), textcoords="offset points", ha="center")
         axes.set(xticks=STEPS, xlim=(-3, 23), ylim=(0, 1), xlabel="Examples")
-        axes.set_title(title, loc="left", fontsize=10)
+        axes.set_title(WORK[work][0], loc="left", fontsize=10)
         axes.spines[["top", "right"]].set_visible(False)
-    drawing.axes[0].legend(frameon=False, loc="lower right")
     drawing.savefig(PLOT, dpi=110)
 
 

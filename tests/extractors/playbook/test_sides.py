@@ -388,7 +388,7 @@ BARRED = "not compete with the business of the Company in Ohio for one year."
         (
             "This Agreement is made with Larch Foods, Inc. (the “Company”) as a condition of your employment.\n\n"
             f"1. Non-Competition. After your employment ends, you will {BARRED}",
-            "Employee",
+            "the undersigned",
         ),
         (
             "In consideration of the employment of the undersigned (“Employee”) by Larch Foods, Inc. (the “Company”), "
