@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -125,12 +126,24 @@ def as_tasks(run: Run) -> None:
     outcomes.report(run.end())
 
 
+@dataclass(frozen=True)
+class _KeptHere:
+    """Prefect sends a flow's function to Dask's workers, with all that it closes over. This arrives as None."""
+
+    run: Run
+
+    def __reduce__(self) -> tuple[type[None], tuple[()]]:
+        return type(None), ()
+
+
 def as_flow(run: Run) -> None:
     from prefect import flow
 
+    kept = _KeptHere(run)
+
     @flow(flow_run_name="{schema_name}-run-{run_id}", **flow_options())
     def extraction(run_id: int, schema_name: str) -> None:
-        as_tasks(run)
+        as_tasks(kept.run)
 
     with suppress(outcomes.RunFailedError):
         extraction(run.id, run.job.schema.name)
