@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from clausebook.extractors.duty_topics import Topic, is_boilerplate, topic_of
 from clausebook.extractors.engine import Field
-from clausebook.extractors.offline.patterns import lazy
 from clausebook.extractors.schema import built_in_fields
 from clausebook.extractors.sides import parties_meant, party_called
 from clausebook.facts import REVIEW_BELOW, Fact, Finding, Json, State, pointer_to, steps_of
 from clausebook.text.normalise import fold
+from clausebook.text.patterns import lazy
 
 KEY_DUTIES = 10
 """For each party."""

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from clausebook.extractors.offline.patterns import lazy
+from clausebook.text.patterns import lazy
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,11 +21,11 @@ from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.clauses.candidates import ClauseCandidates, clause_candidates
 from clausebook.extractors.offline.clauses.classifier import stem, tokens
 from clausebook.extractors.offline.clauses.english import TYPES, Unit, units
-from clausebook.extractors.offline.patterns import with_gaps
 from clausebook.extractors.schema import built_in_fields
 from clausebook.facts import Json, Span
 from clausebook.process_pool import Pool, WorkerLostError
 from clausebook.text.normalise import HAN
+from clausebook.text.patterns import with_gaps
 
 Embed: TypeAlias = Callable[[Sequence[str]], NDArray[Any]]
 Worth: TypeAlias = NDArray[np.float64]

@@ -18,14 +18,15 @@ from clausebook.text.durations import Duration, durations, same_duration
 from clausebook.text.money import amounts, currencies
 from clausebook.text.normalise import HAN, comparable
 from clausebook.text.numbers import NumberMention, numbers
+from clausebook.text.patterns import lazy
 from clausebook.text.renewal import renewal_limit
 
-_HAN = re.compile(f"[{HAN}]")
-_WORD = re.compile(rf"[^\W\d_{HAN}]{{4,}}|(?=([{HAN}]{{2}}))")
-_FIGURES = re.compile(r"\d+(?:\.\d+)?")
-_NAME_FIELD = re.compile(r"name|part(?:y|ies)|title|address|law|jurisdiction|名称|地址", re.IGNORECASE)
-_CHINESE_SENTENCE = re.compile(r"[，。；]|应|须|不得|负责|有权|支付|之日|内")
-_NEGATION = re.compile(r"\b(?:not|no|never|neither|nor|cannot|without)\b|n[’']t|[不无未]|禁止", re.IGNORECASE)
+_HAN = lazy(f"[{HAN}]")
+_WORD = lazy(rf"[^\W\d_{HAN}]{{4,}}|(?=([{HAN}]{{2}}))")
+_FIGURES = lazy(r"\d+(?:\.\d+)?")
+_NAME_FIELD = lazy(r"name|part(?:y|ies)|title|address|law|jurisdiction|名称|地址", re.IGNORECASE)
+_CHINESE_SENTENCE = lazy(r"[，。；]|应|须|不得|负责|有权|支付|之日|内")
+_NEGATION = lazy(r"\b(?:not|no|never|neither|nor|cannot|without)\b|n[’']t|[不无未]|禁止", re.IGNORECASE)
 _NEAR_COPY = 85
 _LEAST_OVERLAP = 0.5
 _IN_EVERY_CLAUSE = {
@@ -35,17 +36,17 @@ _IN_EVERY_CLAUSE = {
 _PASSAGE_LENGTH = 40
 
 
-_ISO_DATE = re.compile(r"(\d{4}-\d\d-\d\d)(?:[T ](\d\d):(\d\d).*)?")
-_CURRENCY_CODE = re.compile(r"[A-Z]{3}")
+_ISO_DATE = lazy(r"(\d{4}-\d\d-\d\d)(?:[T ](\d\d):(\d\d).*)?")
+_CURRENCY_CODE = lazy(r"[A-Z]{3}")
 _UNIT_NAMES = {"Y": "year|年", "M": "month|月", "W": "week|周", "D": "day|天"}
-_ASKS_FOR_JUDGEMENT = re.compile(
+_ASKS_FOR_JUDGEMENT = lazy(
     r"\b(?:summar\w+|own words|paraphras\w+|describe|explain|explanation|rationale|assess|classify"
     r"|classification|category|categori[sz]e|translat\w+|in english|in chinese)\b"
     r"|摘要|概括|总结|概述|翻译",
     re.IGNORECASE,
 )
-_ASKS_FOR_A_SCORE = re.compile(r"\b(?:score|rating|rate from|scale)\b|评分|打分", re.IGNORECASE)
-_NEGATED = re.compile(r"(?:\b(?:non[-‑\s]?|not\s)|[非不])$", re.IGNORECASE)
+_ASKS_FOR_A_SCORE = lazy(r"\b(?:score|rating|rate from|scale)\b|评分|打分", re.IGNORECASE)
+_NEGATED = lazy(r"(?:\b(?:non[-‑\s]?|not\s)|[非不])$", re.IGNORECASE)
 _EVERYDAY_OPTIONS = {
     *(
         "low",
@@ -66,11 +67,11 @@ _EVERYDAY_OPTIONS = {
     *("duty", "prohibition", "高", "中", "低", "是", "否", "无", "其他"),
 }
 """A contract has these words for other reasons than to name an option."""
-_PART_OF_LONGER_PLACE = re.compile(r"\b(?:New|West|North|South|Northern)\s$", re.IGNORECASE)
+_PART_OF_LONGER_PLACE = lazy(r"\b(?:New|West|North|South|Northern)\s$", re.IGNORECASE)
 
 
 _TOPIC_REACH = 150
-_ENGLISH_OR_CHINESE = re.compile(r"\b(?:the|this|and)\b|[的方]", re.IGNORECASE)
+_ENGLISH_OR_CHINESE = lazy(r"\b(?:the|this|and)\b|[的方]", re.IGNORECASE)
 
 
 def is_prose(value: str, field: str) -> bool:

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from clausebook.extractors.offline.case import Case, all_blanks, all_sentences
-from clausebook.extractors.offline.patterns import HintedPattern, lazy
 from clausebook.facts import Span
 from clausebook.text.blanks import not_agreed, rests_of_lines
 from clausebook.text.normalise import HAN, fold
+from clausebook.text.patterns import HintedPattern, lazy
 from clausebook.text.sentences import line_ends_paragraph
 
 BLANK = "▁"

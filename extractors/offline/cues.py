@@ -8,11 +8,11 @@ from itertools import pairwise
 
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import HAS_HAN, ContractText
-from clausebook.extractors.offline.patterns import lazy
 from clausebook.extractors.offline.subjects import Subject, chinese_subject_of, subject_of, subject_of_label
 from clausebook.facts import Json
 from clausebook.text.normalise import HAN, fold
 from clausebook.text.numbers import WORDS
+from clausebook.text.patterns import lazy
 
 ANY, OFF_TOPIC = "any", "off topic"
 _TOKEN = lazy(rf"[a-z]+|\d[\d,.]*\d|[{HAN}]|\S")

@@ -8,13 +8,13 @@ from decimal import Decimal
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import BLANK, ContractText, Layout, layout
 from clausebook.extractors.offline.cues import Mention
-from clausebook.extractors.offline.patterns import HintedPattern, lazy
 from clausebook.facts import Json, Span
 from clausebook.text.blanks import redactions
 from clausebook.text.dates import MONTH, date_order_of, dates
 from clausebook.text.durations import durations
 from clausebook.text.money import amounts, currencies
 from clausebook.text.normalise import fold
+from clausebook.text.patterns import HintedPattern, lazy
 
 _GAP = rf"[{BLANK} ]{{0,6}}"
 _YEAR_SLOT = rf"(?:(?:19|20)\d?\d?{_GAP}|{BLANK})"

@@ -1,6 +1,6 @@
 """The states and countries whose law a contract may choose."""
 
-from clausebook.extractors.offline.patterns import lazy
+from clausebook.text.patterns import lazy
 
 _US = (
     "Alabama, Alaska, Arizona, Arkansas, California, Colorado, Connecticut, Delaware, District of Columbia, "

@@ -5,8 +5,8 @@ from enum import StrEnum
 
 from clausebook.extractors.offline.contract_text import INSTRUMENT
 from clausebook.extractors.offline.parties.roles import ROLE
-from clausebook.extractors.offline.patterns import lazy
 from clausebook.text.normalise import HAN
+from clausebook.text.patterns import lazy
 
 
 class Subject(StrEnum):

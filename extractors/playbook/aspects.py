@@ -6,9 +6,9 @@ Each is read from the contract's words, whichever engine found the field, so it 
 from collections.abc import Callable, Iterator, Mapping
 
 from clausebook.extractors.offline.contract_text import HAS_HAN
-from clausebook.extractors.offline.patterns import HintedPattern, lazy, with_gaps
 from clausebook.extractors.sides import roles_in
 from clausebook.facts import BY_A_PERSON, Fact, Finding, Span, State
+from clausebook.text.patterns import HintedPattern, lazy, with_gaps
 from clausebook.text.sentences import sentence_at
 
 _LIABILITY = r"\b(?:liabilit(?:y|ies)|liable|damages|recover[y ])"

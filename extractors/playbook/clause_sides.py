@@ -11,7 +11,6 @@ from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.fields.parties import found_parties
 from clausebook.extractors.offline.obligations.party_references import BOTH, NEITHER, References, references
 from clausebook.extractors.offline.parties.party import Party
-from clausebook.extractors.offline.patterns import lazy, with_gaps
 from clausebook.extractors.playbook.wording import (
     PARTIES,
     PARTY,
@@ -22,6 +21,7 @@ from clausebook.extractors.playbook.wording import (
 from clausebook.extractors.sides import Side, own_side, roles_in
 from clausebook.facts import Fact, Finding, Span
 from clausebook.text.normalise import HAN
+from clausebook.text.patterns import lazy, with_gaps
 from clausebook.text.sentences import sentence_at, sentences
 
 _LONGEST_CLAUSE = 4000

@@ -18,8 +18,8 @@ from clausebook.extractors.offline.clauses.cues import (
     LIMIT,
 )
 from clausebook.extractors.offline.obligations.party_references import SIGN
-from clausebook.extractors.offline.patterns import with_gaps
 from clausebook.extractors.schema import built_in_fields
+from clausebook.text.patterns import with_gaps
 
 PARTY = SIGN
 PARTIES = rf"{PARTY}(?:(?:(?:, on the one hand)?,? (?:and/or|and|or|nor) (?:by )?|[、和或与及]){PARTY})*"

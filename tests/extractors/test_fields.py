@@ -12,7 +12,7 @@ from clausebook.extractors.schema import built_in_fields
 
 NEW_FIELD = """
 from clausebook.extractors.fields import FieldSpec
-from clausebook.extractors.offline.patterns import lazy
+from clausebook.text.patterns import lazy
 from clausebook.facts import Fact, Finding, Span, State
 
 _SEAT = lazy(r"seated in (\\w+)")

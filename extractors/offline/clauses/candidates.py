@@ -8,8 +8,8 @@ from clausebook.extractors.offline.clauses import chinese, english
 from clausebook.extractors.offline.clauses.chinese import Paragraph
 from clausebook.extractors.offline.clauses.english import Clause, Scored
 from clausebook.extractors.offline.contract_text import HAS_HAN
-from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import REVIEW_BELOW
+from clausebook.text.patterns import lazy
 
 _ENGLISH = lazy(r"\b(?:the|shall|will|of|and|any|may|not)\b", re.IGNORECASE)
 _SAMPLES, _SAMPLE_LENGTH = 10, 400

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from clausebook.documents.document import Document
 from clausebook.extractors.offline.clauses.english import Clause
 from clausebook.extractors.offline.contract_text import HAS_HAN
-from clausebook.extractors.offline.patterns import lazy, with_gaps
 from clausebook.facts import Span
 from clausebook.text.numbers import HAN_ONE_TO_TEN
 from clausebook.text.passages import passages
+from clausebook.text.patterns import lazy, with_gaps
 
 BY_WORDING = 0.7
 UNDER_ITS_HEADING = 0.8

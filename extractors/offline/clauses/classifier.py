@@ -17,7 +17,7 @@ from typing import IO, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from clausebook.extractors.offline.patterns import lazy
+from clausebook.text.patterns import lazy
 
 Keys = NDArray[np.int64]
 

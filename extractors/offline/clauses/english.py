@@ -19,9 +19,9 @@ from clausebook.extractors.offline.clauses.cues import (
     TEXTBOOK,
     TEXTBOOK_CONFIDENCE,
 )
-from clausebook.extractors.offline.patterns import lazy, with_gaps
 from clausebook.facts import Span
 from clausebook.text.passages import MAX_LENGTH, passages
+from clausebook.text.patterns import lazy, with_gaps
 from clausebook.text.sentences import sentences
 
 SHORTEST = 60

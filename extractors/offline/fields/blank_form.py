@@ -5,9 +5,9 @@ import re
 from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline.case import Case, all_blanks
 from clausebook.extractors.offline.fields.parties import found_parties
-from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Fact, Finding, Span, State
 from clausebook.text.normalise import fold
+from clausebook.text.patterns import lazy
 from clausebook.text.sentences import sentence_at
 
 _PARTY_GAP = lazy(r"(?:between|\band|[甲乙]\s*方[^\n：:]{0,12}[：:]|(?:人|方)[）)]?[：:])\s*$", re.IGNORECASE)

@@ -7,8 +7,8 @@ from clausebook.extractors.offline.cues import Cue, Mention, Ranker
 from clausebook.extractors.offline.decision import read
 from clausebook.extractors.offline.fields.term import THIS
 from clausebook.extractors.offline.mentions import sums
-from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Finding
+from clausebook.text.patterns import lazy
 from clausebook.text.rates import recurrence
 
 _PRICE = (

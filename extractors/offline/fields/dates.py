@@ -34,10 +34,10 @@ from clausebook.extractors.offline.fields.term import (
     stated_term,
 )
 from clausebook.extractors.offline.mentions import days, lengths
-from clausebook.extractors.offline.patterns import HintedPattern, lazy
 from clausebook.extractors.offline.subjects import Subject
 from clausebook.facts import BY_A_PERSON, Finding
 from clausebook.text.durations import Duration, plus_months
+from clausebook.text.patterns import HintedPattern, lazy
 from clausebook.text.term_wording import counts_first_day, runs_from
 
 _ON = (

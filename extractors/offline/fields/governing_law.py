@@ -8,9 +8,9 @@ from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import BLANK, INSTRUMENT, ContractText, layout
 from clausebook.extractors.offline.cues import Cue, Mention, Ranker
 from clausebook.extractors.offline.decision import read
-from clausebook.extractors.offline.patterns import lazy
 from clausebook.extractors.offline.places import ADJECTIVES, CHINESE_PLACE, FEDERATIONS, NAMES, PLACE
 from clausebook.facts import Finding
+from clausebook.text.patterns import lazy
 
 _POLITY = (
     r"(?:the )?(?:(?:federal |people's |islamic )?(?:state|commonwealth|province|republic|kingdom)s? of ?)?"

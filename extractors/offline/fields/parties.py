@@ -11,10 +11,10 @@ from clausebook.extractors.offline.parties.chinese import chinese_parties
 from clausebook.extractors.offline.parties.english import english_parties
 from clausebook.extractors.offline.parties.party import WITHOUT_A_NAME, Party
 from clausebook.extractors.offline.parties.roles import is_role
-from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Fact, Finding, State
 from clausebook.text.legal_forms import without_legal_form
 from clausebook.text.normalise import fold
+from clausebook.text.patterns import lazy
 
 _ONLY_ONE = 0.4
 """The confidence that a contract names no other party."""

@@ -7,7 +7,6 @@ from clausebook.extractors.offline.contract_text import ContractText, layout
 from clausebook.extractors.offline.fields.parties import found_parties
 from clausebook.extractors.offline.obligations.party_names import lettered_roles, roles_by_name
 from clausebook.extractors.offline.parties.party import Party
-from clausebook.extractors.offline.patterns import lazy
 from clausebook.extractors.sides import (
     NOT_YOUR_OWN,
     SETTLE_IT,
@@ -20,6 +19,7 @@ from clausebook.extractors.sides import (
 from clausebook.facts import REVIEW_BELOW, Fact, Finding, State
 from clausebook.text.legal_forms import without_legal_form
 from clausebook.text.normalise import fold
+from clausebook.text.patterns import lazy
 
 _GUESS = REVIEW_BELOW - 0.1
 _BY_ROLE, _BY_WORDING = 0.8, 0.6

@@ -4,9 +4,9 @@ import re
 
 from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline.case import Case
-from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Fact, Finding, State
 from clausebook.text.normalise import fold
+from clausebook.text.patterns import lazy
 from clausebook.text.sentences import sentence_at
 
 # In order of precedence: an "Amendment to the Distribution and Services Agreement" is an amendment.

@@ -6,10 +6,10 @@ from clausebook.extractors.fields import FieldSpec
 from clausebook.extractors.offline import signs
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import ContractText
-from clausebook.extractors.offline.patterns import HintedPattern, lazy
 from clausebook.extractors.offline.subjects import Subject, subject_of
 from clausebook.facts import Fact, Finding, Span, State
 from clausebook.text.normalise import HAN, comparable
+from clausebook.text.patterns import HintedPattern, lazy
 from clausebook.text.renewal import automatic_renewal_in, denies_automatic_renewal, renewal_limit
 from clausebook.text.sentences import sentence_at
 

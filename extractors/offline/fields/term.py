@@ -10,9 +10,9 @@ from clausebook.extractors.offline.contract_text import INSTRUMENT, ContractText
 from clausebook.extractors.offline.cues import SUBJECTS, Cue, Mention, Ranker
 from clausebook.extractors.offline.decision import HAND_OVER_FROM, KEEP_FROM, Choice, choose, read
 from clausebook.extractors.offline.mentions import lengths
-from clausebook.extractors.offline.patterns import HintedPattern, lazy
 from clausebook.extractors.offline.subjects import Subject
 from clausebook.facts import Finding, State
+from clausebook.text.patterns import HintedPattern, lazy
 
 THIS = rf"(?:this|the) (?:[a-z-]+ ){{0,2}}(?:{INSTRUMENT}|engagement|appointment|tenancy|subscription)\b"
 _RUNS = (

@@ -15,9 +15,9 @@ from clausebook.extractors.offline.fields.term import (
     TERM_IS,
     THIS,
 )
-from clausebook.extractors.offline.patterns import HintedPattern
 from clausebook.extractors.offline.subjects import Subject
 from clausebook.facts import REVIEW_BELOW, Finding, State
+from clausebook.text.patterns import HintedPattern
 
 _NO_END = (
     r"perpetu\w+|indefinite\w*|(?:unlimited|unspecified|undetermined) (?:period"

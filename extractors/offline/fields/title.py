@@ -9,10 +9,10 @@ from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import ContractText, layout
 from clausebook.extractors.offline.cues import Mention, Ranker
 from clausebook.extractors.offline.decision import KEEP_FROM, choose, finding
-from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Fact, Finding, Span, State
 from clausebook.text.legal_forms import LEGAL_FORMS
 from clausebook.text.normalise import HAN
+from clausebook.text.patterns import lazy
 
 _KIND = lazy(
     r"\b(?:agreement|contract|amendment|addendum|lease|licen[cs]e|deed|nda|memorandum|understanding|order form"

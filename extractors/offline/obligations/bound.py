@@ -24,8 +24,8 @@ from clausebook.extractors.offline.obligations.party_references import (
     facing,
     references,
 )
-from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Span
+from clausebook.text.patterns import lazy
 
 _PAID = lazy(
     r"\b(?:be|is|are)\s+(?:\w+\s+and\s+)?(?:paid|repaid|payable|reimbursed|remitted|due)"

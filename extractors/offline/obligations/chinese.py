@@ -6,7 +6,7 @@ Chinese leaves out a subject that it has already given, so the subject is carrie
 import re
 
 from clausebook.extractors.offline.obligations.party_references import SIGN, Binding
-from clausebook.extractors.offline.patterns import lazy
+from clausebook.text.patterns import lazy
 
 _SEGMENT = lazy(r"(?:[^,;:。]|(?<=\d)[,:](?=\d))+")
 _FORBIDS = (

@@ -25,7 +25,7 @@ from clausebook.extractors.offline.obligations.english_passives import (
 )
 from clausebook.extractors.offline.obligations.english_plain import plain_binding, written_out
 from clausebook.extractors.offline.obligations.party_references import BOTH, NEITHER, SIGN, Binding
-from clausebook.extractors.offline.patterns import lazy
+from clausebook.text.patterns import lazy
 
 _REACH = 400
 """How far from a modal its subject and its verb are looked for."""

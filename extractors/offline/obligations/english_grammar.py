@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from clausebook.extractors.offline.obligations.party_references import BOTH, NEITHER, SIGN
-from clausebook.extractors.offline.patterns import lazy
+from clausebook.text.patterns import lazy
 
 ADVERB = (
     r"(?:hereby|hereto|further|also|each|both|then|thereafter|therefore|expressly|specifically|mutually"

@@ -11,7 +11,7 @@ from clausebook.extractors.offline.obligations.party_references import (
     Binding,
     facing,
 )
-from clausebook.extractors.offline.patterns import lazy
+from clausebook.text.patterns import lazy
 
 _ACT = lazy(
     r"(?:\w+ed,? (?:and |or )?){0,2}(?:disclosed|released|used|copied|reproduced|assigned|assignable|sold"

@@ -1,7 +1,7 @@
 """Duties in everyday English, with no "shall": "Buyer pays the freight", "It is up to Supplier to pack"."""
 
 from clausebook.extractors.offline.obligations.party_references import NEITHER, SIGN, Binding
-from clausebook.extractors.offline.patterns import lazy
+from clausebook.text.patterns import lazy
 
 _ALWAYS_A_DUTY = (
     r"pays|bears|owes|ensures|guarantees|reimburses"

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise, zip_longest
 
-from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Span
 from clausebook.text.numbers import HAN_ONE_TO_TEN
+from clausebook.text.patterns import lazy
 from clausebook.text.sentences import trimmed
 
 MAX_LENGTH = 4000

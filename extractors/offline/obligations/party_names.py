@@ -9,10 +9,10 @@ from rapidfuzz import fuzz
 
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.fields.parties import aliases
-from clausebook.extractors.offline.patterns import lazy
 from clausebook.extractors.sides import aliases_in, roles_in
 from clausebook.text.legal_forms import without_legal_form
 from clausebook.text.normalise import fold
+from clausebook.text.patterns import lazy
 
 _DEFINED = lazy(r"""["']([^\W\d][^"'()]{0,45}?)[,.]?["'](?= ?[)/]|,? or )""")
 _NOT_A_PARTY = lazy(

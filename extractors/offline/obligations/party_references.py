@@ -12,9 +12,9 @@ from clausebook.extractors.offline.obligations.party_names import (
     party_names,
     spaced,
 )
-from clausebook.extractors.offline.patterns import HintedPattern, lazy
 from clausebook.extractors.sides import has_no_role, role_rank
 from clausebook.text.normalise import HAN, fold
+from clausebook.text.patterns import HintedPattern, lazy
 
 # In a masked sentence one sign stands for each party, or group of parties, whatever the contract calls it.
 BOTH, NEITHER = "Ⓜ", "Ⓝ"

@@ -3,10 +3,10 @@
 import re
 
 from clausebook.extractors.offline.obligations.party_references import SIGN
-from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Span
 from clausebook.text.dates import MONTH
 from clausebook.text.numbers import HAN_ONE_TO_TEN
+from clausebook.text.patterns import lazy
 
 _UNIT = r"(?:hours?|days?|weeks?|months?|years?|minutes?|period of time|reasonable (?:time|period))\b'?"
 _REDACTED = r"\[[*\s]{1,20}\]"

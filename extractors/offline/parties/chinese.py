@@ -7,8 +7,8 @@ from dataclasses import replace
 from clausebook.extractors.offline.contract_text import BLANK, ContractText
 from clausebook.extractors.offline.parties.party import WITHOUT_A_NAME, Party
 from clausebook.extractors.offline.parties.roles import CHINESE_ROLE, STEM
-from clausebook.extractors.offline.patterns import lazy
 from clausebook.text.normalise import HAN, fold
+from clausebook.text.patterns import lazy
 
 _COUNT = r"(?:[一二三四五六七八九十]|\d\d?)?"
 _NOTE = r"(?: ?\([^()\n]{1,24}\))"

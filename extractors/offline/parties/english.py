@@ -25,7 +25,7 @@ from clausebook.extractors.offline.parties.english_names import (
 )
 from clausebook.extractors.offline.parties.party import WITHOUT_A_NAME, Party
 from clausebook.extractors.offline.parties.roles import ROLE, is_role
-from clausebook.extractors.offline.patterns import lazy
+from clausebook.text.patterns import lazy
 
 _LISTED = frozenset({"follows between", "follows and", "follows a listed name", "labelled as a party"})
 

@@ -8,8 +8,8 @@ from itertools import pairwise
 from clausebook.extractors.offline.contract_text import ContractText
 from clausebook.extractors.offline.parties.english_names import Name, name_in_cell
 from clausebook.extractors.offline.parties.roles import ROLE
-from clausebook.extractors.offline.patterns import lazy
 from clausebook.facts import Span
+from clausebook.text.patterns import lazy
 
 _ROLE = lazy(rf'(?:\(?\d\d?[.)] )?(?:the )?"?(?P<role>{ROLE})"?')
 _NOT_A_ROLE = lazy(

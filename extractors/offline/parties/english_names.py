@@ -8,10 +8,10 @@ from itertools import pairwise
 
 from clausebook.extractors.offline.contract_text import BLANK, ContractText
 from clausebook.extractors.offline.parties.roles import ROLES
-from clausebook.extractors.offline.patterns import lazy
 from clausebook.extractors.offline.places import ADJECTIVES, NAMES
 from clausebook.text.legal_forms import ABBREVIATED_FORMS, FORM_OF_SEVERAL_WORDS, LEGAL_FORMS
 from clausebook.text.normalise import fold
+from clausebook.text.patterns import lazy
 
 
 def _words(text: str) -> frozenset[str]:

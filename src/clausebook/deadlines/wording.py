@@ -1,22 +1,21 @@
 """What the sentence around a period says of it, in English and Chinese."""
 
-import re
-
 from clausebook.deadlines.inputs import Input
 from clausebook.text.durations import durations
 from clausebook.text.normalise import comparable
+from clausebook.text.patterns import lazy
 from clausebook.text.renewal import automatic_renewal_in
 from clausebook.text.sentences import sentences
 
-_SEMICOLON = re.compile("[;；]")
-_AGAINST_RENEWAL = re.compile(
+_SEMICOLON = lazy("[;；]")
+_AGAINST_RENEWAL = lazy(
     r"(?:before|prior to|in advance of|preceding|ahead of)\b[^.;]{0,60}?"
     r"(?:\bend\b|expir|anniversary|renew|last day|conclusion|termination date)"
     r"|non-?renew|not (?:to |wish to |intend to )?(?:renew|extend)|at the end of|[期届]满|到期|不再?续"
 )
-_AT_WILL = re.compile(r"any ?time|convenience|(?:without|for) cause|any reason|breach|default|随时|违约|解除")
-_RENEWS = re.compile(r"renew|extend|extension|prolong|\brolls? over|续|顺延|延长")
-_WORKING_DAYS = re.compile(r"(?:business|working) days|工作日")
+_AT_WILL = lazy(r"any ?time|convenience|(?:without|for) cause|any reason|breach|default|随时|违约|解除")
+_RENEWS = lazy(r"renew|extend|extension|prolong|\brolls? over|续|顺延|延长")
+_WORKING_DAYS = lazy(r"(?:business|working) days|工作日")
 
 
 def sentence_of(fact: Input) -> str:

@@ -21,6 +21,7 @@ from clausebook.text.dates import MONTH, DateMention, DateOrder, date_order_of, 
 from clausebook.text.last_days import month_number
 from clausebook.text.normalise import HAN, fold
 from clausebook.text.numbers import HAN_NUMBER, NUMBER_WORD, ORDINAL, value_of
+from clausebook.text.patterns import lazy
 
 OPENING = 4000
 """An amendment names its base within this many characters."""
@@ -40,7 +41,7 @@ _TITLES = {
     r"|补充(?:协议|合同)|变更协议|修正案|续[签约租]协议|[延展]期协议",
     Kind.ASSIGNMENT: r"\bnovation\b|权利义务转让|主体变更",
 }
-_RESTATED = re.compile(r"amended (?:and|&) restated|\brestated\b|restatement|重述|重订|修订版")
+_RESTATED = lazy(r"amended (?:and|&) restated|\brestated\b|restatement|重述|重订|修订版")
 # These are as often the titles of contracts in their own right, so they count only with a base recited.
 _TITLES_WITH_A_BASE = {
     Kind.TERMINATION: r"terminat|cancellation|surrender|rescission|解除|终止",
@@ -77,25 +78,25 @@ _DOES = {
     r"(?:变更|修改|调整|延长|顺延|续签)",
 }
 _DOING = {kind: re.compile(words) for kind, words in _DOES.items()}
-_HINTS = re.compile(
+_HINTS = lazy(
     r"amend|addend|modif|vari|vary|exten[ds]|renew|terminat|assign|novat|restat|chang|supplement|side letter|order"
     r"|statement of work|schedule|annex|appendix|cancel|surrender|increas|reduc|replac|adjust|joinder"
     r"|补充|变更|修[正改订]|续|解除|终止|转[让移]|延|调整|重[述订]|订单|工作说明|任务书|附件"
 )
-_IN_CAPITALS = re.compile(r"(?:[A-Z][A-Z\d.,&#-]* ){5,20}")
-_IS_A_SENTENCE = re.compile(r"\b(?:is|are|shall|will|has|have|agrees?|we|it)\b|(?:\S+ ){12}\S+\.$")
+_IN_CAPITALS = lazy(r"(?:[A-Z][A-Z\d.,&#-]* ){5,20}")
+_IS_A_SENTENCE = lazy(r"\b(?:is|are|shall|will|has|have|agrees?|we|it)\b|(?:\S+ ){12}\S+\.$")
 _SIGNS_OF_A_RECITAL = (
     *("dated", "entered into a", "signed a", "our ", "agreement of ", "contract of ", "lease of "),
     *("parties to", "agreement no", "contract no"),
     *("《", "原合同", "原协议", "签订的", "签署的"),
 )
-_ITS_OWN_TERM = re.compile(
+_ITS_OWN_TERM = lazy(
     rf"\bthis (?:[\w-]+ ){{0,3}}(?:{CONTRACT}|schedule|order)|本{CHINESE_CONTRACT}|automatic|自动"
 )
-_ENDS_ANOTHER = re.compile(r"terminat(?:ed|ing|e the|ion of the)|no further force|cancel|rescind|解除|终止")
+_ENDS_ANOTHER = lazy(r"terminat(?:ed|ing|e the|ion of the)|no further force|cancel|rescind|解除|终止")
 _KEY_TERMS = ("expiry_date", "term", "notice_period", "termination_notice", "contract_value", "fees")
-_STANDS_ALONE = re.compile(r"\b(?:prior|previous|existing|old|former) agreement|supersede|取代")
-_LEAVES_ALONE = re.compile(
+_STANDS_ALONE = lazy(r"\b(?:prior|previous|existing|old|former) agreement|supersede|取代")
+_LEAVES_ALONE = lazy(
     r"\b(?:does|do|shall|will) not (?:\w+ (?:or |, )?){0,2}?(?:amend|affect|apply|modify|change|alter|extend|vary)"
     r"|\b(?:not|un)[ ]?(?:affected|amended|changed)|nothing in this|不(?:影响|涉及|适用|受)|无关|另行签"
     rf"|\bseparate (?:\w+ ){{0,4}}{CONTRACT}|(?:is|are|remains?) separate"
@@ -103,7 +104,7 @@ _LEAVES_ALONE = re.compile(
 
 _NUMBER = rf"0*(?P<number>\d{{1,3}}(?![\d/.-]\d|\d)|{NUMBER_WORD}\b)"
 _INSTRUMENT = r"(?:amendment|addendum|modification|change order|variation|supplement|extension)"
-_NUMBERED = re.compile(
+_NUMBERED = lazy(
     rf"(?P<ordinal>{ORDINAL}|\b\d\d?(?=st|nd|rd|th))(?:st|nd|rd|th)? {_INSTRUMENT}"
     rf"|{_INSTRUMENT}(?: agreement)?,? ?(?:no\.?|number|n[°º]|#)?[ :]*{_NUMBER}"
     r"(?! (?:days?|weeks?|months?|years?)\b)(?! (?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec))"
@@ -111,46 +112,46 @@ _NUMBERED = re.compile(
     rf"|第(?P<before>{HAN_NUMBER}|\d\d?)[份次号](?:补充|变更)"
 )
 
-_NOUN = re.compile(rf"\b(?:{CONTRACT}|{_INSTRUMENT}|letter|deed|notice)\b")
-_OWN_NAME = re.compile(
+_NOUN = lazy(rf"\b(?:{CONTRACT}|{_INSTRUMENT}|letter|deed|notice)\b")
+_OWN_NAME = lazy(
     r"\b(?:this|these) (?:(?!(?:to|of|the|is|that|amends|modifies|supplements|extends|confirms) )[\w&-]+,? ){0,6}\Z"
 )
-_DATES_IT = re.compile(
+_DATES_IT = lazy(
     r"(?:dated?|effective|made|entered into|executed|signed|commenced|concluded|\bof)"
     r"(?: (?:and|effective|entered into|as of|as at|on|of|the|from|date|this))*[ :,]*(?:the )?\Z"
 )
-_ENTERED_INTO = re.compile(r"(?:entered into|executed|signed|concluded) (?:a|an|the|that) ")
-_ACTED_ON = re.compile(r"(?:terminat|extend|renew|assign|end)\w* (?:of )?(?:the|our|that) (?:[\w-]+ ){0,4}\Z")
-_NEW_VERB = re.compile(r"\b(?:is|are|shall|will|be)\b(?<!that is)(?<!which is)(?! (?:parties|party))")
-_CALLED_ITSELF = re.compile(rf",? ?\((?:the|this) \"(?:\w+ )?{_INSTRUMENT}")
-_SIGNED_THEN = re.compile(
+_ENTERED_INTO = lazy(r"(?:entered into|executed|signed|concluded) (?:a|an|the|that) ")
+_ACTED_ON = lazy(r"(?:terminat|extend|renew|assign|end)\w* (?:of )?(?:the|our|that) (?:[\w-]+ ){0,4}\Z")
+_NEW_VERB = lazy(r"\b(?:is|are|shall|will|be)\b(?<!that is)(?<!which is)(?! (?:parties|party))")
+_CALLED_ITSELF = lazy(rf",? ?\((?:the|this) \"(?:\w+ )?{_INSTRUMENT}")
+_SIGNED_THEN = lazy(
     rf"^,? (?:[^.]{{0,160}}?)(?:entered into|signed|executed|concluded) (?:a|an|the|that) [^.]{{0,100}}?{CONTRACT}"
     r"|^[^。;]{0,24}?(?:签订|签署|订立|签定|所签|生效)(?:了|的|编号|《|过)"
 )
-_LABELLED = re.compile(
+_LABELLED = lazy(
     rf"(?:date of (?:the )?(?:original )?{CONTRACT}|[原主]{CHINESE_CONTRACT}.{{0,6}}[期间])[ :为]*\Z"
 )
-_TAKES_EFFECT = re.compile(
+_TAKES_EFFECT = lazy(
     r"(?:effective|takes? effect|in(?:to)? (?:force|effect)|with effect|retroactive)"
     r"(?: (?:as of|as from|on|from|to|date|the|and|is))*[\" :)]*\Z|(?:生效日期?|生效时间)[为:]*\Z"
 )
-_IN_FORCE_AFTER = re.compile(r"起?(?:正式|开始)?(?:生效|执行)")
-_MADE = re.compile(r"(?:dated?|made|entered into|issued|signed|as of|on|this|^|日期|时间|于)(?: the)?[ :]*\Z")
-_OPENS = re.compile(r"\bthis\b|between|\b(?:agree|amend|issued|signed|made)\b|商定|约定如下|达成|约定:")
-_ITSELF = re.compile(ITSELF)
+_IN_FORCE_AFTER = lazy(r"起?(?:正式|开始)?(?:生效|执行)")
+_MADE = lazy(r"(?:dated?|made|entered into|issued|signed|as of|on|this|^|日期|时间|于)(?: the)?[ :]*\Z")
+_OPENS = lazy(r"\bthis\b|between|\b(?:agree|amend|issued|signed|made)\b|商定|约定如下|达成|约定:")
+_ITSELF = lazy(ITSELF)
 
-_A_MONTH = re.compile(
+_A_MONTH = lazy(
     rf"{CONTRACT}[^.]{{0,30}}? (?:dated|in|of) (?P<name>{MONTH})[ _,]+(?P<of>\d{{4}})"
     r"|(?P<year>\d{4})年(?P<month>\d\d?)月份?[^\d,。]{0,4}(?:签|订立)"
 )
 _TITLE_WORD = r"(?:[A-Z][\w'’/-]*|and|of|for|&)"
-_RECITED_TITLE = re.compile(
+_RECITED_TITLE = lazy(
     rf"\b(?:(?i:the|their|certain|an?|to|our|your|re:?) )((?:{_TITLE_WORD} ){{0,8}}?(?=[A-Z])(?i:{CONTRACT})"
     rf"(?: (?:Agreement|AGREEMENT|Contract))?)\b|《([^《》]{{2,40}})》"
     rf"|^([{HAN}]{{2,20}}?{CHINESE_CONTRACT})之?(?:补充|变更|解除|终止|续)"
     rf"|(?:签[订署]|订立)[了的]?((?![了的])(?:(?![原本该]|补充)[{HAN}]){{2,14}}?{CHINESE_CONTRACT})"
 )
-_REFERENCE = re.compile(
+_REFERENCE = lazy(
     rf"(?:\b(?:{CONTRACT}|our|your),? \(?(?:no|number|ref(?:erence)?(?: no| number)?|id|n[°º])\b\.?|{CONTRACT} #"
     rf"|{CONTRACT}(?= [a-z]{{1,6}}[/-]?\d)"
     r"|\b(?:ref(?:erence)?(?: no)?|numbered)\b\.?|\((?:no|number)\b\.?|编号为?|合同号)"

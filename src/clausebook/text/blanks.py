@@ -5,34 +5,35 @@ from bisect import bisect_left
 
 from clausebook.facts import Span
 from clausebook.text.normalise import HAN, fold
+from clausebook.text.patterns import lazy
 
-_RULE = re.compile(r"__+|_(?=\s?[年月日,])|\.\.{5,}(?!\.|\s*\d)|……{2,}(?!…|\s*\d)")
-_BRACKETED = re.compile(
+_RULE = lazy(r"__+|_(?=\s?[年月日,])|\.\.{5,}(?!\.|\s*\d)|……{2,}(?!…|\s*\d)")
+_BRACKETED = lazy(
     r"\[[^\[\]]{0,160}\]|【[^【】]{0,40}】|\{\{?[^{}]{1,60}\}\}?|<<?[^<>@/]{2,60}>>?|«[^«»]{1,60}»"
 )
-_EMPTY = re.compile(r"[\s_.…●•·○■/-]*|x{1,2}|tb[acd]")
-_PROMPT = re.compile(
+_EMPTY = lazy(r"[\s_.…●•·○■/-]*|x{1,2}|tb[acd]")
+_PROMPT = lazy(
     r"\b(?:insert|fill|enter|specify|select|choose|describe|name|date|address|amount|number|state|country"
     r"|jurisdiction|party|company|customer|client|supplier|provider|vendor|counterparty|employee|entity"
     r"|title|day|month|year|term|period|price|fees?|law|purpose)s?\b|#|填写|填入|名称|姓名|日期|金额|地址"
 )
-_REMARK = re.compile(
+_REMARK = lazy(
     r"\*|redact|omit|confidential (?:treatment|information|portion)|signature|\bpages?\b|intentionally"
     r"|reserved|deleted|\bseal\b|\blogo\b|\d{4}"
 )
-_HAN_GAPS = re.compile(
+_HAN_GAPS = lazy(
     r"(?:(?<![\d ])(?:20)? {1,40}|[x×]{2,4}|(?<=[:自至于从]))年[ x×]{0,12}月[ x×]{0,12}日"
     r"|(?<=\d)\s?年[ x×]{1,12}月[ x×]{1,12}日"
     rf"|(?<=[{HAN}:¥]) {{2,40}}(?=元|万元|%|个月|个工作日|[年日天份])"
     rf"|(?<!x)(?:x{{2,3}}|×{{2,6}})(?=[{HAN}]{{0,6}}(?:公司|元))"
 )
-_SIGNATURE_LABEL = re.compile(
+_SIGNATURE_LABEL = lazy(
     r"(?:\b(?:by|name|title|its|signature|signed|witness|attest|position|per)|(?:^|[_:])\s*date|/s/[^_]*"
     r"|签字|签名|盖章|签章|代表人?|代理人)[\s):]*$"
 )
-_TYPED_IN = re.compile(r"(?<!_)_++[^\W_](?:[^_\n]{0,60}[^\s_:])?_+")
-_RUNS_INTO = re.compile(r"\b(?:and|on|of|between|dated|is|for|by) \Z")
-_FORM_WORDS = re.compile(r"[年月日元,/]|至|起|个月")
+_TYPED_IN = lazy(r"(?<!_)_++[^\W_](?:[^_\n]{0,60}[^\s_:])?_+")
+_RUNS_INTO = lazy(r"\b(?:and|on|of|between|dated|is|for|by) \Z")
+_FORM_WORDS = lazy(r"[年月日元,/]|至|起|个月")
 _STRUCK = r"[\s.…]{0,5}(?:[*†‡+^•#] ?){3,40}[\s.…]{0,5}|[\s.…]{0,5}(?:[*†‡] ?){1,2}[\s.…]{0,5}|\s?x{3,40}\s?"
 _WITHHELD = (
     r"[^\[\]【】]{0,80}?(?:redact|confidential treatment"
@@ -40,25 +41,25 @@ _WITHHELD = (
     r"|(?:information|material|text|portions?|amount|price) (?:has been |is )?(?:omitted|withheld|deleted)"
     r"|隐去|隐藏|脱敏|涂黑|豁免披露)[^\[\]【】]{0,160}|\s?\**(?:confidential|omitted|withheld|ctr?|保密|略)\**\s?"
 )
-_REDACTION = re.compile(
+_REDACTION = lazy(
     rf"[\[【](?:{_STRUCK}|{_WITHHELD})[\]】]|[({{<](?: ?(?:\* ?){{2,40}}|redacted)[)}}>]"
     r"|(?P<bare>\*(?: ?\*){2,}+|(?<=[$€£¥])\s?\*{1,2}|\*{1,2}(?= ?(?:%|(?:day|month|year)s?\b|万?元|个月)))"
     r"|█+|■{2,}|(?<![a-z/-])x{4,}+(?![a-z/]|-x|\s?年)|(?<=[$€£¥])\s?x[x,.]+x|\*+redacted\*+"
 )
-_HINT_OF_A_REDACTION = re.compile(r"[\[【{<*█■(x](?:(?<![(x])|(?<=x)(?=[x,.])|(?=redacted))")
+_HINT_OF_A_REDACTION = lazy(r"[\[【{<*█■(x](?:(?<![(x])|(?<=x)(?=[x,.])|(?=redacted))")
 """Trying the whole pattern at every character would take twenty times as long."""
 _TICK = r"[☑☒✓✔√þ]|■(?<!■■)(?!■)|\[ ?[xX] ?\]|\( [xX] \)|\(X\)"
 _BOX = r"[□☐](?![✓✔√])|\[ \](?!%)|\( \)"
-_TICKED = re.compile(rf"(?=[☑☒✓✔√þ■\[(])(?:{_TICK})")
+_TICKED = lazy(rf"(?=[☑☒✓✔√þ■\[(])(?:{_TICK})")
 # An option of a word or two, such as □月, ends at the next comma. A longer one is a sentence.
-_UNTICKED = re.compile(rf"(?:{_BOX})(?:[{HAN}]{{1,2}}(?=，)|(?:(?!{_TICK}|{_BOX})[^\n\t。；]){{1,300}})")
+_UNTICKED = lazy(rf"(?:{_BOX})(?:[{HAN}]{{1,2}}(?=，)|(?:(?!{_TICK}|{_BOX})[^\n\t。；]){{1,300}})")
 _BOXES = ("□", "☐", "[ ]", "( )")
-_DRAFTING_NOTE = re.compile(
+_DRAFTING_NOTE = lazy(
     r"\[(?i:drafting note|note to draft\w*|guidance(?: note)?|for example):[^\[\]]{0,900}\]"
 )
 _NEARBY = 600
 # 20__ and 202_ are years that nobody has filled in.
-_REST_OF_A_LINE = re.compile(
+_REST_OF_A_LINE = lazy(
     rf"(?<=[{HAN}：¥￥])_++(?=\d)|(?<=[\d整])(?!(?:(?<=\D19)|(?<=\D20)|(?<=\D20\d))_+年)_++(?=[{HAN}）。])"
 )
 

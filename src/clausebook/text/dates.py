@@ -8,6 +8,7 @@ from typing import Literal
 
 from clausebook.text.normalise import fold
 from clausebook.text.numbers import HAN_DIGIT, HAN_NUMBER, NUMBER_WORD, ORDINAL, WORDS, han_digits, value_of
+from clausebook.text.patterns import lazy
 
 DateOrder = Literal["dmy", "mdy"]
 
@@ -33,26 +34,26 @@ _ERA = (
 )
 _BEFORE_YEAR = rf"\.?{_GAP}[,./-]?{_GAP}(?:(?:{_ERA}),?\s*){{0,2}}"
 
-_MONTH_NAME = re.compile(MONTH)
-_DAY_BEFORE = re.compile(rf"{_DAY}{_GAP}(?:day{_GAP})?(?:(?:of|in)(?:\s+the\s+month\s+of)?|[,./-])?{_GAP}\Z")
-_YEAR_AFTER = re.compile(rf"{_BEFORE_YEAR}{_YEAR}|(?:[-/]|(?<=\d[a-z]{{3}}))(?P<short>\d\d)(?!\d)")
-_YEAR_BEFORE = re.compile(r"(?<![\d.,/-])(?:19|20)\d\d([ /-])\Z")
-_DAY_AFTER = re.compile(r"([ /-])(\d\d?)(?:st|nd|rd|th)?(?![\da-z]|[.,]\d)")
+_MONTH_NAME = lazy(MONTH)
+_DAY_BEFORE = lazy(rf"{_DAY}{_GAP}(?:day{_GAP})?(?:(?:of|in)(?:\s+the\s+month\s+of)?|[,./-])?{_GAP}\Z")
+_YEAR_AFTER = lazy(rf"{_BEFORE_YEAR}{_YEAR}|(?:[-/]|(?<=\d[a-z]{{3}}))(?P<short>\d\d)(?!\d)")
+_YEAR_BEFORE = lazy(r"(?<![\d.,/-])(?:19|20)\d\d([ /-])\Z")
+_DAY_AFTER = lazy(r"([ /-])(\d\d?)(?:st|nd|rd|th)?(?![\da-z]|[.,]\d)")
 # Eight figures are a date only where the words around them call for one. Most are reference numbers.
-_EIGHT_FIGURES = re.compile(r"(?<![\da-z./-])((?:19|20)\d\d)([01]\d)([0-3]\d)(?![\da-z]|[./-]\d)")
-_EIGHT_IN_A_ROW = re.compile("[12][09][0-9]{6}")
-_DATE_FOLLOWS = re.compile(
+_EIGHT_FIGURES = lazy(r"(?<![\da-z./-])((?:19|20)\d\d)([01]\d)([0-3]\d)(?![\da-z]|[./-]\d)")
+_EIGHT_IN_A_ROW = lazy("[12][09][0-9]{6}")
+_DATE_FOLLOWS = lazy(
     r"(?:\b(?:dated?|on|as of|from|until|through|effective|expires)\"?\)?(?: is)?"
     r"|[自于至到从]|日期?|时间|期限)[为是\s:_]*\Z"
 )
-_DATE_PRECEDED = re.compile(r"\s?(?:起|止|生效|到期|届满|签订|签署|之?前)")
-_DAY_AND_YEAR_AFTER = re.compile(rf"[.,-]?{_GAP}(?:the\s+)?{_DAY}{_BEFORE_YEAR}{_YEAR}")
-_NUMERIC = re.compile(
+_DATE_PRECEDED = lazy(r"\s?(?:起|止|生效|到期|届满|签订|签署|之?前)")
+_DAY_AND_YEAR_AFTER = lazy(rf"[.,-]?{_GAP}(?:the\s+)?{_DAY}{_BEFORE_YEAR}{_YEAR}")
+_NUMERIC = lazy(
     r"(?=\d)(?:(?<![\d/-])|(?<=\d-)(?=\d{1,4}([/.])\d\d?\1))(?<!\d\.)"
     r"(?P<first>\d{4}|\d{1,2}) ?(?P<between>[/.-]) ?(?P<second>\d{1,2}) ?(?P=between) ?(?P<third>\d{4}|\d{1,2})"
     r"(?:(?![/.-]?\d)|(?=-\d{1,4}[/.]\d\d?[/.]\d))"  # A hyphen may join two dates.
 )
-_MIDDLE_OF_A_DATE = re.compile(r"[/.-] ?\d\d? ?[/.-] ?\d")
+_MIDDLE_OF_A_DATE = lazy(r"[/.-] ?\d\d? ?[/.-] ?\d")
 _HAN_SMALL = r"\d{1,2}|[一二三四五六七八九十廿卅壹贰叁肆伍陆柒捌玖拾零元]{1,3}"
 _HAN_GAP = r"[\s_\[\]【】]{0,8}"
 _HAN_YEAR = (
@@ -60,13 +61,13 @@ _HAN_YEAR = (
     rf"|(?P<counted>(?=[一二两壹贰][千仟]){HAN_NUMBER})"
     rf"|民国{_HAN_GAP}(?P<republic>\d{{2,3}}|{HAN_NUMBER})"
 )
-_HAN_DATE = re.compile(
+_HAN_DATE = lazy(
     rf"(?:{_HAN_YEAR}){_HAN_GAP}年{_HAN_GAP}(?P<month>{_HAN_SMALL}){_HAN_GAP}月份?{_HAN_GAP}"
     rf"(?P<day>{_HAN_SMALL})(?:{_HAN_GAP}[日号號]|(?<=\d)(?=[起止至到,。;]|$))"
 )
-_HAN_MONTH_END = re.compile(r"(?<!\d)(?P<year>(?:19|20)\d\d)年(?:(?P<month>\d\d?)月|年?)[底末]")
-_HAN_SAME_YEAR = re.compile(r"\s?起?\s?[至到~—-]\s?(?:[同当]年)?(?P<date>(?P<month>\d\d?)月(?P<day>\d\d?)日)")
-_END_OF = re.compile(r"(?:end|last day) of\s\Z")
+_HAN_MONTH_END = lazy(r"(?<!\d)(?P<year>(?:19|20)\d\d)年(?:(?P<month>\d\d?)月|年?)[底末]")
+_HAN_SAME_YEAR = lazy(r"\s?起?\s?[至到~—-]\s?(?:[同当]年)?(?P<date>(?P<month>\d\d?)月(?P<day>\d\d?)日)")
+_END_OF = lazy(r"(?:end|last day) of\s\Z")
 _REPUBLIC_YEAR_ZERO = 1911
 """Taiwan counts its years from 1912."""
 

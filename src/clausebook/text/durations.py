@@ -11,6 +11,7 @@ from typing import Self
 from clausebook.facts import Json
 from clausebook.text.normalise import fold
 from clausebook.text.numbers import FIGURES, FRACTION, HAN_NUMBER, ORDINAL, WORDS, value_of
+from clausebook.text.patterns import lazy
 
 _GAP = r"\s{0,60}+[\s_\[\]-]{0,6}"
 _QUALIFIER = (
@@ -26,37 +27,37 @@ _UNITS = {
     **{"day": ("D", 1), "fortnight": ("W", 2), "quarter": ("M", 3), "decade": ("Y", 10)},
     "anniversary": ("A", 1),
 }
-_UNIT = re.compile(rf"({'|'.join(_UNITS)})s?\b")
-_COUNT_BEFORE = re.compile(
+_UNIT = lazy(rf"({'|'.join(_UNITS)})s?\b")
+_COUNT_BEFORE = lazy(
     rf"(?<![a-z\d/.$])(?=[(\dzotfsena½¼¾])"
     rf"(?:\(?(?P<first>{_COUNT})\)?(?:{_GAP}[(\[]\s?(?P<second>{_COUNT})\s?[)\]]|\s?\([il]\))?"
     rf"(?:\sand\s(?P<part>{FRACTION})(?:\s?\({FRACTION}\))?)?|(?P<article>an?|another|a single)\s)"
     rf"(?P<qualifiers>(?:{_GAP}{_QUALIFIER}){{0,3}}){_GAP}\Z"
 )
-_PART_AFTER = re.compile(
+_PART_AFTER = lazy(
     rf"[\s-]and[\s-](?:(?P<part>{FRACTION})(?![\s-](?:of\b|{_UNIT.pattern}))|(?P<day>a\sday\b))"
 )
-_RANGE_BEFORE = re.compile(
+_RANGE_BEFORE = lazy(
     rf"(?:(?<![\d.,/-])\d{{1,3}}|{WORDS}|{HAN_NUMBER})\)?(?:\s(?:to|or)\s|\s?[~至到或]\s?|(?<=\d)-)\Z"
 )
-_UNREAD_BEFORE = re.compile(
+_UNREAD_BEFORE = lazy(
     r"(?:\d[.,/]|\b(?:hundred|thousand|point|twenty|(?:thir|for|fif|six|seven|eigh|nine)ty)[\s-])\Z"
 )
-_FIGURES_AFTER = re.compile(r"\s?\((\d{1,3})(?:\s(?:year|month|week|day)s?)?\)")
-_ORDINAL_BEFORE = re.compile(
+_FIGURES_AFTER = lazy(r"\s?\((\d{1,3})(?:\s(?:year|month|week|day)s?)?\)")
+_ORDINAL_BEFORE = lazy(
     rf"(?:(?P<first>{ORDINAL})(?:\s?\((?P<second>\d{{1,2}})\s?(?:st|nd|rd|th)?\s?\))?"
     rf"|(?<!\d)(?P<figures>\d{{1,2}})\s?(?:st|nd|rd|th))\s+(?:annual\s+|yearly\s+|year\s+)?\Z"
 )
-_ROLLING = re.compile(r"(year|month|week)[\s-]{1,3}to[\s-]{1,3}\1\b")
-_PART_OF_A = re.compile(
+_ROLLING = lazy(r"(year|month|week)[\s-]{1,3}to[\s-]{1,3}\1\b")
+_PART_OF_A = lazy(
     rf"(?:(?<![a-z\d/])(?P<part>{FRACTION}|half)(?:\s?\({FRACTION}\))?|(?P<quarter>quarter(?=\sof)))"
     r"(?:\sof)?[\s-](?:(?:an?|one)\s)?\Z"
 )
-_WHOLE_BEFORE = re.compile(r"(?:\band[\s-](?:a\s|one[\s-])?|\d[ -]?|\()\Z")
+_WHOLE_BEFORE = lazy(r"(?:\band[\s-](?:a\s|one[\s-])?|\d[ -]?|\()\Z")
 
 _HAN_GAP = r"[\s_\[\]【】]{0,8}"
 _HAN_COUNT = rf"(?:{FIGURES}|{HAN_NUMBER})"
-_HAN_PERIOD = re.compile(
+_HAN_PERIOD = lazy(
     rf"(?:(?P<first>{_HAN_COUNT})(?:{_HAN_GAP}\((?:大写:?)?(?P<second>{_HAN_COUNT})\))?|(?=半)){_HAN_GAP}"
     r"(?P<piece>个)?\s?(?P<half>半)?个?(?P<kind>工作|营业|自然|日历|公历|完整|交易)?"
     r"(?P<unit>周年|整?年|季度|月|星期|礼拜|周|天|日|小[时時])(?P<and_half>半)?"
@@ -68,11 +69,11 @@ _HAN_UNITS = {
     **dict.fromkeys(("天", "日"), "D"),
     **dict.fromkeys(("小时", "小時"), "H"),
 }
-_HAN_NOT_A_COUNT = re.compile(r"(?:[第同每上下]|民国\s?|(?<!个)月[\s_]{0,8})\Z")
+_HAN_NOT_A_COUNT = lazy(r"(?:[第同每上下]|民国\s?|(?<!个)月[\s_]{0,8})\Z")
 
 _SMALLER = {"Y": ("M", 12), "M": ("D", 30), "W": ("D", 7), "D": ("H", 24)}
 _DAYS_IN = {"year": 365.25, "month": 365.25 / 12, "week": 7, "day": 1, "hour": 1 / 24}
-ISO_DURATION = re.compile(
+ISO_DURATION = lazy(
     r"P(?=T?\d)(?:{n}Y)?(?:{n}M)?(?:{n}W)?(?:{n}D)?(?:T(?=\d)(?:{n}H)?(?:{n}M)?(?:{n}S)?)?".format(
         n=r"(\d+(?:\.\d+)?)"
     ),

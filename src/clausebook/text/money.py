@@ -8,10 +8,11 @@ from decimal import Decimal
 from clausebook.text.currencies import CROWNS, YEN_OR_YUAN, Sign, currencies, signs
 from clausebook.text.normalise import HAN, fold
 from clausebook.text.numbers import FRACTION, HAN_DIGIT, HAN_NUMBER, SCALED_FIGURES, WORDS, value_of
+from clausebook.text.patterns import lazy
 
 __all__ = ["AmountMention", "amounts", "currencies"]
 
-_TRAILING = re.compile(r"dollar|pound|^[元圆円]")
+_TRAILING = lazy(r"dollar|pound|^[元圆円]")
 _DECIMAL_COMMA = {
     *("EUR", "BRL", "IDR", "VND", "TRY", "ARS", "CLP", "COP", "PLN", "CZK", "HUF", "RON", "RUB", *CROWNS)
 }
@@ -42,32 +43,30 @@ _NUMBER = (
     r"(?:\s+and\s+(?P<hundredths>\d\d|no|xx)/100(?:ths)?)?(?:[.,]-{1,2}(?!\d)|/[-=])?"
 )
 _LABEL = r"(?:\(?[大小]写\)?)?\s?[:.]??"
-_NUMBER_AFTER = re.compile(rf"{_LABEL}{_GAP}{_NUMBER}")
-_NUMBER_BEFORE = re.compile(rf"{_NUMBER}(?(scale)\.?)[余多]?{_GAP}(?:of\s)?\Z")
-_SCALE_AFTER = re.compile(_SCALE)
-_SCALED_CODE = re.compile(r"[KkTM](?<!\w.)(?=EUR|USD|CHF|GBP|[SND][EOK]K|(?<!T)€)")
-_HAN_UNIT_LABEL = re.compile(r"\((?:单位:)?(?:人民币)?(?P<scale>[万亿])?\Z")
-_NUMBER_AFTER_LABEL = re.compile(rf"\)\s?[:为]{_GAP}{_NUMBER}")
-_FIRST_THREE = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?![.,]?\d)")
-_A_RATE = re.compile(r"\s?(?:per\b|/|an? share|each\b|par\b)")
-_UNREAD = re.compile(
+_NUMBER_AFTER = lazy(rf"{_LABEL}{_GAP}{_NUMBER}")
+_NUMBER_BEFORE = lazy(rf"{_NUMBER}(?(scale)\.?)[余多]?{_GAP}(?:of\s)?\Z")
+_SCALE_AFTER = lazy(_SCALE)
+_SCALED_CODE = lazy(r"[KkTM](?<!\w.)(?=EUR|USD|CHF|GBP|[SND][EOK]K|(?<!T)€)")
+_HAN_UNIT_LABEL = lazy(r"\((?:单位:)?(?:人民币)?(?P<scale>[万亿])?\Z")
+_NUMBER_AFTER_LABEL = lazy(rf"\)\s?[:为]{_GAP}{_NUMBER}")
+_FIRST_THREE = lazy(r"[1-9]\d{0,2}([.,])\d{3}(?![.,]?\d)")
+_A_RATE = lazy(r"\s?(?:per\b|/|an? share|each\b|par\b)")
+_UNREAD = lazy(
     r"[.,']?\d|(?!(?:per|only|and|plus|p[acm]|net|each|for|to|in)(?![a-z]))[a-z]{1,3}\b"
     r"|\)?\s?(?:[a-z]*ill?i?(?:[oó]n|ard|hõe|hão)[a-z]*|mi+l+[a-z]?|bi+l+[nos]|hundreds?|grand|arab|[bt](?![.)]))\b"
     r"|\s?\(?(?:in (?:thousands|millions|billions|lakhs|crores)|'?000s?\))"
     r"|\s?(?:-|to|or|and|~|至|到)\s?[$€£¥]?[\d.,]+\s?(?:[mb]illion|[mb]l?n\b|[mk]\b|lakh|crore|[万亿])"
 )
-_SHORT_WORD = re.compile(
+_SHORT_WORD = lazy(
     r"\s(?!(?:a|an|and|as|at|by|each|for|from|if|in|is|net|of|on|only|or|par|per|plus|the|to|upon|was|will|with)\b)"
     r"[a-z]{1,4}\b"
 )
-_RANGE_BEFORE = re.compile(r"\d\s?(?:-|~|至|到)\s?\Z")
-_CENTS = re.compile(
+_RANGE_BEFORE = lazy(r"\d\s?(?:-|~|至|到)\s?\Z")
+_CENTS = lazy(
     rf"\s+and\s+(?:(?P<cents>{WORDS}|\d\d?)\s+(?:cents?|pence)|(?P<hundredths>\d\d)/100)"
     rf"|零?(?:(?P<jiao>{HAN_DIGIT})角)?零?(?:(?P<fen>{HAN_DIGIT})分(?!之))?[整正]?"
 )
-_RESTATED = re.compile(
-    r"(?:\sonly)?[\s,;)]{0,4}(?:\(|\(?(?:即|(?:金额|人民币)?\(?[大小]写\)?)[为:]{0,2})\s{0,3}"
-)
+_RESTATED = lazy(r"(?:\sonly)?[\s,;)]{0,4}(?:\(|\(?(?:即|(?:金额|人民币)?\(?[大小]写\)?)[为:]{0,2})\s{0,3}")
 
 
 @dataclass(frozen=True, slots=True)

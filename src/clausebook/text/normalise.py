@@ -8,6 +8,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from clausebook.text.patterns import lazy
+
 HAN = "\u3400-\u9fff"
 """The Chinese characters, as a range to put in a character class."""
 FULL_WIDTH = {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
@@ -37,8 +39,8 @@ _REPLACEMENTS = {
     ),
 }
 _INVISIBLE = r"\x00-\x08\x0d-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\ufffe\uffff"
-_ODD = re.compile(rf"[{_INVISIBLE}\ud800-\udfff\u2f00-\u2fd5{''.join(_REPLACEMENTS)}]")
-_SPACES = re.compile(r"  +")
+_ODD = lazy(rf"[{_INVISIBLE}\ud800-\udfff\u2f00-\u2fd5{''.join(_REPLACEMENTS)}]")
+_SPACES = lazy(r"  +")
 
 _FOLDED = {
     **FULL_WIDTH,
@@ -53,7 +55,7 @@ _FOLDED = {
     ),
     "İ": "i",  # The one letter whose lower case is two code points.
 }
-_FOLDABLE = re.compile(f"[{re.escape(''.join(_FOLDED))}]")
+_FOLDABLE = lazy(f"[{re.escape(''.join(_FOLDED))}]")
 
 
 def plain(text: str) -> str:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from clausebook.text.normalise import fold
+from clausebook.text.patterns import lazy
 
 _ONES = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
@@ -82,11 +83,11 @@ HAN_DIGIT = "[零〇○一壹二贰两三叁四肆五伍六陆七柒八捌九玖
 _HAN_SIGN = f"[{HAN_DIGIT[1:-1]}十拾百佰千仟万亿廿卅]"
 HAN_NUMBER = rf"(?:{HAN_DIGIT}|[十拾廿卅]){_HAN_SIGN}{{0,30}}(?:点{HAN_DIGIT}{{1,6}}[万亿]?)?"
 
-_NUMBER = re.compile(rf"{SCALED_FIGURES}|{ORDINAL}|{WORDS}|{HAN_NUMBER}")
-_TOKEN = re.compile("|".join(sorted([*_SMALL, *_ORDINALS, *_SCALES, "hundred", "point"], key=len)[::-1]))
-_LEADING_FIGURES = re.compile(r"[\d.,'\s]*\d")
-_WITH_FRACTION = re.compile(rf"(.*?)(?:\band\b)?[\s-]*({FRACTION}|\bhalf\b|\bquarter\b)(.*)", re.DOTALL)
-_HAN_TERM = re.compile(r"([\d.,'\s]*\d)\s*([^\d零]*)")
+_NUMBER = lazy(rf"{SCALED_FIGURES}|{ORDINAL}|{WORDS}|{HAN_NUMBER}")
+_TOKEN = lazy("|".join(sorted([*_SMALL, *_ORDINALS, *_SCALES, "hundred", "point"], key=len)[::-1]))
+_LEADING_FIGURES = lazy(r"[\d.,'\s]*\d")
+_WITH_FRACTION = lazy(rf"(.*?)(?:\band\b)?[\s-]*({FRACTION}|\bhalf\b|\bquarter\b)(.*)", re.DOTALL)
+_HAN_TERM = lazy(r"([\d.,'\s]*\d)\s*([^\d零]*)")
 
 _ROMAN = (
     (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"), (40, "xl"),

@@ -9,14 +9,15 @@ from functools import lru_cache
 from clausebook.facts import Span
 from clausebook.text.clause_numbers import Marker, Outline, follows, marker_at
 from clausebook.text.numbers import HAN_ONE_TO_TEN
+from clausebook.text.patterns import lazy
 from clausebook.text.sentences import line_ends_paragraph, sentences, trimmed
 
 MAX_LENGTH = 1500
 _MAX_HEADING = 90
 
-_LINE_BREAK = re.compile(r"\n\s*")
+_LINE_BREAK = lazy(r"\n\s*")
 # Text saved from a web page often has whole pages on one line, with clauses running on.
-_RUN_ON_CLAUSE = re.compile(
+_RUN_ON_CLAUSE = lazy(
     rf"""[.:;。]["”)]?(?:
         [ ]++(?=(?:(?:Section|SECTION|ARTICLE)[ ](?:\d\d?(?:\.\d\d?)?|[IVX]{{1,6}})\.?
                   |\d\d?\.(?:\d\d?\.?){{0,4}})[ ]++(?:["“]?[A-Z]|\([A-Z](?![a-z])))
@@ -25,20 +26,20 @@ _RUN_ON_CLAUSE = re.compile(
     )""",
     re.VERBOSE,
 )
-_REFERENCE = re.compile(r"\b(?:No|Nos|Sec|Art|Rev|Ver|Fig|[A-Z])\.\Z")
-_ANNEX = re.compile(
+_REFERENCE = lazy(r"\b(?:No|Nos|Sec|Art|Rev|Ver|Fig|[A-Z])\.\Z")
+_ANNEX = lazy(
     r"(?:(?i:schedule|exhibit|annex|appendix|attachment)[ ](?:\d\d?|[A-Z]|[IVX]{2,5})\b(?![.-]?\d)"
     rf"|(?:SCHEDULE|EXHIBIT|ANNEX|APPENDIX)(?=:|\Z)|附[件录](?:[ ]?[{HAN_ONE_TO_TEN}\d]{{1,2}}|(?=：|\Z)))"
 )
-_SIGNATURES = re.compile(r"(?i:in witness whereof|as witness the|\[signature page)|[（(]以下无正文")
-_TITLE = re.compile(r"(?:AGREEMENT|CONTRACT|TERMS|CONDITIONS|ADDENDUM|RECITALS|FORM|合同书?|协议书?)\Z")
-_HEADING_END = re.compile(r"[.:：。](?:\s|$)|[：。]|\n")
-_CONTENTS = re.compile(r"(?i:(?:table\s+of\s+)?contents|index)\b|目\s*录")
-_PAGE_NUMBER = re.compile(r"(?:[ ]{3}|\t|[.…]{3}[ ]?)\d{1,3}(?!\S)")
-_PROSE = re.compile(r"\b(?:shall|will|must|may|means|agrees?|is|are|has|have)\b|[a-z]{3} [a-z]+\.\Z|[。；]")
+_SIGNATURES = lazy(r"(?i:in witness whereof|as witness the|\[signature page)|[（(]以下无正文")
+_TITLE = lazy(r"(?:AGREEMENT|CONTRACT|TERMS|CONDITIONS|ADDENDUM|RECITALS|FORM|合同书?|协议书?)\Z")
+_HEADING_END = lazy(r"[.:：。](?:\s|$)|[：。]|\n")
+_CONTENTS = lazy(r"(?i:(?:table\s+of\s+)?contents|index)\b|目\s*录")
+_PAGE_NUMBER = lazy(r"(?:[ ]{3}|\t|[.…]{3}[ ]?)\d{1,3}(?!\S)")
+_PROSE = lazy(r"\b(?:shall|will|must|may|means|agrees?|is|are|has|have)\b|[a-z]{3} [a-z]+\.\Z|[。；]")
 _LABEL = rf"[(（](?P<label>[a-zA-Z]|[ivx]{{2,6}}|\d\d?|[{HAN_ONE_TO_TEN}]{{1,3}})[)）]"
-_CITED_ITEM = re.compile(_LABEL)
-_ITEM_IN_LINE = re.compile(
+_CITED_ITEM = lazy(_LABEL)
+_ITEM_IN_LINE = lazy(
     rf"(?:(?P<stop>[:;,.：；，。—])\s*|\s(?=(?:and|or|to|not|shall|will)\s))(?:[a-z/]{{2,6}}\s+)?{_LABEL}"
 )
 _FIRST_LABELS = ("a", "i", "1", "A", "一")

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from clausebook.text.normalise import fold
 from clausebook.text.numbers import numbers
+from clausebook.text.patterns import lazy
 
 _PERIODS = {
     "half_year": "semi-?annual(?:ly)?|half[ -]year(?:ly)?|six months|半年",
@@ -19,20 +20,18 @@ _PERIODS = {
 _PERIOD = f"(?:{'|'.join(f'(?P<{name}>{words})' for name, words in _PERIODS.items())})(?![a-z])"
 _ASIDE = r"\)?,? ?(?:\([^()]{0,40}\),? ?)?(?:(?:plus|excluding|including|ex) (?:vat|gst|tax\w*),? )?\(?"
 _EACH = r"(?:(?:per|an?|each|every|for each) |/ ?(?:(?:□\w{1,2} ?)*□?[☑☒√✓■])?)(?:calendar |contract |full )?"
-_AFTER = re.compile(
-    rf"{_ASIDE}(?:(?:per |/)\w{{2,12}},? ?)??(?:{_EACH}|每个?|(?=\w+ly\b|p\.a|p\.?c\.?m)){_PERIOD}"
-)
-_BEFORE = re.compile(
+_AFTER = lazy(rf"{_ASIDE}(?:(?:per |/)\w{{2,12}},? ?)??(?:{_EACH}|每个?|(?=\w+ly\b|p\.a|p\.?c\.?m)){_PERIOD}")
+_BEFORE = lazy(
     r"(?:\b(?=\w+ly|annual|semi)|\bper |(?:^|(?<=[.;] ))(?:each|every) |每个?|(?=[月年日](?:租金|工资|薪|服务费|费)))"
     rf"{_PERIOD}(?:(?<=[a-z]),)?(?:(?!total|aggregate|deposit|[合共总]计|押金)[^,;。.$\d]){{0,45}}\Z"
 )
-_FALLS_DUE = re.compile(
+_FALLS_DUE = lazy(
     rf"{_ASIDE}(?:(?:due|payable|paid|billed|invoiced|in advance|in arrears) ){{0,3}}"
     r"(?:(?:on|by|at) (?:or before )?the [\w ()]{2,24} of (?:each"
     rf"|every) (?:calendar )?|(?=\w+ly\b(?! inst))){_PERIOD}"
 )
-_A_TOTAL = re.compile(r"\b(?:total|aggregate|purchase price|principal)\b[^$;]{0,60}\Z")
-_PER_CENT = re.compile(r" ?(?:%|per ?cent\b)")
+_A_TOTAL = lazy(r"\b(?:total|aggregate|purchase price|principal)\b[^$;]{0,60}\Z")
+_PER_CENT = lazy(r" ?(?:%|per ?cent\b)")
 
 
 @dataclass(frozen=True, slots=True)

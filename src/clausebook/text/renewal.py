@@ -3,6 +3,7 @@
 import re
 
 from clausebook.text.numbers import numbers
+from clausebook.text.patterns import lazy
 
 _GOES_ON = r"(?:renew|exten[ds]|continu|roll|prolong)"
 _EVERGREEN = (
@@ -24,43 +25,43 @@ _UNLESS_STOPPED = (
 _CHINESE = (
     r"自\s?动\s?(?:续|顺\s?延|延|展期)|视为.{0,6}续[约签期租]|(?:异议|未.{0,20}通知).{0,30}(?:顺延|续期|续展)"
 )
-_RENEWS = re.compile(
+_RENEWS = lazy(
     rf"automatic(?:ally)?,? (?:\S+ ){{0,4}}?{_GOES_ON}|\bauto[ -]?(?:renew|exten[ds])"
     rf"|(?:renew|extend|continu|\broll)\w*,? (?:\S+ ){{0,4}}?automatically|renewals? (?:is|are|\w+ be) automatic"
     rf"|{_EVERGREEN}|{_UNLESS_STOPPED}|{_CHINESE}"
 )
-_ENDS = re.compile(
+_ENDS = lazy(
     r"automatically (?:be )?(?:terminat|expir|laps|end\b)\w*|(?:terminat|expir|laps|\bend)\w* automatically"
     r"|automatic (?:terminat|expir)\w+"
 )
-_DENIED_BEFORE = re.compile(r"(?:\b(?:not|no|never|nor)\b(?: \S+){0,3} |不[会得再予能]?\s?)$")
-_DENIED_WITHIN = re.compile(r"(?:shall|will) not\b")
-_DENIED_AFTER = re.compile(r"\w*[ :|?]+(?:no|none|n/a|not applicable)\b(?! later| less| more)")
-_DENIAL = re.compile(
+_DENIED_BEFORE = lazy(r"(?:\b(?:not|no|never|nor)\b(?: \S+){0,3} |不[会得再予能]?\s?)$")
+_DENIED_WITHIN = lazy(r"(?:shall|will) not\b")
+_DENIED_AFTER = lazy(r"\w*[ :|?]+(?:no|none|n/a|not applicable)\b(?! later| less| more)")
+_DENIAL = lazy(
     r"not (?:be )?(?:automatically (?:be )?(?:renew|extend)|auto-?renew|(?:renew|extend)\w* automatically)"
     r"|no (?:automatic|tacit|auto)[ -]renewal|auto(?:matic)?[ -]?renew\w*[ :"
     r"|?]+(?:no|none)\b|不[会再予]?自动(?:续|顺延|延)"
 )
 
-_CONDITIONS = re.compile(
+_CONDITIONS = lazy(
     r"\b(?:same|like|identical|these|those|existing|such|on the|upon the|to the|under the) terms\b"
     r"|\bterms (?:and|of|hereof|herein)\b|\beach (?:party|of the parties)"
 )
-_EACH_TIME = re.compile(
+_EACH_TIME = lazy(
     r"\b(?:each|every|any|then[ -]current) (?:[\w-]+ ){0,3}?(?:term|period|renewal|extension|anniversary|year)"
     r"|(year|month)[ -]to[ -]\1|at a time|and so on|类推|每[次年]|逐年|不限"
 )
-_AGAIN = re.compile(
+_AGAIN = lazy(
     rf"{_EACH_TIME.pattern}|successive|consecutive|subsequent|\beach\b|annual|yearly|monthly|thereafter for"
     r"|\b(?:terms|periods|renewals|extensions|increments)\b"
 )
-_CAPPED = re.compile(
+_CAPPED = lazy(
     r"up to|maximum|(?:not?|never) (?:\w+ ){0,4}(?:exceed|beyond)|total term|不得?超过|最[多长]|至多"
 )
 _COUNT = r"(?:one|two|three|four|five|six|seven|eight|nine|ten|\d\d?)"
 _MORE = r"(?:additional|further|successive|consecutive|subsequent|more|renewal|extension|option)"
 _LENGTH = r"[\w-]+(?: \(\d+\))?[ -]{1,2}(?:year|month)s?"
-_COUNTED = re.compile(
+_COUNTED = lazy(
     rf"\b(once|twice)\b(?! (?:a|an|each|every|per|the|it|this)\b)|\b({_COUNT})(?: \(\d+\))? (?:more )?times?\b"
     # "Two additional years" is one renewal of two years, unlike "two additional one-year terms".
     rf"|\b({_COUNT})(?: \(\d+\))?,? (?:(?:{_MORE},? )+(?:{_LENGTH} )?|{_LENGTH} (?:{_MORE} )*)"
@@ -69,7 +70,7 @@ _COUNTED = re.compile(
     r"|(?:续|延|展期|最多|至多|次数)[^,;。]{0,10}?(?<![每第])([一二两三四五六七八九十]|\d\d?)次"
 )
 _TIMES = {"once": 1, "twice": 2}
-_ONE_MORE = re.compile(
+_ONE_MORE = lazy(
     rf"\b(?:for|by) (?:an? (?:single|second|{_MORE})|another|{_COUNT}(?: \(\d+\))? {_MORE} (?:year|month))"
 )
 

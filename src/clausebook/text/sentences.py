@@ -5,11 +5,12 @@ import re
 from clausebook.facts import Span
 from clausebook.text.clause_numbers import marker_at
 from clausebook.text.legal_forms import ABBREVIATED_FORMS
+from clausebook.text.patterns import lazy
 
-_STOP = re.compile(r"""(?P<chinese>[。！？][”’」』）)]{0,3})|[.!?]["”’')\]]{0,3}(?=\s)|\n""")
-_NEXT = re.compile(r"\S")
-_WORD_BEFORE = re.compile(r"(?<![\w.])[\w.]{1,12}\Z")
-_INITIALS = re.compile(r"(?:[A-Za-z]\.){0,5}[A-Za-z]|Ph\.D")
+_STOP = lazy(r"""(?P<chinese>[。！？][”’」』）)]{0,3})|[.!?]["”’')\]]{0,3}(?=\s)|\n""")
+_NEXT = lazy(r"\S")
+_WORD_BEFORE = lazy(r"(?<![\w.])[\w.]{1,12}\Z")
+_INITIALS = lazy(r"(?:[A-Za-z]\.){0,5}[A-Za-z]|Ph\.D")
 _LEADS_ON = frozenset({
     "mr", "mrs", "ms", "messrs", "dr", "prof", "st", "ste", "no", "nos", "art", "sec", "secs", "para", "ch",
     "vs", "v", "cf", "e.g", "i.e", "viz", "approx", "attn", "tel", "dept", "reg", "stat", "civ", "fed", "rev",
@@ -19,7 +20,7 @@ _LEADS_ON = frozenset({
 _MAY_END = ABBREVIATED_FORMS | {
     "llc", "llp", "plc", "gmbh", "bros", "jr", "sr", "esq", "etc", "seq", "al", "ave", "blvd", "rd", "mfg", "intl",
 }  # fmt: skip
-_OPENER = re.compile(
+_OPENER = lazy(
     r"(?:The|This|These|That|Such|Each|Either|Neither|Any|All|No|Nothing|If|In|It|For|Upon|Unless|Except"
     r"|Notwithstanding|Subject|During|Whereas|WHEREAS|NOW|We|You)\b|\d\d?\.\d{0,2}\.?\s+[A-Z]"
 )

@@ -5,10 +5,11 @@ from collections.abc import Collection
 from datetime import date
 
 from clausebook.text.dates import days_in
+from clausebook.text.patterns import lazy
 
 _UNIT = r"(?:years?|months?|weeks?|days?|anniversary)\b\W{0,3}(?:period |term )?"
 _INCLUDING = r"(?:\(?(?:and|but) (?:includ|exclud|after)\w*\)?,? )?"
-_ANCHOR = re.compile(
+_ANCHOR = lazy(
     rf"{_UNIT}(?:\([^()]{{0,40}}\),? )?(?:from|after|following|of(?! each| the term)|as of|as from) {_INCLUDING}"
     r"(?=(?P<counted>[^,;]{1,60}))"
     r"|(?:commenc(?!ement)\w+|begin\w*|start(?:s|ing)?|runs?|running|effective|effect|force) "
@@ -16,7 +17,7 @@ _ANCHOR = re.compile(
     r"(?=(?P<starts>[^,;]{1,60}))"
     r"|[自从](?!动)(?P<chinese>[^,。]{1,30}?)(?:起|开始|后)"
 )
-_THE_START = re.compile(
+_THE_START = lazy(
     r"(?:the (?:date|day) (?:of )?)?(?:the |its |such |that |this |said )?"
     r"(?:(?:agreement |contract |full |mutual |above )?(?:effective|execution|sign)"
     r"|(?:agreement|contract|letter|lease)(?! year)\b|last sign|hereof|first (?:above|written|set)"
@@ -24,22 +25,16 @@ _THE_START = re.compile(
     r"|of (?:this|its|the last|last|execution|sign))|commencement(?: of the term|\W*$)|date\W*(?:$|and\b|\(|unless))"
     r"|.{0,14}(?:生效|签[订署字约]|盖章|订立)"
 )
-_NOT_A_START = re.compile(
-    r"(?:year|month)[ -]to|(?:the )?(?:end|expir|terminat)\w* of (?:each|the (?:then|init))"
-)
-_WHAT_FOLLOWS = re.compile(
-    r" surviv|;|\bprovided\b|\b(?:automatic\w*|renew\w*|unless)\b|, (?:and )?thereafter"
-)
-_UNCOUNTED_FIRST_DAY = re.compile(
+_NOT_A_START = lazy(r"(?:year|month)[ -]to|(?:the )?(?:end|expir|terminat)\w* of (?:each|the (?:then|init))")
+_WHAT_FOLLOWS = lazy(r" surviv|;|\bprovided\b|\b(?:automatic\w*|renew\w*|unless)\b|, (?:and )?thereafter")
+_UNCOUNTED_FIRST_DAY = lazy(
     rf"anniversary|{_UNIT}(?:from|after|following|thereafter)\b|from \(?but excluding|次日|翌日"
 )
-_ENDS_THE_DAY_BEFORE = re.compile(
+_ENDS_THE_DAY_BEFORE = lazy(
     r"(?:from|on) \(?and including|\binclusive\b|(?:to|until) \(?but (?:exclud|not includ)"
     r"|day (?:immediately )?(?:before|preceding|prior to) the"
 )
-_OTHER_END = re.compile(
-    r"(?:earlier|earliest|later|latest|first) (?:to occur|of)\b|whichever|以先|以较[早晚]|先到"
-)
+_OTHER_END = lazy(r"(?:earlier|earliest|later|latest|first) (?:to occur|of)\b|whichever|以先|以较[早晚]|先到")
 
 
 def runs_from(sentence: str, *known: date, named: Collection[str] = ()) -> str | None:

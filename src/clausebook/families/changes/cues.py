@@ -1,8 +1,7 @@
 """The words that tell which term a sentence of an amendment speaks of, and that it changes something."""
 
-import re
-
 from clausebook.families.wording import CHINESE_CONTRACT, CONTRACT
+from clausebook.text.patterns import lazy
 
 _VERB = (
     r"(?:amend|modif[yi]|var[yi]|chang|revis|adjust|delet|remov|replac|substitut|restat|strik|extend|renew|increas"
@@ -18,9 +17,9 @@ _IN_OTHER_WORDS = (
     r"|[核扣][增减]|缩[短减]"
     r"|提前[至到]|推迟|[上下][调浮涨]|提高|[降增减][低至为]|删除|取消|不再"
 )
-CHANGES = re.compile(rf"\b(?:{_VERB}(?:e|es|s|ing)?|{_PARTICIPLE}|new)\b|{_IN_OTHER_WORDS}")
+CHANGES = lazy(rf"\b(?:{_VERB}(?:e|es|s|ing)?|{_PARTICIPLE}|new)\b|{_IN_OTHER_WORDS}")
 """Any word of change. Most long sentences have one."""
-MAKES_A_CHANGE = re.compile(
+MAKES_A_CHANGE = lazy(
     r"(?<!may )\b(?:is|are|be|been)(?:,[^,]{1,60},| by this \w+ order"
     r"|,? (?:and|is|hereby|\w+ly|further|now|also))*,? "
     rf"{_PARTICIPLE}\b|(?:\b(?:agree[sd]? to|hereby|(?:amended|modified) (?:by|to)|elects? to|option to|shall|will|we) "
@@ -29,7 +28,7 @@ MAKES_A_CHANGE = re.compile(
     r"|\badds\b|\bagree[sd]? (?:to|on) an? [^;]{0,40}\b(?:increase|uplift|reduction|decrease)\b"
     rf"|(?:^\W*|\bthe |\d )(?:new|revised|adjusted|amended) (?!section)|{_IN_OTHER_WORDS}"
 )
-DELETES = re.compile(r"delet|remov|struck|strik|删[除去]|取消")
+DELETES = lazy(r"delet|remov|struck|strik|删[除去]|取消")
 THE_CONTRACT = rf"(?:the|this|that|said|our|your|their) (?:[\w-]+ ){{0,4}}?{CONTRACT}"
 
 _ADVERBS = (
@@ -62,7 +61,7 @@ _THE_END = (
     rf"|(?:{CHINESE_CONTRACT}|》)[^,。]{{0,16}}?(?:续[签期展约]|延[长期续]|顺延|展期|继续(?:履行|有效)|到期)"
     r"|(?:^|(?<=[,、:其]))期限|续[签租]|续约期|继续(?:合作|承租)"
 )
-THE_WHOLE_SUM = re.compile(
+THE_WHOLE_SUM = lazy(
     r"(?:total|contract|purchase|maximum|overall|fixed|lump[ -]sum|agreement)(?: (?!amount|of|the|for)\w+){0,2}? "
     r"(?:price|sum|value|fees?|consideration|charges|compensation)\b|\bgmp\b"
     r"|(?:contract|loan|facility|commitment|not[ -]to[ -]exceed) amount|(?:total|aggregate) commitments?"
@@ -79,7 +78,7 @@ _NOTICE = (
     r"|\bnotif(?:y|ies)\b"
 )
 CUES = {
-    field: re.compile(words)
+    field: lazy(words)
     for field, words in {
         "expiry_date": _THE_END,
         "renewal_term": r"renewal (?:term|period)s?|successive|automatic\w* (?:be )?(?:renew|exten)"
@@ -92,7 +91,7 @@ CUES = {
         "governing_law": r"governed by|governing law|适用.{0,20}法律",
     }.items()
 }
-IN_PASSING = re.compile(
+IN_PASSING = lazy(
     r"\b(?:during|throughout|within|(?:end|expiry|expiration|remainder|balance|year|month|day|portion|start) of|for"
     r"|beyond|before|prior to|after|until|% of|percent of|percentage of|payment of)"
     r" (?:the|this|its|any|each|such|that) (?:(?:initial|then|current|extended|extension|new|additional"
@@ -100,7 +99,7 @@ IN_PASSING = re.compile(
     r"|(?:按照?|占|根据)\Z"
 )
 """What comes before a term that is only mentioned: "during the Term"."""
-OTHER_MATTER = re.compile(
+OTHER_MATTER = lazy(
     r"warrant|deliver|invoice|insurance|liabilit|deposit|\bcure\b|remed|breach|payment terms|exclusiv|confidential"
     r"|surviv|audit|milestone|completion|minimum|penalt|\binterest\b|late (?:fee|charge|payment)|termination fee"
     r"|(?:amendment|extension|commitment|upfront) fee|(?:payment|credit) term|attorney|expenses|\bdiscount\b"
@@ -113,7 +112,7 @@ IN_ALL = (
     r"\b(?:bring(?:s|ing)?|mak(?:es|ing)|tak(?:es|ing)|result(?:s|ing) in) (?:the|a) (?:new |revised )?total"
 )
 """What leads from an addition to the new whole."""
-OPTIONAL = re.compile(
+OPTIONAL = lazy(
     r"\bmay\b(?! \d)|(?:has|have|granted|given) (?:the|an|one|two) (?:\w+ )?(?:right|option)|entitled to"
     r"|\b(?:negotiate|discuss|consider)\b|有权|可以?(?:续|延|提前|解除|终止)|另行协商"
 )

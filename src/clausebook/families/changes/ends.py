@@ -12,15 +12,16 @@ from clausebook.families.changes.statement import Statement
 from clausebook.families.wording import CHINESE_CONTRACT, CONTRACT
 from clausebook.text.dates import DateMention
 from clausebook.text.durations import Duration, DurationMention
+from clausebook.text.patterns import lazy
 from clausebook.text.renewal import automatic_renewal_in, renewal_limit
 
 IMPLIED = "No day is given, so its own is taken."
 
-_NO_RENEWAL = re.compile(
+_NO_RENEWAL = lazy(
     r"(?:not|no longer) (?:be |to |wish to |intend to )?(?:automatically )?renew|no (?:further |automatic )+renewal"
     r"|notice of non-?renewal of|不再?(?:自动)?续"
 )
-_ENDS = re.compile(
+_ENDS = lazy(
     rf"{CONTRACT}\b[^;]{{0,160}}?\b(?:is|are|shall|will|be)"
     r"(?:,? (?:be|and|is|hereby|stand|deemed|mutually|accordingly|therefore|automatically))*,? "
     r"(?:terminate|cancel|rescind|surrender|end\b|ended|cease|come to an end|(?:null and )?void|of no further)"
@@ -30,34 +31,34 @@ _ENDS = re.compile(
     r"|\b(?:last|final) day of (?:the |our |your )?\w+ (?:is|will be|shall be)"
     rf"|(?:解除|终止).{{0,40}}(?:{CHINESE_CONTRACT}|》)|(?:{CHINESE_CONTRACT}|》).{{0,40}}(?:解除|终止)(?!日|后|前|之)"
 )
-_EARLY = re.compile(
+_EARLY = lazy(
     r"hereby (?:terminat|cancel)|(?:is|are|be) (?:terminated|cancel|rescind)|agree\w* to terminate|terminat\w+ early"
     r"|early terminat|mutual|of no further|cease to|解除|提前终止|同意.{0,30}终止|[起日]终止"
 )
-_LATER_MATTER = re.compile(
+_LATER_MATTER = lazy(
     r"surviv|\bunless\b|(?:upon|after|following) (?:the )?(?:termination|expir)"
     r"|\b(?:after|when|until) the [\w ]{1,40} is terminated|[除止]后|通知对方"
 )
-_OF_NOTICE = re.compile("notice period|通知(?:期|时[间限])")
-_A_PART_ENDS = re.compile(
+_OF_NOTICE = lazy("notice period|通知(?:期|时[间限])")
+_A_PART_ENDS = lazy(
     r"^\W*(?:[\d.]+ )?(?:the )?(?:schedule|exhibit|annex|appendix|section|clause|article"
     r"|licen[cs]e (?:to|for|granted))\b"
     r"|\b(?:with respect to|in respect of|as to|in relation to|in part|insofar as)\b|部分"
     r"|^(?!.*(?:[根依]据|按照)).*第.{1,4}条(?!.{0,6}[约规]定)"
 )
-_UNDONE = re.compile(r"extension\b.* (?:rescinded|revoked|withdrawn|cancell?ed|void)|撤销|作废")
-_AT_ONCE = re.compile(
+_UNDONE = lazy(r"extension\b.* (?:rescinded|revoked|withdrawn|cancell?ed|void)|撤销|作废")
+_AT_ONCE = lazy(
     r"immediate|forthwith|hereby|date hereof|date of (?:execution of )?this|effective date|即日|(?:签[订署]|生效)之?日"
 )
-_UP_TO = re.compile(r" ?(?:起?[至到]|-|—|to |through |until )(?:and including )?\Z")
-_STATES = re.compile(r"(?:\b(?:is|be|of|for|to|means?|now)|[:为至])\W*(?:an? )?\Z")
-_RUNS_FROM = re.compile(
+_UP_TO = lazy(r" ?(?:起?[至到]|-|—|to |through |until )(?:and including )?\Z")
+_STATES = lazy(r"(?:\b(?:is|be|of|for|to|means?|now)|[:为至])\W*(?:an? )?\Z")
+_RUNS_FROM = lazy(
     r"\W{0,2}(?:period |term )?(?:from|after|following|of|(?:commenc|beginn|start)ing(?: \w+)?) (?P<day>[^,;]{1,70})"
 )
-_THE_OLD_END = re.compile(
+_THE_OLD_END = lazy(
     rf"expir|\bend\b|terminat|\bterm\b|current|present|that date|thereafter|^{THE_CONTRACT}\W*$"
 )
-_THE_FIRST_DAY = re.compile(
+_THE_FIRST_DAY = lazy(
     rf"(?<!amendment )(?:effective|commencement|start) date(?! of this a[md])|date of {THE_CONTRACT}"
 )
 

@@ -14,56 +14,57 @@ from clausebook.text.clause_numbers import marker_at
 from clausebook.text.clause_references import ClauseReference, clause_references
 from clausebook.text.dates import DateOrder
 from clausebook.text.normalise import fold
+from clausebook.text.patterns import lazy
 
-LEADS_IN = re.compile(r"(?:[:—]|as follows?\.?|following\.?|如下。?)$")
-QUOTED = re.compile(r'"([^"]{1,600})"')
+LEADS_IN = lazy(r"(?:[:—]|as follows?\.?|following\.?|如下。?)$")
+QUOTED = lazy(r'"([^"]{1,600})"')
 
 _LONGEST_REWRITE = 3000
-_BACKGROUND = re.compile(
+_BACKGROUND = lazy(
     r"^\W*(?:\w\W+)?(?:whereas|鉴于)|\b(?:wish(?:es)?|desires?|would like|intends?|has requested|have requested)"
     r"(?: now)? (?:to|that)\b(?<!not wish to)(?<!not intend to)"
     r"|\b(?:was|were|had been) (?:\w+ ){0,2}?(?:amended|extended|increased|renewed|assigned)|\bare parties to\b|拟|曾"
     r"|^\W*(?:[\d.]+ )?(?:the )?(?:\w+ )?amendment(?: no\.? \d+)?(?: dated .{8,25})? (?:extended|increased|reduced)\b"
 )
-_NOTHING_ELSE = re.compile(
+_NOTHING_ELSE = lazy(
     r"^\W*(?:\w+\W+){0,8}?(?:except|save) (?:as|to the extent|for)|all other (?:terms|provisions)|in all other respects"
     r"|(?:remains?|is|are|be|stays?) (?:unchanged|unaffected|the same)|\b(?:not|nothing)\b(?: \w+){0,5} "
     r"(?:amend|chang|affect|extend|alter|modif|increas)"
     r"|\bno change|capitali[sz]ed (?:terms|words)|counterparts|不改?变|其[他余]条[款件]"
     r"|不(?:作|做|予|因.{0,12})(?:调整|变更|改变|延长)|仍[按为以]"
 )
-_IS_CHANGED = re.compile(r"(?:is|are|be) (?:hereby )?(?:extended|increased|reduced)|[长更整][为至]")
-_OF_ITS_OWN = re.compile(r" (?:of this (?:amendment|addendum|letter)|hereof|above|below)")
-_AFTER_A_NUMBER = re.compile(r"\. |(?<=条)(?!修改|变更|改|中|的|约定|删除|调整|原为)")
-_GENERAL = re.compile(
+_IS_CHANGED = lazy(r"(?:is|are|be) (?:hereby )?(?:extended|increased|reduced)|[长更整][为至]")
+_OF_ITS_OWN = lazy(r" (?:of this (?:amendment|addendum|letter)|hereof|above|below)")
+_AFTER_A_NUMBER = lazy(r"\. |(?<=条)(?!修改|变更|改|中|的|约定|删除|调整|原为)")
+_GENERAL = lazy(
     r"\bagree[sd]?\b|(?:达成|同意|一致|商定|确认|约定如下|变更如下|如下变更)[^,]{0,8}$"
     r"|(?:agreement|contract)\W*(?:is|be) .{0,20}as follows"
 )
 """What leads in to all of an amendment, and not to one new wording."""
-_WHOLE = re.compile(
+_WHOLE = lazy(
     r"entirety|in full|replaced|substituted|in lieu thereof|restated|to read|shall read"
     r"|(?:修改|变更|改|替换)(?:为|如下) ?(?:[:\"]|$)"
 )
-_A_PIECE = re.compile(r"sentence|\bwords?\b|phrase|definition|\bline\b|(?:first|second|last) paragraph|句|中")
-_ADDS = re.compile(
+_A_PIECE = lazy(r"sentence|\bwords?\b|phrase|definition|\bline\b|(?:first|second|last) paragraph|句|中")
+_ADDS = lazy(
     r"\badd(?:ed|ing)?\b|\bnew (?:sub)?(?:section|clause|article|paragraph)|insert(?:ed|ing)|to include|增加|新增|增设"
 )
-_REPLACES = re.compile(r"replac|substitut|insert|to read|restated|改为|如下")
-_AS_IT_WAS = re.compile(
+_REPLACES = lazy(r"replac|substitut|insert|to read|restated|改为|如下")
+_AS_IT_WAS = lazy(
     r"(?:(?:previously|currently|presently|formerly|originally|which(?: now)?|that) (?:reads?|provide[sd]|state[sd])"
     r"(?: as follows)?|原为|原条款|原约定|原内容|(?:变更|修改)前)为?:$"
 )
-_AS_IT_IS = re.compile(r"^\W*(?:(?:it |and )?(?:is|shall|will) |now reads|(?:现|变更后|修改后)).{0,80}:")
-_OLD_TO_NEW = re.compile(
+_AS_IT_IS = lazy(r"^\W*(?:(?:it |and )?(?:is|shall|will) |now reads|(?:现|变更后|修改后)).{0,80}:")
+_OLD_TO_NEW = lazy(
     r"replac|substitut|insert|struck|chang|amended to|read|\bwith\b|\bto\b|deemed|改为|改成|变更为|调整为|替换为"
     r"|(?:deleted|removed|omitted),? and (?:the \w+ )?\Z"
 )
-_NEW_FOR_OLD = re.compile(
+_NEW_FOR_OLD = lazy(
     r"^\W*(?:(?:is|are|shall be) (?:hereby )?(?:substituted|inserted) )?(?:for|in (?:place|lieu) of|instead of"
     r"|replaces)\b"
 )
-_BEFORE_WORDING = re.compile(r':(?!\d)|(?:to read|as follows|following|with|by|为),? ?(?=")')
-_A_NAME = re.compile(r"(?:definition of|defined term|the term|\((?:the )?|entitled|headed) ?\Z")
+_BEFORE_WORDING = lazy(r':(?!\d)|(?:to read|as follows|following|with|by|为),? ?(?=")')
+_A_NAME = lazy(r"(?:definition of|defined term|the term|\((?:the )?|entitled|headed) ?\Z")
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,8 +11,9 @@ from clausebook.families.changes.cues import OPTIONAL
 from clausebook.families.changes.statement import Statement
 from clausebook.families.names import companies_in
 from clausebook.families.wording import CHINESE_CONTRACT, CONTRACT
+from clausebook.text.patterns import lazy
 
-_NAMES_THE_CONTRACT = re.compile(rf"{CONTRACT}|{CHINESE_CONTRACT}|》")
+_NAMES_THE_CONTRACT = lazy(rf"{CONTRACT}|{CHINESE_CONTRACT}|》")
 _OF_THE_CONTRACT = (
     r"(?P<old>.*?)\b(?:assigns|novates|transfers|(?:has|have) (?:assigned|transferred))\b(?<!and assigns)"
     r"(?P<new>.*(?:obligations|interest|rights).*)",
@@ -31,14 +32,12 @@ _OF_A_PARTY = (
     r"|\b(?:replaces|shall replace|succeeds)(?= .{0,80}\bas\b)"
     r"|取代)(?P<old>.*)",
 )
-_REFERENCES = re.compile(
-    r".*\breferences? (?:in .{1,40}? )?to (?P<old>.*?) (?:shall|will|are|is)\b(?P<new>.*)"
-)
-_JOINS = re.compile(r"(?:is|be) (?:hereby )?(?:added|joined) as a|becomes? a party|joins the")
+_REFERENCES = lazy(r".*\breferences? (?:in .{1,40}? )?to (?P<old>.*?) (?:shall|will|are|is)\b(?P<new>.*)")
+_JOINS = lazy(r"(?:is|be) (?:hereby )?(?:added|joined) as a|becomes? a party|joins the")
 _WITH_THE_CONTRACT, _ALONE = (
     [re.compile(each) for each in table] for table in (_OF_THE_CONTRACT, _OF_A_PARTY)
 )
-_HINTS = re.compile(
+_HINTS = lazy(
     r"assign|novat|transfer|name|known as|called|merged|substituted|place|succeeds|reference|[转由更取]"
 )
 _LONGEST = 800

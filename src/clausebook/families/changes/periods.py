@@ -8,25 +8,26 @@ from clausebook.families.changes.cues import DELETES, THE_CONTRACT
 from clausebook.families.changes.statement import Statement
 from clausebook.families.wording import CHINESE_CONTRACT, CONTRACT, ITSELF, ends_with
 from clausebook.text.durations import DurationMention
+from clausebook.text.patterns import lazy
 from clausebook.text.renewal import automatic_renewal_in
 
-_NOTICE_AFTER = re.compile(
+_NOTICE_AFTER = lazy(
     r"\W{0,3}(?:of )?(?:\w+ ){0,3}notice| (?:before|prior|in advance|ahead)|[前内]?,?.{0,12}(?:通知|告知|提出)"
 )
-_NOTICE_BEFORE = re.compile(
+_NOTICE_BEFORE = lazy(
     r"(?:notice|notif|通知[期时])(?:(?!successive|renew for).){0,200}\Z|(?:提前|[满期]前).{0,6}\Z"
 )
-_FROM_TO = re.compile(r"\bfrom [^,]{1,30} to \Z")
-_AT_WILL = re.compile(r"convenience|without cause|any ?time|(?:any|no) reason|随时|无需理由|任意解除")
-_MAY_TERMINATE = re.compile(r"may (?:be )?(?:terminate|end|cancel)|可以?.{0,20}解除")
-_AGAINST_RENEWAL = re.compile(r"renew|end of the|expir|期满|届满|到期|续")
-_ENDS_THE_CONTRACT = re.compile(
+_FROM_TO = lazy(r"\bfrom [^,]{1,30} to \Z")
+_AT_WILL = lazy(r"convenience|without cause|any ?time|(?:any|no) reason|随时|无需理由|任意解除")
+_MAY_TERMINATE = lazy(r"may (?:be )?(?:terminate|end|cancel)|可以?.{0,20}解除")
+_AGAINST_RENEWAL = lazy(r"renew|end of the|expir|期满|届满|到期|续")
+_ENDS_THE_CONTRACT = lazy(
     rf"\b(?:terminate|end|cancel) (?:it\b|{THE_CONTRACT})|{CONTRACT} may be terminated|non-?renewal"
     r"|not (?:\w+ )?to (?:renew|extend)"
     r"|(?:prevent|stop|avoid) (?:\w+ )?renewal|notice of termination|termination notice"
     rf"|(?:解除|终止)[本原该]?{CHINESE_CONTRACT}|不再?续"
 )
-OTHER_NOTICE = re.compile(
+OTHER_NOTICE = lazy(
     r"breach|default|\bcure|for cause|audit|inspect|price|insur|change of|changes|prepay|borrowing|notices shall"
     r"|违约|检查|调价|更换"
 )

@@ -30,15 +30,16 @@ from clausebook.families.changes.statement import Statement, statements_in
 from clausebook.families.changes.sums import sums_in
 from clausebook.families.wording import CONTRACT, sentences_of
 from clausebook.text.dates import DateOrder, date_order_of
+from clausebook.text.patterns import lazy
 
 _LONGEST_SENTENCE = 2000
 _LONGEST_LABEL = 60
 _LONGEST_BACKGROUND = 8000
-_AGREED = re.compile(
+_AGREED = lazy(
     r"now,? therefore|agree[sd]? as follows|it is (?:hereby )?agreed|agreed terms|达成如下|协议如下|约定如下"
 )
-_ITS_OWN_PRICE = re.compile(r"\bfor [^$,]{1,60} under this (?:amendment|addendum) (?:is|shall be)")
-_MEANS_TO_EXTEND = re.compile(
+_ITS_OWN_PRICE = lazy(r"\bfor [^$,]{1,60} under this (?:amendment|addendum) (?:is|shall be)")
+_MEANS_TO_EXTEND = lazy(
     rf"(?:wish|desire|would like|agreed|requested)\w* (?:[\w,]+ ){{0,8}}?(?:extend|renew) (?:the term\b|{THE_CONTRACT})"
     rf"|^(?:{CONTRACT} )?(?:extension|renewal)(?: agreement| letter)?$"
     rf"|^(?:re|subject): (?:[\w ]{{0,40}} )?(?:extension|renewal)\b|^.{{0,16}}(?:续[签约租]|[延展]期)协议书?$"

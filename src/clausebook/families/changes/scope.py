@@ -9,10 +9,11 @@ from clausebook.families.changes.statement import Statement
 from clausebook.families.wording import CONTRACT, ITSELF, ends_with
 from clausebook.text.dates import MONTH
 from clausebook.text.durations import Duration
+from clausebook.text.patterns import lazy
 
 ON_A_CONDITION = "It depends on a condition."
 
-_PARTIAL = re.compile(
+_PARTIAL = lazy(
     r"\b(?:solely|only) (?:with respect to|in respect of|for|as to|in relation to|to)\b|\bonly(?:[,.]| is| shall| will)"
     r"|^\W*(?:\w\W+)?(?:provided,? (?:however,? )?that )?(?:with respect to|in respect of|as to|in relation to) "
     rf"(?!{THE_CONTRACT}|the term|section|clause)|\bas to the\b|\bbut (?:no other|not for)\b"
@@ -25,41 +26,41 @@ _NO_PART = (
     r"|reasons?|terms?"
     r"|period|same|remainder|rest|services|work|extension|renewal|additional|further|agreement|contract|value|year)\b)"
 )
-_FOR_A_PART = re.compile(
+_FOR_A_PART = lazy(
     rf"^\W*(?:[\d.]+ )?for {_NO_PART}[a-z][^,\d]{{2,50}},|(?<=\d) for {_NO_PART}the [a-z ]{{2,40}}\.?$"
     r"|(?:^|[、,])(?:就|关于|针对|对于)(?![^,]{0,12}(?:合同|协议|》|事宜))[^,]{2,20},"
 )
-_PART_OF_A_SUM = re.compile(
+_PART_OF_A_SUM = lazy(
     r"(?:under|of|for) this (?:amendment|addendum|change order|variation)"
     r"|(?:for|during) (?:the|this|such) (?:additional|extension|extended|renewal|new|extra|second|third)\b"
     r"|本(?:补充)?协议的?(?:项下|总?金额|总?价)|本次(?!调[增减]|增加).{0,8}(?:金额|价款|费用)为(?!.*后)"
     r"|新增.{0,12}(?:费用|价款|金额)[为是:]"
     r"|(?:续[签租期约]|延长|顺延)期[间内限]?[内的]"
 )
-_IN_ALL = re.compile(rf"bringing|{IN_ALL}|cumulative|累计|[更整加]后")
-_FOR_A_TIME = re.compile(
+_IN_ALL = lazy(rf"bringing|{IN_ALL}|cumulative|累计|[更整加]后")
+_FOR_A_TIME = lazy(
     r"temporar|\b(?:for|during|in) (?:the )?(?:(?:calendar|contract|fiscal|lease|first|second|third|fourth|final"
     r"|next) )*"
     rf"(?:months? of|quarter|year \d|year of|year only|20\d\d\b|{MONTH}(?! \d\d?,)"
     r"|(?:[\w-]+ )(?:\(\d+\) )?(?:months|weeks)\b)"
     r"|\d{4}年(?:度|第.季度|\d+月份?(?![\d份]))|第.年|暂[时调]|临时"
 )
-_IN_THE_EXTENSION = re.compile(
+_IN_THE_EXTENSION = lazy(
     r"(?:for|during|of) (?:the|this|such) (?:\w+ )?(?:extension|extended|renewal) (?:term|period)"
     r"|(?:续[签租期约]|延长|顺延)的?(?:租赁)?期"
 )
-_CONDITIONAL = re.compile(
+_CONDITIONAL = lazy(
     r"^\W*(?:\w\W+)?(?:should|once|upon(?! (?:the )?(?:execution|expir|sign|effective|termination)))\b"
     r"|\bif\b(?! any| applicable| not)(?<!as if)|in the event|(?:so|as) long as"
     r"|\b(?:subject to|(?:conditional|contingent) (?:up)?on|provided that|on condition)\b"
     r"(?! (?:the terms|the provisions|section|clause|article|earl|its terms|terminat))"
     r"|(?:^|[、,])(?:[如若]|倘)(?!下)|为前提"
 )
-_OWN_END = re.compile(
+_OWN_END = lazy(
     rf"(?:term of (?:{ITSELF})|(?:{ITSELF})(?:(?!{CONTRACT}|原合同).){{0,120}}?(?:expire|terminate|\bends?\b|until"
     r"|through|cease|lapse|有效期|终止|失效))"
 )
-_UNTIL = re.compile(
+_UNTIL = lazy(
     r"(?:until|through|till|up to|to|ending(?: on)?|expiring(?: on)?)(?: and including)?(?: the)? \Z|[至到]\Z"
 )
 

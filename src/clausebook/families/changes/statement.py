@@ -13,20 +13,21 @@ from clausebook.text.dates import DateMention, DateOrder, dates
 from clausebook.text.durations import DurationMention, durations
 from clausebook.text.last_days import last_days
 from clausebook.text.money import AmountMention, amounts
+from clausebook.text.patterns import lazy
 
-_NEXT_STATEMENT = re.compile(
+_NEXT_STATEMENT = lazy(
     r";|,(?= (?:provided|but|except that|save that)\b)|,(?=但|其[他余中])|(?<=不变),|,(?=[^,]{0,12}不[作做予变])"
     r"|(?<!\bbe,)(?<!\bbe) (?=and (?:that )?(?:(?:the|its|this|our) (?:[\w'-]+ ){1,4}?|\w+ )(?<!hereby )"
     r"(?:is|are|shall|will|may|must|goes)\b)(?=and (?!hereby))|, (?=and \(\w+\))"
 )
-_ASIDE = re.compile(r", (?:including|together with|exclusive of|excluding) [^,]{1,60},|\([^()\d]{8,80}\)")
-_OPENING = re.compile(
+_ASIDE = lazy(r", (?:including|together with|exclusive of|excluding) [^,]{1,60},|\([^()\d]{8,80}\)")
+_OPENING = lazy(
     r"\W*(?:(?:[\d.]+|\w{1,3}[).、]|第.{1,3}条)\W*)*(?:and |but )?(?:\(\w+\) )?(?:[\w ]{1,30}[.:] )?"
     r"(?:(?:effective|as of|as from|from|with effect|commencing|beginning|notwithstanding|subject|accordingly|in|for"
     r"|upon|during|pursuant|by|except|unless|as a result|therefore)\b.{0,200}?, )*"
     r"(?:.{0,60}?\b(?:agree|acknowledge|confirm|provide|so)s?d? that )?\W*(?:[\w'-]+ ){0,4}\W?"
 )
-_QUALIFIED = re.compile(
+_QUALIFIED = lazy(
     r"(?<![\w'])(?!(?:the|this|its|an?|our|their|initial|original|current|new|final|scheduled|stated|agreement"
     r"|contract|lease"
     r"|extended|of|section|revised|amended|licen[cs]e|subscription|employment|services?|total|loan|commitment|facility"
@@ -34,22 +35,22 @@ _QUALIFIED = re.compile(
     r"|year|month|renewed|contractual|overall|agreed)\b)[a-z]{3,} (?:(?:loan|facility|commitment|services?"
     r"|license) )?\Z"
 )
-_OF_A_PART = re.compile(
+_OF_A_PART = lazy(
     r"\"? (?:of|for|applicable to) (?P<part>[^.;:\d$]{2,70}?)(?: \d\d?)? (?:is|are|shall|will|to|by|until|through"
     r"|from)\b"
 )
-_THE_WHOLE = re.compile(
+_THE_WHOLE = lazy(
     rf"\b(?:{CONTRACT}(?! (?:for|to) )|term|the (?:services|work|loan)$|premises|project|employment"
     r"|engagement|years?|months?|non-?renewal|terminat\w+|renew\w*|convenience|this change order)\b"
 )
-_BEFORE_A_CHINESE_TERM = re.compile(r"[^,、:。;\"\d.) ]*\Z")
-_THE_CHINESE_WHOLE = re.compile(
+_BEFORE_A_CHINESE_TERM = lazy(r"[^,、:。;\"\d.) ]*\Z")
+_THE_CHINESE_WHOLE = lazy(
     rf".*(?:{CHINESE_CONTRACT}|》|[费款]在原?|累计|[约规]定|项下|[后前]|基础上|[条款]|[起将把意认致]|决定|即|现|并"
     r"|且|通知)中?之?的?"
     r"|(?:[原主本该新每月年]|[双甲乙]方|[在就对除从]|上述|房屋|签约|含税|提前|书面|的|不?再?续[约签]|基本|工程|项目"
     r"|服务|租赁|合作)*"
 )
-_ONLY_LINKS = re.compile(
+_ONLY_LINKS = lazy(
     r"(?:\W|\b(?:is|are|be|shall|will|hereby|now|then|\w+ly|therefore|and|as|set|forth|out|stated|specified|in"
     r"|under|of|for"
     r"|the|this|that|an?|sections?|clauses?|articles?|agreement|contract|lease|change|order|amendment|including|payable"
@@ -58,13 +59,13 @@ _ONLY_LINKS = re.compile(
     r"|were|(?:rais|ris|chang|revis|adjust|amend|lower)\w*|cut|falls|uplifted)\b|\d|[^\x00-\x7f])*"
 )
 
-_FROM = re.compile(
+_FROM = lazy(
     r"(?:effective(?: as of| on| from)?|(?<!have )effect (?:from|on)|as (?:from|of)"
     r"|from(?: and (?:after|including))?|on (?:and|or) after"
     r"|(?:commenc|beginn|start)\w+(?: on| from| as of)?)(?: the)? \Z|[自从]\Z"
 )
-_DATED = re.compile(r"dated(?: as of)?(?: the)? \Z")
-_OLD = re.compile(
+_DATED = lazy(r"dated(?: as of)?(?: the)? \Z")
+_OLD = lazy(
     r"(?:\b(?:currently|presently|originally|previously|formerly|otherwise|due to|scheduled to|set to|was|were)\b"
     r"(?:(?!\bto\b(?! expire| end| terminate)|shall|\bis (?:hereby|extended|now)|\)|, ).){0,50}"
     r"|(?:instead of|rather than|in (?:lieu|place) of|and not|beyond|not (?:expire|end|terminate))(?: on| the)? "
@@ -72,15 +73,15 @@ _OLD = re.compile(
     r"(?:(?!\bto\b|\bby\b|\bnew\b|\bfor\b|until|through|shall|extended|increased|revised|[$€£]).){0,60}"
     r"|(?:原定|原为|原约定|原于|由|(?:变更|修改|调整)前)(?:(?![变调改延增减缩续,]).){0,30})\Z"
 )
-_GIVES_WAY = re.compile(
+_GIVES_WAY = lazy(
     r"[^,;]{0,25}?(?:\bto |until |through |(?:变更|调整|修改|改|延长|缩短|增加|减少|提高|降低|[上下]调|调[增减]|延"
     r"|增|降)[为至到])"
 )
-_IS_CHANGED = re.compile(
+_IS_CHANGED = lazy(
     r"[^,;$]{0,30}? (?:is|shall be|will be) (?:hereby )?(?:increased|decreased|reduced|raised|replaced)"
 )
-_NOW_CHANGED = re.compile(r"现.{0,8}?(?:变更|调整|修改|改为|延)")
-_BY = re.compile(
+_NOW_CHANGED = lazy(r"现.{0,8}?(?:变更|调整|修改|改为|延)")
+_BY = lazy(
     r"\b(?:by|additional|further|another|extra|(?:increase|decrease|reduction|credit|extension) of|in the amount of"
     r"|extended|increase|decrease|adds)(?: (?:up to|equal to|an?|the|sum|amount|total|of|period|term|additional|further"
     r"|approximately))*[ :(]*\Z"
@@ -92,20 +93,20 @@ _BY = re.compile(
     r"(?:(?![为至到,]).){0,10}\Z"
     r"|(?:增加|追加|调[增减]|减少|延长|续[签租期展约])的?(?:期限?|金额|价款)?为.{0,4}\Z"
 )
-_MOVES = re.compile(
+_MOVES = lazy(
     r"(?P<down>reduc|\bcut\b|falls|goes down|brought forward|decreas|lower|shorten|deduct|discount|credit of|[减降缩]"
     r"|下[调浮])|increas|goes up|prolong|postpon|deferr|exten[ds]|renew|rais|rise|uplift|继续|lengthen|addition"
     r"|adds|further"
     r"|another"
     r"|extra|[增加延续提涨]|上[调浮]|展期|推[迟后]"
 )
-_ADDED = re.compile(
+_ADDED = lazy(
     r"(?:\)| \([\d.]+ ?%\))? (?:(?:is|are|shall be|will be) (?:hereby )?(?P<verb>added to|deducted from)"
     r"|(?=extension|renewal)|(?P<noun>increase|uplift|rise|reduction|decrease|discount) (?:in|to|of|on)\b)"
 )
 _TAKEN_AWAY = ("deducted from", "reduction", "decrease", "discount")
-_MORE = re.compile(" (?:more|further|additional|extra) ")
-_TO = re.compile(" to ")
+_MORE = lazy(" (?:more|further|additional|extra) ")
+_TO = lazy(" to ")
 _REACH = 40
 
 

@@ -10,23 +10,20 @@ from clausebook.families.changes.statement import Statement
 from clausebook.families.wording import as_sum
 from clausebook.text.money import AmountMention, amounts
 from clausebook.text.normalise import fold
+from clausebook.text.patterns import lazy
 from clausebook.text.rates import percentages, period_after, period_before
 
 MAY_BE_ANOTHER_SUM = "It may be another sum than the contract's whole value."
-_PER_UNIT = re.compile(
+_PER_UNIT = lazy(
     r" ?(?:per|/|each) ?+(?!month|year|annum|quarter|week|day|hour|calendar|contract|mo\b|yr|[月年季])"
 )
 
-_BARE_SUM = re.compile(r"\bthe (?:fees?|price|charges|rent)\b|(?:^|[、,:将的])(?:服务费用?|费用|租金|许可费)")
-_OF_A_CLAUSE = re.compile(r"\bthe (?:amount|sum|figure) (?:\w+ ){0,2}in (?:section|clause|article) ")
-_FROM_TO = re.compile(r"[^,;]{0,25}(?:\bto |instead of |[为至到].{0,4})|,?.{0,8}[为至到].{0,4}")
-_EARLIER_CHANGES = re.compile(
-    r"(?:net change|previously authori[sz]ed|previous change|prior to this)[^$]{0,60}\Z"
-)
-_A_SHARE = re.compile(
-    r"(?:of which|including(?! this)|其中|税[额金]|不含税|tax of)[^,]{0,30}\Z|%,?即.{0,4}\Z"
-)
-_STATES = re.compile(r"(?:[:为至到计]|\b(?:is|be|of)).{0,8}\Z")
+_BARE_SUM = lazy(r"\bthe (?:fees?|price|charges|rent)\b|(?:^|[、,:将的])(?:服务费用?|费用|租金|许可费)")
+_OF_A_CLAUSE = lazy(r"\bthe (?:amount|sum|figure) (?:\w+ ){0,2}in (?:section|clause|article) ")
+_FROM_TO = lazy(r"[^,;]{0,25}(?:\bto |instead of |[为至到].{0,4})|,?.{0,8}[为至到].{0,4}")
+_EARLIER_CHANGES = lazy(r"(?:net change|previously authori[sz]ed|previous change|prior to this)[^$]{0,60}\Z")
+_A_SHARE = lazy(r"(?:of which|including(?! this)|其中|税[额金]|不含税|tax of)[^,]{0,30}\Z|%,?即.{0,4}\Z")
+_STATES = lazy(r"(?:[:为至到计]|\b(?:is|be|of)).{0,8}\Z")
 
 
 def sums_in(statement: Statement) -> Iterator[Change]:

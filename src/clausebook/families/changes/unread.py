@@ -11,6 +11,7 @@ from clausebook.families.changes.statement import Statement
 from clausebook.families.changes.sums import fee_period, is_a_unit_price
 from clausebook.families.wording import ITSELF
 from clausebook.text.blanks import redactions
+from clausebook.text.patterns import lazy
 from clausebook.text.rates import percentages
 
 _READ_WITH = {
@@ -21,18 +22,18 @@ _READ_WITH = {
     "contract_value": {"fees"},
 }
 """The words for one term turn up in a change of these others."""
-_GOES_ON = re.compile(
+_GOES_ON = lazy(
     r"(?:full force|in effect|in force|binding|unamended|继续有效|继续履行)(?!.{0,30}(?:until|through|for |至))"
 )
-_SAYS_SOMETHING = re.compile(r"\b(?:is|are|be|shall|will|means?|agrees?|hereby)\b|[为按至。,]$|[为按至]")
-_FOR_THE_OTHER = re.compile(r"\b(?:instead of|rather than|in (?:lieu|place) of|for|replaces)\W*\Z")
-_TO_THE_OTHER = re.compile(
+_SAYS_SOMETHING = lazy(r"\b(?:is|are|be|shall|will|means?|agrees?|hereby)\b|[为按至。,]$|[为按至]")
+_FOR_THE_OTHER = lazy(r"\b(?:instead of|rather than|in (?:lieu|place) of|for|replaces)\W*\Z")
+_TO_THE_OTHER = lazy(
     r"\b(?:to|with|by|be|becomes?|reads?|as|insert\w*|substitut\w*|deleted and)\W*(?:\w+\W+){0,4}\Z|[为至到成].{0,6}\Z"
 )
-_IS = re.compile(r"\b(?:be|becomes?|reads?)\W*\Z")
-_LONGER = re.compile(r"exten[ds]|renew|prolong|延|续")
-_ENDS = re.compile(r"\bends?\b|expir|terminat|终止|到期")
-_MORE = re.compile(r"additional|\bextra\b|新增|另[行加]")
+_IS = lazy(r"\b(?:be|becomes?|reads?)\W*\Z")
+_LONGER = lazy(r"exten[ds]|renew|prolong|延|续")
+_ENDS = lazy(r"\bends?\b|expir|terminat|终止|到期")
+_MORE = lazy(r"additional|\bextra\b|新增|另[行加]")
 _REACH = 120
 
 

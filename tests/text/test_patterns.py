@@ -1,6 +1,6 @@
 import pytest
 
-from clausebook.extractors.offline.patterns import HintedPattern
+from clausebook.text.patterns import HintedPattern
 
 SIGNED = HintedPattern(r"\bsigned (?:by|for)\b|/s/", hints="signed |/s/", reach=12)
 

@@ -1,4 +1,4 @@
-"""Regular expressions for the rules, compiled on first use so that importing a rule costs next to nothing."""
+"""Regular expressions that are compiled on first use, so that importing a module costs next to nothing."""
 
 import re
 from collections.abc import Iterator
