@@ -1,12 +1,16 @@
 import json
 import re
 
+import pytest
+
 from clausebook.assistant.history import locked
 from clausebook.llm.tokens import estimate_tokens
 from clausebook.store.database import Database
 from clausebook.store.public.query import query
 from tests.scripted import Refuse, Say, use
 from tests.served import MSA
+
+pytestmark = pytest.mark.long
 
 JSON = "Always answer in JSON."
 

@@ -10,6 +10,8 @@ from clausebook.settings import McpServer
 from tests.scripted import use
 from tests.served import listening
 
+pytestmark = pytest.mark.long
+
 OTHER = {"command": sys.executable, "args": [str(Path(__file__).with_name("other_server.py"))]}
 
 

@@ -6,6 +6,8 @@ import pytest
 from tests.office import contract
 from tests.scripted import Refuse
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture
 def here(office, cli, monkeypatch):

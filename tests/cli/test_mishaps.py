@@ -14,6 +14,8 @@ from clausebook.store.database import Database
 from tests.office import FIELDS
 from tests.scripted import Say
 
+pytestmark = pytest.mark.long
+
 PROGRAM = (sys.executable, "-m", "clausebook")
 # Permissions bind root only once it has given up the right to override them.
 AS_A_USER = (
@@ -96,7 +98,6 @@ def test_output_that_meets_a_full_disk_fails_with_that_cause(done):
     )
 
 
-@pytest.mark.long
 @pytest.mark.usefixtures("prefect")
 def test_closed_pipe_does_not_stop_a_run(office):
     office.add_many(3)

@@ -7,6 +7,8 @@ from tests.export.archives import OFFLINE
 from tests.office import faithful
 from tests.scripted import said
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture
 def review(office, cli, monkeypatch):

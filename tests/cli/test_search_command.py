@@ -4,6 +4,8 @@ import pytest
 
 from tests.memory.tiny_bert import write_tiny_bert
 
+pytestmark = pytest.mark.long
+
 WEIGHED = "Before they leave the yard of the carrier in winter, widgets are weighed"
 
 

@@ -13,6 +13,8 @@ from clausebook.store.database import Database
 from tests.office import FIELDS, contract, faithful, wait_until
 from tests.scripted import said
 
+pytestmark = pytest.mark.long
+
 ANNEX = "2.1 Disputes about the annex are decided under {} rules, and those rules prevail.\n\n"
 OFFLINE = {"model": "offline", "schema": "contract"}
 

@@ -25,6 +25,8 @@ from clausebook.store.database import Database
 from clausebook.store.public.publish import publish
 from tests.office import FIELDS, contract
 
+pytestmark = pytest.mark.long
+
 # The description fits the ten days, so only examples can show that the other period is meant.
 DAYS = {"type": ["integer", "null"], "description": "The number of days to pay an invoice."}
 TERMS = (
@@ -92,7 +94,6 @@ def test_labels_change_other_contracts_in_their_field_alone_until_they_are_taken
     assert (unlearned.examples, unlearned.changed, offline.record()["days"]) == (0, 1, 10)
 
 
-@pytest.mark.long
 def test_run_with_nothing_to_do_learns_nothing_and_lost_learning_keeps_the_results(offline, monkeypatch):
     offline.add(more=TERMS.format(45))
     first, *others = retention_labels(offline)
@@ -110,7 +111,6 @@ def test_run_with_nothing_to_do_learns_nothing_and_lost_learning_keeps_the_resul
     assert offline.record()["days"] == 45
 
 
-@pytest.mark.long
 def test_forgotten_correction_stands_for_its_own_contract_and_teaches_no_other(offline, cli):
     offline.add(more=TERMS.format(45))
     offline.add("b.txt", more=TERMS.format(60))
@@ -125,7 +125,6 @@ def test_forgotten_correction_stands_for_its_own_contract_and_teaches_no_other(o
     assert offline.sql("SELECT forgotten FROM corrections") == [(True,)]
 
 
-@pytest.mark.long
 def test_evaluation_has_what_other_contracts_taught_and_never_its_own_labels(offline):
     offline.add(more=TERMS.format(45))
     own = {"file": "contracts/a.txt", "expected": {"days": [45]}}
@@ -258,7 +257,6 @@ def test_mark_that_would_be_ignored_is_refused(office, definition, told):
         load_schema(office.schema)
 
 
-@pytest.mark.long
 def test_queue_asks_about_each_wording_before_it_repeats_one(offline):
     for n in range(3):
         offline.add(f"a{n}.txt", more=TERMS.format(40 + n))

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.long
+
 FOLDER = Path(__file__).with_name("cases")
 CASES = {
     case["file"]: case["expect"]
@@ -49,7 +51,6 @@ def test_without_ocr_no_file_that_needs_it_passes_as_done(office):
     assert (summary.done, summary.needs_review + summary.failed) == (0, len(NEED_OCR))
 
 
-@pytest.mark.long
 @pytest.mark.skipif(not find_spec("rapidocr"), reason="needs the ocr extra")
 def test_scans_pictures_and_garbled_layers_give_their_terms(office):
     check(office, NEED_OCR)

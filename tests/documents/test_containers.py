@@ -23,6 +23,8 @@ from tests.documents.printing import write_pdf
 from tests.documents.word import p, write_docx
 from tests.office import Office, contract, faithful
 
+pytestmark = pytest.mark.long
+
 TERMS = b"The term is two years."
 
 

@@ -9,6 +9,8 @@ from clausebook.documents.document import Document
 from clausebook.process_pool import ProcessPool
 from tests.office import contract
 
+pytestmark = pytest.mark.long
+
 WITHOUT_LAW = contract().partition("3. Law")[0]
 
 

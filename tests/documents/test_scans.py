@@ -16,6 +16,8 @@ from clausebook.documents.scanned_lines import scanned_lines
 from clausebook.errors import UnreadableError, install_command
 from tests.documents.printing import draw, picture_of, scanned, write_pdf
 
+pytestmark = pytest.mark.long
+
 needs_ocr = pytest.mark.skipif(not find_spec("rapidocr"), reason="needs the ocr extra")
 TERM = "The term is 24 months."
 BOTH_READERS = pytest.mark.parametrize("reader", ["pdfium", "pypdf"])
@@ -149,7 +151,6 @@ def test_word_picture_of_text_needs_review_without_ocr_and_another_picture_does_
 
 
 @needs_ocr
-@pytest.mark.long
 def test_word_picture_of_text_is_read_in_its_place(tmp_path):
     document = read(word_file(tmp_path, picture_of(tmp_path, [CLAUSE])))
     assert document.text == f"Terms.\n\n{CLAUSE}\n\nSigned."
@@ -157,7 +158,6 @@ def test_word_picture_of_text_is_read_in_its_place(tmp_path):
 
 
 @needs_ocr
-@pytest.mark.long
 @BOTH_READERS
 def test_values_typed_over_a_scan_keep_their_text_and_place(tmp_path, cached, reader):
     form = picture_of(tmp_path, ["It starts on _____________ in Leeds.", "", "Reference: ______________"])
@@ -192,7 +192,6 @@ def test_garbled_layer_never_passes_as_text(tmp_path, reader):
 
 
 @needs_ocr
-@pytest.mark.long
 @BOTH_READERS
 def test_garbled_layer_gives_way_to_ocr(tmp_path, cached, reader):
     document = read(shifted(tmp_path), replace(cached, pdf_reader=reader))
@@ -200,7 +199,6 @@ def test_garbled_layer_gives_way_to_ocr(tmp_path, cached, reader):
 
 
 @needs_ocr
-@pytest.mark.long
 def test_seal_and_watermark_cost_no_words_and_red_print_stays(tmp_path):
     lines = ["Supplier: Norwood Mills Limited", "Date: 1 May 2031", "", "", "", "", "", "", "", "Law: Wales"]
     picture = picture_of(tmp_path, lines)

@@ -18,6 +18,8 @@ from clausebook.export.display import LONGEST_CELL, within_a_cell
 from clausebook.extractors.schema import built_in
 from tests.export.archives import FORMULA, LONG, MARKUP, OFFLINE, SCRIPT, awkward, samples
 
+pytestmark = pytest.mark.long
+
 SUPPLY = "Ostrava Prairie Mills Co., SUPPLY AGREEMENT"
 
 LEASE = "office-lease-zh.pdf"

@@ -15,6 +15,8 @@ from tests.export.test_export import rows_of
 from tests.office import contract
 from tests.scripted import said
 
+pytestmark = pytest.mark.long
+
 LEASE, SERVICES, SUPPLY = "office-lease-zh.pdf", "master-services-agreement.pdf", "supply-agreement.docx"
 
 

@@ -6,6 +6,8 @@ from clausebook.flows.added_columns import fill_added_columns
 from clausebook.pipeline.progress import Watcher
 from clausebook.settings import load_settings
 
+pytestmark = pytest.mark.long
+
 FEE = {"type": "object", "properties": {"fee": {"type": ["number", "null"], "description": "The fee."}}}
 
 
@@ -26,7 +28,6 @@ def follow(office, **settings):
     return fill_added_columns(office.folder, load_settings(**office.settings | settings), before, Watcher())
 
 
-@pytest.mark.long
 @pytest.mark.usefixtures("prefect")
 def test_run_fills_in_the_added_columns_of_a_new_contract(added):
     summary = added.run_flow()

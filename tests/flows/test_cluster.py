@@ -25,6 +25,8 @@ from clausebook.settings import load_settings
 from tests.flows.test_extraction import latest_flow_run
 from tests.office import contract, wait_until
 
+pytestmark = pytest.mark.long
+
 SAMPLES = Path(__file__).parents[2] / "data" / "contracts"
 FACTS = "SELECT * FROM facts ORDER BY ALL"
 FILES = "SELECT name, status, reason, text FROM documents ORDER BY ALL"
@@ -54,7 +56,6 @@ def cluster(tmp_path_factory, _prefect_server):
             yield client.scheduler.address, workers
 
 
-@pytest.mark.long
 @pytest.mark.usefixtures("prefect")
 def test_cluster_gives_the_facts_of_a_local_run_though_a_worker_is_killed_at_work(office, cluster):
     address, workers = cluster
@@ -82,7 +83,6 @@ def test_cluster_gives_the_facts_of_a_local_run_though_a_worker_is_killed_at_wor
     assert (office.sql(FACTS), office.sql(FILES)) == local
 
 
-@pytest.mark.long
 @pytest.mark.usefixtures("prefect")
 def test_with_a_model_the_cluster_reads_and_the_calls_stay_under_the_runs_cap(office, model, cluster):
     office.add_many(4)

@@ -8,6 +8,8 @@ import clausebook
 from tests.office import faithful, wait_until
 from tests.scripted import Refuse
 
+pytestmark = pytest.mark.long
+
 
 def latest_flow_run(name):
     from prefect import get_client

@@ -5,11 +5,14 @@ import os
 import signal
 import threading
 from collections import Counter
+from functools import partial
 
 import psutil
 import pytest
 
 from tests.office import contract, faithful, wait_until
+
+pytestmark = pytest.mark.long
 
 FILLER = "".join(
     f"2.{n} The parties note item {n} of the schedule, which changes nothing.\n\n" for n in range(1, 200)
@@ -72,7 +75,9 @@ def test_after_kill_9_nothing_lives_on_the_state_shows_and_only_calls_in_flight_
 def test_ctrl_c_ends_the_run_with_its_summary_and_the_same_command_goes_on(office, model, signal_number):
     office.add_many(3)
     hanging = hang_on(model, "Maker002")
-    run = office.start("--concurrency=1", "--json", start_new_session=True)
+    # A shell's background job ignores SIGINT, and so would its children.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    run = office.start("--concurrency=1", "--json", start_new_session=True, preexec_fn=heed)
     watchdog = threading.Timer(120, run.kill)
     watchdog.start()
     wait_until(lambda: hanging or run.poll() is not None)

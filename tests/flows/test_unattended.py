@@ -8,6 +8,8 @@ import pytest
 
 from benchmarks.faults import Trial, disturbed, undisturbed
 
+pytestmark = pytest.mark.long
+
 # Python loads this into every process of the run. It stops a connection as well as noting it.
 SENTRY = """
 import os, sys
@@ -30,7 +32,6 @@ sys.addaudithook(watch)
 """
 
 
-@pytest.mark.long
 @pytest.mark.usefixtures("prefect")
 def test_faults_and_kills_leave_the_facts_of_an_undisturbed_run(tmp_path):
     trial = Trial(documents=24, kills=2, seed=1)
@@ -43,7 +44,6 @@ def test_faults_and_kills_leave_the_facts_of_an_undisturbed_run(tmp_path):
     assert rough.leaks == []
 
 
-@pytest.mark.long
 @pytest.mark.usefixtures("prefect_home")
 def test_offline_run_connects_to_loopback_alone_and_writes_only_progress_to_stderr(office, tmp_path):
     office.add_many(2)

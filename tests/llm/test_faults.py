@@ -12,6 +12,8 @@ from tests.office import contract, faithful
 from tests.providers import Anthropic, Azure, Bedrock, DashScope, DeepSeek, Gemini, Mistral, Ollama, OpenAI
 from tests.scripted import Compatible, Refuse, Say
 
+pytestmark = pytest.mark.long
+
 REQUEST = Request("Reply in JSON.", "user", 1000)
 QUOTA = "You exceeded your current quota, please check your plan and billing details."
 FILLER = "".join(f"2.{n} The parties note item {n}, which changes nothing.\n\n" for n in range(1, 400))

@@ -13,6 +13,8 @@ from tests.office import faithful
 from tests.providers import PROVIDERS, Anthropic, DashScope, Gemini, OpenAI, ThinkingClaude
 from tests.scripted import Refuse, Say, said
 
+pytestmark = pytest.mark.long
+
 EXAMPLES = sorted((Path(__file__).parents[2] / "schemas" / "examples").glob("*.json"))
 TEXT = {"type": ["string", "null"]}
 OWN = {

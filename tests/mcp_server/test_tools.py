@@ -13,6 +13,8 @@ from tests.office import faithful, wait_until
 from tests.scripted import said
 from tests.served import MSA, SUPPLY, in_process, sample_workspace
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module")
 def samples(tmp_path_factory):

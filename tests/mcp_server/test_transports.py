@@ -28,7 +28,7 @@ HELLO = {
 ACCEPT = {"Accept": "application/json, text/event-stream"}
 
 
-pytestmark = pytest.mark.usefixtures("prefect_home")
+pytestmark = [pytest.mark.long, pytest.mark.usefixtures("prefect_home")]
 
 
 def drive_everything(client, folder):

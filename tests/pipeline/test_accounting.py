@@ -13,6 +13,8 @@ from clausebook.process_pool import ProcessPool
 from tests.office import FIELDS, contract, faithful
 from tests.scripted import Refuse
 
+pytestmark = pytest.mark.long
+
 
 def test_bad_files_get_their_reasons_and_the_rest_go_on(office):
     office.add("good.txt")

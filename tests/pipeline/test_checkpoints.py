@@ -3,6 +3,8 @@
 import shutil
 from dataclasses import replace
 
+import pytest
+
 from clausebook.documents import formats
 from clausebook.flows.extraction import without_prefect
 from clausebook.pipeline import conventions
@@ -12,6 +14,8 @@ from clausebook.settings import load_settings
 from clausebook.store.database import Database
 from tests.office import FIELDS, contract, faithful
 from tests.scripted import Refuse, said
+
+pytestmark = pytest.mark.long
 
 RECORD = {"supplier": "Birchwood Tools, Inc.", "start": "2026-03-03", "law": "Oregon"}
 

@@ -17,6 +17,8 @@ from clausebook.store.database import Database
 from tests.memory.concepts import Concepts
 from tests.office import contract
 
+pytestmark = pytest.mark.long
+
 SECRET = "Zanzibarite"
 CLAUSE = f"The {SECRET} crystals are weighed by night in the cellar of the old mill."
 

@@ -17,6 +17,8 @@ from clausebook.store.database import Database
 from tests.office import contract, faithful
 from tests.scripted import said
 
+pytestmark = pytest.mark.long
+
 SAMPLES = Path(__file__).parents[2] / "data"
 
 

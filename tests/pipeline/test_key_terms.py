@@ -11,6 +11,8 @@ from tests.export.archives import OFFLINE
 from tests.office import contract, faithful
 from tests.scripted import said
 
+pytestmark = pytest.mark.long
+
 ONCE = "The term of this Agreement is two (2) years. It shall automatically extend for an additional one (1) year.\n\n"
 
 

@@ -17,6 +17,8 @@ from clausebook.workspace import Workspace, storable
 from tests.families.texts import amendment, base
 from tests.office import contract
 
+pytestmark = pytest.mark.long
+
 OFFLINE = {"model": "offline", "schema": "contract"}
 
 

@@ -16,6 +16,8 @@ from clausebook.settings import load_settings
 from clausebook.store.database import Database
 from tests.scripted import said
 
+pytestmark = pytest.mark.long
+
 OFFLINE = {"schema": "contract", "model": "offline"}
 BUYER, SUPPLIER = "Quillfeather Stores LLC", "Birchwood Tools, Inc."
 SUPPLY = (
@@ -130,14 +132,12 @@ def test_own_party_is_proposed_once_under_any_spelling_and_kept(office):
     assert texts(office) == ["South shall take the minutes."] * 4
 
 
-@pytest.mark.long
 def test_nobody_is_proposed_among_contracts_between_the_same_two(office):
     for number in range(3):
         office.add(f"{number}.txt", alliance(BUYER, SUPPLIER) + f"\nCopy {number}.")
     assert office.run(**OFFLINE).proposal is None
 
 
-@pytest.mark.long
 def test_amendment_has_the_party_b_of_its_base_also_after_a_correction(office):
     office.add(text=SUPPLY)
     office.add(
@@ -155,7 +155,6 @@ def test_amendment_has_the_party_b_of_its_base_also_after_a_correction(office):
     assert office.record("b.txt")["party_b"] == BUYER
 
 
-@pytest.mark.long
 @pytest.mark.parametrize("field", ["obligations", "duties"])
 def test_correction_of_either_list_shows_in_the_other(office, field):
     office.add(text=SUPPLY)
@@ -168,7 +167,6 @@ def test_correction_of_either_list_shows_in_the_other(office, field):
     assert office.sql("SELECT party, text FROM duties") == duties
 
 
-@pytest.mark.long
 def test_party_b_with_no_duty_is_in_the_queue(office):
     office.add(text=SUPPLY[: SUPPLY.index("1. ")] + "Buyer shall pay a fee of $900.")
     office.run(**OFFLINE)

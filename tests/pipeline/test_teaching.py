@@ -9,6 +9,8 @@ from clausebook.store.database import Database
 from tests.office import faithful
 from tests.scripted import said
 
+pytestmark = pytest.mark.long
+
 ANNEX = (
     "2.1 Despite clause 3, disputes about the annex are decided under {} rules, and those rules prevail; "
     "write to ida.marsh@example.com.\n\n"

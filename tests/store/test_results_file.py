@@ -13,6 +13,8 @@ from clausebook.store.public.query import Caps, select
 from tests.office import FIELDS, faithful
 from tests.scripted import said
 
+pytestmark = pytest.mark.long
+
 DESIGNED = {
     "documents": "path name sha256 pages status reason text",
     "records": "path name schema status reason stale record",

@@ -19,6 +19,8 @@ from clausebook.workspace import Workspace
 from tests.office import contract
 from tests.store.test_results_file import holding
 
+pytestmark = pytest.mark.long
+
 OFFLINE = {"model": "offline", "schema": "contract"}
 TERM = (
     "2.1 The term is two years. It renews automatically for successive one-year terms unless either party "

@@ -19,7 +19,10 @@ from tests.office import contract, faithful
 from tests.scripted import said
 from tests.web.app import serve, serve_samples
 
-pytestmark = pytest.mark.skipif(not (CHROMIUM or os.environ.get("CI")), reason="Chromium is not installed")
+pytestmark = [
+    pytest.mark.long,
+    pytest.mark.skipif(not (CHROMIUM or os.environ.get("CI")), reason="Chromium is not installed"),
+]
 
 MSA, AMENDMENT, NDA = "master-services-agreement.pdf", "master-services-amendment.docx", "mutual-nda.pdf"
 _REFUSED = "Failed to load resource"
@@ -162,7 +165,6 @@ def test_edit_of_a_value_that_has_since_changed_is_refused_and_kept(visit, app):
     expect(page.locator(".history")).to_contain_text("Agreed by letter")
 
 
-@pytest.mark.long
 def test_filters_sorting_and_columns_combine_and_the_address_keeps_them(visit, app):
     page = visit(app.address)
     page.fill("#search", "-zh")
@@ -186,7 +188,6 @@ def test_filters_sorting_and_columns_combine_and_the_address_keeps_them(visit, a
     expect(names(page)).to_have_text(["equipment-purchase-zh.pdf", "office-lease-zh.pdf"])
 
 
-@pytest.mark.long
 def test_amendment_is_taken_from_its_base_and_given_back(visit, app):
     page = visit(app.address)
     cell(page, AMENDMENT, "@name").click()
@@ -225,7 +226,6 @@ def test_queue_of_a_models_doubts_is_answered_by_keyboard_alone(visit, office):
         assert [app.text(name, "law") for name in app.names()] == [None, "Ohio", "Narnia"]
 
 
-@pytest.mark.long
 def test_new_column_fills_in_and_learns_from_an_answer(visit, office):
     for at, days in enumerate((30, 45, 60, 75)):
         more = f"Invoices are due within {days} days. Defects must be told within {at + 5} days.\n\n"
@@ -269,7 +269,6 @@ def test_overview_leads_to_the_rows_and_gives_each_failures_cause_first(visit, r
     expect(names(page)).to_have_text(["supply-agreement.docx"])
 
 
-@pytest.mark.long
 @pytest.mark.parametrize(
     "view",
     [
@@ -334,7 +333,6 @@ def test_each_state_has_its_own_look_and_markup_stays_text(visit, tmp_path):
     assert ("#" in link, unquote(link).endswith(name)) == (False, True)
 
 
-@pytest.mark.long
 def test_served_report_links_to_originals_beside_it_or_says_why_not(visit, tmp_path):
     class Quiet(SimpleHTTPRequestHandler):
         def log_message(self, *_):
@@ -356,7 +354,6 @@ def test_served_report_links_to_originals_beside_it_or_says_why_not(visit, tmp_p
         server.shutdown()
 
 
-@pytest.mark.long
 def test_report_counts_days_from_the_day_it_is_opened(browser_page, tmp_path):
     write_report(awkward().workspace, tmp_path / "report.html")
     with browser_page.context.browser.new_context() as later:
@@ -367,7 +364,6 @@ def test_report_counts_days_from_the_day_it_is_opened(browser_page, tmp_path):
         expect(page.locator("#notices")).to_contain_text("days old")
 
 
-@pytest.mark.long
 def test_large_report_is_shown_a_page_at_a_time_and_printed_whole(visit, tmp_path):
     office = archive({"law": {"type": "string"}}, {f"c{n}.txt": ("", {}) for n in range(120)})
     write_report(office.workspace, tmp_path / "report.html")

@@ -14,6 +14,8 @@ from tests.export.archives import OFFLINE, ROOT
 from tests.office import FIELDS, contract, wait_until
 from tests.web.app import App, serve, serve_samples
 
+pytestmark = pytest.mark.long
+
 MSA, AMENDMENT = "master-services-agreement.pdf", "master-services-amendment.docx"
 FEE = {"name": "Fee", "question": "The fee that Buyer shall pay.", "type": "number"}
 
@@ -143,7 +145,6 @@ def test_term_in_force_is_corrected_from_an_amendments_words_and_undone(app):
     assert app.text(MSA, "contract_value") == before
 
 
-@pytest.mark.long
 def test_duties_risks_and_own_company_are_corrected(app):
     name = "software-licence.pdf"
 
@@ -179,7 +180,6 @@ def test_contract_inside_an_archive_opens_and_a_changed_file_shows_its_text(offi
         assert "租赁" in app.api(f"files/{changed}/text")["text"]
 
 
-@pytest.mark.long
 def test_quote_on_a_scan_is_highlighted_where_it_is_printed(office):
     from PIL import ImageDraw, ImageFont
 
@@ -239,7 +239,6 @@ def test_run_is_refused_where_it_would_replace_a_models_results(office):
     assert "clausebook serve --model openai/scripted" in refused.body["error"]
 
 
-@pytest.mark.long
 def test_command_prints_its_address_and_ends_cleanly(office):
     office.add(text=contract())
     office.run(**OFFLINE)

@@ -7,6 +7,8 @@ import pytest
 from tests.office import FIELDS, faithful
 from tests.scripted import Refuse, Say, said
 
+pytestmark = pytest.mark.long
+
 FILLER = "".join(
     f"2.{n} The parties note item {n} of the schedule, which changes nothing.\n\n" for n in range(1, 200)
 )

@@ -10,6 +10,8 @@ from clausebook.extractors.offline.clauses.english import TYPES
 from clausebook.facts import Span
 from tests.extractors.offline.clauses.fictional import ENGLISH, contract
 
+pytestmark = pytest.mark.long
+
 # A label that the shipped model would never give shows that it was learnt here.
 PETS = "Pets. The Supplier shall walk the Customer's dogs in the park and feed its cats every morning."
 
