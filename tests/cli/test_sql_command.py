@@ -8,6 +8,8 @@ import pytest
 
 from tests.export.archives import ESCAPES, FORMULA, ROOT, awkward, samples
 
+pytestmark = pytest.mark.long
+
 QUERIES = re.findall(r"```sql\n(.*?)```", (ROOT / "docs" / "results.md").read_text("utf-8"), re.DOTALL)
 
 

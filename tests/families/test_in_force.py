@@ -23,6 +23,8 @@ from tests.families.read import member
 from tests.families.texts import amendment, base
 from tests.scripted import said
 
+pytestmark = pytest.mark.long
+
 OFFLINE = {"model": "offline", "schema": "contract"}
 EXTENDS = "1. The term of the Agreement is extended by two (2) years."
 
@@ -133,7 +135,6 @@ def test_own_field_is_checked_against_the_amendments_words(words, read, expected
     assert (cited.value, cited.in_doubt) == expected
 
 
-@pytest.mark.long
 def test_what_a_person_says_of_a_family_sticks_and_can_be_undone(office):
     office.add("base.txt", base())
     office.add("twin.txt", base().replace("$90,000", "$70,000"))

@@ -11,6 +11,8 @@ from clausebook.extractors.schema import built_in
 from clausebook.store.public.query import query
 from clausebook.workspace import Workspace
 
+pytestmark = pytest.mark.long
+
 SAMPLES = Path(__file__).parents[2] / "data" / "contracts"
 
 

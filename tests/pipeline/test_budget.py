@@ -8,6 +8,8 @@ from clausebook.messages import Request, Usage
 from clausebook.settings import load_settings
 from tests.scripted import Refuse, Say
 
+pytestmark = pytest.mark.long
+
 
 def greedy(asked):
     """Uses every token that it is allowed."""

@@ -12,6 +12,8 @@ from clausebook.store.files import File, FileStatus, save_files, save_readings
 from tests.memory.concepts import Concepts, real_embedder
 from tests.office import contract, faithful, wait_until
 
+pytestmark = pytest.mark.long
+
 SECRECY = "2A. Secrecy. Supplier shall keep all of the plans of Buyer confidential for five years.\n\n"
 
 

@@ -12,6 +12,8 @@ from clausebook.extractors.schema import built_in, parse_schema
 from tests.office import FIELDS, contract, faithful
 from tests.scripted import said
 
+pytestmark = pytest.mark.long
+
 LEASE = {
     "$defs": {
         "party": {
