@@ -12,7 +12,7 @@ from clausebook.extractors.offline.parties.english import english_parties
 from clausebook.extractors.offline.parties.party import WITHOUT_A_NAME, Party
 from clausebook.extractors.offline.parties.roles import is_role
 from clausebook.facts import Fact, Finding, State
-from clausebook.text.legal_forms import without_legal_form
+from clausebook.text.legal_forms import has_legal_form
 from clausebook.text.normalise import fold
 from clausebook.text.patterns import lazy
 
@@ -47,7 +47,7 @@ def _with_the_employee(found: list[Party], contract: ContractText) -> list[Party
 
 def _is_a_firm(party: Party) -> bool:
     name = fold(party.name or "")
-    return without_legal_form(name) != name or bool(_A_FIRM.search(fold(" ".join((name, *party.aliases)))))
+    return has_legal_form(name) or bool(_A_FIRM.search(fold(" ".join((name, *party.aliases)))))
 
 
 def aliases(case: Case) -> dict[str, set[str]]:

@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.fields.parties import aliases
 from clausebook.extractors.sides import aliases_in, roles_in
-from clausebook.text.legal_forms import without_legal_form
+from clausebook.text.legal_forms import has_legal_form, without_legal_form
 from clausebook.text.normalise import fold
 from clausebook.text.patterns import lazy
 
@@ -260,10 +260,6 @@ def _short_forms(name: str) -> set[str]:
 
 def _plain(name: str) -> str:
     return re.sub(r"^the |^以下简称", "", " ".join(fold(name).split()).strip('",'))
-
-
-def has_legal_form(name: str) -> bool:
-    return without_legal_form(name) != name
 
 
 def _letters(name: str) -> str:

@@ -7,12 +7,12 @@ from functools import cached_property
 
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.obligations.party_names import (
-    has_legal_form,
     lettered_roles,
     party_names,
     spaced,
 )
 from clausebook.extractors.sides import has_no_role, role_rank
+from clausebook.text.legal_forms import has_legal_form
 from clausebook.text.normalise import HAN, fold
 from clausebook.text.patterns import HintedPattern, lazy
 

@@ -35,3 +35,7 @@ _ENDING = re.compile(
 def without_legal_form(name: str) -> str:
     """The name less the forms that end it. A role such as "the Company" or 本公司 stays whole."""
     return _ENDING.sub("", name)
+
+
+def has_legal_form(name: str) -> bool:
+    return without_legal_form(name) != name

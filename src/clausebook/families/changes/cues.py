@@ -109,7 +109,8 @@ OTHER_MATTER = lazy(
     r"|已支?付|剩余|免租"
 )
 IN_ALL = (
-    r"\b(?:bring(?:s|ing)?|mak(?:es|ing)|tak(?:es|ing)|result(?:s|ing) in) (?:the|a) (?:new |revised )?total"
+    r"bringing"
+    r"|\b(?:bring(?:s|ing)?|mak(?:es|ing)|tak(?:es|ing)|result(?:s|ing) in) (?:the|a) (?:new |revised )?total"
 )
 """What leads from an addition to the new whole."""
 OPTIONAL = lazy(

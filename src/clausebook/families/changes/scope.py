@@ -37,7 +37,7 @@ _PART_OF_A_SUM = lazy(
     r"|新增.{0,12}(?:费用|价款|金额)[为是:]"
     r"|(?:续[签租期约]|延长|顺延)期[间内限]?[内的]"
 )
-_IN_ALL = lazy(rf"bringing|{IN_ALL}|cumulative|累计|[更整加]后")
+_IN_ALL = lazy(rf"{IN_ALL}|cumulative|累计|[更整加]后")
 _FOR_A_TIME = lazy(
     r"temporar|\b(?:for|during|in) (?:the )?(?:(?:calendar|contract|fiscal|lease|first|second|third|fourth|final"
     r"|next) )*"

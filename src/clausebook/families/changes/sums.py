@@ -91,11 +91,7 @@ def _sum_change(statement: Statement, money: AmountMention) -> Change | None:
         return Change(action, "fees", value | {"per": per}, doubt=money.doubt, tentative=tentative)
     if is_total:
         whole = [*THE_WHOLE_SUM.finditer(low, 0, money.start if action is Action.SET else len(low))]
-        is_direct = (
-            statement.changes
-            or statement.is_subject("contract_value")
-            or re.search(f"bringing|{IN_ALL}", before)
-        )
+        is_direct = statement.changes or statement.is_subject("contract_value") or re.search(IN_ALL, before)
         follows = whole and (action is not Action.SET or statement.leads_straight_to(whole[-1], money.start))
         if not (low.isascii() or statement.changes or _STATES.search(before)):
             follows = False

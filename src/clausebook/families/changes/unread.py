@@ -104,9 +104,7 @@ def stray(statement: Statement, recital: Recital) -> Iterator[Change]:
     ):
         yield Change(Action.UNCLEAR, "notice_period", tentative=True)
     if (statement.changes or _MORE.search(low)) and any(not is_a_unit_price(low, s) for s in statement.sums):
-        yield Change(
-            Action.UNCLEAR, "fees" if fee_period(statement.text) else "contract_value", tentative=True
-        )
+        yield _unclear_sum(statement)
 
 
 def figures(statement: Statement) -> Iterator[Change]:
@@ -121,9 +119,11 @@ def figures(statement: Statement) -> Iterator[Change]:
         yield Change(Action.UNCLEAR, "expiry_date", tentative=True)
     is_a_share = percentages(low) and (statement.cue("fees") or statement.cue("contract_value"))
     if is_a_share or any(not is_a_unit_price(low, each) for each in statement.sums):
-        yield Change(
-            Action.UNCLEAR, "fees" if fee_period(statement.text) else "contract_value", tentative=True
-        )
+        yield _unclear_sum(statement)
+
+
+def _unclear_sum(statement: Statement) -> Change:
+    return Change(Action.UNCLEAR, "fees" if fee_period(statement.text) else "contract_value", tentative=True)
 
 
 def _is_named_plainly(statement: Statement, field: str) -> bool:
