@@ -49,21 +49,22 @@ TOPICS = (
         3.5,
         "poach|entice",
         "solicit|induce|recruit|hire",
-        "solicit for employ|solicit any employ|solicit or hire|offer of employment|招揽|挖角",
+        "solicit for employ|solicit any employ|solicit or hire|offer of employment|offer employment|offer a job"
+        "|招揽|挖角",
     ),
     Topic(
         "insurance",
         3.5,
         "insurance|insured|insure|insurers?",
         "coverage|policies|policy",
-        "liability coverage|per occurrence|投保|购买保险|保险",
+        "liability cover|indemnity cover|per occurrence|投保|购买保险|保险",
     ),
     Topic(
         "indemnity",
         3.5,
         r"indemnif\w+|indemnity|harmless|defend",
         "defen[cs]e|damages|liable|losses",
-        "liquidated damages|赔偿|违约金|违约责任",
+        "liquidated damages|for any loss|for all loss|赔偿|违约金|违约责任",
     ),
     Topic(
         "data_protection",
@@ -77,7 +78,7 @@ TOPICS = (
         3.2,
         r"confidential\w*|secrecy|secret|divulge",
         "disclos(?:e|ed|ure)|confidence|secrets|proprietary|publicity|announcements?",
-        "press release|保密|泄露|秘密",
+        "press release|tell anyone|保密|泄露|秘密",
         "披露|公开",
     ),
     Topic(
@@ -85,14 +86,14 @@ TOPICS = (
         5,
         "pay|repay|reimburse|remit|refund|prepay",
         r"paid|payable|payments?|fees?|royalt\w+|rent|prices?|invoiced?|invoices|costs?|expenses?|tax|taxes|interest"
-        r"|commissions?|charges|compensat\w+|salary|bear|borne|reimbursed|refunded|deposit",
-        "支付|付款|付清|缴纳|交纳|偿还|结算|滞纳金",
+        r"|commissions?|charges|compensat\w+|salary|bear|borne|reimbursed|refunded|deposit|balance|instal+ments?",
+        "letter of credit|支付|付款|付清|缴纳|交纳|偿还|结算|滞纳金",
         "费用|运费|电费|服务费|租金|价款|货款|发票|报酬|押金|保证金|工资|税",
     ),
     Topic(
         "assignment",
         2.8,
-        r"assignable|subcontract|sublet|sublease|delegate",
+        r"assignable|subcontract(?:ed|ing)?|sublet(?:ting)?|sublease|delegate",
         "assign|assigned|assignment|transfer|transferred",
         "assign this|assign its rights|assign any of its|assign or transfer|agreement may not be assigned"
         "|转让|转包|分包|转租|转委托",
@@ -117,7 +118,7 @@ TOPICS = (
         "reporting",
         2.5,
         "notify|audit",
-        "reports?|inform|advise|records|books|statements?|forecasts?|inspect|inspection|notice|notified",
+        "reports?|inform|advise|tell|records|books|statements?|forecasts?|inspect|inspection|notice|notified",
         "deliver notice|deliver written notice|deliver a report|supply information|with a report|汇报",
         "报告|报送|通知|告知|记录|报表|审计",
     ),
@@ -126,15 +127,16 @@ TOPICS = (
         2.3,
         r"brib\w+|sanctions",
         "comply|compliance|laws?|regulations?|regulatory|permits|abide|export",
-        "",
+        "all licences|all licenses|necessary licen",
         "遵守|法律|法规|资质|许可证|安全",
     ),
     Topic(
         "quality",
         3.3,
         "defective|defects?|uptime|nonconforming",
-        r"quality|specifications?|repair|replace|correct|conform|standards?|warranty|workmanlike|tests?|recall",
-        "service level|质量|保修|合格率|完好率",
+        r"quality|specifications?|repair(?:ed)?|replaced?|correct|conform|standards?|warranty|workmanlike"
+        "|tests?|recall|fix|faults?|rectify",
+        "service level|% of the time|response time|质量|保修|合格率|完好率",
         "维修|验收|标准|整改",
     ),
     Topic(
@@ -142,8 +144,8 @@ TOPICS = (
         4.2,
         "ship",
         r"deliver|delivered|delivery|shipped|shipments?|supply|manufacture|package|pack|label|purchase|buy|orders?"
-        "|sell|inventory",
-        "交货|供货|发货|送货",
+        "|sell|inventory|packed|packaged|labell?ed|supplied",
+        "交货|供货|发货|送货|运至|运抵|送至",
         "交付|运输|包装|采购",
     ),
     Topic(
@@ -157,7 +159,7 @@ TOPICS = (
         "services",
         4,
         "",
-        "perform|performed|render|services|develop|install|host|train|training|support|operate|construct|work",
+        "perform|performed|render|services|develop|install|installed|host|train|training|support|operate|construct|work",
         "",
         "服务|完成|施工|安装|培训|维护|开发",
     ),
@@ -171,24 +173,27 @@ _MODAL = lazy(
 _STOCK_WORDS = lazy(r"at (?:a )?minimum,?|at (?:its|their|his|her) (?:own |sole )+(?:cost|expense)s?")
 _DEALS = (
     r"(?:purchase|procure|obtain|source|buy|sell|distribute|market|promote|appoint|supply|manufacture|endorse|provide"
-    r"|enter into|engage|engaged|advertise|develop|carry on)"
+    r"|enter into|engage|engaged|advertise|develop|carry on|make|produce|work for|represent)"
 )
 _WITH_OTHERS = (
-    r"any other (?:person|part|compan|entit|manufact|product|brand|business|trade|provider)|from any (?:third|entity)"
+    r"any other (?:person|part|compan|entit|manufact|product|brand|business|trade|provider"
+    r"|maker|customer|client|vendor)|from any (?:third|entity)|(?:from|to|for) anyone (?:else|other)"
     r"|similar (?:to|product|service|business)|compet|(?:outside|outside of|in|within) the territory"
 )
 _NO_OTHER_DEALINGS = lazy(
-    rf"(?:(?!disclos|confiden|requir|assign)[^.;]){{0,160}}?\b{_DEALS}\b[^.;]{{0,160}}?(?:{_WITH_OTHERS})"
+    rf"(?:(?!disclos|confiden|requir|assign)[^.;]){{0,160}}?\b{_DEALS}\b(?:(?!available)[^.;]){{0,160}}?"
+    rf"(?:{_WITH_OTHERS})"
 )
 _DEALS_ONLY = lazy(
-    r"[^.;]{0,60}?(?:(?:exclusively|solely|only) (?:from|use|purchase)|\b(?:sole|exclusive) (?:agent|supplier))"
+    r"[^.;]{0,60}?(?:(?:exclusively|solely|only) (?:from|use|purchase)|\b(?:sole|exclusive) (?:agent|supplier)"
+    r"|\b(?:buy|purchase|source) [^.;]{0,40}from (?:the )?\w+ (?:only|alone|exclusively)\W*$)"
 )
 _MAIN_WORDS, _MAIN_LENGTH, _FURTHER_ON = 16, 110, 0.55
 _STRONG, _WEAK, _AS_THE_VERB, _IN_THE_CONDITION = 3.0, 1.0, 1.8, 0.6
 _VERB_WITHIN = 3
 _READ = 400
 _AT_LEAST = lazy(
-    r"\b(?:purchase|buy|order|sell|spend|achieve)\b[^.;]{0,70}?"
+    r"(?:\b(?:purchas(?:e|ing)|buy(?:ing)?|order(?:ing)?|sell|spend|achieve)\b|\btake(?= at least \d))[^.;]{0,70}?"
     r"(?:at least|a minimum|the minimum|no[t]? (?:less|fewer) than)"
     r"(?![^.;]{0,30}\b(?:days?|insurance)\b)|(?:采购|订购|销售|购买)[^，。；]{0,15}不[得应]?[低少]于"
 )

@@ -29,13 +29,21 @@ from clausebook.text.patterns import lazy
 
 _PAID = lazy(
     r"\b(?:be|is|are)\s+(?:\w+\s+and\s+)?(?:paid|repaid|payable|reimbursed|remitted|due)"
-    r"|\bpayments?\b[^.;]{0,80}\b(?:be|is|are)\s+(?:made|in|by)\b",
+    r"|\bpayments?\b[^.;]{0,80}\b(?:be|is|are)\s+(?:made|received|in|by)\b",
     re.IGNORECASE,
 )
 _PAYS = lazy(rf"(?:({SIGN})\s+)?(?:shall|will|must|agrees\s+to)\s+(?:\w+ly\s+)?pay\b|paid\s+by\s+({SIGN})")
+_PAID_BACK = lazy(r"(?i)refund|credit|commission|rebate|reimburs|damages|salary|bonus|returned")
 _SERVED = lazy(
-    r"\bbe\s+(?:\w+ly\s+)?(?:performed|provided|conducted|carried|done|completed?|constructed|rendered|accomplished)"
-    r"|\b(?:shall|will|must)\s+(?:conform|meet)"
+    r"\bbe\s+(?:\w+ly\s+)?(?:performed|provided|conducted|carried|done|completed?|constructed|rendered|accomplished"
+    r"|delivered|shipped|supplied|packed|packaged|labell?ed|installed|manufactured|replaced|repaired|made|free)\b"
+    r"|\b(?:shall|will|must)\s+(?:conform|meet|take\s+place)"
+)
+_BILLED = lazy(
+    r"(?i)(?:\w+\s+){0,2}invoices?\s+(?:\w+\s+){1,2}be\s+(?:issued|submitted|sent|rendered|raised)"
+)
+_ORDERED = lazy(
+    r"(?i)(?:\w+\s+){0,2}(?<!change\s)orders?\s+(?:\w+\s+){1,2}be\s+(?:placed|submitted|sent|issued|in\s+writing)"
 )
 _SERVES = lazy(
     rf"({SIGN})\s+(?:shall|will|agrees\s+to)\s+(?:(?:perform|provide|render|furnish|complete|execute|deliver)\b"
@@ -49,12 +57,15 @@ _ONLY_SERVES = (
     "provider",
     "service provider",
     "manufacturer",
+    "seller",
+    "vendor",
 )
+_ONLY_PAYS = ("customer", "client", "buyer", "purchaser", "subscriber", "tenant", "lessee", "borrower")
 _SAME_TOPIC = 400
 """How far back a passive that names nobody looks for the side that is acting."""
 
 
-_PLAINLY_BINDS = (" shall ", " will ", " requires", " require ", " due", " payable", " responsibility")
+_PLAINLY_BINDS = (" shall ", " will ", " requires", " require ", " due", " payable", "responsibility")
 _LEGAL_EFFECT = lazy(
     r" (?:shall|will) (?:not )?(?:mean|constitute|survive|inure|prevail|commence on|have the (?:meaning|option)"
     r"|be (?:deemed|construed|governed|binding|effective|considered|interpreted|void|null|valid|amended))\b"
@@ -188,7 +199,8 @@ class _ImpliedSubjects:
                 servers.update(_SERVES.findall(masked)[:1])
         self._payer, self._server = _main(payers), _main(servers)
         if not servers:
-            self._server = next((sign for word, sign in named.signs.items() if word in _ONLY_SERVES), None)
+            self._server = _with_role(named, _ONLY_SERVES)
+        self._customer = None if payers else _with_role(named, _ONLY_PAYS)
 
     def note(self, words: str, span: Span, found: list[Binding], inferred: str | None) -> None:
         if side := next(reversed(_stated(found)), inferred):
@@ -200,14 +212,21 @@ class _ImpliedSubjects:
             acting, said, _ = self._last
         # After "Supplier shall send invoices", it is not the supplier by whom "invoices shall be paid".
         if _PAID.search(words):
-            return (
-                acting
-                if "pay " in said and acting != BOTH
-                else self._payer or (acting if "paid" in said else None)
-            )
+            if "pay " in said and acting != BOTH:
+                return acting
+            by_role = None if _PAID_BACK.search(words) else self._customer
+            return self._payer or (acting if "paid" in said else by_role)
+        if self._server and _BILLED.match(words):
+            return self._server
+        if self._server and _ORDERED.match(words):
+            return facing(self._server)
         if WORK.match(" ".join(words[:80].lower().split())):
             return (self._server if _SERVED.search(words) else None) or acting or self._server
         return acting
+
+
+def _with_role(named: References, roles: tuple[str, ...]) -> str | None:
+    return next((sign for word, sign in named.signs.items() if word in roles), None)
 
 
 def _stated(found: list[Binding]) -> list[str]:

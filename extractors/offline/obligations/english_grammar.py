@@ -22,7 +22,8 @@ _MODAL = lazy(
     r"(?:duty|obligation|responsibility)(?=\s+(?:not\s+)?to\s))"
     r"|(?P<has_a_right>has(?=\s+(?:the|any|no)\s+right\s+to))|(?P<indemnifies>indemnifies)"
     r"|(?P<may>(?<!may or )may|can(?=\s*not\s+(?!agree|reach|resolve|be)))"
-    r"|(?P<agrees>agrees?|agreed(?=\s+to\s+pay)|undertakes?|covenants?|promises?|guarantees(?=\s+to\s)|commits?(?:\s+itself)?)"
+    r"|(?P<agrees>agrees?|agreed(?=\s+to\s+pay)|undertakes?|covenants?|promises?"
+    r"|(?:guarantees|pledges)(?=\s+to\s+[a-z])|commits?(?:\s+itself)?|(?:binds|obligates|obliges)\s+itself)"
     r"|(?P<bound>(?:is|are|am)\s+(?:(?:solely|fully|also|not|strictly|hereby)\s+)?(?:(?:prohibited|forbidden|barred)\s+(?:from|to)"
     r"|in\s+charge\s+of"
     r"|(?:responsible|liable|accountable)\s+for|(?:responsible|committed|bound)\s+to|(?:required|obligated|obliged|permitted|allowed)\s+to)))"
@@ -30,6 +31,7 @@ _MODAL = lazy(
 )
 _STARTS_A_MODAL = lazy(
     r"shall|will|must|should|may|can|agree|undertake|covenant|promise|guarantees|commit|is\s|are\s|am\s|has\s|have\s|need|indemnifies"
+    r"|pledges|binds|obligates|obliges"
 )
 INFINITIVE = lazy(
     r"(?:(?:and (?:agrees?|undertakes?|covenants?)|with respect to [^,;:]{0,50}?|with \S+"

@@ -80,6 +80,7 @@ _RECEIVES = lazy(
 _IS_THE_DUTY_OF = lazy(
     rf"\b(?:is|are)\s+(?:the\s+(?:\w+\s+){{0,3}}?(?:responsibility|obligation|duty)\s+of\s+({SIGN})"
     rf"|({SIGN})\s*'s\s+(?:\w+\s+){{0,2}}?(?:responsibility|obligation|duty))"
+    rf"|(?<!no )responsibility\s+for\s[^,;]{{3,80}}?\s(?:rests|lies)\s+(?:\w+ly\s+)?with\s+({SIGN})"
 )
 _AT_THE_COST_OF = lazy(
     rf"\bat (?:the (?:sole )?(?:cost|expense)(?: and \w+)? of ({SIGN})|({SIGN}) ?'s (?:\w+ )?(?:cost|expense))"
@@ -97,6 +98,7 @@ _BURDEN = lazy(
 _PAYMENT = lazy(
     r"\b(?:payments?|invoices?|fees?|amounts|charges|commissions?|rent|royalt(?:y|ies)|balance|price|deposit|salary|interest|instal+ments?)\b"
 )
+_DELIVERY = lazy(r"(?:\w+ )?(?:deliver(?:y|ies)|shipments?)(?: of [^,;]{3,40})?")
 _CONSENT_FIRST = lazy(r"without [^,;:]{0,40}?(?:consent|approval)(?: of \S+)? (?=be )")
 _NEEDS_CONSENT = lazy(
     rf"(?:assignment|subcontracting)(?:[^.;]{{0,60}}? by (?P<side>{SIGN}))?[^.;]{{0,90}} requires? "
@@ -197,8 +199,9 @@ def passive(modal: re.Match[str], before: str, after: str) -> Binding | None:
         return Binding((payer[1] or payer[2]).replace(NEITHER, BOTH), negated, modal.start(), implied=True)
     if negated and act.startswith(("made", "issued")) and _PUBLICITY.search(before):
         return Binding(_doer(before, act) or BOTH, True, modal.start(), implied=True)
-    is_payment = act.startswith(("made", "due")) and _PAYMENT.search(before[-90:])
-    if not (_ACT.match(act) or is_payment) or subject(before, None):
+    is_payment = act.startswith(("made", "due", "received")) and _PAYMENT.search(before[-90:])
+    is_delivery = act.startswith("made") and _DELIVERY.fullmatch(before)
+    if not (_ACT.match(act) or is_payment or is_delivery) or subject(before, None):
         return None
     if act.startswith(("issued", "sent", "mailed", "satisfied", "filed")) and _OUR_PAPER.search(before[-90:]):
         return None
@@ -222,6 +225,7 @@ def unsaid(modal: re.Match[str], before: str, after: str) -> Binding | None:
     if not negated and (
         (_WORK_PRODUCT.fullmatch(thing) and (_HOLDS.match(verb) or _CONFORMS.match(verb)))
         or (WORK.match(thing) and _CONFORMS.match(verb))
+        or (_DELIVERY.fullmatch(thing) and verb.startswith("take place"))
     ):
         return Binding(_doer(before, verb), False, modal.start(), implied=True)
     if not negated and _PAYMENT.search(thing[:40]) and _IS_PAID_SO.match(verb):
@@ -240,7 +244,7 @@ def without_a_modal(sentence: str, alone: bool) -> list[Binding]:
         and (duty := _IS_THE_DUTY_OF.search(sentence))
         and not _IN_PASSING.search(sentence[: duty.start()])
     ):
-        return [Binding((duty[1] or duty[2]).replace(NEITHER, BOTH), False, duty.start())]
+        return [Binding("".join(duty.groups("")).replace(NEITHER, BOTH), False, duty.start())]
     due = _FALLS_DUE.search(sentence) if " due" in sentence or "payable" in sentence else None
     if not due or _IN_PASSING.search(before := sentence[: due.start()]):
         return []

@@ -15,8 +15,8 @@ _WHEN = (
     r"|daily|weekly|monthly|quarterly|annually|at its (?:own )?(?:cost|exp))"
 )
 HINT = lazy(
-    rf" (?:{_ALWAYS_A_DUTY}|{_OR_A_FACT}|is up to|falls to|job is|prohibited|forbidden|borne|ought)\b"
-    r"|n['’]t |['’]s (?:cost|expense)"
+    rf" (?:{_ALWAYS_A_DUTY}|{_OR_A_FACT}|is up to|falls to|incumbent|job is|prohibited|forbidden|borne|ought"
+    r"|not (?:allowed|permitted))\b|n['’]t |['’]s (?:cost|expense|account)"
 )
 """In lower case. Few sentences have one, and the others are passed over."""
 
@@ -27,15 +27,17 @@ _DUTIES = (
         r"(?!no |the burden|(?<=guarantees )that )"
     ),
     lazy(rf"{_WHO} (?:{_OR_A_FACT}) (?!no )[^;]{{0,80}}?\b{_WHEN}"),
-    lazy(rf"it (?:is up|falls) to {_WHO} to "),
+    lazy(rf"it (?:is up to|falls to|is incumbent (?:up)?on) {_WHO} to "),
     lazy(rf"{_WHO} ?'s (?:job|task|role) is to "),
     lazy(rf"{SIGN} requires {_WHO} to "),
     lazy(
-        rf"(?!no |if )[^,;]{{3,80}} (?:is|are) (?:borne by {_WHO}|at (?P<owner>{SIGN}) ?'s (?:own )?(?:cost|expense))"
+        rf"(?!no |if )[^,;]{{3,80}} (?:is|are) "
+        rf"(?:borne by {_WHO}|(?:at|for) (?P<owner>{SIGN}) ?'s (?:own )?(?:cost|expense|account))"
     ),
 )
 _PROHIBITION = lazy(
-    rf"[^,;]{{3,100}} by {_WHO}[^,;]{{0,80}} (?:is|are) (?:\w+ly )?(?:prohibited|forbidden|not allowed)"
+    rf"[^,;]{{3,100}} by {_WHO}[^,;]{{0,80}} (?:is|are) (?:\w+ly )?"
+    r"(?:prohibited|forbidden|not allowed|not permitted)"
 )
 _SHORT_FORMS = lazy(r"\b(?:(must|should|is|are)n't|won't|can't|shan't|ought(?= to | not to ))")
 _IN_FULL = {"won't": "will not", "can't": "cannot", "shan't": "shall not", "ought": "is"}

@@ -32,15 +32,16 @@ _ANY_PARTY = (
 )
 _MUTUAL = (
     rf"(?:each|either|both|any)\s+of\s+(?:the\s+parties|us)|(?:the|both|all|two)\s+parties|^parties|{_ANY_PARTY}"
-    r"|recipient|receiver|indemnitor|both\s+companies|(?<!third.)(?<!other )parties(?=\s+(?:shall|will|agree)\b)"
+    r"|recipient|receiver|indemnitor|both\s+(?:companies|sides)|(?:each|either)\s+side(?!\s+of)"
+    r"|(?<!third.)(?<!other )parties(?=\s+(?:shall|will|agree)\b)"
 )
-_NO_PARTY = r"(?:neither|no)\s+party|(?:neither|none)\s+of\s+(?:the\s+parties|us)"
+_NO_PARTY = r"(?:neither|no)\s+party|neither\s+side|(?:neither|none)\s+of\s+(?:the\s+parties|us)"
 _MUTUAL_CHINESE = (
     r"甲[、\s]?乙\s?(?:双方|两方|任何一方)|双方|各方|任何?意?一方|另?一方|违约方|接收方|责任方|受影响方"
 )
 _EVERYONE = HintedPattern(
     rf"\b(?:(?:the\s+)?(?:{_MUTUAL})|(?P<none>{_NO_PARTY}))\b|{_MUTUAL_CHINESE}",
-    hints="party|parties|of us|of\nus|recipient|receiver|indemnitor|companies|方",
+    hints="party|parties|of us|of\nus|recipient|receiver|indemnitor|companies|side|方",
     reach=32,
 )
 _FURNITURE = lazy(r"---+|===+|<page>|-(?<!\S-)\d\d?-(?!\S)|&\w{2,6};|source: [^\n]{5,90}?, \d\d?/\d\d?/\d{4}")

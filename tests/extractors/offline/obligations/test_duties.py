@@ -74,6 +74,16 @@ def duties_in(text):
         ("Supplier isn’t allowed to subcontract.", [SUPPLIER], "prohibition"),
         ("Supplier is barred from subcontracting.", [SUPPLIER], "prohibition"),
         ("Subcontracting by Supplier is prohibited.", [SUPPLIER], "prohibition"),
+        ("Subcontracting by Supplier is not permitted.", [SUPPLIER], "prohibition"),
+        ("It is incumbent upon Supplier to deliver on time.", [SUPPLIER], "duty"),
+        ("Responsibility for unloading rests with Buyer.", [BUYER], "duty"),
+        ("The cost of freight is for Buyer's account.", [BUYER], "duty"),
+        ("Supplier hereby binds itself to deliver weekly.", [SUPPLIER], "duty"),
+        ("Supplier pledges to deliver weekly.", [SUPPLIER], "duty"),
+        ("Both sides promise to keep the recipes secret.", [BUYER, SUPPLIER], "duty"),
+        ("Neither side may assign its orders.", [BUYER, SUPPLIER], "prohibition"),
+        ("Supplier pledges to Buyer all of its stock.", [], None),
+        ("Any refund is payable within ten days.", [], None),
         ("Supplier supplies flour to many bakeries.", [], None),
         ("Supplier assumes no responsibility for weevils.", [], None),
         ("Nothing here means that Buyer will order any flour.", [], None),
@@ -93,6 +103,28 @@ def test_who_is_bound(sentence, parties, kind):
     assert [(each["party"], each["kind"]) for each in duties_in(ENGLISH + sentence)] == [
         (p, kind) for p in parties
     ]
+
+
+@pytest.mark.parametrize("before", ["Buyer shall pay on time.", "Supplier shall supply the goods."])
+@pytest.mark.parametrize(
+    ("sentence", "party"),
+    [
+        ("Goods are to be delivered to Leeds within ten days of an order.", SUPPLIER),
+        ("The Products shall be shipped in sealed cartons.", SUPPLIER),
+        ("The Equipment shall be installed by 1 June 2025.", SUPPLIER),
+        ("Defective Goods shall be replaced free of charge.", SUPPLIER),
+        ("The Goods shall be free from defects for 12 months.", SUPPLIER),
+        ("Delivery shall be made within 14 days of each order.", SUPPLIER),
+        ("Delivery will take place no later than 30 June 2025.", SUPPLIER),
+        ("Invoices shall be issued monthly in arrears.", SUPPLIER),
+        ("Invoices are payable within 45 days.", BUYER),
+        ("Payment must be received by the fifth of the month.", BUYER),
+        ("Orders shall be placed ten days ahead.", BUYER),
+    ],
+)
+def test_a_passive_binds_the_side_whose_act_it_is_whoever_acted_last(before, sentence, party):
+    found = duties_in(f"{ENGLISH}1. {before}\n\n2. {sentence}")
+    assert [each["party"] for each in found if each["text"].endswith(sentence)] == [party]
 
 
 @pytest.mark.parametrize(
@@ -311,6 +343,19 @@ def test_chinese_prohibited_item_keeps_its_lead_in():
         ("甲方应在十日内支付服务费。", "payment"),
         ("甲方每年采购量应不少于900吨。", "minimum_commitment"),
         ("乙方应对配方保密。", "confidentiality"),
+        ("Supplier will not make cartons for any other maker of cereal.", "exclusivity"),
+        ("Buyer shall buy flour from Supplier only.", "exclusivity"),
+        ("Buyer shall not purchase flour from anyone else.", "exclusivity"),
+        (
+            "Supplier shall not make the Confidential Information available to any other person.",
+            "confidentiality",
+        ),
+        ("Buyer commits to purchasing no fewer than 500 tonnes a year.", "minimum_commitment"),
+        ("Buyer shall take at least 80% of the forecast volume.", "minimum_commitment"),
+        ("Supplier is to carry public liability cover of $2 million.", "insurance"),
+        ("Supplier shall not offer a job to any of Buyer's staff.", "non_solicitation"),
+        ("Supplier shall keep the service available 99.9% of the time.", "quality"),
+        ("Buyer must settle the balance on completion.", "payment"),
     ],
 )
 def test_topic(sentence, topic):
