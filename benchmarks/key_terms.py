@@ -1,4 +1,4 @@
-"""Scores the offline key terms on the NDAs, CUAD, three kinds of filing and Chinese contracts.
+"""Scores the offline key terms on the NDAs, CUAD, three kinds of filing and fictional contracts.
 
     python -m benchmarks.key_terms DATA [--set-aside] [--misses]
 
@@ -12,13 +12,14 @@ from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 
-from benchmarks.key_terms_labels import Labelled, chinese, comparable, cuad, edgar, ndas
+from benchmarks.key_terms_labels import Labelled, chinese, comparable, cuad, edgar, english, ndas
 from clausebook.documents.document import Document
 from clausebook.extractors.offline.case import Case
 from clausebook.facts import REVIEW_BELOW
 
 NAMES = {"title", "parties", "party_b"}
 """Labels differ on how these are spelt, and on where they start and end."""
+SETS = {"NDAs": ndas, "Filings": edgar, "English": english, "Chinese": chinese, "CUAD": cuad}
 BANDS = (0.95, 0.9, REVIEW_BELOW, 0.0)
 
 
@@ -104,7 +105,7 @@ def main() -> None:
     only_one.add_argument("--set-aside", action="store_true", help="score the third that nobody reads")
     only_one.add_argument("--misses", action="store_true", help="list each wrong or missing value")
     options = parser.parse_args()
-    for name, load in (("NDAs", ndas), ("Filings", edgar), ("Chinese", chinese), ("CUAD", cuad)):
+    for name, load in SETS.items():
         contracts = list(load(options.data, options.set_aside))
         print(f"\n{name}: {len(contracts)} contracts")
         score(contracts, options.misses)

@@ -1,4 +1,4 @@
-"""The labelled key terms of four sets of contracts, in one shape, and how a value is compared with them."""
+"""The labelled key terms of five sets of contracts, in one shape, and how a value is compared with them."""
 
 import json
 import re
@@ -64,6 +64,18 @@ def edgar(data: Path, aside: bool) -> Iterator[Labelled]:
 def chinese(data: Path, aside: bool) -> Iterator[Labelled]:
     """Fictional contracts, which a model wrote and labelled without sight of the engine."""
     return _labelled(OWN / "chinese.jsonl", OWN, aside)
+
+
+def english(data: Path, aside: bool) -> Iterator[Labelled]:
+    """Short fictional contracts of 24 kinds, which a model wrote and labelled without sight of the engine."""
+    return _labelled(OWN / "english.jsonl", OWN, aside)
+
+
+def english_training() -> Iterator[Labelled]:
+    """Those that are not set aside, and more of their like."""
+    yield from _labelled(OWN / "english.jsonl", OWN, aside=False)
+    for row in map(json.loads, (OWN / "english-training.jsonl").read_text("utf-8").splitlines()):
+        yield Labelled(row["file"], Document(row["text"]), row["expected"])
 
 
 def _labelled(labels: Path, folder: Path, aside: bool) -> Iterator[Labelled]:

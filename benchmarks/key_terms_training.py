@@ -2,7 +2,8 @@
 
     python -m benchmarks.key_terms_training DATA
 
-It learns from the two thirds of CUAD that are not set aside, and from the fictional wordings in key_terms_data/.
+It learns from the two thirds of CUAD that are not set aside, and from the fictional wordings and
+contracts in key_terms_data/.
 """
 
 import argparse
@@ -21,14 +22,21 @@ from rapidfuzz import fuzz
 from scipy import sparse
 
 from benchmarks import key_terms_wordings
-from benchmarks.key_terms_labels import OWN, Labelled, comparable, cuad
+from benchmarks.key_terms_labels import OWN, Labelled, comparable, cuad, english_training
 from clausebook.documents.document import Document
 from clausebook.extractors.fields import specs
 from clausebook.extractors.offline import decision
 from clausebook.extractors.offline.any_field.learning import minimise
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import ContractText
-from clausebook.extractors.offline.cues import Candidate, Mention, Ranker, candidates
+from clausebook.extractors.offline.cues import (
+    IN_A_SHORT_CONTRACT,
+    NO_TOPIC_WORD,
+    Candidate,
+    Mention,
+    Ranker,
+    candidates,
+)
 from clausebook.extractors.offline.fields.fees import FEES
 from clausebook.extractors.offline.parties.english import PARTY
 from clausebook.facts import Finding, Json, Span
@@ -38,6 +46,8 @@ WEIGHTS = Path(__file__).parents[1] / "extractors/offline/key_term_weights.json"
 WRITTEN = {"en": 3000, "zh": 1200}
 WRITTEN_WEIGHT = {"en": 0.15, "zh": 0.55}
 """Written contracts repeat their wordings, so each counts for less than a real one. Chinese has no real ones."""
+WHOLE_WEIGHT = 2.0
+"""Of a whole fictional contract. Theirs are the most varied wordings."""
 CUE_SPREAD, WORD_SPREAD = 2.0, 0.6
 """How far a weight is expected to lie from zero."""
 _WITHOUT_WORDS, _WITHOUT_A_CUE, _WITH_REAL_RIVALS = 0.4, 0.12, 0.6
@@ -54,6 +64,13 @@ _FIELDS = {
     "end": "expiry_date",
     "renewal": "renewal_term",
     "law": "governing_law",
+}
+_FIELDS_OF_A_WHOLE = _FIELDS | {
+    "term": "term",
+    "price": "contract_value",
+    "ending": "term_kind",
+    "notice to terminate": "termination_notice",
+    "notice to stop a renewal": "notice_period",
 }
 
 IsRight = Callable[[Mention], bool]
@@ -81,18 +98,51 @@ def case_of(document: Document) -> Case:
     return Case(document, known={"effective_date": Finding.absent()})
 
 
-def written_cases() -> list[tuple[Case, key_terms_wordings.Written]]:
-    return [
-        (case_of(Document(each.text)), each)
-        for language, count in WRITTEN.items()
-        for each in key_terms_wordings.contracts(language, count)
-    ]
+@dataclass(frozen=True)
+class Sources:
+    real: Sequence[tuple[Case, Labelled]]
+    whole: Sequence[tuple[Case, Labelled]]
+    written: Sequence[tuple[Case, key_terms_wordings.Written]]
+    varied: Sequence[tuple[Case, key_terms_wordings.Written]]
+
+
+def sources(data: Path) -> Sources:
+    def written(language: str, varied: bool = False) -> list[tuple[Case, key_terms_wordings.Written]]:
+        made = key_terms_wordings.contracts(language, WRITTEN[language], varied)
+        return [(case_of(Document(each.text)), each) for each in made]
+
+    return Sources(
+        [(case_of(each.document), each) for each in cuad(data, aside=False)],
+        [(case_of(each.document), each) for each in english_training()],
+        written("en") + written("zh"),
+        written("en", varied=True),
+    )
+
+
+def weight_sets(ranker: Ranker, given: Sources) -> Iterator[tuple[str, list[Group]]]:
+    """The varied wordings would make a long contract's many rivals too likely, so they train the short ones alone."""
+    if ranker is PARTY or ranker.name == "title":
+        yield ranker.name, groups_for(ranker, (), given.real, given.whole)
+        return
+    yield ranker.name, [*filter(None, map(_on_topic, groups_for(ranker, given.written, given.real, ())))]
+    written = [*given.varied, *(each for each in given.written if not each[0].once(ContractText).chinese)]
+    yield decision.weights_for_short(ranker), groups_for(ranker, written, given.real, given.whole)
+
+
+def _on_topic(group: Group) -> Group | None:
+    """With the candidates that a long contract would have, unless that loses the right one."""
+    kept = [at for at, each in enumerate(group.candidates) if NO_TOPIC_WORD not in each.cues]
+    right = [group.right[at] for at in kept]
+    if any(right) != any(group.right):
+        return None
+    return replace(group, candidates=[group.candidates[at] for at in kept], right=right)
 
 
 def groups_for(
     ranker: Ranker,
     written: Iterable[tuple[Case, key_terms_wordings.Written]],
     real: Iterable[tuple[Case, Labelled]],
+    whole: Iterable[tuple[Case, Labelled]],
 ) -> list[Group]:
     """Written contracts are too easy as they stand, so most are made harder."""
     from_cuad, chance = list(cuad_groups(ranker, real)), random.Random(0)
@@ -104,7 +154,11 @@ def groups_for(
         thinned = [
             Candidate(
                 each.mention,
-                [cue for at, cue in enumerate(each.cues) if not at or chance.random() > _WITHOUT_A_CUE],
+                [
+                    cue
+                    for at, cue in enumerate(each.cues)
+                    if not at or cue == NO_TOPIC_WORD or chance.random() > _WITHOUT_A_CUE
+                ],
                 each.words if has_words else (),
             )
             for each in group.candidates
@@ -121,7 +175,38 @@ def groups_for(
             group = Group(*both, group.weight, rivals.file)
         return group
 
-    return [*map(harder, written_groups(ranker, written)), *from_cuad]
+    return [*map(harder, written_groups(ranker, written)), *from_cuad, *whole_groups(ranker, whole)]
+
+
+def whole_groups(ranker: Ranker, cases: Iterable[tuple[Case, Labelled]]) -> Iterator[Group]:
+    """These are labelled by value, so each mention of it is taken to be right."""
+    field = _FIELDS_OF_A_WHOLE.get(ranker.name, "parties" if ranker is PARTY else "")
+    for case, contract in cases:
+        if (labels := _labels_for(ranker.name, field, contract.expected)) is None:
+            continue
+        found, wanted = candidates(case, ranker), {comparable(field, label) for label in labels}
+        right = [
+            any(
+                value and comparable(field, value) in wanted
+                for value in (each.mention.value, each.mention.other)
+            )
+            for each in found
+        ]
+        if ranker is PARTY:
+            for each, is_party in zip(found, right, strict=True):
+                yield Group([replace(each, words=())], [is_party], WHOLE_WEIGHT, contract.file)
+        elif any(right) or not wanted:
+            yield Group(found, right, WHOLE_WEIGHT, contract.file)
+
+
+def _labels_for(name: str, field: str, expected: dict[str, list[str]]) -> list[str] | None:
+    labels = expected.get(field)
+    if name == "ending" and labels == ["fixed"]:
+        return []
+    if name == "notice to stop a renewal" and labels and labels == expected.get("termination_notice"):
+        # The field has fallen back on the notice to terminate, unless the two are equally long.
+        return None if expected.get("renewal_term") else []
+    return labels
 
 
 def written_groups(
@@ -245,6 +330,7 @@ def fit(groups: Sequence[Group]) -> dict[str, float]:
     seen = Counter(word for group in groups for word in {w for each in group.candidates for w in each.words})
     spreads = {word: WORD_SPREAD for word, count in seen.items() if count >= _FEWEST_CONTRACTS}
     spreads |= {cue: CUE_SPREAD for group in groups for each in group.candidates for cue in each.cues}
+    spreads.pop(IN_A_SHORT_CONTRACT, None)
     columns = {feature: at for at, feature in enumerate(sorted(spreads))}
     rows = [
         row
@@ -271,13 +357,12 @@ def fit(groups: Sequence[Group]) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder that holds cuad/")
-    real = [(case_of(each.document), each) for each in cuad(parser.parse_args().data, aside=False)]
-    written, weights = written_cases(), decision.shipped_weights()
+    given, weights = sources(parser.parse_args().data), decision.shipped_weights()
     weights.clear()
     for ranker in rankers():
-        groups = groups_for(ranker, written, real)
-        weights[ranker.name] = fit(groups)
-        print(f"{ranker.name}: {len(groups)} groups, {len(weights[ranker.name])} weights")
+        for name, groups in weight_sets(ranker, given):
+            weights[name] = fit(groups)
+            print(f"{name}: {len(groups)} groups, {len(weights[name])} weights")
     WEIGHTS.write_text(json.dumps(weights, ensure_ascii=False, indent=0, sort_keys=True) + "\n", "utf-8")
 
 

@@ -27,6 +27,8 @@ _SLOTS = {
     "law": 0.7,
 }
 """How often a contract has a wording for each."""
+_VARIED_SHARE = 0.7
+"""Faint cues are learned from the varied wordings, so more of their contracts must show what silence looks like."""
 _OPTIONS = re.compile(r"<([^<>]*)>")
 _LABEL = re.compile(r"\{([a-z ]+):([^{}]*)\}")
 _MONTHS = ("January", "March", "April", "June", "September", "December")
@@ -60,16 +62,22 @@ class Written:
     labels: dict[str, list[Span]]
 
 
-def contracts(language: str, count: int) -> Iterator[Written]:
-    """The same ones every time. `language` is en or zh."""
+def contracts(language: str, count: int, varied: bool = False) -> Iterator[Written]:
+    """The same ones every time. `language` is en or zh. The `varied` wordings are English, and less formal."""
     sections, chance = _sections(language), random.Random(0)
+    for name, wordings in _sections("varied").items() if varied else ():
+        sections.setdefault(name, []).extend(wordings)
     for _ in range(count):
         kind = chance.choice(_KINDS)
 
         def pick(slot: str, kind: str = kind) -> str:
             return chance.choice(sections.get(f"{slot} {kind}") or sections[slot])
 
-        slots = [slot for slot, share in _SLOTS.items() if chance.random() < share]
+        slots = [
+            slot
+            for slot, share in _SLOTS.items()
+            if chance.random() < share * (_VARIED_SHARE if varied else 1)
+        ]
         opening, clauses = pick("opening"), []
         if kind:
             slots = [
@@ -80,6 +88,8 @@ def contracts(language: str, count: int) -> Iterator[Written]:
                 clauses.append(clause)
         for _ in range(chance.randint(1, 7)):
             clauses.insert(chance.randint(0, len(clauses)), pick("other", chance.choice(["", kind, kind])))
+        if varied:
+            clauses.insert(chance.randint(0, len(clauses)), pick("lookalike"))
         number = "第{}条 " if language == "zh" else "{}. "
         body = [number.format(at) + clause for at, clause in enumerate(clauses, 1)]
         yield _labelled(_filled("¶".join([opening, *body, pick("closing")]), language, chance))

@@ -12,6 +12,7 @@ from functools import cached_property
 from clausebook.extractors.offline.case import Case, all_blanks, all_sentences
 from clausebook.facts import Span
 from clausebook.text.blanks import not_agreed, rests_of_lines
+from clausebook.text.dates import MONTH
 from clausebook.text.normalise import HAN, fold
 from clausebook.text.patterns import HintedPattern, lazy
 from clausebook.text.sentences import line_ends_paragraph
@@ -25,6 +26,7 @@ _ODD_SPACE = lazy(r"\s(?:\s+|(?<! ))")
 _SPACED_OUT = lazy(rf"(?<![{HAN}][{HAN}])(?<=[{HAN}])[ \u3000]+(?=[{HAN}])")
 _LABEL_LINE = lazy(rf"[{HAN}]{{1,4}}[方人][一二三\d]?(?:[（(][^（）()\n]{{1,12}}[）)])?[：:]")
 _LONGEST_QUOTE = 600
+_SHORT = 6000
 
 
 INSTRUMENT = r"(?:agreement|contract|amendment|addendum|lease|licen[cs]e|deed|nda|order|memorandum|letter)"
@@ -32,16 +34,21 @@ INSTRUMENT = r"(?:agreement|contract|amendment|addendum|lease|licen[cs]e|deed|nd
 
 _SEARCHED = 30_000
 _JOINING = lazy(
-    r"\b(?:between|among(?:st)?)\b|parties ?:|parties(?= \(1\) )"
+    r"\b(?:between|b e t w e e n|among(?:st)?)\b|(?:parties|participants|partners) are ?:|parties ?:|parties(?= \(1\) )"
     r"|(?:entered into|made)(?: and entered into)? by\b(?!,? (?:and|&) )"
 )
-_MAKING = lazy(rf"{INSTRUMENT}|\b(?:made|entered|dated|effective)\b|parties ?:|parties\Z")
-_NOT_MAKING = lazy(r"\bwhereas\b|(?:conflict|inconsistenc|discrepanc|difference|dispute)\w* between\Z")
+_MAKING = lazy(rf"{INSTRUMENT}|\b(?:made|entered|dated|effective)\b|parties ?:|parties\Z| are ?:\Z")
+_NOT_MAKING = lazy(
+    r"\bwhereas\b|(?:conflict|inconsistenc|discrepanc|difference|dispute)\w* between\Z"
+    rf"|\b(?!is |was |are |being |and |{INSTRUMENT} )[a-z]+ made by\Z"
+)
+_BETWEEN_FIGURES = lazy(rf" (?:\d\d?[ :.]|{MONTH} \d|[$€£])")
 _NAMES_NOBODY = lazy(
     r" (?:the parties on|(?:owner|contractor|buyer|seller|landlord|licensor)"
     r"(?:,| and) (?:the )?[a-z]+(?:or|er|ant|ee|ion)\b)"
 )
 """A title's "between Owner and Contractor"."""
+_NUMBERED = lazy(r" 1\. ")
 _DESCRIBING = lazy(r'\([^()]{0,60}"|\(herein|\(the |, an? [a-z .]{0,40}(?:corporation|company)')
 _SELF_NAMING = lazy(rf'\bthis [^.]{{0,120}}{INSTRUMENT}|"{INSTRUMENT}"')
 _BODY = lazy(
@@ -49,6 +56,7 @@ _BODY = lazy(
     r"|(?:agree[sd]?|agreed) as follows|(?<=[.:] )(?:article |section )?(?:1|i)\.(?:1|0)? [a-z]"
 )
 _GREETING = lazy(r"\bdear [^:,]{1,50}[:,]|\bgentlemen ?[:,]|\bsirs? ?[:,]")
+_BARE_GREETING = lazy(r"(?m)^(?:Dear|Hi|Hello) [A-Z][^\n:,]{1,40},?$")
 _SIGNING = HintedPattern(
     r"/s/|\bby ?:|in witness|\bsigned (?:by|for|on)\b|signature ?[:)]|very truly|sincerely|yours faithfully"
     r"|(?:accepted|agreed|acknowledged|confirmed),? (?:and|&) (?:agreed|accepted)|\bby _|盖章|签字|签章",
@@ -82,6 +90,8 @@ class ContractText:
         """`text` folded and on one line, at the same offsets."""
         opening = self.text[:3000]
         self.chinese = len(HAS_HAN.findall(opening)) > len(opening) / 10
+        self.is_short = len(self.text) < _SHORT
+        """About two pages at most."""
 
     def span(self, start: int, end: int) -> Span:
         """The document's own span for a stretch of the tidied text."""
@@ -144,7 +154,7 @@ class Layout:
 def layout(case: Case) -> Layout:
     contract = case.once(ContractText)
     low = contract.low
-    greeting = _GREETING.search(low, 0, 2000)
+    greeting = _BARE_GREETING.search(contract.text, 0, 1000) or _GREETING.search(low, 0, 2000)
     joining = _joining(contract)
     if joining and (not greeting or joining < greeting.end() + 900):
         start = max(contract.sentence(joining - 1, joining).start, joining - 600)
@@ -213,7 +223,14 @@ def _joining(contract: ContractText) -> int | None:
     for word in _JOINING.finditer(low, 0, _SEARCHED):
         start, end = word.span()
         before = low[max(0, start - 400) : end]
-        if not _MAKING.search(before) or _NOT_MAKING.search(before) or _NAMES_NOBODY.match(low, end):
+        opens = start < 300 and "between" in word[0]
+        if (
+            not (opens or _MAKING.search(before))
+            or _NOT_MAKING.search(before)
+            or _NAMES_NOBODY.match(low, end)
+        ):
+            continue
+        if _BETWEEN_FIGURES.match(low, end) and not _NUMBERED.match(low, end):
             continue
         early = start < 1500
         if _DESCRIBING.search(low, end, end + 400) and (early or _SELF_NAMING.search(before)):

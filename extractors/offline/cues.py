@@ -9,12 +9,14 @@ from itertools import pairwise
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import HAS_HAN, ContractText
 from clausebook.extractors.offline.subjects import Subject, chinese_subject_of, subject_of, subject_of_label
+from clausebook.extractors.offline.word_classes import class_of
 from clausebook.facts import Json
 from clausebook.text.normalise import HAN, fold
 from clausebook.text.numbers import WORDS
 from clausebook.text.patterns import lazy
 
 ANY, OFF_TOPIC = "any", "off topic"
+IN_A_SHORT_CONTRACT, NO_TOPIC_WORD = "in a short contract", "no word of its topic"
 _TOKEN = lazy(rf"[a-z]+|\d[\d,.]*\d|[{HAN}]|\S")
 _LABEL = lazy(r"(?:[\n\t|\d]|  |\A)[\W\d]*([A-Za-z][A-Za-z /'’()-]{1,40}?)(?: ?[:：|\t\n]| [–—-] )[\s|]*\Z")
 _CELL_BREAK = lazy(r"\t| \| ")
@@ -83,7 +85,12 @@ class Context:
     def subject(self) -> Subject:
         if self.chinese:
             return chinese_subject_of(self.before)
-        return subject_of_label(self.label) if self.label else subject_of(self.before)
+        subject = subject_of_label(self.label) if self.label else subject_of(self.before)
+        if subject is Subject.UNKNOWN and self.before.startswith("it "):
+            # "It" stands for the subject of the sentence before, unless that is a party.
+            earlier = subject_of(self.earlier.rstrip(". \n"))
+            return subject if earlier is Subject.PARTY else earlier
+        return subject
 
 
 def _column_heading(contract: ContractText, offset: int) -> str:
@@ -162,7 +169,7 @@ class Ranker:
     """What its shipped weights are filed under."""
     mentions: Callable[[Case], Iterable[Mention]]
     topic: str = ""
-    """A mention whose sentence and heading lack this is no candidate, unless examples have been taught."""
+    """A mention whose sentence and heading lack this is no candidate, except in a short contract or a taught field."""
     english: Sequence[Cue] = ()
     chinese: Sequence[Cue] = ()
 
@@ -186,12 +193,16 @@ def candidates(case: Case, ranker: Ranker, off_topic_too: bool = False) -> list[
             contexts[place] = Context(contract, mention)
         context = contexts[place]
         chinese = context.chinese
-        if topic.search(context.sentence) or topic.search(context.heading):
+        on_topic = topic.search(context.sentence) or topic.search(context.heading)
+        if on_topic or (contract.is_short and not chinese):
             held = [
                 cue.name
                 for cue in (ranker.chinese if chinese else ranker.english)
                 if cue.holds(context, mention.marks)
             ]
+            held += [IN_A_SHORT_CONTRACT] * (contract.is_short and not chinese) + [NO_TOPIC_WORD] * (
+                not on_topic
+            )
             names = [ANY, *held, *(f"marked {mark}" for mark in sorted(mention.marks - {"redacted"}))]
             cues = [f"Chinese: {name}" for name in names] if chinese else names
             found.append(Candidate(mention, cues, context.features))
@@ -215,7 +226,24 @@ def _words(context: Context) -> list[str]:
         before, after = ([a + b for a, b in pairwise(side)] for side in (before, after))
     words += [f"< {word}" for word in before[-8:]] + [f"> {word}" for word in after[:6]]
     words += [f"~ {word}" for word in before + after if chinese or len(word) > 3]
-    return list(dict.fromkeys(words))
+    return list(dict.fromkeys(words if chinese else [*words, *_classes(context)]))
+
+
+def _classes(context: Context) -> list[str]:
+    """The classes of the words on each side, the nearest first, alone and in pairs."""
+    before, after = (
+        [*filter(None, map(class_of, _TOKEN.findall(side)))]
+        for side in (context.before[-200:], context.after[:120])
+    )
+    before = [*reversed(before), "none", "none"]
+    after = [*after, "none", "none"]
+    return [
+        *(f"<1 {before[0]}", f"<2 {before[1]} {before[0]}", f">1 {after[0]}", f">2 {after[0]} {after[1]}"),
+        f"<> {before[0]} {after[0]}",
+        *(f"< {each}" for each in before[:-2]),
+        *(f"> {each}" for each in after[:-2]),
+        *(f"~ {first} {second}" for second, first in pairwise(before[:-2])),
+    ]
 
 
 def _tokens(text: str) -> list[str]:

@@ -8,7 +8,14 @@ from importlib import resources
 
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import ContractText
-from clausebook.extractors.offline.cues import OFF_TOPIC, Candidate, Mention, Ranker, candidates
+from clausebook.extractors.offline.cues import (
+    IN_A_SHORT_CONTRACT,
+    OFF_TOPIC,
+    Candidate,
+    Mention,
+    Ranker,
+    candidates,
+)
 from clausebook.extractors.offline.ranker import SUREST, pooled
 from clausebook.facts import REVIEW_BELOW, Fact, Finding, State
 
@@ -39,13 +46,19 @@ def shipped_weights() -> dict[str, dict[str, float]]:
 
 
 def shipped_scores(ranker: Ranker, found: Sequence[Candidate]) -> list[float]:
-    weights = shipped_weights()[ranker.name]
-    return [
-        _OFF_TOPIC_SCORE
-        if OFF_TOPIC in each.cues
-        else sum(weights.get(feature, 0.0) for feature in (*each.cues, *each.words))
-        for each in found
-    ]
+    """A short contract has weights of its own: with few rivals, a faint cue is enough."""
+    usual = shipped_weights()[ranker.name]
+    for_short = shipped_weights().get(weights_for_short(ranker), usual)
+
+    def score(each: Candidate) -> float:
+        weights = for_short if IN_A_SHORT_CONTRACT in each.cues else usual
+        return sum(weights.get(feature, 0.0) for feature in (*each.cues, *each.words))
+
+    return [_OFF_TOPIC_SCORE if OFF_TOPIC in each.cues else score(each) for each in found]
+
+
+def weights_for_short(ranker: Ranker) -> str:
+    return f"{ranker.name}, {IN_A_SHORT_CONTRACT}"
 
 
 def scored(case: Case, field: str, ranker: Ranker) -> tuple[list[Candidate], list[float]]:

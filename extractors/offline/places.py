@@ -13,7 +13,8 @@ _US = (
 _PROVINCES = (
     "Alberta, British Columbia, Manitoba, New Brunswick, Newfoundland and Labrador, Nova Scotia, Ontario, "
     "Quebec, Québec, Saskatchewan, New South Wales, Queensland, South Australia, Tasmania, Victoria, "
-    "Western Australia, England and Wales, England, Scotland, Northern Ireland, Hong Kong, Macau, Dubai"
+    "Western Australia, Northern Territory, Australian Capital Territory, Prince Edward Island, "
+    "England and Wales, England, Scotland, Northern Ireland, Hong Kong, Macau, Dubai"
 )
 _COUNTRIES = (
     "Argentina, Australia, Austria, Bahamas, Belgium, Bermuda, Brazil, British Virgin Islands, Canada, "
@@ -22,7 +23,9 @@ _COUNTRIES = (
     "Indonesia, Ireland, Israel, Italy, Japan, Jersey, Kenya, Korea, South Korea, Luxembourg, Malaysia, "
     "Malta, Mexico, Netherlands, New Zealand, Nigeria, Norway, Philippines, Poland, Portugal, Romania, "
     "Russia, Saudi Arabia, Singapore, South Africa, Spain, Sweden, Switzerland, Taiwan, Thailand, Turkey, "
-    "Ukraine, United Arab Emirates, United Kingdom, United States, Vietnam"
+    "Ukraine, United Arab Emirates, United Kingdom, United States, Vietnam, Bahrain, Bangladesh, Bulgaria, "
+    "Costa Rica, Croatia, Ghana, Gibraltar, Isle of Man, Kuwait, Latvia, Liechtenstein, Lithuania, Mauritius, "
+    "Morocco, Oman, Pakistan, Panama, Peru, Qatar, Slovakia, Slovenia, Sri Lanka, Uruguay"
 )
 ADJECTIVES = {
     "english": "England", "scots": "Scotland", "scottish": "Scotland", "irish": "Ireland",
@@ -31,7 +34,8 @@ ADJECTIVES = {
     "portuguese": "Portugal", "swedish": "Sweden", "danish": "Denmark", "norwegian": "Norway",
     "finnish": "Finland", "polish": "Poland", "russian": "Russia", "israeli": "Israel", "indian": "India",
     "chinese": "China", "japanese": "Japan", "korean": "Korea", "australian": "Australia",
-    "canadian": "Canada", "mexican": "Mexico", "brazilian": "Brazil",
+    "canadian": "Canada", "mexican": "Mexico", "brazilian": "Brazil", "south african": "South Africa",
+    "singaporean": "Singapore", "malaysian": "Malaysia", "czech": "Czech Republic", "turkish": "Turkey",
 }  # fmt: skip
 FEDERATIONS = frozenset({"United States", "Canada", "Australia", "United Kingdom"})
 """Named beside one of their own states, they are not the answer."""

@@ -20,10 +20,11 @@ class Subject(StrEnum):
 _DEAL = (
     rf"(?:{INSTRUMENT}|engagement|appointment|tenancy|subscription|employment|franchise|distributorship|sublease"
     r"|relationship|arrangement|partnership|venture|sponsorship|modification"
-    r"|statement of work|sow|msa|loan|facility|note)"
+    r"|statement of work|sow|msa|loan|facility|note|rental|hire|subcontract|agency|secondment|collaboration)"
 )
 _LENGTH = (
-    r"(?:term|duration|period|length|validity|life|tenor|(?:last|final|expir\w+|end|termination) da(?:y|te))"
+    r"(?:term|duration|period|length|validity|life|tenor|tenure"
+    r"|(?:last|final|expir\w+|end|termination) da(?:y|te))"
 )
 _KIND_OF_TERM = (
     rf"(?:initial|original|primary|first|base|fixed|minimum|commitment|renewal|extended|total|overall|current"
@@ -31,11 +32,12 @@ _KIND_OF_TERM = (
 )
 _THE_DEAL = (
     rf"(?:this (?:(?!section|clause|article)[\w-]+ ){{0,4}}?|the (?:{_KIND_OF_TERM} |master |present )?"
-    rf"|(?:your|\w+'s) (?=employment|engagement|appointment)){_DEAL}\b(?!'s| of (?:credit|guarantee))"
+    rf"|(?:your|our|\w+'s) (?=employment|engagement|appointment|contract|agreement|subscription))"
+    rf"{_DEAL}\b(?!'s| of (?:credit|guarantee))"
 )
 _VERB = (
     r"(?:shall|will|is|are|has|have|may|must|can|agrees?|lasts?|runs?|continues?|remains?|expires?|ends?"
-    r"|terminates?|renews?|begins?|commences?|starts?|stays?|survives?|lapses?|applies|means)\b"
+    r"|terminates?|renews?|begins?|commences?|starts?|stays?|survives?|lapses?|applies|means|takes|comes|goes|becomes|finishes)\b"
 )
 _CONTRACT = lazy(
     rf"{_THE_DEAL}|this is an? "
@@ -62,7 +64,9 @@ _CHINESE_DEAL = (
     r"合[同约]书?|协议书?|契约|租[赁用]|服务|合[作伙营]|委[托任]|许可|[借贷]款|代理|聘[用任请]|承[包租]|经[销营]|授权"
     r"|供[货应]|履行|特许|加盟|订阅|保管|仓储|管理|派遣|顾问|代言|劳[动务]|使用|维[护保]|运输|赞助|初始|固定"
 )
-_CHINESE_OWNER = lazy(rf"(?P<owner>[{HAN}]{{0,8}}?)的?(?:有效期|有效期限|存续期|期限)")
+_CHINESE_OWNER = lazy(
+    rf"(?P<owner>[{HAN}]{{0,8}}?)的?(?:有效期|有效期限|存续期|期限|(?<=服务|合作|合同|租赁|委托)(?:时间|周期))"
+)
 _OF_THE_DEAL = lazy(rf"(?:{_CHINESE_DEAL}|[条其且并]|[生有]效|之日起)\Z|\A\Z")
 
 _LABEL_WORD = lazy(
@@ -84,7 +88,7 @@ def subject_of(before: str) -> Subject:
 
 
 def chinese_subject_of(before: str) -> Subject:
-    """By the noun before the last 有效期 or 期限."""
+    """By the noun before the last word for a period, such as 有效期 or 期限."""
     owners = [each["owner"] for each in _CHINESE_OWNER.finditer(before[-60:])]
     if not owners:
         return Subject.UNKNOWN

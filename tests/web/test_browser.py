@@ -251,6 +251,11 @@ def test_new_column_fills_in_and_learns_from_an_answer(visit, office):
             )
             answered.append(int(page.locator("#panel h2").text_content()[1]))
             press(page, "e", str(answered[-1] + 5), "Enter")
+            saved = page.locator("#left", has_text=f"{len(answered)} of 4 done")
+            # Learning from the last answer may have changed this value meanwhile, so that the edit is refused.
+            expect(saved.or_(page.locator(".editor .problem:not(:empty)"))).to_be_visible()
+            if not saved.count():
+                press(page, "Enter")
         expect(page.locator(".accuracy")).to_contain_text(re.compile(r"accuracy \d+%. It reads \d of 3"))
         expect(page.locator("#learned")).to_contain_text("other row")
         (other,) = {0, 1, 2, 3} - {*answered}

@@ -26,8 +26,8 @@ _SIDE_PAYMENT = (
 )
 _RATE = r"(?:hour|day|week|month|quarter|year|annum)"
 _CHINESE_TOTAL = (
-    r"总(?:价[款金]?|造价|金额|额|费用|计|租金|报酬)|合同(?:价款|金额|价格?)|(?:借款|贷款)(?:金额|本金)"
-    r"|转让价[款格]|合计|共计|标的额|成交价"
+    r"(?<!违约金|保证金|赔偿金)(?<!赔偿|押金|定金|投资)(?:总(?:价[款金]?|造价|金额|额|费用|计|租金|报酬)"
+    r"|合同(?:价款|金额|价格?)|(?:借款|贷款)(?:金额|本金)|转让价[款格]|合计|共计|标的额|成交价)"
 )
 
 _PRICE_OF_WORK = (
@@ -40,6 +40,8 @@ _LOAN = lazy(
 _A_FEW_SUMS = 4
 _COVER = 1500
 _NOMINAL = 100
+_TOKEN_SUM = 10
+"""Up to this, a sum given as "consideration" only makes the contract binding."""
 
 
 def _prices(case: Case) -> list[Mention]:
@@ -66,14 +68,19 @@ def _prices(case: Case) -> list[Mention]:
         }
         return mention.marked(marks)
 
-    return list(map(marked, found))
+    def is_a_token(mention: Mention) -> bool:
+        is_tiny = mention.value and mention.value["amount"] <= _TOKEN_SUM
+        return bool(is_tiny) and "consideration" in low[max(0, mention.start - 80) : mention.end + 80]
+
+    return [marked(each) for each in found if not is_a_token(each)]
 
 
 PRICE = Ranker(
     "price",
     _prices,
     topic=rf"^\W*(?:[a-z]{{3}} )?[\d,.]+ *$|{_PRICE}|total|pay|loan|lend|credit"
-    r"|commitment|facilit|grant|award|purchase|sells?\b|价|费|额|计|租金|报酬|本金|款|支付",
+    r"|commitment|facilit|grant|award|purchase|sells?\b|figure|comes to|\badvance|budget"
+    r"|价|费|额|计|租金|报酬|本金|款|支付",
     english=(
         Cue(
             "the total is, after an aside",
@@ -129,7 +136,7 @@ PRICE = Ranker(
         ),
         Cue("in total", just_after=r",? in (?:total|the aggregate)", before=rf"\bpay\b|{_PRICE}"),
         Cue("said plainly", just_before=rf"(?:{_TOTAL})[^,;]{{0,50}} (?:is|shall be|will be) "),
-        Cue("a total of", just_before=r"\btotal(?:ling|ing| of)?[ :|]+"),
+        Cue("a total of", just_before=r"\btotal(?:ling|ing| of| \([^()]*\))?[ :|]+"),
         Cue(
             "the fee is",
             before=r"^(?:[\d.]+ )?the (?:\w+ )?(?:fee|price)(?: for [^,;]{1,50})? (?:is|shall be) $",
@@ -219,7 +226,9 @@ PRICE = Ranker(
         Cue("only in some case", before=r"\bif\b|in the event|for example|\bwhereas\b"),
     ),
     chinese=(
-        Cue("the total is", just_before=rf"(?:{_CHINESE_TOTAL})(?:\([^()]{{0,24}}\))?[^;。\d]{{0,30}}"),
+        Cue(
+            "the total is", just_before=rf"(?:{_CHINESE_TOTAL})(?:\([^()]{{0,24}}\))?(?!为限)[^;。\d]{{0,30}}"
+        ),
         Cue("of the contract", just_before=r"(?:合同|协议|项目)[^;。\d]{0,30}"),
         Cue(
             "the fee is",

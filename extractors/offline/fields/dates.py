@@ -72,7 +72,12 @@ _TAKES_EFFECT_ON_EVENT = HintedPattern(
     reach=70,
 )
 _OWN_START = lazy(r"(?:commencement|start) date")
-_IT_BEGINS = lazy(rf"(?:{THIS}|\bterm|employment) (?:shall |will )?(?:{_BEGINS}|takes? effect){_ON}\Z")
+_IT_BEGINS = lazy(
+    rf"(?:{THIS}|\bterm|employment|engagement|\bit|\b[wy]e|\byou|your contract) (?:shall |will |only )?"
+    rf"(?:{_BEGINS}|(?:takes?|has|have) effect(?: on and)?|becomes? (?:effective|operative)"
+    r"|comes? into (?:force|effect))"
+    rf"{_ON}\Z|\b(?:with effect from|w\.e\.f\.?|(?:commenc|beginn|start)ing(?: on)?) \Z"
+)
 _BEGINS_A_RANGE = lazy(r" ?起?,?(?:[至到]|[终止]于)")
 
 
@@ -268,7 +273,7 @@ END = Ranker(
     "end",
     _ends,
     topic=r"term|expir|\bend|until|through|period|matur|\bto\b|repa|payable"
-    r"|valid|\bdue\b|last day|cease|laps|beyond|期|止|至|终|还|时间",
+    r"|valid|\bdue\b|last day|cease|laps|beyond|finish|conclud|期|止|至|终|还|时间",
     english=(
         *SUBJECTS,
         Cue(

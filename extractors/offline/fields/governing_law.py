@@ -16,7 +16,7 @@ _POLITY = (
     r"(?:the )?(?:(?:federal |people's |islamic )?(?:state|commonwealth|province|republic|kingdom)s? of ?)?"
 )
 _LAWS_OF = (
-    r"\blaws?(?: \([^()]{0,60}\)|,[^,]{0,60},| and [a-z ]{2,30})?,? "
+    r"\b(?:laws?|legislation)(?: \([^()]{0,60}\)|,[^,]{0,60},| and [a-z ]{2,30})?,? "
     rf"(?:of|in|(?:in force|in effect|applicable|prevailing) in) (?:the )?{_POLITY}(?:the )?"
 )
 _GOVERNS = r"\bgovern(?:ed|s)?\b|constru(?:ed|ction)|interpret(?:ed|ation)|governing law|choice of law"
@@ -25,9 +25,9 @@ _CONTRACT_GOVERNED = (
     rf"{INSTRUMENT}\b.{{0,200}}(?:governed|construed|interpreted)|govern (?:this|the) {INSTRUMENT}"
 )
 _PROCEEDING = r"(?:arbitrat|\bpanel\b|tribunal|\bopinion\b|\bcounsel\b|merits of|privileges)"
-_LABEL = r"(?:(?:governing|applicable|choice of|proper) laws?|law of (?:the|this) (?:contract|agreement))"
+_LABEL = r"(?:(?:governing|applicable|choice of|proper) laws?|law (?:applicable|of th(?:e|is) (?:contract|agreement)))"
 
-_LAW = lazy(r"laws?\b|法")
+_LAW = lazy(r"laws?\b|legislation|法")
 _AFTER_LAWS_OF = lazy(rf"{_LAWS_OF}|{_LABEL}[ :|]+")
 _ITS_LAW_BEFORE = lazy(
     rf"(?:{_LAWS_OF}|{_LABEL}\"?(?:[ :|.-]+(?:the )?{_POLITY}\Z| (?:is|shall be|means)))"
@@ -39,7 +39,7 @@ _ITS_LAW_AFTER = lazy(
 _ONLY_A_PLACE = "The quote names this place, but may not choose its law."
 _UNLISTED = lazy(r"(?!The\b|State\b|Commonwealth\b)[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}(?=[.,;]| with| and)")
 _CHINESE_BLANK = lazy(f"(?<=适用){BLANK}(?=的?法律)")
-_GOVERNING = lazy(rf"{_GOVERNS}|{_APPLIES}|{_LABEL}|适用|管辖|保护|准据|準據|解释|争议")
+_CHINESE_GOVERNING = lazy("适用|管辖|保护|准据|準據|解释|争议")
 
 
 def _laws(case: Case) -> Iterator[Mention]:
@@ -55,7 +55,7 @@ def _mentions(contract: ContractText) -> Iterator[Mention]:
             continue
         start, end = contract.sentence(*word.span())
         start, taken = max(start, taken, word.start() - 300), min(end, word.end() + 400)
-        if _GOVERNING.search(low, max(0, start - 30), taken):
+        if word[0] != "法" or _CHINESE_GOVERNING.search(low, max(0, start - 30), taken):
             yield from _places(contract, start, min(len(low), taken + 40 * (taken - word.end() < 4)))
 
 
@@ -92,7 +92,7 @@ def _places(contract: ContractText, start: int, end: int) -> Iterator[Mention]:
 LAW = Ranker(
     "law",
     _laws,
-    topic=r"law|法",
+    topic=r"law|legislation|法",
     english=(
         Cue("laws of the place", just_before=_LAWS_OF),
         Cue("the place's law", just_after=r"(?: state| substantive| internal| domestic)? laws?\b"),
@@ -101,6 +101,7 @@ LAW = Ranker(
         Cue("a verb of governing", sentence=_GOVERNS),
         Cue("a weaker verb of applying", sentence=_APPLIES),
         Cue("they apply", just_before=_LAWS_OF, just_after=r" (?:shall |will )?appl(?:y|ies)\b"),
+        Cue("no word of governing", sentence=rf"^(?!.*(?:{_GOVERNS}|{_APPLIES}|{_LABEL}))"),
         Cue("governed, then the place", before=_GOVERNS),
         Cue("of this contract", sentence=rf"\b(?:this|the) (?:\w+ ){{0,3}}{INSTRUMENT}|hereunder|hereof"),
         Cue("under its heading", heading=_LABEL),
@@ -158,7 +159,7 @@ FIELDS = (
         "governing_law",
         governing_law,
         rankers=(LAW,),
-        topic=r"\blaws?\b|govern|constru|法律|适用|法规|管辖|法》",
+        topic=r"\blaws?\b|legislation|govern|constru|法律|适用|法规|管辖|法》",
         signs=(r"\b(?:govern|constru|interpret)~~\blaws?\b|\blaws?\b~~\b(?:govern|appl(?:y|ies))\b|适用~法",),
     ),
 )

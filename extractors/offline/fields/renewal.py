@@ -14,8 +14,8 @@ from clausebook.text.renewal import automatic_renewal_in, denies_automatic_renew
 from clausebook.text.sentences import sentence_at
 
 _RENEWAL_CUE = HintedPattern(
-    r"renew|extend|prolong|evergreen|\broll|thereafter|continue (?:from|auto|on|for)|续|顺延|延[长期]|展期",
-    hints="renew|extend|prolong|evergreen|roll|thereafter|continue|续|延|展期",
+    r"renew|exten[ds]|prolong|evergreen|\broll|thereafter|continue (?:from|auto|on|for)|续|顺延|延[长期]|展期",
+    hints="renew|exten|prolong|evergreen|roll|thereafter|continue|续|延|展期",
     reach=40,
 )
 _MODAL = lazy(rf"shall|will|renews|extends|continues|rolls|\bis\b|[:|] ?yes|[{HAN}]")
@@ -24,11 +24,20 @@ _OF_THE_TERM = lazy(
     r"|^it\b|合同|协议|期满|到期|租期|renewal[ :|]+(?:yes|no)"
 )
 _BY_CHOICE = lazy(
-    r"\b(?:may|option|right to|elect|mutual|entitled|renewable)|可[^,。]{0,12}续|有权|协商|优先"
+    r"\b(?:may|option|right|elect|mutual|entitled|renewable|request|can\b|if we both)|可[^,。]{0,12}续|有权|协商|优先"
+)
+_BY_ITSELF = lazy(
+    r"\b(?:automatic|auto-|tacit|deemed|itself|self-|own accord|without (?:further |any )?act|rolls?\b|successive"
+    r"|unless(?! otherwise| earlier| sooner)|absent|failing|(?:save|except) where|(?:if|should) neither|at a time"
+    r"|(?:year|month)[ -]to[ -])"
 )
 _ONLY_IF_CHOSEN = lazy(
     r"(?:may|can) (?:only )?be (?:renewed|extended)|(?:may|option to|right to) (?:renew|extend) (?:this|it\b|the term)"
-    r"|renewable"
+    r"|renewable|\bany (?:renewal|extension)\b[^.;]{0,40}(?:requires|must be|subject to|discretion)"
+)
+_NO_OTHER_SUBJECT = lazy(
+    r"[\W\d]*(?:there (?:is|shall be) no |(?:it|this|the same) (?:does|will|shall|may)"
+    r"|(?:any|tacit) (?:renewal|extension) (?!of))"
 )
 _OF_RENEWALS = lazy(r"renewals|(?:renew|exten)\w*[^.]{0,40}(?:times|once|twice)|[续延][^。]{0,12}次")
 _SAID_OUTRIGHT = 0.85
@@ -42,9 +51,12 @@ def automatic_renewal(case: Case) -> Finding:
             return Finding.of(Fact(State.DERIVED, True, span, _SAID_OUTRIGHT))
     length = case.finding("renewal_term").facts[0]
     if length.state.supported and length.span:
-        if _BY_CHOICE.search(comparable(length.span.of(case.text))):
-            return Finding.of(Fact(State.DERIVED, False, length.span, length.confidence, length.reason))
-        return Finding.absent()
+        sentence = comparable(length.span.of(case.text))
+        chosen, unless = _BY_CHOICE.search(sentence), _BY_ITSELF.search(sentence)
+        if not (chosen or unless):
+            return Finding.absent()
+        by_itself = bool(unless and not (chosen and chosen.start() < unless.start()))
+        return Finding.of(Fact(State.DERIVED, by_itself, length.span, length.confidence, length.reason))
     for span, sentence in sentences:
         match = denies_automatic_renewal(sentence) or _ONLY_IF_CHOSEN.search(sentence)
         if match and _is_of_the_term(sentence, *match.span(), strictly=True):
@@ -79,7 +91,7 @@ def _on_renewal(case: Case) -> Iterator[tuple[Span, str]]:
 def _is_of_the_term(sentence: str, start: int, end: int, strictly: bool = False) -> bool:
     """Insurance and letters of credit renew too."""
     subject = subject_of(sentence[: end + 1])
-    if subject is Subject.CONTRACT or sentence.startswith("there is no "):
+    if subject is Subject.CONTRACT or _NO_OTHER_SUBJECT.match(sentence):
         return True
     if subject is Subject.OTHER and (strictly or "agreement" not in sentence[max(0, start - 120) : start]):
         return False

@@ -62,7 +62,10 @@ _IS_NOTICE = (
     r"'?s?'? ?(?:(?:prior|advance|previous|written|of|in) ){0,3}(?:notice|notification)"
     r"|'?s?'? (?:prior|before(?:hand)?|earlier|in advance|preceding|ahead)"
 )
-_TELLING = r"noti[cf]|\b(?:tell|inform|advise)s?\b|\bopts? out|for convenience|stop a renewal"
+_TELLING = (
+    r"noti[cf]|\b(?:tell|inform|advise)(?:s|ing)?\b|\bopts?[ -]out|for convenience|stop a renewal|intimation|warning"
+    r"|terminat|cancel|\bobject|in writing"
+)
 SECRECY = r"confidential|secre[ct]|disclos|proprietary"
 _RESTRAINT = r"solicit|compet(?:e|ition)\b|standstill|\bhire\b|restricted period"
 CHINESE_TERM = (
@@ -82,10 +85,10 @@ _CHINESE_RENEWING = r"续[约期签展租延订聘]|顺延|延[长续展期]|展
 
 _RECURRING = HintedPattern(
     r"(?:renew\w*|extend\w*|successive) "
-    r"(?:automatically |thereafter |for |on an? |additional ){0,3}(annual|yearly|monthly)"
+    r"(?:automatically |thereafter |for |on an? |additional ){0,3}(annual|yearly|monthly|quarterly)"
     r"|(annual|yearly|monthly) renewal"
     r"|(?:renew|extend)\w* (?:automatically |tacitly )?((?:each|every) (?:year|month))|(逐年|逐月)(?=自动|[续顺])",
-    hints="annual|yearly|monthly|each year|every year|each month|every month|逐",
+    hints="annual|yearly|monthly|quarterly|each year|every year|each month|every month|逐",
     reach=70,
 )
 _SAME_AGAIN = HintedPattern(
@@ -113,13 +116,15 @@ def _terms(case: Case) -> list[Mention]:
     return [replace(each, marks=each.marks | {"in an NDA"}) for each in case.once(lengths)]
 
 
+def _length_of(recurring: str) -> str:
+    return "P1M" if re.search("month|月", recurring) else "P3M" if "quarter" in recurring else "P1Y"
+
+
 def _renewals(case: Case) -> list[Mention]:
     """Also "renews annually", and "for terms of the same length"."""
     low, marks = case.once(ContractText).low, frozenset({"derived"})
     mentions = [
-        Mention(
-            *word.span(word.lastindex or 0), "P1M" if re.search("month|月", word[0]) else "P1Y", marks=marks
-        )
+        Mention(*word.span(word.lastindex or 0), _length_of(word[0]), marks=marks)
         for word in _RECURRING.finditer(low)
     ]
     for same in _SAME_AGAIN.finditer(low):
@@ -137,7 +142,8 @@ def _renewals(case: Case) -> list[Mention]:
 TERM = Ranker(
     "term",
     _terms,
-    topic=rf"{INSTRUMENT}|engagement|tenancy|subscription|term|obligations|period|期|有效|duration|matur|expire|continues|lasts|\blease|appoint|共|计|时间|租",
+    topic=rf"{INSTRUMENT}|engagement|tenancy|subscription|term|obligations|period|期|有效|duration|matur|expire|continues|lasts|\blease|appoint"
+    r"|rental|\bhire|ship\b|tenure|\bruns?\b|valid|subsist|employ|\bloan|length|共|计|时间|租",
     english=(
         *SUBJECTS,
         Cue("the contract itself runs", before=rf"\b{_RUNS}[^;]{{0,60}}$", subject=Subject.CONTRACT),
@@ -277,7 +283,8 @@ TERM = Ranker(
 RENEWAL = Ranker(
     "renewal",
     _renewals,
-    topic=rf"{_RENEWING}|thereafter|additional|{_CHINESE_RENEWING}",
+    topic=rf"{_RENEWING}|thereafter|additional|further|another|option|automatic|\bnew\b|carr(?:y|ies) on"
+    rf"|{_CHINESE_RENEWING}",
     english=(
         *SUBJECTS,
         Cue(

@@ -22,22 +22,24 @@ from clausebook.text.patterns import HintedPattern
 _NO_END = (
     r"perpetu\w+|indefinite\w*|(?:unlimited|unspecified|undetermined) (?:period"
     r"|term|time|duration)|open-ended|(?<=is )permanent|at[ -]will"
-    r"|no (?:fixed|set|definite|specified) (?:term|end|dur|expir)\w*|no (?:end|expir\w+) date|not expire"
+    r"|no (?:fixed|set|definite|specified) (?:term|end|dur|expir|finish)\w*|no (?:end|expir\w+|termination) date"
+    r"|not expire|ongoing(?= basis|[.,;]| until|\Z)|forever|not limited in time"
     r"|not for a (?:fixed|definite|set) (?:term|period)|without limit(?:ation)? (?:of|in|as to) (?:time|duration)"
     r"|month[ -]to[ -]month (?:basis|tenancy)"
     r"|[长長]期有效|永久|无限期|[无無](?:固定)?年?期限?|不[设定](?:固定)?期限?|未约定期限|持续有效|一直有效"
 )
 _UNTIL_NOTICE = (
-    r"(?:until|unless) (?!the (?!agreement|contract|term|same|date|other|part|comp|cust|cli|emp)\w+)"
-    r"(?:[\w,]+ ){0,6}?(?:terminate[ds]?|cancel(?:l?ed|s)|ends it|ended|revoked)\b|until further notice"
+    r"(?:until|till|unless) (?!the (?!agreement|contract|term|same|date|other|part|comp|cust|cli|emp)\w+)"
+    r"(?:[\w,]+ ){0,6}?(?:terminate[ds]?|cancel(?:l?ed|s)|ends it|ended|revoked|stop)\b|until further notice"
     r"|(?:until|through) (?:its |the (?:effective )?(?:date of )?)?termination(?! of the| or expir)"
     r"|直?至[^,。;]{0,6}一方[^,。;]{0,14}(?:终止|解除)"
 )
 _UNTIL_EVENT = (
-    r"(?:until|so long as|as long as|coterminous|(?<=force )while|(?<=effect )while)\b(?! \w+ \d| \d)"
+    r"(?:until|\btill|so long as|as long as|co-?termino?us|(?<=force )while|(?<=effect )while)\b(?! \w+ \d| \d)"
     r"|for the (?:life|duration) of (?!this)"
-    r"|(?:ends?|expires?|terminates?)(?: automatically)? (?:when|upon"
-    r"|once|with the|on (?!the \w+ ann|\w+ \d|\d|the \d))"
+    r"|(?:ends?|expires?|terminates?|concludes?|finish(?:es)?|ceases?|lapses?|stops?|is over)"
+    r"(?: automatically)? (?:when|upon"
+    r"|once|as soon as|with the|on (?!the \w+ ann|\w+ \d|\d|the \d))"
     rf"|(?:至|到)[^。;\d{BLANK}]{{2,50}}?(?:[止]|失效|之日)"
     r"|(?:完毕|完成|清偿|结清)[^,。]{0,8}(?:终止|失效)|随[^,。]{2,12}终止"
 )
@@ -46,10 +48,13 @@ _ENDING = HintedPattern(
     hints="perpetu|indefinite|unlimited|unspecified|undetermined|permanent|until|unless"
     "|no fixed|no set|no end|no expir|no specified|open-end|not for a"
     "|no definite|at will|at-will|through |long as|coterm|without limit |month basis|month tenancy|e while|t while"
-    "|life of|duration of|end when|ends |end upon|end on|expire|terminate|期|永久|有效|止|失效|解除",
+    "|life of|duration of|end when|ends |end upon|end on|expire|terminate|conclude|finish|cease|lapse"
+    "|stop|is over|end as|till|ongoing|forever|no termin|not limited in|co-term|期|永久|有效|止|失效|解除",
     reach=70,
 )
-_OF_A_CONTRACT = rf"{THIS}|\bterms?\b|hereunder|employment|licen[cs]e|合[同约]|协议|期"
+_OF_A_CONTRACT = (
+    rf"{THIS}|\bterms?\b|hereunder|employment|licen[cs]e|engagement|\bit\b|end date|合[同约]|协议|期"
+)
 
 
 def _endings(case: Case) -> list[Mention]:

@@ -3,6 +3,7 @@
 Each name in the opening and the signature blocks gathers evidence, which is then weighed.
 """
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from itertools import pairwise
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import BLANK, ContractText, Layout, layout, listing_at
 from clausebook.extractors.offline.cues import Mention, Ranker
-from clausebook.extractors.offline.decision import confidence, each_alone
+from clausebook.extractors.offline.decision import KEEP_FROM, confidence, each_alone
 from clausebook.extractors.offline.parties.english_labels import Labelled, labelled_names
 from clausebook.extractors.offline.parties.english_names import (
     BRACKET,
@@ -23,6 +24,7 @@ from clausebook.extractors.offline.parties.english_names import (
     names,
     set_off_name,
 )
+from clausebook.extractors.offline.parties.english_runners_up import is_surely_a_person, runner_up_marks
 from clausebook.extractors.offline.parties.party import WITHOUT_A_NAME, Party
 from clausebook.extractors.offline.parties.roles import ROLE, is_role
 from clausebook.text.patterns import lazy
@@ -30,27 +32,32 @@ from clausebook.text.patterns import lazy
 _LISTED = frozenset({"follows between", "follows and", "follows a listed name", "labelled as a party"})
 
 _NUMBER = r"\(?(?:\d\d?|[a-z]|[ivx]{2,5})\) |(?:\d\d?|[a-c]|i{1,3})\. "
-_ITEM = rf'(?:{_NUMBER})?(?:the undersigned,? |(?:mr|mrs|ms|dr)\.? )?"?'
+_ITEM = rf'(?:{_NUMBER})?(?:(?:the undersigned|me|us|you|our (?:customer|client)),? |(?:mr|mrs|miss|ms|dr)\.? )?"?'
 _AFTER_BETWEEN = lazy(rf"[ :,]*(?:the following parties: ?)?{_ITEM}")
 _AFTER_AND = lazy(
     rf"(?:\band[,:]?(?: -)?|in favou?r of|[;&]|\)[,.]?| (?=\(\d\d?\)|(?:[2-9]|\d\d)\. )) ?{_ITEM}(?:the )?\Z"
 )
 _NEXT_PARTY = lazy(rf"[),;] and:? {_ITEM}|\)[;,] (?!and\b){_ITEM}|\) (?=\(\d\d?\)){_ITEM}")
 _ANOTHER_PARTY = lazy(rf"[),;] (?i:and):?\s(?:{_NUMBER})?(?:the )?[A-Z{BLANK}]")
-_AFTER_A_COMMA = lazy(r"(?:, an? [^,()]{3,70}|, as [^,()]{3,40})?, ")
+_AFTER_A_COMMA = lazy(r"(?:, an? [^,()]{3,70})?(?:, as [^,()]{3,40})?, ")
 _MORE_PEOPLE = lazy(r"(?:, [A-Z][^,()\d]{4,40})*,? and [A-Z][^,()\d]{4,40}(?: \(|\.|, each)")
 _NEXT_PERSON = lazy(r", (?:(?:mr|mrs|ms|dr)\.? )?")
 _CAPACITY = lazy(
-    rf"(?:, an? [^,()]{{3,70}})?,? (?:in its capacity )?as (?:the )?(?P<role>{ROLE})\b(?! [a-z]*agent)"
+    rf"(?:, an? [^,()]{{3,70}})?,? (?:(?:in its capacity |referred to \w+ )?as|herein\w* (?:called|referred to as)) "
+    rf"(?:the )?(?P<role>{ROLE})\b(?! [a-z]*agent)"
 )
+_ROLE_FOLLOWS = lazy(rf'(?:,? (?:an?|of) [^()]{{3,70}})? \(the "?(?:{ROLE})"?\)')
+_OF_A_PLACE = lazy(r"(?:\bof|\bat|\d|,) \Z")
+_OPENING = 600
 _AFTER_EMPLOYMENT = lazy(
     r"(?:employ\w+|services?|associate|engagement),? (?:[\w/]+ ){0,3}(?:with|by|of|to) \Z"
 )
 _AFTER_RELATION = lazy(
     r"(?:(?:subsidiary|division|affiliate|unit|series|director|officer|partner|laws|state|parent) of"
     r"|known as|formerly|f/?k/?a|d/?b/?a\.?|a/k/a|business as|trading as|c/o|including|limitation|limited to"
-    r"|represented by|(?:together|collectively) with|successor (?:\w+ ){0,3}to|\ban?|\bat|\bin|\bby ?:"
-    r"|attention:|attn:|source:|engaged|retained),? (?:the )?\"?\Z"
+    r"|(?:represented|acting) (?:\w+ ){0,2}(?:by|through)(?: its [\w ]{3,25}?)?"
+    r"|(?:together|collectively) with|successor (?:\w+ ){0,3}to|\ban?|\bat|\bin|(?<!prepared )\bby ?:"
+    r"|attention:|attn:|source:|\bre:|subject:|engaged|retained),? (?:the |(?:mrs?|ms|dr|shri)\.? )?\"?\Z"
 )
 _DESCRIPTION = lazy(
     r",? ?(?:\([^()]{0,80}\),? |[a-z.]{3,5}, )?(?:an? [^()]{0,60}?(?:corporation|company|partnership|individual"
@@ -81,6 +88,7 @@ _WEIGHTS = {
     "is all that its place in the list holds": 1.0,
     "is described": 1.5,
     "is given an alias": 2.0,
+    "has a role": 1.5,
     "is the employer": 2.0,
     "is addressed": 1.5,
     "signs": 2.5,
@@ -94,7 +102,10 @@ _WEIGHTS = {
 """What each thing seen of a name, at any of its mentions, says for its being a party."""
 
 _ENOUGH, _ENOUGH_FOR_A_THIRD = 3.0, 5.0
-_FROM_SIGNATURE_ALONE = 0.7
+_MOST_RUNNERS_UP = 6
+_PLAIN_WITHIN = 250
+_A_GUESS = 0.7
+_GO_BETWEEN = lazy(r"(?i)\b(?:broker|(?:introducing|letting|estate|managing) agent)\b")
 _UNDERSIGNED = "the undersigned"
 _PRONOUNS = {"i": "I", "you": "you"}
 _PROMISE = lazy(
@@ -164,7 +175,7 @@ class _NameEvidence:
             if label := "itself" in seen and well_shaped and label_before(self._contract, name.start):
                 seen.add("labelled as a party")
                 entity.call(label)
-            introduced = seen & {*_LISTED, "is the employer"} or (
+            introduced = seen & {*_LISTED, "is the employer", "has a role"} or (
                 name.is_organisation and "is described" in seen
             )
             if "itself" in seen and (introduced or name.has_legal_form or self._takes_alias(name, subjects)):
@@ -180,9 +191,20 @@ class _NameEvidence:
             )
         self._share_aliases(subjects)
         for name, entity in subjects:
-            if entity.seen & _LISTED and (capacity := _CAPACITY.match(self._contract.low, name.end)):
+            capacity = _CAPACITY.match(self._contract.low, name.end)
+            if capacity and entity.seen & {*_LISTED, "has a role"}:
                 entity.seen.add("is given an alias")
                 entity.call(self._contract.text[capacity.start("role") : capacity.end()])
+
+    def _has_a_role(self, name: Name) -> bool:
+        """Where no list follows a "between": 'Alder Bank, as Lender', or 'Jo Lee of Ely (the "Recipient")'."""
+        if self._parts.joining or name.start > _OPENING or not (name.is_person or name.is_organisation):
+            return False
+        low = self._contract.low
+        in_an_address = _OF_A_PLACE.search(low, max(0, name.start - 6), name.start)
+        role = _CAPACITY.match(low, name.end) or _ROLE_FOLLOWS.match(low, name.end)
+        # One who acts "as director of" a company is no party.
+        return bool(role and not in_an_address and not low.startswith(" of ", role.end()))
 
     def _next_in_list(self, earlier: Name, entity: _Entity, name: Name) -> bool:
         between = self._contract.low[earlier.end : name.start]
@@ -280,6 +302,8 @@ class _NameEvidence:
             name.has_legal_form or name.is_person or "preamble" in seen
         ):
             seen.add("is described")
+        if self._has_a_role(name):
+            seen.add("has a role")
         if parts.greeting and name.start < parts.greeting and self._is_addressee(name, parts.greeting):
             seen.add("is addressed")
         return seen
@@ -360,6 +384,8 @@ class _NameEvidence:
 @dataclass(frozen=True)
 class _Chosen:
     entities: list[_Entity]
+    runners_up: list[_Entity]
+    """Where fewer than two were chosen, the first names that could fill the place."""
     signers: list[Name]
     personal: bool
 
@@ -369,9 +395,19 @@ def _chosen(case: Case) -> _Chosen:
     evidence = _NameEvidence(contract, parts)
     personal = bool(_PERSONAL.search(contract.low, 0, parts.preamble.end + 1500))
     entities = _choose(evidence.entities, personal)
-    # A letter names its reader first, though the writer is the first party.
-    entities.sort(key=lambda entity: ("is addressed" in entity.seen, entity.name.start))
-    return _Chosen(entities, evidence.signers, personal)
+    entities.sort(key=_place_in_the_list)
+    others: list[_Entity] = []
+    for each in sorted(evidence.entities, key=lambda e: e.name.start) if len(entities) < 2 else ():
+        well_shaped = each.name.is_organisation or is_surely_a_person(case, each.name)
+        if well_shaped and "itself" in each.seen and not any(_same(each, e) for e in entities + others):
+            others.append(each)
+    others.sort(key=lambda each: -_score(each, personal))
+    return _Chosen(entities, others[:_MOST_RUNNERS_UP], evidence.signers, personal)
+
+
+def _place_in_the_list(entity: _Entity) -> tuple[bool, int]:
+    """A letter names its reader first, though the writer is the first party."""
+    return "is addressed" in entity.seen, entity.name.start
 
 
 def _mentions(case: Case) -> Iterator[Mention]:
@@ -392,6 +428,12 @@ def _mentions(case: Case) -> Iterator[Mention]:
             "signs": entity.seen & {"signs", "signs in person"},
         }
         yield Mention(name.start, name.end, name.text).marked(marks)
+    for entity in chosen.runners_up:
+        name = entity.name
+        seen = entity.seen | runner_up_marks(
+            case, name, [each.name for each in chosen.entities], [each.name for each in chosen.runners_up]
+        )
+        yield Mention(name.start, name.end, name.text, marks=frozenset(f"runner-up: {each}" for each in seen))
 
 
 PARTY = Ranker("party", _mentions)
@@ -401,6 +443,15 @@ def english_parties(case: Case) -> list[Party]:
     contract, parts, evidence = case.once(ContractText), case.once(layout), case.once(_chosen)
     chosen, personal = evidence.entities, evidence.personal
     sure = {choice.mention.start: choice.probability for choice in each_alone(case, "parties", PARTY)}
+    likely = [each for each in evidence.runners_up if sure.get(each.name.start, 0) >= KEEP_FROM]
+    if likely and not any(party.blank for _, party in _unnamed(contract, parts)):
+        likely.sort(key=lambda each: -sure[each.name.start])
+        # Only a firm in the opening is plain enough to go unread.
+        doubtful = (
+            each.name for each in likely if not each.name.has_legal_form or each.name.start > _PLAIN_WITHIN
+        )
+        sure |= {name.start: min(sure[name.start], _A_GUESS) for name in doubtful}
+        chosen = sorted([*chosen, *likely][:2], key=_place_in_the_list)
     placed = [(each.name.start, _party(contract, each, confidence(sure[each.name.start]))) for each in chosen]
     if len(placed) >= 2:
         return [party for _, party in placed]
@@ -411,7 +462,7 @@ def english_parties(case: Case) -> list[Party]:
         signer = evidence.signers[0]
         roles = unnamed.pop()[1].aliases if unnamed else ()
         span = contract.quote(signer.start, signer.end)
-        placed.append((signer.start, Party(signer.text, roles, span, confidence(_FROM_SIGNATURE_ALONE))))
+        placed.append((signer.start, Party(signer.text, roles, span, confidence(_A_GUESS))))
     return [party for _, party in sorted([*placed, *unnamed[: 2 - len(placed)]], key=lambda pair: pair[0])]
 
 
@@ -433,7 +484,7 @@ def _score(entity: _Entity, personal: bool) -> float:
 
 def _choose(entities: list[_Entity], personal: bool) -> list[_Entity]:
     chosen: list[_Entity] = []
-    for entity in sorted(entities, key=lambda entity: -_score(entity, personal)):
+    for entity in sorted(entities, key=lambda entity: (_is_a_go_between(entity), -_score(entity, personal))):
         if _score(entity, personal) >= _needed(entity, chosen) and not any(_same(entity, c) for c in chosen):
             chosen.append(entity)
     return chosen
@@ -443,11 +494,20 @@ def _needed(entity: _Entity, chosen: list[_Entity]) -> float:
     """Once the preamble has listed two parties, one more must be in that list or sign."""
     if len(chosen) < 2:
         return _ENOUGH
+    if _is_a_go_between(entity):
+        return _ENOUGH if "signs" in entity.seen else math.inf
     introduced = [other for other in chosen if "opening" in other.seen]
     if sum(bool(other.seen & _LISTED) for other in introduced) >= 2:
         return _ENOUGH_FOR_A_THIRD if entity.seen & {*_LISTED, "signs"} else _ENOUGH_FOR_A_THIRD + 1
     only_signatures = "signs" in entity.seen and not any(o.seen & _LISTED or o.aliases for o in introduced)
     return _ENOUGH if only_signatures else _ENOUGH_FOR_A_THIRD
+
+
+def _is_a_go_between(entity: _Entity) -> bool:
+    """A form's broker, whom no sentence lists among the parties."""
+    return entity.seen & _LISTED == {"labelled as a party"} and bool(
+        _GO_BETWEEN.search("/".join(entity.aliases))
+    )
 
 
 def _same(a: _Entity, b: _Entity) -> bool:

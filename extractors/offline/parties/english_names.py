@@ -24,7 +24,8 @@ _ORGANISATION_WORDS = _words(
     "technology services capital management international laboratories pharmaceuticals communications "
     "investments ventures consulting stores council authority center centre development research logistics "
     "telephone engineering manufacturing marketing sons gas electric loan savings supply media energy "
-    "department ministry bureau school schools"
+    "department ministry bureau school schools cooperative co-operative society union district borough bancorp "
+    "academy"
 )
 _BODIES = _words(
     "corporation city town county regents trustees banc board commission office agency institution district "
@@ -37,10 +38,10 @@ _NEVER_IN_A_NAME = _words(
     "an with having its in on to from as at or each both you your we our i my dear re attention attn name title "
     "signature signed print printed witness whereof accepted agreed acknowledged confirmed sincerely very truly "
     "yours confidential confidentiality non-disclosure nondisclosure non-competition non-solicitation logo page "
-    "president ceo cfo coo chairman chief vice secretary treasurer counsel evp svp vp mr mrs ms dr esq md phd "
-    "ladies gentlemen now therefore execution version copy address source dba d/b/a f/k/a parties it if "
-    "january february september october november december background authorized signatory officer "
-    "employee"
+    "president ceo cfo coo chairman chief vice secretary treasurer counsel evp svp vp mr mrs miss ms dr shri esq md "
+    "phd ladies gentlemen now therefore execution version copy address source dba d/b/a f/k/a parties it if "
+    "january february september october november december background authorized authorised signatory signatories "
+    "officer employee we're you're we’re you’re hi hi! hello"
 )
 _NEVER_SET_OFF = _words("agreement this between dated effective undersigned each")
 _LINKS = _words(
@@ -62,7 +63,7 @@ _TOKEN = lazy(
 _CAPITALISED = r"(?:[A-Z\dÀ-ÞĀ-ſ]|[a-z]{1,4}(?=-?[A-Z\d])|[a-z](?=-[a-z]{3}))[\w.'’&/*+!-]*"
 _JOINED = (
     rf"(?: (?:{'|'.join(sorted(_LINKS - {'+'}))}|the|and|(?<=\b[A-Z] )to|[/-]"
-    rf"|\((?:[A-Z][a-z]\w+|UK|US|USA|HK|PTY|U\.S\.)\)(?= [A-Z(]))){{0,3}} {_CAPITALISED}"
+    rf"|\((?:[A-Z][a-z]\w+|UK|US|USA|HK|PTY|U\.S\.|H\.K\.)\)(?= [A-Z(]))){{0,3}} {_CAPITALISED}"
 )
 _FORM = (
     rf"(?:,? (?i:{FORM_OF_SEVERAL_WORDS}"
@@ -75,12 +76,18 @@ _WHOLE = (
 )
 _SET_OFF = lazy(
     rf"{_WHOLE}(?=,? an? [A-Za-z]|(?: \([A-Z]\w+\))?,? ?\((?:the|here|[\"“‘])"
-    rf"|,? (?:with|having|whose|located|t/a|of \d|of {BLANK}) ?)"
+    rf"|,? (?:with|having|whose|located|t/a|of \d|of {BLANK}) ?"
+    r"|(?:(?<=Limited)|(?<=Ltd)|(?<=plc)|(?<=LLP)) of [A-Z])"
 )
 _PARTICLE = r"(?:(?!(?:and|an?|by|or|at|as|is|in|to|on|the|with|from|dba|has|may)\b)[a-z]{1,4} ){0,3}"
 _RUNS_INTO = lazy(rf"\b(?P<word>[A-Z][\w'’-]*[a-zé])(?:, (?=\w+ &)| {_PARTICLE})\Z")
 _RUNS_ON = lazy(rf" {_PARTICLE}(?<=[a-z] )[A-Z]")
-_IN_A_CELL = lazy(rf"[ _]*(?P<name>{_WHOLE})(?=[ _]*(?:[\n\t|,;(]|\Z)| (?:of|with|having|whose) )")
+_IN_A_CELL = lazy(
+    rf"[ _]*(?:(?:Mrs?|Ms|Miss|Dr)\.? )?(?P<name>{_WHOLE})(?=[ _]*(?:[\n\t|,;(]|\Z)| (?:of|with|having|whose) )"
+)
+_ITEM_LETTER = lazy(
+    r"(?<=\n)[A-H]\. (?=[A-Z][a-z][^\n]{3,200}\n[B-I]\. )|(?<=;\n)[B-H]\. |(?<=; and\n)[B-H]\. "
+)
 _TITLE_FOLLOWS = lazy(
     r" (?i:agreement|contract|attachment)\b|(?i:(?<=march|april)|(?<=june|july)|(?<=august)) \d"
 )
@@ -165,6 +172,7 @@ def names(text: str, start: int, end: int) -> Iterator[Name]:
         if _can_start(tokens[index][0]):
             while last - index < 12 and (step := _continues(text, tokens, index, last)):
                 last += step
+            index += index < last and bool(_ITEM_LETTER.match(text, tokens[index].start()))
             name = _name(text, tokens[index : last + 1])
             if name and (name.has_legal_form or not _TITLE_FOLLOWS.match(text, name.end)):
                 yield name
@@ -248,13 +256,15 @@ def _plain(token: str) -> str:
 def _is_name_word(token: str) -> bool:
     capitalised = not token.islower() or token[0].isdigit() or token.endswith((".com", ".com."))
     is_initial = len(token) == 2 and token[1] == "."
-    return capitalised and (is_initial or (_plain(token) not in _NEVER_IN_A_NAME and _plain(token) != "and"))
+    return capitalised and (
+        is_initial or token == "IT" or (_plain(token) not in _NEVER_IN_A_NAME and _plain(token) != "and")
+    )
 
 
 def _can_start(token: str) -> bool:
     is_number = token.rstrip(".").replace(".", "").isdigit() and (len(token) < 6 or "." in token)
     is_link = _plain(token) in _LINKS and token not in ("El", "La", "Le", "Les", "Al", "Van", "De", "Del")
-    return token[0] not in "(&+" and _is_name_word(token) and not is_number and not is_link
+    return token[0] not in "(&+" and token != "IT" and _is_name_word(token) and not is_number and not is_link
 
 
 def _continues(text: str, tokens: list[re.Match[str]], first: int, last: int) -> int:
@@ -273,7 +283,9 @@ def _continues(text: str, tokens: list[re.Match[str]], first: int, last: int) ->
         )
         after = text[following.end() : following.end() + 4]
         is_state = following[0] in ("CO", "PA") and gap != " " and after.strip()[:1].isdigit()
-        is_preposition = next_word == "as" and (gap != " " or (after[:1] == " " and after[1:2] != "("))
+        is_preposition = next_word == "as" and (
+            gap != " " or (after[:1] == " " and after[1:2] != "(" and after[1:] != "of ")
+        )
         return int(not (is_word or is_state or is_preposition))
     ends_sentence = this[0].endswith(".") and len(word) > 1 and this[0].count(".") == 1
     if (closed and (word, next_word) not in _LONGER_FORMS) or (ends_sentence and word not in _SHORT_FORMS):

@@ -23,7 +23,8 @@ _ALSO_IN_NAMES = (
     "hospital host importer institution insured insurer intermediary investigator maker merchant oem operator "
     "parent partner partnership payee payer principal processor producer promoter publisher representative "
     "retailer school servicer shipper subscriber subsidiary surety talent transporter trust underwriter "
-    "university user wholesaler acquirer acquiror bidder"
+    "university user wholesaler acquirer acquiror bidder advertiser caterer consignor consignee hirer organiser "
+    "organizer renter"
 )
 _HEADS = (ROLES | set(_ALSO_IN_NAMES.split())) - {"service", "disclosing", "receiving"}
 _DESCRIBE_A_ROLE = {"service", "services", "investment", "marketing", "construction", "holding", "operating"}

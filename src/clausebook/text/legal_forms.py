@@ -12,8 +12,9 @@ LEGAL_FORMS = UNMISTAKABLE_FORMS | {
     "lc", "lllp", "ag", "sa", "sas", "sarl", "srl", "spa", "nv", "bv", "ab", "as", "asa", "oy", "oyj", "aps",
     "kg", "kgaa", "se", "kk", "na", "pc", "pllc", "ulc", "ltda", "fsb", "sl", "gie",
     "limitada", "eirl", "berhad", "tbk", "a/s", "sro", "kft", "zrt", "pjsc", "jsc", "fze", "fzco", "wll", "cic",
-    "mhc", "doo", "aş", "sa de cv", "sab de cv", "sapi de cv", "s de rl", "s de rl de cv", "sp z oo", "sà rl",
-    "national association", "sociedad anónima", "sociedad anonima", "sociedad de responsabilidad limitada",
+    "mhc", "dac", "clg", "sac", "doo", "aş", "sa de cv", "sab de cv", "sapi de cv", "s de rl",
+    "s de rl de cv", "sp z oo", "sà rl", "kabushiki kaisha", "teoranta", "national association",
+    "sociedad anónima", "sociedad anonima", "sociedad de responsabilidad limitada",
 }  # fmt: skip
 """Every form, in lower case and without full stops."""
 FORM_OF_SEVERAL_WORDS = "|".join(

@@ -34,12 +34,16 @@ _ENDS = lazy(
     r"automatically (?:be )?(?:terminat|expir|laps|end\b)\w*|(?:terminat|expir|laps|\bend)\w* automatically"
     r"|automatic (?:terminat|expir)\w+"
 )
-_DENIED_BEFORE = lazy(r"(?:\b(?:not|no|never|nor)\b(?: \S+){0,3} |不[会得再予能]?\s?)$")
+_DENIED_BEFORE = lazy(r"(?:\b(?:not|no|never|nor)\b(?: \S+){0,3} |\bwithout (?:any )?|不[会得再予能]?\s?)$")
 _DENIED_WITHIN = lazy(r"(?:shall|will) not\b")
-_DENIED_AFTER = lazy(r"\w*[ :|?]+(?:no|none|n/a|not applicable)\b(?! later| less| more)")
+_RULED_OUT = r" (?:(?:is|shall be) (?:\w+ )?(?:excluded|prohibited|not permitted)|(?:does|shall) not apply)"
+_DENIED_AFTER = lazy(rf"\w*(?:[ :|?]+(?:no|none|n/a|not applicable)\b(?! later| less| more)|{_RULED_OUT})")
 _DENIAL = lazy(
     r"not (?:be )?(?:automatically (?:be )?(?:renew|extend)|auto-?renew|(?:renew|extend)\w* automatically)"
-    r"|no (?:automatic|tacit|auto)[ -]renewal|auto(?:matic)?[ -]?renew\w*[ :"
+    r"|(?:not|n't) (?:be )?(?:renew(?:ed)?\b(?! (?:unless|if|for|more|after|beyond))|roll over|auto-?renew)"
+    rf"|(?:tacit|automatic) (?:renewal|extension){_RULED_OUT}|^renewal[ :|\t]+none"
+    r"|without (?:any )?(?:tacit|automatic) (?:renewal|extension)"
+    r"|no (?:automatic|tacit|auto|deemed)[ -]renewal|auto(?:matic)?[ -]?renew\w*[ :"
     r"|?]+(?:no|none)\b|不[会再予]?自动(?:续|顺延|延)"
 )
 

@@ -15,7 +15,7 @@ _LEADS_ON = frozenset({
     "mr", "mrs", "ms", "messrs", "dr", "prof", "st", "ste", "no", "nos", "art", "sec", "secs", "para", "ch",
     "vs", "v", "cf", "e.g", "i.e", "viz", "approx", "attn", "tel", "dept", "reg", "stat", "civ", "fed", "rev",
     "jan", "feb", "mar", "apr", "jun", "jul", "aug", "sep", "sept", "oct", "nov", "dec", "ft", "sq", "pp",
-    "cal", "del", "gen", "bus", "ann", "fig", "mt", "ext", "rm", "fl",
+    "cal", "del", "gen", "bus", "ann", "fig", "mt", "ext", "rm", "fl", "incl", "excl",
 })  # fmt: skip
 _MAY_END = ABBREVIATED_FORMS | {
     "llc", "llp", "plc", "gmbh", "bros", "jr", "sr", "esq", "etc", "seq", "al", "ave", "blvd", "rd", "mfg", "intl",
@@ -24,6 +24,8 @@ _OPENER = lazy(
     r"(?:The|This|These|That|Such|Each|Either|Neither|Any|All|No|Nothing|If|In|It|For|Upon|Unless|Except"
     r"|Notwithstanding|Subject|During|Whereas|WHEREAS|NOW|We|You)\b|\d\d?\.\d{0,2}\.?\s+[A-Z]"
 )
+_LABELLED = lazy(r"(?:\d\d?\. )?[A-Z][\w'’ ()/.-]{1,34}(?::[ \t]|\t)")
+_LONGEST_ROW = 300
 _NEARBY = 700
 _WRAPPED_FROM = 50
 """A shorter line that ends without punctuation is a heading or part of an address."""
@@ -63,6 +65,11 @@ def line_ends_paragraph(text: str, line_end: int, following: int) -> bool:
     before = text[max(0, line_end - 2 * _WRAPPED_FROM) : line_end].rpartition("\n")[2].rstrip()
     if not before or text.count("\n", line_end, following) > 1:
         return True
+    if _LABELLED.match(text, following):
+        # Two rows of a form, each with its label.
+        line_start = text.rfind("\n", max(0, line_end - _LONGEST_ROW), line_end) + 1
+        if (line_start or line_end <= _LONGEST_ROW) and _LABELLED.match(text, line_start):
+            return True
     marker = marker_at(text, following, following + 80)
     if marker and (before.endswith((*".:;。：；", " and", " or")) or marker.form == "article"):
         return True

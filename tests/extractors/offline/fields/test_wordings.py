@@ -52,4 +52,4 @@ def test_each_wording_gives_its_values():
             read, key = spellings(case, field), same if right[0] == "P" else str
             if set(map(key, read)).isdisjoint(map(key, right.split("~"))):
                 wrong.append(f"{wording}: {field} is {read[0]}, not {right}")
-    assert wrong == []
+    assert not wrong, "\n".join(wrong)
