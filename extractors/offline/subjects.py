@@ -37,7 +37,8 @@ _THE_DEAL = (
 )
 _VERB = (
     r"(?:shall|will|is|are|has|have|may|must|can|agrees?|lasts?|runs?|continues?|remains?|expires?|ends?"
-    r"|terminates?|renews?|begins?|commences?|starts?|stays?|survives?|lapses?|applies|means|takes|comes|goes|becomes|finishes)\b"
+    r"|terminates?|renews?|begins?|commences?|starts?|stays?|survives?|lapses?|applies|means"
+    r"|takes|comes|goes|becomes|finishes)\b"
 )
 _CONTRACT = lazy(
     rf"{_THE_DEAL}|this is an? "

@@ -37,7 +37,7 @@ _ONLY_IF_CHOSEN = lazy(
 )
 _NO_OTHER_SUBJECT = lazy(
     r"[\W\d]*(?:there (?:is|shall be) no |(?:it|this|the same) (?:does|will|shall|may)"
-    r"|(?:any|tacit) (?:renewal|extension) (?!of))"
+    r"|(?:any|tacit|automatic) (?:renewal|extension) (?!of))"
 )
 _OF_RENEWALS = lazy(r"renewals|(?:renew|exten)\w*[^.]{0,40}(?:times|once|twice)|[续延][^。]{0,12}次")
 _SAID_OUTRIGHT = 0.85

@@ -13,6 +13,7 @@ from clausebook.extractors.offline.mentions import lengths
 from clausebook.extractors.offline.subjects import Subject
 from clausebook.facts import Finding, State
 from clausebook.text.patterns import HintedPattern, lazy
+from clausebook.text.renewal import denies_automatic_renewal
 
 THIS = rf"(?:this|the) (?:[a-z-]+ ){{0,2}}(?:{INSTRUMENT}|engagement|appointment|tenancy|subscription)\b"
 _RUNS = (
@@ -99,6 +100,7 @@ _SAME_AGAIN = HintedPattern(
 )
 
 
+_ROLLING = lazy(r"(year|month|week)[ -]to[ -]\1")
 _ABOUT_SECRECY = lazy(r"non-?\s?disclosure|confidential(?:ity| disclosure| information)|secrecy|\bnda\b|保密")
 
 
@@ -111,9 +113,8 @@ def _terms(case: Case) -> list[Mention]:
     low = case.once(ContractText).low
     opening = low[: min(600, case.once(layout).preamble.end)].replace("confidential information has", "")
     often = low.count("confidential information") + low.count("evaluation material") > len(low) / 700
-    if not (often or _ABOUT_SECRECY.search(opening)):
-        return case.once(lengths)
-    return [replace(each, marks=each.marks | {"in an NDA"}) for each in case.once(lengths)]
+    marks = {"in an NDA": often or _ABOUT_SECRECY.search(opening)}
+    return [each.marked(marks) for each in case.once(lengths) if not _ROLLING.match(low, each.start)]
 
 
 def _length_of(recurring: str) -> str:
@@ -136,13 +137,24 @@ def _renewals(case: Case) -> list[Mention]:
                     first.mention, start=same.start(), end=same.end(), marks=marks, note=note, doubt=doubt
                 )
             )
-    return [*case.once(lengths), *mentions]
+    return [*(each for each in case.once(lengths) if not _is_not_renewed(case, each)), *mentions]
+
+
+def _is_not_renewed(case: Case, length: Mention) -> bool:
+    """As in "one year, without automatic renewal"."""
+    contract = case.once(ContractText)
+    first, last = contract.sentence(length.start, length.end)
+    denied = denies_automatic_renewal(contract.low[length.end : min(last, length.end + 60)])
+    return bool(denied) and not re.search(
+        f"{_RENEWING}|{_CHINESE_RENEWING}", contract.low[max(first, length.start - 400) : length.start]
+    )
 
 
 TERM = Ranker(
     "term",
     _terms,
-    topic=rf"{INSTRUMENT}|engagement|tenancy|subscription|term|obligations|period|期|有效|duration|matur|expire|continues|lasts|\blease|appoint"
+    topic=rf"{INSTRUMENT}|engagement|tenancy|subscription|term|obligations|period|期|有效|duration|matur"
+    r"|expire|continues|lasts|\blease|appoint"
     r"|rental|\bhire|ship\b|tenure|\bruns?\b|valid|subsist|employ|\bloan|length|共|计|时间|租",
     english=(
         *SUBJECTS,
