@@ -65,6 +65,8 @@ _FIELDS = {
     "renewal": "renewal_term",
     "law": "governing_law",
 }
+_GOVERNED = frozenset({"governed, then the place", "labelled", "under its heading", "they apply"})
+"""Cues of a law that is chosen, if only for an attached paper."""
 _FIELDS_OF_A_WHOLE = _FIELDS | {
     "term": "term",
     "price": "contract_value",
@@ -245,6 +247,12 @@ def cuad_groups(ranker: Ranker, cases: Iterable[tuple[Case, Labelled]]) -> Itera
             # CUAD seldom says whether a redaction hides the answer.
             kept = [each for each in found if each.mention in right or "redacted" not in each.mention.marks]
             yield Group(kept, [each.mention in right for each in kept], file=contract.file)
+            if ranker.name == "law" and right:
+                # Nearly all of CUAD chooses a law, so it shows what silence looks like only with that cut out.
+                rest = [
+                    each for each in kept if each.mention not in right and _GOVERNED.isdisjoint(each.cues)
+                ]
+                yield Group(rest, [False] * len(rest), file=contract.file)
 
 
 def _right_in_cuad(

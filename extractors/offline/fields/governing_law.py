@@ -39,7 +39,7 @@ _ITS_LAW_AFTER = lazy(
 _ONLY_A_PLACE = "The quote names this place, but may not choose its law."
 _UNLISTED = lazy(r"(?!The\b|State\b|Commonwealth\b)[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}(?=[.,;]| with| and)")
 _CHINESE_BLANK = lazy(f"(?<=适用){BLANK}(?=的?法律)")
-_CHINESE_GOVERNING = lazy("适用|管辖|保护|准据|準據|解释|争议")
+_GOVERNING = lazy(rf"{_GOVERNS}|{_APPLIES}|{_LABEL}|适用|管辖|保护|准据|準據|解释|争议")
 
 
 def _laws(case: Case) -> Iterator[Mention]:
@@ -55,7 +55,7 @@ def _mentions(contract: ContractText) -> Iterator[Mention]:
             continue
         start, end = contract.sentence(*word.span())
         start, taken = max(start, taken, word.start() - 300), min(end, word.end() + 400)
-        if word[0] != "法" or _CHINESE_GOVERNING.search(low, max(0, start - 30), taken):
+        if (contract.is_short and word[0] != "法") or _GOVERNING.search(low, max(0, start - 30), taken):
             yield from _places(contract, start, min(len(low), taken + 40 * (taken - word.end() < 4)))
 
 
