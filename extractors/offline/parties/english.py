@@ -32,7 +32,8 @@ from clausebook.text.patterns import lazy
 _LISTED = frozenset({"follows between", "follows and", "follows a listed name", "labelled as a party"})
 
 _NUMBER = r"\(?(?:\d\d?|[a-z]|[ivx]{2,5})\) |(?:\d\d?|[a-c]|i{1,3})\. "
-_ITEM = rf'(?:{_NUMBER})?(?:(?:the undersigned|me|us|you|our (?:customer|client)),? |(?:mr|mrs|miss|ms|dr)\.? )?"?'
+_LEAD_IN = r"(?:the undersigned|our (?:customer|client)),? |(?:me|us|you), |(?:mr|mrs|miss|ms|dr)\.? "
+_ITEM = rf'(?:{_NUMBER})?(?:{_LEAD_IN})?"?'
 _AFTER_BETWEEN = lazy(rf"[ :,]*(?:the following parties: ?)?{_ITEM}")
 _AFTER_AND = lazy(
     rf"(?:\band[,:]?(?: -)?|in favou?r of|[;&]|\)[,.]?| (?=\(\d\d?\)|(?:[2-9]|\d\d)\. )) ?{_ITEM}(?:the )?\Z"
@@ -103,6 +104,7 @@ _WEIGHTS = {
 
 _ENOUGH, _ENOUGH_FOR_A_THIRD = 3.0, 5.0
 _MOST_RUNNERS_UP = 6
+_ENDS_A_TITLE = frozenset({"terms", "conditions", "policy", "program", "programme", "plan"})
 _PLAIN_WITHIN = 250
 _A_GUESS = 0.7
 _GO_BETWEEN = lazy(r"(?i)\b(?:broker|(?:introducing|letting|estate|managing) agent)\b")
@@ -398,7 +400,8 @@ def _chosen(case: Case) -> _Chosen:
     entities.sort(key=_place_in_the_list)
     others: list[_Entity] = []
     for each in sorted(evidence.entities, key=lambda e: e.name.start) if len(entities) < 2 else ():
-        well_shaped = each.name.is_organisation or is_surely_a_person(case, each.name)
+        is_a_title = each.name.words[-1] in _ENDS_A_TITLE
+        well_shaped = not is_a_title and (each.name.is_organisation or is_surely_a_person(case, each.name))
         if well_shaped and "itself" in each.seen and not any(_same(each, e) for e in entities + others):
             others.append(each)
     others.sort(key=lambda each: -_score(each, personal))
@@ -422,7 +425,6 @@ def _mentions(case: Case) -> Iterator[Mention]:
             "has a legal form": name.has_legal_form,
             "is a person": name.is_person,
             "may be cut short": may_be_cut_short(case.once(ContractText).text, name),
-            "is one word": len(name.words) == 1,
             "is in the list": entity.seen & _LISTED,
             "is given an alias": "is given an alias" in entity.seen,
             "signs": entity.seen & {"signs", "signs in person"},
