@@ -68,6 +68,7 @@ _FIELDS = {
 _GOVERNED = frozenset({"governed, then the place", "labelled", "under its heading", "they apply"})
 """Cues of a law that is chosen, if only for an attached paper."""
 _FIELDS_OF_A_WHOLE = _FIELDS | {
+    "party": "parties",
     "term": "term",
     "price": "contract_value",
     "ending": "term_kind",
@@ -104,7 +105,8 @@ def case_of(document: Document) -> Case:
 class Sources:
     real: Sequence[tuple[Case, Labelled]]
     whole: Sequence[tuple[Case, Labelled]]
-    written: Sequence[tuple[Case, key_terms_wordings.Written]]
+    english: Sequence[tuple[Case, key_terms_wordings.Written]]
+    chinese: Sequence[tuple[Case, key_terms_wordings.Written]]
     varied: Sequence[tuple[Case, key_terms_wordings.Written]]
 
 
@@ -116,19 +118,23 @@ def sources(data: Path) -> Sources:
     return Sources(
         [(case_of(each.document), each) for each in cuad(data, aside=False)],
         [(case_of(each.document), each) for each in english_training()],
-        written("en") + written("zh"),
+        written("en"),
+        written("zh"),
         written("en", varied=True),
     )
 
 
 def weight_sets(ranker: Ranker, given: Sources) -> Iterator[tuple[str, list[Group]]]:
     """The varied wordings would make a long contract's many rivals too likely, so they train the short ones alone."""
+    real, whole = [*cuad_groups(ranker, given.real)], [*whole_groups(ranker, given.whole)]
     if ranker is PARTY or ranker.name == "title":
-        yield ranker.name, groups_for(ranker, (), given.real, given.whole)
+        yield ranker.name, real + whole
         return
-    yield ranker.name, [*filter(None, map(_on_topic, groups_for(ranker, given.written, given.real, ())))]
-    written = [*given.varied, *(each for each in given.written if not each[0].once(ContractText).chinese)]
-    yield decision.weights_for_short(ranker), groups_for(ranker, written, given.real, given.whole)
+    english, chinese, varied = (
+        [*written_groups(ranker, cases)] for cases in (given.english, given.chinese, given.varied)
+    )
+    yield ranker.name, [*filter(None, map(_on_topic, _made_harder(ranker, english + chinese, real) + real))]
+    yield decision.weights_for_short(ranker), _made_harder(ranker, varied + english, real) + real + whole
 
 
 def _on_topic(group: Group) -> Group | None:
@@ -140,14 +146,9 @@ def _on_topic(group: Group) -> Group | None:
     return replace(group, candidates=[group.candidates[at] for at in kept], right=right)
 
 
-def groups_for(
-    ranker: Ranker,
-    written: Iterable[tuple[Case, key_terms_wordings.Written]],
-    real: Iterable[tuple[Case, Labelled]],
-    whole: Iterable[tuple[Case, Labelled]],
-) -> list[Group]:
+def _made_harder(ranker: Ranker, written: Iterable[Group], from_cuad: Sequence[Group]) -> list[Group]:
     """Written contracts are too easy as they stand, so most are made harder."""
-    from_cuad, chance = list(cuad_groups(ranker, real)), random.Random(0)
+    chance = random.Random(0)
     all_wrong = [group for group in from_cuad if group.candidates and not any(group.right)]
 
     def harder(group: Group) -> Group:
@@ -177,12 +178,12 @@ def groups_for(
             group = Group(*both, group.weight, rivals.file)
         return group
 
-    return [*map(harder, written_groups(ranker, written)), *from_cuad, *whole_groups(ranker, whole)]
+    return list(map(harder, written))
 
 
 def whole_groups(ranker: Ranker, cases: Iterable[tuple[Case, Labelled]]) -> Iterator[Group]:
     """These are labelled by value, so each mention of it is taken to be right."""
-    field = _FIELDS_OF_A_WHOLE.get(ranker.name, "parties" if ranker is PARTY else "")
+    field = _FIELDS_OF_A_WHOLE.get(ranker.name, "")
     for case, contract in cases:
         if (labels := _labels_for(ranker.name, field, contract.expected)) is None:
             continue

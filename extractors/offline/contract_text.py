@@ -42,13 +42,12 @@ _NOT_MAKING = lazy(
     r"\bwhereas\b|(?:conflict|inconsistenc|discrepanc|difference|dispute)\w* between\Z"
     rf"|\b(?!is |was |are |being |and |{INSTRUMENT} )[a-z]+ made by\Z"
 )
-_BETWEEN_FIGURES = lazy(rf" (?:\d\d?[ :.]|{MONTH} \d|[$€£])")
+_BETWEEN_FIGURES = lazy(rf" (?!1\. )(?:\d\d?[ :.]|{MONTH} \d|[$€£])")
 _NAMES_NOBODY = lazy(
     r" (?:the parties on|(?:owner|contractor|buyer|seller|landlord|licensor)"
     r"(?:,| and) (?:the )?[a-z]+(?:or|er|ant|ee|ion)\b)"
 )
 """A title's "between Owner and Contractor"."""
-_NUMBERED = lazy(r" 1\. ")
 _DESCRIBING = lazy(r'\([^()]{0,60}"|\(herein|\(the |, an? [a-z .]{0,40}(?:corporation|company)')
 _SELF_NAMING = lazy(rf'\bthis [^.]{{0,120}}{INSTRUMENT}|"{INSTRUMENT}"')
 _BODY = lazy(
@@ -228,9 +227,8 @@ def _joining(contract: ContractText) -> int | None:
             not (opens or _MAKING.search(before))
             or _NOT_MAKING.search(before)
             or _NAMES_NOBODY.match(low, end)
+            or _BETWEEN_FIGURES.match(low, end)
         ):
-            continue
-        if _BETWEEN_FIGURES.match(low, end) and not _NUMBERED.match(low, end):
             continue
         early = start < 1500
         if _DESCRIBING.search(low, end, end + 400) and (early or _SELF_NAMING.search(before)):

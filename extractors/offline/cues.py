@@ -194,15 +194,17 @@ def candidates(case: Case, ranker: Ranker, off_topic_too: bool = False) -> list[
         context = contexts[place]
         chinese = context.chinese
         on_topic = topic.search(context.sentence) or topic.search(context.heading)
-        if on_topic or (contract.is_short and not chinese):
+        in_short_english = contract.is_short and not chinese
+        if on_topic or in_short_english:
             held = [
                 cue.name
                 for cue in (ranker.chinese if chinese else ranker.english)
                 if cue.holds(context, mention.marks)
             ]
-            held += [IN_A_SHORT_CONTRACT] * (contract.is_short and not chinese) + [NO_TOPIC_WORD] * (
-                not on_topic
-            )
+            if in_short_english:
+                held.append(IN_A_SHORT_CONTRACT)
+            if not on_topic:
+                held.append(NO_TOPIC_WORD)
             names = [ANY, *held, *(f"marked {mark}" for mark in sorted(mention.marks - {"redacted"}))]
             cues = [f"Chinese: {name}" for name in names] if chinese else names
             found.append(Candidate(mention, cues, context.features))
@@ -235,14 +237,15 @@ def _classes(context: Context) -> list[str]:
         [*filter(None, map(class_of, _TOKEN.findall(side)))]
         for side in (context.before[-200:], context.after[:120])
     )
-    before = [*reversed(before), "none", "none"]
-    after = [*after, "none", "none"]
+    before.reverse()
+    last, second_last, *_ = *before, "none", "none"
+    following, second_following, *_ = *after, "none", "none"
     return [
-        *(f"<1 {before[0]}", f"<2 {before[1]} {before[0]}", f">1 {after[0]}", f">2 {after[0]} {after[1]}"),
-        f"<> {before[0]} {after[0]}",
-        *(f"< {each}" for each in before[:-2]),
-        *(f"> {each}" for each in after[:-2]),
-        *(f"~ {first} {second}" for second, first in pairwise(before[:-2])),
+        *(f"<1 {last}", f"<2 {second_last} {last}", f">1 {following}", f">2 {following} {second_following}"),
+        f"<> {last} {following}",
+        *(f"< {each}" for each in before),
+        *(f"> {each}" for each in after),
+        *(f"~ {first} {second}" for second, first in pairwise(before)),
     ]
 
 

@@ -1,7 +1,8 @@
 """Words that play one part in a key term, so that what is learned of "terminate" also serves "discontinue"."""
 
-import re
-from functools import cache, lru_cache
+from functools import lru_cache
+
+from clausebook.text.patterns import lazy
 
 _CLASSES = {
     "DEAL": r"agreements?|contracts?|lease|licen[cs]e|deed|nda|engagement|appointment|tenancy|subscription"
@@ -40,15 +41,11 @@ _CLASSES = {
     "COURT": r"courts?|arbitra\w+|venue|jurisdiction|seat\w*|tribunal",
     "SIGNS": r"sign\w*|execut\w+|dated?|made|entered",
 }
+_WORD = lazy("|".join(f"(?P<{name}>{words})" for name, words in _CLASSES.items()))
 
 
 @lru_cache(20_000)
 def class_of(word: str) -> str | None:
     """Of a word in lower case."""
-    match = _pattern().fullmatch(word)
+    match = _WORD.fullmatch(word)
     return match.lastgroup if match else None
-
-
-@cache
-def _pattern() -> re.Pattern[str]:
-    return re.compile("|".join(f"(?P<{name}>{words})" for name, words in _CLASSES.items()))

@@ -52,11 +52,11 @@ def automatic_renewal(case: Case) -> Finding:
     length = case.finding("renewal_term").facts[0]
     if length.state.supported and length.span:
         sentence = comparable(length.span.of(case.text))
-        chosen, unless = _BY_CHOICE.search(sentence), _BY_ITSELF.search(sentence)
-        if not (chosen or unless):
+        chosen, by_itself = _BY_CHOICE.search(sentence), _BY_ITSELF.search(sentence)
+        if not (chosen or by_itself):
             return Finding.absent()
-        by_itself = bool(unless and not (chosen and chosen.start() < unless.start()))
-        return Finding.of(Fact(State.DERIVED, by_itself, length.span, length.confidence, length.reason))
+        renews = bool(by_itself and (not chosen or by_itself.start() <= chosen.start()))
+        return Finding.of(Fact(State.DERIVED, renews, length.span, length.confidence, length.reason))
     for span, sentence in sentences:
         match = denies_automatic_renewal(sentence) or _ONLY_IF_CHOSEN.search(sentence)
         if match and _is_of_the_term(sentence, *match.span(), strictly=True):

@@ -16,6 +16,7 @@ from clausebook.extractors.offline.decision import KEEP_FROM, confidence, each_a
 from clausebook.extractors.offline.parties.english_labels import Labelled, labelled_names
 from clausebook.extractors.offline.parties.english_names import (
     BRACKET,
+    HONORIFIC,
     UNNAMED,
     Name,
     aliases_in,
@@ -32,7 +33,7 @@ from clausebook.text.patterns import lazy
 _LISTED = frozenset({"follows between", "follows and", "follows a listed name", "labelled as a party"})
 
 _NUMBER = r"\(?(?:\d\d?|[a-z]|[ivx]{2,5})\) |(?:\d\d?|[a-c]|i{1,3})\. "
-_LEAD_IN = r"(?:the undersigned|our (?:customer|client)),? |(?:me|us|you), |(?:mr|mrs|miss|ms|dr)\.? "
+_LEAD_IN = rf"(?:the undersigned|our (?:customer|client)),? |(?:me|us|you), |{HONORIFIC.lower()} "
 _ITEM = rf'(?:{_NUMBER})?(?:{_LEAD_IN})?"?'
 _AFTER_BETWEEN = lazy(rf"[ :,]*(?:the following parties: ?)?{_ITEM}")
 _AFTER_AND = lazy(
@@ -193,8 +194,8 @@ class _NameEvidence:
             )
         self._share_aliases(subjects)
         for name, entity in subjects:
-            capacity = _CAPACITY.match(self._contract.low, name.end)
-            if capacity and entity.seen & {*_LISTED, "has a role"}:
+            introduced = entity.seen & {*_LISTED, "has a role"}
+            if introduced and (capacity := _CAPACITY.match(self._contract.low, name.end)):
                 entity.seen.add("is given an alias")
                 entity.call(self._contract.text[capacity.start("role") : capacity.end()])
 
@@ -387,7 +388,7 @@ class _NameEvidence:
 class _Chosen:
     entities: list[_Entity]
     runners_up: list[_Entity]
-    """Where fewer than two were chosen, the first names that could fill the place."""
+    """Where fewer than two were chosen, the likeliest names that could fill the place."""
     signers: list[Name]
     personal: bool
 
@@ -398,14 +399,18 @@ def _chosen(case: Case) -> _Chosen:
     personal = bool(_PERSONAL.search(contract.low, 0, parts.preamble.end + 1500))
     entities = _choose(evidence.entities, personal)
     entities.sort(key=_place_in_the_list)
+    others = _runners_up(case, evidence.entities, entities, personal) if len(entities) < 2 else []
+    return _Chosen(entities, others, evidence.signers, personal)
+
+
+def _runners_up(case: Case, entities: list[_Entity], chosen: list[_Entity], personal: bool) -> list[_Entity]:
     others: list[_Entity] = []
-    for each in sorted(evidence.entities, key=lambda e: e.name.start) if len(entities) < 2 else ():
+    for each in sorted(entities, key=lambda entity: entity.name.start):
         is_a_title = each.name.words[-1] in _ENDS_A_TITLE
         well_shaped = not is_a_title and (each.name.is_organisation or is_surely_a_person(case, each.name))
-        if well_shaped and "itself" in each.seen and not any(_same(each, e) for e in entities + others):
+        if well_shaped and "itself" in each.seen and not any(_same(each, e) for e in chosen + others):
             others.append(each)
-    others.sort(key=lambda each: -_score(each, personal))
-    return _Chosen(entities, others[:_MOST_RUNNERS_UP], evidence.signers, personal)
+    return sorted(others, key=lambda each: -_score(each, personal))[:_MOST_RUNNERS_UP]
 
 
 def _place_in_the_list(entity: _Entity) -> tuple[bool, int]:

@@ -82,8 +82,9 @@ _SET_OFF = lazy(
 _PARTICLE = r"(?:(?!(?:and|an?|by|or|at|as|is|in|to|on|the|with|from|dba|has|may)\b)[a-z]{1,4} ){0,3}"
 _RUNS_INTO = lazy(rf"\b(?P<word>[A-Z][\w'’-]*[a-zé])(?:, (?=\w+ &)| {_PARTICLE})\Z")
 _RUNS_ON = lazy(rf" {_PARTICLE}(?<=[a-z] )[A-Z]")
+HONORIFIC = r"(?:Mrs?|Ms|Miss|Dr)\.?"
 _IN_A_CELL = lazy(
-    rf"[ _]*(?:(?:Mrs?|Ms|Miss|Dr)\.? )?(?P<name>{_WHOLE})(?=[ _]*(?:[\n\t|,;(]|\Z)| (?:of|with|having|whose) )"
+    rf"[ _]*(?:{HONORIFIC} )?(?P<name>{_WHOLE})(?=[ _]*(?:[\n\t|,;(]|\Z)| (?:of|with|having|whose) )"
 )
 _ITEM_LETTER = lazy(
     r"(?<=\n)[A-H]\. (?=[A-Z][a-z][^\n]{3,200}\n[B-I]\. )|(?<=;\n)[B-H]\. |(?<=; and\n)[B-H]\. "

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from clausebook.extractors.offline.case import Case
 from clausebook.extractors.offline.contract_text import INSTRUMENT, ContractText, layout
-from clausebook.extractors.offline.parties.english_names import Name, may_be_cut_short
+from clausebook.extractors.offline.parties.english_names import HONORIFIC, Name, may_be_cut_short
 from clausebook.text.patterns import lazy
 
-_BEFORE_A_PERSON = lazy(r"\b(?:(?:Mrs?|Ms|Miss|Dr)\.?|(?:I|me|you),|means) \Z")
+_BEFORE_A_PERSON = lazy(rf"\b(?:{HONORIFIC}|(?:I|me|you),|means) \Z")
 _AFTER_A_PERSON = lazy(r",? ?(?:\((?:the )?[\"“]?\w+[\"”]?\)|\(?trading as|an individual|residing)")
+_GREETED = lazy(rf"\w+ (?:{HONORIFIC.lower()} )?([\w'-]+)")
 _NUMBERED_CLAUSE = lazy(r"(?i)(?:(?:article|section|clause) \w+|\(?\d+[.)][\d.]*) [^\t]{12}[^\t\n]*\Z")
 _BEFORE = {
     "after a label": lazy(r"[A-Za-z)] ?(?::\s|\t)\Z"),
@@ -37,13 +38,13 @@ _AFTER = {
 
 def is_surely_a_person(case: Case, name: Name) -> bool:
     """ "Field Hydrologist" has the shape of a person's name too."""
-    contract, greeting = case.once(ContractText), case.once(layout).greeting
+    contract = case.once(ContractText)
     is_a_place = contract.low.endswith((" of ", " at ", " in "), 0, name.start)
     return (name.is_person and not is_a_place and "of" not in name.words) and bool(
         _BEFORE_A_PERSON.search(contract.text, max(0, name.start - 12), name.start)
         or _AFTER_A_PERSON.match(contract.text, name.end)
         or f"signed: {name.text.lower()}" in contract.low
-        or (greeting and _is_greeted(name, contract.low[greeting : greeting + 40]))
+        or _is_greeted(case, name)
     )
 
 
@@ -68,7 +69,7 @@ def runner_up_marks(case: Case, name: Name, chosen: Sequence[Name], rivals: Sequ
         ),
         "far in": name.start > 800,
         "above the greeting": greeting and name.start < greeting,
-        "is greeted": greeting and _is_greeted(name, contract.low[greeting : greeting + 40]),
+        "is greeted": _is_greeted(case, name),
         "is named again": contract.low.count(name.text.lower()) > 1,
         "is in capitals": name.text.isupper(),
         "may be cut short": may_be_cut_short(contract.text, name),
@@ -81,6 +82,7 @@ def runner_up_marks(case: Case, name: Name, chosen: Sequence[Name], rivals: Sequ
     return held | {f"a person: {mark}" for mark in held if name.is_person}
 
 
-def _is_greeted(name: Name, greeting: str) -> bool:
-    greeted = re.match(r"\w+ (?:(?:mrs?|ms|miss|dr)\.? )?([\w'-]+)", greeting)
+def _is_greeted(case: Case, name: Name) -> bool:
+    greeting = case.once(layout).greeting
+    greeted = _GREETED.match(case.once(ContractText).low, greeting, greeting + 40) if greeting else None
     return bool(greeted and greeted[1] in name.words)
